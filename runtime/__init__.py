@@ -1,0 +1,1 @@
+"""Drivers, stores and commands. Only `runtime.api` is public."""

@@ -1,0 +1,71 @@
+"""Errors that a person or a model can act on: each has a cause and a next step."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from runtime.text import printable
+
+
+class BachError(Exception):
+    """A refusal or a failure. Its text is the cause on one line and the remedy on the next."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        self.cause = printable(cause)
+        self.remedy = printable(remedy)
+        Exception.__init__(self, f"{self.cause}\n{self.remedy}".rstrip())
+
+    def __reduce__(self) -> tuple[type["BachError"], tuple[str, str]]:
+        return type(self), (self.cause, self.remedy)
+
+
+class UsageError(BachError):
+    """The command line itself is wrong."""
+
+
+class LockTimeout(BachError, TimeoutError):
+    """The lock did not come free in time."""
+
+
+class Deadlock(BachError):
+    """Waiting would never end, because the holder is waiting for the caller."""
+
+
+class LockLost(BachError):
+    """The caller's lock went stale, was forced or was deleted."""
+
+
+class ContentChanged(BachError):
+    """The file no longer has the hash that the write was made on."""
+
+
+class DatabaseUnavailable(BachError):
+    """A database could not be opened, read or written."""
+
+
+_PERMISSIONS = "Check the permissions of the file and its folder."
+_SPACE = "Free some disk space and try again."
+_REMEDIES = {
+    errno.EACCES: _PERMISSIONS,
+    errno.EPERM: _PERMISSIONS,
+    errno.EROFS: "Use a folder that can be written to.",
+    errno.ENOSPC: _SPACE,
+    errno.EDQUOT: _SPACE,
+    errno.ENAMETOOLONG: "Use a shorter name.",
+}
+
+
+def file_error(action: str, error: OSError) -> BachError:
+    remedy = _REMEDIES.get(error.errno or 0, "Check the path and try again.")
+    return BachError(f"Cannot {action}: {error.strerror or error}.", remedy)
+
+
+@contextmanager
+def explaining(action: str) -> Iterator[None]:
+    """Turns an OSError into "Cannot <action>: <reason>" with a remedy."""
+    try:
+        yield
+    except BachError:
+        raise
+    except OSError as error:
+        raise file_error(action, error) from error

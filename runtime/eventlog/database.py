@@ -1,0 +1,166 @@
+"""A SQLite file with a versioned schema, shared by the threads of one process."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from runtime.errors import BachError, DatabaseUnavailable
+
+if TYPE_CHECKING:
+    import sqlite_utils
+
+BUSY_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Migrations in order. A step's name is stored once it has run, so steps are only ever appended."""
+
+    name: str
+    steps: tuple[Callable[[sqlite_utils.Database], None], ...]
+
+    def is_current(self, connection: sqlite3.Connection, path: str) -> bool:
+        applied: set[str] = set()
+        if connection.execute("SELECT 1 FROM sqlite_master WHERE name = '_sqlite_migrations'").fetchall():
+            query = "SELECT name FROM _sqlite_migrations WHERE migration_set = ?"
+            applied = {name for (name,) in connection.execute(query, (self.name,))}
+        known = {step.__name__ for step in self.steps}
+        if applied - known:
+            raise DatabaseUnavailable(
+                f"{path} was written by a newer bach (schema step {min(applied - known)}).",
+                "Upgrade bach: pip install --upgrade bach-coord",
+            )
+        return applied == known
+
+
+def explain(path: str, error: sqlite3.Error) -> DatabaseUnavailable:
+    damaged = "It is damaged. Move it away, with its -wal and -shm files, and bach starts a new one."
+    remedy = {
+        sqlite3.SQLITE_BUSY: "Another program keeps it locked. Resume or end that program, and try again.",
+        sqlite3.SQLITE_FULL: "Free some disk space and try again.",
+        sqlite3.SQLITE_IOERR: "Check that its disk has free space and is connected.",
+        sqlite3.SQLITE_CORRUPT: damaged,
+        sqlite3.SQLITE_NOTADB: damaged,
+        sqlite3.SQLITE_ERROR: "Check that BACH_DB names a database of bach or of BACH.",
+    }.get(
+        getattr(error, "sqlite_errorcode", 0) & 0xFF,
+        "Make it and its folder writable, or point BACH_HOME or BACH_DB at a place that is.",
+    )
+    return DatabaseUnavailable(f"Cannot use the database {path}: {error}.", remedy)
+
+
+class Database:
+    """Opens on first use, and migrates then. `with database:` is one write transaction, and nests."""
+
+    def __init__(self, path: str, schema: Schema) -> None:
+        self.path = path
+        self.busy_seconds = BUSY_SECONDS
+        self.may_create = True
+        self._schema = schema
+        self._connection: sqlite3.Connection | None = None
+        self._turn = threading.RLock()
+        self._depth = 0
+        _OPEN.add(self)
+
+    def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._turn:
+            try:
+                return self._connected().execute(sql, values).fetchall()
+            except sqlite3.Error as error:
+                raise explain(self.path, error) from error
+
+    def change(self, sql: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+        """Runs a statement that returns no rows; the cursor tells `rowcount` and `lastrowid`."""
+        with self._turn:
+            try:
+                return self._connected().execute(sql, values)
+            except sqlite3.Error as error:
+                raise explain(self.path, error) from error
+
+    def __enter__(self) -> None:
+        self._turn.acquire()
+        try:
+            if not self._depth:
+                self.change("BEGIN IMMEDIATE")  # a deferred one fails, without waiting, once contended
+            self._depth += 1
+        except BaseException:
+            self._finish()
+            raise
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            self._depth -= 1
+            if not self._depth and failure is None:
+                self.change("COMMIT")
+        finally:
+            self._finish()
+
+    def close(self) -> None:
+        with self._turn:
+            if self._connection:
+                self._connection.close()
+                self._connection = None
+
+    def _finish(self) -> None:
+        if not self._depth and self._connection and self._connection.in_transaction:
+            with suppress(sqlite3.Error):
+                self._connection.rollback()
+        self._turn.release()
+
+    def _connected(self) -> sqlite3.Connection:
+        if self._connection is None:
+            if not os.path.isfile(self.path) or not os.path.getsize(self.path):
+                self._migrate()
+            connection = sqlite3.connect(
+                self.path, timeout=self.busy_seconds, isolation_level=None, check_same_thread=False
+            )
+            try:
+                if not self._schema.is_current(connection, self.path):
+                    self._migrate()
+                if connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
+                    connection.execute("PRAGMA synchronous = NORMAL")
+            except BaseException:
+                connection.close()
+                raise
+            self._connection = connection
+        return self._connection
+
+    def _migrate(self) -> None:
+        if not self.may_create:
+            raise DatabaseUnavailable(f"The database {self.path} is missing.", "Put it back.")
+        from runtime.eventlog.migration import migrate
+
+        try:
+            migrate(self.path, self._schema.name, self._schema.steps, self.busy_seconds)
+        except BachError as error:
+            raise DatabaseUnavailable(error.cause, error.remedy) from error
+
+
+_OPEN: weakref.WeakSet[Database] = weakref.WeakSet()
+_HELD_FOR_FORK: list[Database] = []
+
+
+def _before_fork() -> None:
+    """SQLite forbids carrying a connection across a fork. Both sides reopen on their next use."""
+    for database in list(_OPEN):
+        database._turn.acquire()
+        _HELD_FOR_FORK.append(database)
+        if not database._depth:
+            database.close()
+
+
+def _after_fork() -> None:
+    while _HELD_FOR_FORK:
+        _HELD_FOR_FORK.pop()._turn.release()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork)

@@ -1,0 +1,127 @@
+"""The only writer of machine state: decides, appends the event and stores the result, as one."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+
+from runtime.clock import Clock, utc_text
+from runtime.eventlog.database import Database
+from runtime.eventlog.event import Event, remember, seal
+from runtime.eventlog.schema import SCHEMA
+from runtime.settings import Settings
+from statemachines.core import Facts, Machine, canonical
+
+_SELECT = "SELECT instance, state, event, hash, context, beat FROM machine_states"
+_APPEND = f"INSERT INTO machine_events VALUES (NULL{', ?' * (len(Event._fields) - 1)})"
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Where one instance of a machine stands."""
+
+    name: str
+    state: str
+    event: int | None
+    hash: str
+    context: Facts
+    beat: float
+    """When it last moved or showed life. A heartbeat is no event, so replay does not rebuild this."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A recorded transition, and what the driver must now do."""
+
+    instance: Instance
+    effects: tuple[str, ...]
+
+
+@lru_cache(maxsize=4096)
+def _context(text: str) -> Facts:
+    context: Facts = json.loads(text)
+    return context
+
+
+def _instance(row: tuple[str, str, int, str, str, float]) -> Instance:
+    name, state, event, digest, context, beat = row
+    return Instance(name, state, event, digest, _context(context), beat)
+
+
+class Engine:
+    def __init__(self, settings: Settings, clock: Clock | None = None) -> None:
+        self.settings = settings
+        self.clock = clock or Clock()
+        self.database = Database(settings.database, SCHEMA)
+        self.run = os.urandom(6).hex()
+        self.actor: str | None = None
+
+    def transaction(self, machine: Machine) -> Database:
+        """`with` this, several reads and triggers are one step that other processes wait for."""
+        machine.load()
+        return self.database
+
+    def instance(self, machine: Machine, name: str) -> Instance:
+        rows = self.database.rows(f"{_SELECT} WHERE machine = ? AND instance = ?", (machine.name, name))
+        return _instance(rows[0]) if rows else Instance(name, machine.initial, None, "", {}, 0.0)
+
+    def instances(self, machine: Machine, *states: str, **context: str) -> list[Instance]:
+        """The instances in any of these states that remember these facts."""
+        # Without the hint SQLite walks every instance that the machine has ever had.
+        query = (
+            f"{_SELECT} INDEXED BY idx_machine_states_machine_state "
+            f"WHERE machine = ? AND state IN ({', '.join('?' * len(states))})"
+        )
+        query += "".join(f" AND json_extract(context, '$.{fact}') = ?" for fact in context)
+        return [_instance(row) for row in self.database.rows(query, (machine.name, *states, *context.values()))]
+
+    def fire(
+        self,
+        machine: Machine,
+        name: str,
+        trigger: str,
+        facts: Facts,
+        *,
+        partner: str | None = None,
+        path: str | None = None,
+        at: float | None = None,
+    ) -> Step | None:
+        """Reports a trigger. None means that no guard passed, and nothing was recorded.
+
+        `partner` and `path` say whom and what the event is about, for filtering the log.
+        """
+        with self.transaction(machine):
+            before = self.instance(machine, name)
+            decision = machine.decide(before.state, trigger, facts)
+            if decision is None:
+                return None
+            now = self.clock.now() if at is None else at
+            dest = decision.edge.dest
+            columns = (
+                *(utc_text(now), machine.name, name, trigger, before.state, dest),
+                *(canonical(facts), canonical(decision.guards), self.actor, self.settings.pc_name, self.run),
+                *(partner, path, before.event, machine.version),
+            )
+            digest = seal(before.hash, columns)
+            context = remember(before.context, facts, machine.keeps)
+            self.database.change(
+                "INSERT OR IGNORE INTO machine_tables VALUES (?, ?)", (machine.version, machine.declaration)
+            )
+            event = self.database.change(_APPEND, (*columns, digest)).lastrowid
+            self.database.change(
+                "INSERT OR REPLACE INTO machine_states VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (machine.name, name, dest, event, digest, canonical(context), now),
+            )
+            return Step(Instance(name, dest, event, digest, context, now), decision.edge.then)
+
+    def beat(self, machine: Machine, *names: str) -> None:
+        with self.database:
+            for name in names:
+                self.database.change(
+                    "UPDATE machine_states SET beat = ? WHERE machine = ? AND instance = ?",
+                    (self.clock.now(), machine.name, name),
+                )
+
+    def event(self, number: int) -> Event | None:
+        rows = self.database.rows("SELECT * FROM machine_events WHERE id = ?", (number,))
+        return Event(*rows[0]) if rows else None

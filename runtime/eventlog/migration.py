@@ -1,0 +1,44 @@
+"""Creates or upgrades a database. Imported only when one needs it: these libraries take 150 ms."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable
+from contextlib import closing
+
+import portalocker
+import sqlite_utils
+
+from runtime.errors import BachError, explaining
+from runtime.settings import make_private_folder
+
+WAIT_SECONDS = 60
+
+
+def migrate(
+    path: str, name: str, steps: Iterable[Callable[[sqlite_utils.Database], None]], busy_seconds: float
+) -> None:
+    """Applies all missing steps or none. First starts take turns, because the switch to WAL races."""
+    migrations = sqlite_utils.Migrations(name)
+    for step in steps:
+        migrations()(step)
+    try:
+        with explaining(f"create the database {path}"):
+            make_private_folder(os.path.dirname(path))
+            with portalocker.Lock(f"{path}.migration", timeout=WAIT_SECONDS, check_interval=0.01):
+                if not os.path.exists(path):
+                    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+                _apply(path, migrations, busy_seconds)
+    except portalocker.LockException as error:
+        raise BachError(
+            f"Another process has been setting up {path} for {WAIT_SECONDS} s.", "Resume or end it, and try again."
+        ) from error
+
+
+def _apply(path: str, migrations: sqlite_utils.Migrations, busy_seconds: float) -> None:
+    with closing(sqlite3.connect(path, timeout=busy_seconds, isolation_level=None)) as connection:
+        database = sqlite_utils.Database(connection, execute_plugins=False)
+        if not database.table_names():  # a database of BACH keeps the journal mode it has
+            connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("BEGIN IMMEDIATE")
+        migrations.apply(database)
+        connection.commit()

@@ -1,0 +1,100 @@
+"""Reads bach.db without changing it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+
+from runtime.clock import utc_text
+from runtime.eventlog.database import BUSY_SECONDS, explain
+from runtime.eventlog.event import Event
+from runtime.eventlog.schema import SCHEMA
+
+PAGE = 5000
+
+
+@dataclass(frozen=True)
+class Filter:
+    machine: str | None = None
+    partner: str | None = None
+    path: str | None = None
+    """A file, or a folder with everything below it."""
+    since: float | None = None
+    until: float | None = None
+    until_id: int | None = None
+
+    def where(self) -> tuple[str, dict[str, Any]]:
+        values = {
+            **vars(self),
+            "since": None if self.since is None else utc_text(self.since),
+            "until": None if self.until is None else utc_text(self.until),
+            "below": self.path and os.path.join(self.path, ""),
+        }
+        clauses = {
+            "machine": "machine = :machine",
+            "partner": "(partner = :partner OR actor = :partner)",
+            "path": "(path = :path OR substr(path, 1, length(:below)) = :below)",
+            "since": "at >= :since",
+            "until": "at <= :until",
+            "until_id": "id <= :until_id",
+        }
+        return " AND ".join([sql for key, sql in clauses.items() if values[key] is not None] or ["1"]), values
+
+
+class Reader:
+    """A database that is missing, or that bach has never written to, reads as an empty log."""
+
+    def __init__(self, database: sqlite_utils.Database | None) -> None:
+        self._database = database
+
+    def events(self, matching: Filter, after: int, through: int) -> Iterator[Event]:
+        """In pages, so that a slow consumer keeps no lock on the file."""
+        where, values = matching.where()
+        while rows := self._rows(
+            f"SELECT * FROM machine_events WHERE id > :after AND id <= :through AND {where} ORDER BY id LIMIT {PAGE}",
+            {**values, "after": after, "through": through},
+        ):
+            yield from map(Event._make, rows)
+            after = rows[-1][0]
+
+    def last_id(self) -> int:
+        """The highest id ever given out, even if that event has been removed."""
+        rows = self._rows(
+            "SELECT seq FROM sqlite_sequence WHERE name = 'machine_events' "
+            "UNION SELECT ifnull(max(id), 0) FROM machine_events"
+        )
+        return max((int(number) for (number,) in rows), default=0)
+
+    def declarations(self) -> dict[str, str]:
+        return dict(self._rows("SELECT version, declaration FROM machine_tables"))
+
+    def states(self) -> tuple[int, dict[tuple[str, str], tuple[str, int, str, str]]]:
+        """The stored state, event, hash and context of each instance, and the last id at that moment."""
+        self._rows("BEGIN")
+        rows = self._rows("SELECT machine, instance, state, event, hash, context FROM machine_states")
+        last = self.last_id()
+        self._rows("COMMIT")
+        return last, {row[:2]: row[2:] for row in rows}
+
+    def _rows(self, sql: str, values: dict[str, Any] | None = None) -> list[Any]:
+        return self._database.conn.execute(sql, values or {}).fetchall() if self._database else []
+
+
+@contextmanager
+def reading(path: str) -> Iterator[Reader]:
+    if not os.path.exists(path):
+        yield Reader(None)
+        return
+    try:
+        uri = f"{Path(path).as_uri()}?mode=ro"
+        with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+            SCHEMA.is_current(connection, path)
+            database = sqlite_utils.Database(connection, execute_plugins=False)
+            yield Reader(database if database.table("machine_events").exists() else None)
+    except sqlite3.Error as error:
+        raise explain(path, error) from error

@@ -1,0 +1,107 @@
+"""The tables of bach.db.
+
+The file may be a database that BACH uses, so steps only add: they alter none of BACH's tables, put
+no trigger on them and leave `user_version` alone.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from runtime.eventlog.database import Schema
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+
+def v1_event_log(database: Database) -> None:
+    # AUTOINCREMENT remembers the highest id, which lets replay notice that the newest events are gone.
+    database.execute(
+        """CREATE TABLE machine_events (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            at TEXT NOT NULL,
+            machine TEXT NOT NULL,
+            instance TEXT NOT NULL,
+            trigger TEXT NOT NULL,
+            source TEXT NOT NULL,
+            dest TEXT NOT NULL,
+            facts TEXT NOT NULL,
+            guards TEXT NOT NULL,
+            actor TEXT,
+            pc TEXT NOT NULL,
+            run TEXT NOT NULL,
+            partner TEXT,
+            path TEXT,
+            previous INTEGER,
+            table_version TEXT NOT NULL,
+            hash TEXT NOT NULL
+        )"""
+    )
+    for statement in ("update", "delete"):
+        database.execute(
+            f"""CREATE TRIGGER machine_events_no_{statement} BEFORE {statement} ON machine_events
+            BEGIN SELECT RAISE(ABORT, 'machine_events is append-only'); END"""
+        )
+    database.execute(
+        """CREATE TABLE machine_states (
+            machine TEXT NOT NULL,
+            instance TEXT NOT NULL,
+            state TEXT NOT NULL,
+            event INTEGER NOT NULL,
+            hash TEXT NOT NULL,
+            context TEXT NOT NULL,
+            beat REAL NOT NULL,
+            PRIMARY KEY (machine, instance)
+        ) WITHOUT ROWID"""
+    )
+    database.table("machine_states").create_index(["machine", "state"])
+    database.table("machine_tables").create({"version": str, "declaration": str}, pk="version")
+
+
+def v1_partners(database: Database) -> None:
+    database.execute(
+        """CREATE TABLE IF NOT EXISTS partner_presence (
+            id INTEGER PRIMARY KEY,
+            partner_name TEXT NOT NULL,
+            status TEXT DEFAULT 'offline',
+            clocked_in TEXT,
+            clocked_out TEXT,
+            last_heartbeat TEXT,
+            current_task TEXT,
+            working_dir TEXT,
+            session_id TEXT,
+            created_at TEXT DEFAULT CURRENT_TIMESTAMP,
+            updated_at TEXT DEFAULT CURRENT_TIMESTAMP
+        )"""
+    )
+    database.execute("CREATE INDEX bach_coord_sessions ON partner_presence (status, partner_name)")
+    database.execute(
+        """CREATE TABLE IF NOT EXISTS messages (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            direction TEXT NOT NULL CHECK (direction IN ('inbox', 'outbox')),
+            sender TEXT NOT NULL,
+            recipient TEXT NOT NULL,
+            subject TEXT,
+            body TEXT NOT NULL,
+            body_type TEXT DEFAULT 'text' CHECK (body_type IN ('text', 'markdown', 'html', 'json')),
+            priority INTEGER DEFAULT 0,
+            status TEXT DEFAULT 'unread' CHECK (status IN ('unread', 'read', 'archived', 'deleted')),
+            tags TEXT,
+            parent_id INTEGER REFERENCES messages (id),
+            thread_id TEXT,
+            topic TEXT,
+            attachments TEXT,
+            metadata TEXT,
+            created_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP,
+            read_at TIMESTAMP,
+            archived_at TIMESTAMP,
+            dist_type INTEGER DEFAULT 0
+        )"""
+    )
+    database.execute("CREATE INDEX bach_coord_mailboxes ON messages (recipient COLLATE NOCASE, status)")
+    database.table("presence_folders").create(
+        {"partner": str, "folder": str, "task": str, "started": float, "beat": float}, pk=("partner", "folder")
+    )
+
+
+SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners))

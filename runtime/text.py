@@ -1,0 +1,34 @@
+"""Keeps other people's text from acting as anything but text."""
+
+import re
+
+# Control characters, line separators, direction overrides, and the surrogates of undecodable bytes.
+_ACTIVE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line that does nothing in a terminal: active characters are spelt out, as in `\\x1b`."""
+    return text if text.isprintable() else _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    """Text for a line of a protocol file or a note: line breaks become spaces."""
+    return printable(" ".join(filter(None, map(str.strip, text.splitlines()))))
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{round(seconds, 1):g} s"
+
+
+def mebibytes(size: int) -> str:
+    return f"{size / 2**20:g} MiB"
+
+
+def shell_word(text: str) -> str:
+    """The text as one word of a command that a message suggests."""
+    import shlex
+
+    return shlex.quote(text)

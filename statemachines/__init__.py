@@ -1,0 +1,1 @@
+"""The declared state machines. Pure: no I/O, no clock, no logging."""

@@ -1,0 +1,182 @@
+"""How a machine is declared, and the one place that runs `transitions`.
+
+A machine is a table. A driver reports what happened (a trigger) with what it observed (facts), and
+`decide` answers with the edge to take and the effects to carry out. Deciding changes nothing: the
+engine records the decision afterwards, because a `transitions` callback cannot be rolled back.
+
+Edges that share a source and a trigger are tried from the top, and the first whose guard passes
+wins. If none passes, nothing happened that the machine cares about.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import transitions
+
+Facts = Mapping[str, Any]
+Guard = Callable[..., bool]
+"""A pure function whose parameters are named after the facts it reads."""
+
+
+class IllegalTrigger(Exception):
+    """A driver fired a trigger that the current state does not declare."""
+
+
+@dataclass(frozen=True)
+class State:
+    name: str
+    meaning: str
+    does: str | None = None
+    """What a long-lived driver keeps doing while it is here."""
+    exit_code: int | None = None
+    final: bool = False
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: str
+    trigger: str
+    dest: str
+    when: Guard | None = None
+    then: tuple[str, ...] = ()
+    urgent: bool = False
+    """Taken even when the log cannot be written, and recorded once it can."""
+
+    @property
+    def guard(self) -> str | None:
+        return self.when.__name__ if self.when else None
+
+
+@dataclass(frozen=True)
+class Decision:
+    edge: Edge
+    guards: dict[str, bool]
+    """The result of every guard that was asked, by name."""
+
+
+def facts_read_by(guard: Guard) -> tuple[str, ...]:
+    return guard.__code__.co_varnames[: guard.__code__.co_argcount]
+
+
+def canonical(value: object) -> str:
+    """The one JSON spelling of a value, so that equal values hash alike."""
+    return _ENCODER.encode(value)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
+
+class _Trial:
+    """The throw-away model that `transitions` moves during one decision."""
+
+    def __init__(self, state: str, facts: Facts) -> None:
+        self.state = state
+        self.facts = facts
+        self.guards: dict[str, bool] = {}
+        self.edge: Edge | None = None
+
+
+def _ask(guard: Guard, trial: _Trial) -> bool:
+    passed = trial.guards[guard.__name__] = guard(*(trial.facts[name] for name in facts_read_by(guard)))
+    return passed
+
+
+def _note(edge: Edge, trial: _Trial) -> None:
+    trial.edge = edge
+
+
+class Machine:
+    """A validated table. The first state is the initial one.
+
+    `keeps` names the facts that an instance remembers from one event to the next.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        purpose: str,
+        states: tuple[State, ...],
+        edges: tuple[Edge, ...],
+        triggers: Mapping[str, str],
+        keeps: tuple[str, ...] = (),
+    ) -> None:
+        self.name = name
+        self.purpose = purpose
+        self.states = {state.name: state for state in states}
+        self.initial = states[0].name
+        self.edges = edges
+        self.triggers = triggers
+        self.keeps = keeps
+        self._declared = {(edge.source, edge.trigger) for edge in edges}
+        if faults := list(self._faults()):
+            raise ValueError(f"machine {name}: {'; '.join(faults)}")
+
+    def accepts(self, state: str, trigger: str) -> bool:
+        return (state, trigger) in self._declared
+
+    def load(self) -> None:
+        """Does the slow part of the first decision now."""
+        _ = self._runner
+
+    def decide(self, state: str, trigger: str, facts: Facts) -> Decision | None:
+        """The edge that this trigger takes, or None if no guard passes."""
+        if not self.accepts(state, trigger):
+            raise IllegalTrigger(f"machine {self.name} has no trigger {trigger} in state {state}")
+        trial = _Trial(state, facts)
+        self._runner.events[trigger].trigger(trial, trial)
+        return Decision(trial.edge, trial.guards) if trial.edge else None
+
+    @cached_property
+    def declaration(self) -> str:
+        """All that replay needs to judge this table's events after the table has changed."""
+        edges = [[edge.source, edge.trigger, edge.dest, edge.guard] for edge in self.edges]
+        return canonical({"machine": self.name, "initial": self.initial, "keeps": self.keeps, "edges": edges})
+
+    @cached_property
+    def version(self) -> str:
+        return digest(self.declaration)[:12]
+
+    @cached_property
+    def _runner(self) -> transitions.Machine:
+        import transitions  # 25 ms, which a command that fires nothing should not pay
+
+        runner = transitions.Machine(model=None, states=list(self.states), initial=self.initial, auto_transitions=False)
+        for edge in self.edges:
+            condition = partial(_ask, edge.when) if edge.when else None
+            runner.add_transition(
+                edge.trigger, edge.source, edge.dest, conditions=condition, after=partial(_note, edge)
+            )
+        return runner
+
+    def _faults(self) -> Iterator[str]:
+        """What `transitions` would let pass."""
+        seen: set[tuple[str, str, str | None]] = set()
+        for edge in self.edges:
+            for name in {edge.source, edge.dest} - self.states.keys():
+                yield f"unknown state {name}"
+            if seen & {(edge.source, edge.trigger, None), (edge.source, edge.trigger, edge.guard)}:
+                yield f"an earlier edge hides {edge.source} --{edge.trigger}--> {edge.dest}"
+            seen.add((edge.source, edge.trigger, edge.guard))
+        for trigger in {edge.trigger for edge in self.edges} ^ self.triggers.keys():
+            yield f"trigger {trigger} needs both an edge and a meaning"
+        reached = {self.initial}
+        while more := {edge.dest for edge in self.edges if edge.source in reached} - reached:
+            reached |= more
+        for state in self.states.values():
+            if state.name not in reached:
+                yield f"state {state.name} is unreachable"
+            if state.final == any(edge.source == state.name for edge in self.edges):
+                yield f"state {state.name} must either be final or have a way out"
+            if state.exit_code is not None and not state.final:
+                yield f"state {state.name} has an exit code but is not final"

@@ -1,0 +1,113 @@
+"""The agent lock: one instance for each claim of a partner on a path.
+
+No timer runs. Whoever looks next reports what it sees (`inspected`), and the table says whether the
+claim is over. A claim that is taken from a holder who may come back goes to `lost` rather than
+`free`, so that the holder is refused once instead of writing over its successor's work.
+
+Lock files of agents that use another database, or none, have no instance here. What a partner does
+about them is recorded on its own claim (`rival_found`, `rival_forced`).
+"""
+
+from enum import StrEnum, auto
+
+from statemachines.core import Edge, Machine, State
+
+RELEASE_GRACE_SECONDS = 1.0
+"""A holder removes its file before it records the release, so a missing file proves nothing at first."""
+
+
+class Effect(StrEnum):
+    HOLD = auto()
+    REFUSE_DEADLOCK = auto()
+    REPORT_TIMEOUT = auto()
+    REMOVE_FILE = auto()
+    BREAK_RIVAL = auto()
+    REFUSE_HOLDER = auto()
+    WARN_OF_LOSS = auto()
+    WARN_OF_INTRUDER = auto()
+
+
+def nobody_in_the_way(holders: list[str], ahead: list[str]) -> bool:
+    """No live lock overlaps the request, and no older ticket is due first."""
+    return not holders and not ahead
+
+
+def closes_a_cycle(cycle: list[str]) -> bool:
+    """The request is the newest in a ring of partners that wait for each other's locks."""
+    return bool(cycle)
+
+
+def out_of_time(waited: float, limit: float) -> bool:
+    """The caller has waited as long as it was willing to."""
+    return waited >= limit
+
+
+def process_dead(alive: bool | None) -> bool:
+    """The claim is bound to a process that is known to have ended."""
+    return alive is False
+
+
+def stale(age: float, limit: float) -> bool:
+    """Nobody has renewed the claim for `lock_stale_seconds`."""
+    return age > limit
+
+
+def file_gone(missing_for: float | None) -> bool:
+    """The lock file has been missing, or another's, for a second."""
+    return missing_for is not None and missing_for >= RELEASE_GRACE_SECONDS
+
+
+LOCK = Machine(
+    "lock",
+    "One partner's claim on one file or folder.",
+    states=(
+        State("free", "Nothing is claimed."),
+        State("waiting", "Queued. The id of the `requested` event is the ticket."),
+        State("locked", "Held, as a lease or bound to a process."),
+        State("lost", "Taken from a holder that has not been told yet."),
+    ),
+    edges=(
+        Edge("free", "requested", "waiting"),
+        Edge("free", "rival_forced", "free", then=(Effect.BREAK_RIVAL,)),
+        Edge("waiting", "looked", "locked", when=nobody_in_the_way, then=(Effect.HOLD,)),
+        Edge("waiting", "looked", "free", when=closes_a_cycle, then=(Effect.REFUSE_DEADLOCK,)),
+        Edge("waiting", "looked", "free", when=out_of_time, then=(Effect.REPORT_TIMEOUT,)),
+        Edge("waiting", "rival_found", "waiting", when=process_dead, then=(Effect.BREAK_RIVAL,)),
+        Edge("waiting", "rival_found", "waiting", when=stale, then=(Effect.BREAK_RIVAL,)),
+        Edge("waiting", "gave_up", "free"),
+        Edge("waiting", "inspected", "free", when=process_dead, then=(Effect.REMOVE_FILE,)),
+        Edge("waiting", "inspected", "free", when=stale, then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "released", "free"),
+        Edge("locked", "renewed", "locked"),
+        Edge("locked", "intruder_seen", "locked", then=(Effect.WARN_OF_INTRUDER,)),
+        Edge("locked", "inspected", "free", when=process_dead, then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "inspected", "lost", when=file_gone, then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "inspected", "lost", when=stale, then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "renewal_failed", "lost", then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "forced", "lost", then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "partner_timed_out", "lost", then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "partner_left", "free", then=(Effect.REMOVE_FILE,)),
+        Edge("lost", "holder_returned", "free", then=(Effect.REFUSE_HOLDER,)),
+        Edge("lost", "asked_again", "free", then=(Effect.WARN_OF_LOSS,)),
+        Edge("lost", "inspected", "free", when=process_dead),
+        Edge("lost", "partner_left", "free"),
+    ),
+    triggers={
+        "requested": "A partner asks for the path.",
+        "looked": "The waiter has looked at the queue and at the lock files.",
+        "rival_found": "The waiter met a lock file that no claim in this database accounts for.",
+        "rival_forced": "`unlock` was told to remove such a file.",
+        "gave_up": "The waiter was interrupted or failed.",
+        "inspected": "Another process has looked at the claim's process, file and age.",
+        "released": "The holder has removed its lock file.",
+        "renewed": "The holder of a lease locked the path again or edited it.",
+        "renewal_failed": "The holder found its lock file gone, or a successor in its place.",
+        "intruder_seen": "A hand-written lock appeared beside the holder's.",
+        "forced": "Someone ran `unlock --force`.",
+        "partner_timed_out": "The lease's partner fell silent.",
+        "partner_left": "The lease's partner clocked out or died.",
+        "holder_returned": "The former holder tried to write or unlock.",
+        "asked_again": "The former holder asks for the path anew.",
+    },
+    keeps=("partner", "session", "path", "folder", "token", "process", "under", "backup", "ticket", "file"),
+)

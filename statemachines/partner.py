@@ -1,0 +1,92 @@
+"""The partner: one instance for each name.
+
+A name belongs to one caller at a time. A session that times out is `crashed`, but while its caller's
+process is known to live the name stays reserved: an agent that thought for six minutes comes back as
+itself. A caller that is refused a name tries the next one (`claude-2`).
+
+BACH clocks its agents in by writing rows of `partner_presence` and fires no events. Such a row holds
+its name too (`bach_row`), until it falls silent.
+"""
+
+from enum import StrEnum, auto
+
+from statemachines.core import Edge, Machine, State
+
+
+class Effect(StrEnum):
+    OPEN_ROW = auto()
+    CLOSE_ROW = auto()
+    FREE_LEASES = auto()
+    REVOKE_LEASES = auto()
+    FINISH_PRESENCE = auto()
+
+
+def no_bach_session(bach_row: bool) -> bool:
+    """No agent of BACH is online under the name."""
+    return not bach_row
+
+
+def name_is_free(caller: str, holder: str | None, alive: bool | None, bach_row: bool) -> bool:
+    """The last holder is this caller or is not known to live, and no agent of BACH has the name."""
+    return (holder == caller or not alive) and not bach_row
+
+
+def same_caller(caller: str, holder: str | None) -> bool:
+    """The caller already holds the name."""
+    return holder == caller
+
+
+def process_dead(alive: bool | None) -> bool:
+    """Every process behind the session is known to have ended."""
+    return alive is False
+
+
+def timed_out(silence: float, limit: float) -> bool:
+    """There has been no heartbeat for `partner_seconds`."""
+    return silence > limit
+
+
+def last_one_out(opened_by: str, processes: list[str], leases: int) -> bool:
+    """A Python program opened the session, none is left in it, and it holds no lease."""
+    return opened_by == "program" and not processes and not leases
+
+
+_OPEN = (Effect.OPEN_ROW,)
+_END = (Effect.CLOSE_ROW, Effect.FREE_LEASES, Effect.FINISH_PRESENCE)
+
+PARTNER = Machine(
+    "partner",
+    "One partner name and the session that holds it.",
+    states=(
+        State("offline", "Never seen, or clocked out."),
+        State("online", "Clocked in."),
+        State("crashed", "Died or fell silent without clocking out."),
+    ),
+    edges=(
+        Edge("offline", "clocked_in", "online", when=no_bach_session, then=_OPEN),
+        Edge("offline", "named", "online", then=_OPEN),
+        Edge("offline", "inspected", "crashed", when=timed_out, then=(Effect.CLOSE_ROW,)),
+        Edge("offline", "clocked_out", "offline", then=_END),
+        Edge("online", "clocked_in", "online", when=same_caller),
+        Edge("online", "named", "online", when=process_dead),
+        Edge("online", "task_set", "online"),
+        Edge("online", "program_left", "offline", when=last_one_out, then=_END),
+        Edge("online", "program_left", "online"),
+        Edge("online", "clocked_out", "offline", then=_END),
+        Edge("online", "inspected", "crashed", when=process_dead, then=_END),
+        Edge("online", "inspected", "crashed", when=timed_out, then=(Effect.CLOSE_ROW, Effect.REVOKE_LEASES)),
+        Edge("crashed", "clocked_in", "online", when=name_is_free, then=_OPEN),
+        Edge("crashed", "named", "online", then=_OPEN),
+        Edge("crashed", "inspected", "crashed", when=timed_out, then=(Effect.CLOSE_ROW,)),
+        Edge("crashed", "clocked_out", "offline", then=_END),
+    ),
+    triggers={
+        "clocked_in": "A caller asks for the name: `--startup`, `Partner()`, or a first command without one.",
+        "named": "A command speaks for exactly this partner, through `--partner` or `BACH_PARTNER`.",
+        "task_set": "The partner says what it is working on.",
+        "program_left": "A `Partner` was closed.",
+        "clocked_out": "`--shutdown`.",
+        "inspected": "Another command has looked at the session's processes and heartbeat.",
+    },
+    keeps=("session", "owner", "asked", "opened_by", "processes", "task", "since"),
+)

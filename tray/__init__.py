@@ -1,0 +1,1 @@
+"""The tray supervisor of the daemon."""
