@@ -1,0 +1,1 @@
+"""The daemon: its loop, its instance lock and its log."""

@@ -1,0 +1,1 @@
+"""The torch: which one daemon, across PCs, may work."""

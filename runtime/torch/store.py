@@ -1,0 +1,71 @@
+"""What every torch store offers. A store reports records; what they mean is the daemon machine's to say."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from runtime.errors import BachError
+
+
+class StoreUnreachable(BachError):
+    """The store could not be read or written. This never means that the torch is lost."""
+
+    lasting = False
+
+
+class StoreUnusable(StoreUnreachable):
+    """As above, and waiting will not help."""
+
+    lasting = True
+
+
+@dataclass(frozen=True)
+class Claimant:
+    pc: str
+    run: str
+    """PC names repeat, so a holder is known by the token of its run."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """The last claim on the torch."""
+
+    pc: str
+    run: str | None
+    """None for a claim that BACH made."""
+    epoch: int
+    active: bool
+    beat: str
+    """Changes with every heartbeat."""
+    age: float
+    """Seconds since that heartbeat, by the holder's clock against ours."""
+
+    def is_claim_of(self, claimant: Claimant) -> bool:
+        return self.active and self.run == claimant.run
+
+    def unchanged_since(self, seen: "Record | None") -> bool:
+        return seen is not None and (self.pc, self.run, self.active, self.beat) == (
+            *(seen.pc, seen.run, seen.active, seen.beat),
+        )
+
+
+@dataclass(frozen=True)
+class Seizure:
+    epoch: int
+    previous: Record | None
+
+
+class Store(Protocol):
+    name: str
+    """The setting that chose it, fit to be logged."""
+    warning: str | None
+
+    def read(self) -> Record | None: ...
+
+    def seize(self, claimant: Claimant, *, force: bool, seen: Record | None = None) -> Seizure | None:
+        """Without force it fails, with None, unless the record is still the one that was seen."""
+
+    def renew(self, claimant: Claimant) -> Record | None:
+        """Beats if the torch is the claimant's, and returns the record either way."""
+
+    def release(self, claimant: Claimant) -> bool:
+        """Says whether the torch was the claimant's to release."""
