@@ -1,0 +1,1 @@
+"""Who is calling, who is online, and their mail."""

@@ -1,0 +1,67 @@
+"""Who is calling: an agent client's session, else that client's process, else the terminal."""
+
+import os
+import sys
+from dataclasses import dataclass
+
+from runtime.processes import has_variable, identify, parent_of
+
+ANCESTOR_LIMIT = 64
+
+# The variables that a client sets for its shell commands and hooks: its session id, or a bare mark.
+_CLIENTS = {
+    "claude": (("CLAUDE_CODE_SESSION_ID",), ("CLAUDECODE",)),
+    "codex": (("CODEX_SESSION_ID", "CODEX_THREAD_ID"), ()),
+    "gemini": (("GEMINI_SESSION_ID",), ("GEMINI_CLI",)),
+    "copilot": (("COPILOT_AGENT_SESSION_ID",), ("COPILOT_CLI",)),
+}
+CLIENT_VARIABLES = (*(name for ids, marks in _CLIENTS.values() for name in (*ids, *marks)), "CLAUDE_PID")
+
+
+@dataclass(frozen=True)
+class Caller:
+    key: str
+    client: str
+    """The name it gets if it asks for none."""
+    process: str | None
+    """A process that lives as long as the caller does, if there is one to watch."""
+
+
+def who_is_calling() -> Caller:
+    found = []
+    for client, (ids, marks) in _CLIENTS.items():
+        if variable := next((name for name in (*ids, *marks) if os.environ.get(name)), None):
+            found.append((*_setter_of(variable), client, os.environ[variable] if variable in ids else None))
+    if not found:
+        return _terminal()
+    # One client can run another, and both leave their marks. The innermost is the caller.
+    _, pid, client, session = min(found, key=lambda entry: entry[0])
+    if session is None:
+        process = identify(pid)
+        return Caller(f"{client}:{process}", client, process) if process else _terminal(client)
+    # Only a process that the client names is watched. A wrong guess would free a live agent's leases.
+    named = os.environ.get("CLAUDE_PID", "") if client == "claude" else ""
+    process = identify(int(named[:9])) if named.isdecimal() else None
+    return Caller(f"{client}:{ascii(session)[1:-1]}", client, process)
+
+
+def _setter_of(variable: str) -> tuple[int, int]:
+    """The nearest ancestor that was itself started without the variable, and how far up it is."""
+    pid = os.getppid()
+    for depth in range(ANCESTOR_LIMIT):
+        if not pid or not has_variable(pid, variable):
+            return depth, pid
+        pid = parent_of(pid)
+    return ANCESTOR_LIMIT, 0
+
+
+def _terminal(client: str = "user") -> Caller:
+    if sys.platform == "win32":
+        from runtime.partners.console import console_leader
+
+        leader = console_leader()
+    else:
+        leader = os.getsid(0)
+    process = identify(leader)
+    # A command that leads its own session ends at once; that says nothing about whoever started it.
+    return Caller(f"terminal:{process or leader}", client, None if leader == os.getpid() else process)

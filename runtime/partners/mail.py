@@ -1,0 +1,134 @@
+"""Messages between partners, in BACH's table. Only columns that all its shapes have are used."""
+
+from dataclasses import dataclass
+
+from runtime.clock import local_text
+from runtime.errors import BachError
+from runtime.eventlog.engine import Engine
+from runtime.partners.names import checked_name, fold
+from runtime.partners.roster import Roster
+from runtime.text import mebibytes
+
+MESSAGE_LIMIT = 2**20
+
+_TEXTS = ("sender", "recipient", "subject", "body", "status", "created_at")
+_SELECT = f"SELECT id, {', '.join(f'CAST({column} AS BLOB)' for column in _TEXTS)} FROM messages"
+_TO = "recipient = ? COLLATE NOCASE"
+_FROM = "sender = ? COLLATE NOCASE"
+
+
+@dataclass(frozen=True)
+class Message:
+    id: int
+    sender: str
+    recipient: str
+    subject: str
+    body: str
+    status: str
+    """unread, read or archived"""
+    created_at: str
+
+
+def too_long() -> BachError:
+    return BachError(
+        f"The message is longer than the limit of {mebibytes(MESSAGE_LIMIT)}. Nothing was sent.",
+        "Put the text in a file and send its path.",
+    )
+
+
+class Mail:
+    def __init__(self, engine: Engine, roster: Roster) -> None:
+        self._database = engine.database
+        self._clock = engine.clock
+        self._roster = roster
+
+    def send(self, sender: str, to: str, body: str) -> list[Message]:
+        """`all` makes one copy for each other partner that is online, so that each reads its own."""
+        if not body.strip():
+            raise BachError("The message is empty.", "Give its text, or - to read it from standard input.")
+        try:
+            if len(body.encode()) > MESSAGE_LIMIT:
+                raise too_long()
+        except UnicodeEncodeError:
+            raise BachError("The message is not UTF-8 text.", "Convert it, or send a file's path.") from None
+        with self._database:
+            if fold(to) == "all":
+                recipients = [other.name for other in self._roster.online() if other.name != sender]
+            else:
+                recipients = [checked_name(to)]
+            if not recipients:
+                raise BachError("Nobody else is online, so nothing was sent.", "Name a partner; mail waits for it.")
+            return [self._insert(sender, recipient, body) for recipient in recipients]
+
+    def get(self, number: int) -> Message:
+        found = self._select("id = ?", number) if 0 <= number < 2**63 else []
+        if not found:
+            raise BachError(f"There is no message {number}.", "See the messages with: bach msg list")
+        return found[0]
+
+    def unread(self, recipient: str | None, after: int = 0) -> list[Message]:
+        """Oldest first."""
+        if recipient is None:
+            return self._select("status = 'unread' AND id > ? ORDER BY id", after)
+        return self._select(f"{_TO} AND status = 'unread' AND id > ? ORDER BY id", recipient, after)
+
+    def newest(self, limit: int, to: str | None = None, sender: str | None = None) -> list[Message]:
+        """A mailbox leaves out what is archived; the list of everyone's messages does not."""
+        clause, *values = (_TO, to) if to else (_FROM, sender) if sender else ("1",)
+        hidden = "'deleted', 'archived'" if values else "'deleted'"
+        return self._select(f"{clause} AND status NOT IN ({hidden}) ORDER BY id DESC LIMIT ?", *values, limit)
+
+    def counts(self, name: str) -> dict[str, int]:
+        (row,) = self._database.rows(
+            f"SELECT count(*), total({_TO}), total({_FROM}), total({_TO} AND status = 'unread') "
+            "FROM messages WHERE status != 'deleted'",
+            (name, name, name),
+        )
+        return dict(zip(("total", "inbox", "outbox", "unread"), map(int, row), strict=True))
+
+    def read(self, reader: str, number: int, acknowledge: bool = False) -> tuple[Message, Message | None]:
+        """Returns the message and the receipt, if one was sent. Only its recipient marks a message read."""
+        with self._database:
+            message = self.get(number)
+            if fold(message.recipient) in (reader, "all"):
+                self._database.change(
+                    "UPDATE messages SET status = 'read', read_at = ? WHERE id = ? AND status = 'unread'",
+                    (self._now(), number),
+                )
+            receipt = None
+            if acknowledge and fold(message.sender) != reader:
+                receipt = self._insert(reader, message.sender, f"[ACK] Message #{number} read by {reader}")
+            return self.get(number), receipt
+
+    def take_unread(self, reader: str) -> list[Message]:
+        """Of two processes that ask at once, only one gets each message."""
+        with self._database:
+            return [self.read(reader, message.id)[0] for message in self.unread(reader)]
+
+    def archive(self, numbers: list[int]) -> None:
+        self._for_all(numbers, "UPDATE messages SET status = 'archived', archived_at = ? WHERE id = ?", self._now())
+
+    def delete(self, numbers: list[int]) -> None:
+        self._for_all(numbers, "DELETE FROM messages WHERE id = ?")
+
+    def _for_all(self, numbers: list[int], sql: str, *values: str) -> None:
+        with self._database:
+            for number in dict.fromkeys(numbers):
+                self._database.change(sql, (*values, self.get(number).id))
+
+    def _insert(self, sender: str, recipient: str, body: str) -> Message:
+        cursor = self._database.change(
+            "INSERT INTO messages (direction, sender, recipient, body, status, created_at) "
+            "VALUES (?, ?, ?, ?, 'unread', ?)",
+            ("outbox" if sender == "user" else "inbox", sender, recipient, body, self._now()),
+        )
+        return self.get(cursor.lastrowid or 0)
+
+    def _select(self, where: str, *values: object) -> list[Message]:
+        return [
+            Message(number, *((text or b"").decode(errors="replace") for text in texts))
+            for number, *texts in self._database.rows(f"{_SELECT} WHERE {where}", values)
+        ]
+
+    def _now(self) -> str:
+        return local_text(self._clock.now())

@@ -1,0 +1,46 @@
+"""Partner names. They become parts of file names, so they hold no dot, slash or space."""
+
+import os
+import unicodedata
+
+from runtime.errors import BachError
+
+KNOWN = ("claude", "gemini", "codex", "copilot", "ollama", "perplexity", "mistral-watcher", "user")
+RESERVED = ("all", "new", "bak", "telegram", "discord", "signal", "homeassistant")
+ASKING_FOR_ONE = ("new", "nameless", "anon", "anonymous")
+NAME_LIMIT = 64
+
+
+def fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip().lower())
+
+
+def is_name(name: str) -> bool:
+    return (
+        0 < len(name.encode(errors="replace")) <= NAME_LIMIT
+        and name[0].isalnum()
+        and all(char in "-_" or unicodedata.category(char)[0] in "LNM" for char in name)
+    )
+
+
+def checked_name(given: str) -> str:
+    name = fold(given)
+    if name in RESERVED:
+        remedy = "Clock in with it to be given a name: bach --startup --partner=new" if name == "new" else ""
+        raise BachError(f'"{name}" is reserved and cannot be a partner\'s name.', remedy or "Choose another.")
+    if not is_name(name):
+        raise BachError(
+            f'"{given[:100]}" cannot be a partner\'s name.',
+            f"Use letters, digits, - and _, starting with a letter or digit, in at most {NAME_LIMIT} bytes.",
+        )
+    return name
+
+
+def numbered(name: str, number: int) -> str:
+    """`claude`, `claude-2`, `claude-3`, ..., shortened where the number would pass the limit."""
+    suffix = f"-{number}" if number > 1 else ""
+    return name.encode()[: NAME_LIMIT - len(suffix)].decode(errors="ignore") + suffix
+
+
+def invented_name() -> str:
+    return f"partner_{os.urandom(3).hex()}"

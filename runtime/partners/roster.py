@@ -1,0 +1,261 @@
+"""Drives the partner machine: gives callers their names, and keeps `partner_presence` in step."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from runtime.eventlog.engine import Engine, Instance
+from runtime.partners.caller import Caller
+from runtime.partners.names import ASKING_FOR_ONE, KNOWN, checked_name, fold, invented_name, numbered
+from runtime.partners.rows import Row, SessionRows
+from runtime.processes import is_alive, this_process
+from statemachines.core import Facts
+from statemachines.partner import PARTNER, Effect
+
+
+@dataclass(frozen=True)
+class Colleague:
+    """A partner as others see it."""
+
+    name: str
+    status: str
+    """online, offline or crashed"""
+    task: str | None
+    silence: float | None
+    """Seconds since its last heartbeat."""
+
+
+@dataclass(frozen=True)
+class Departure:
+    """A session has ended. Its effects on project folders must wait until the transaction is over."""
+
+    name: str
+    session: str | None
+    state: str
+    effects: tuple[str, ...]
+
+
+class Roster:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._rows = SessionRows(engine.database, engine.clock)
+        self._departures: list[Departure] = []
+
+    def clock_in(self, caller: Caller, given: str | None, program: bool = False) -> tuple[Instance, str]:
+        """Returns the partner, and the name it asked for, which another caller may have held."""
+        with self._engine.transaction(PARTNER):
+            mine = self._mine(caller)
+            if given is None:
+                own = _default(mine)
+                asked = own.context["asked"] if own else caller.client
+            else:
+                asked = self._invent() if fold(given) in ASKING_FOR_ONE else checked_name(given)
+                own = _alias([partner for partner in mine if partner.state != "offline"], asked)
+            if own:
+                self._inspect(own.name, silence_counts=False)
+                if partner := self._try_name(own.name, caller, own.context["asked"], program):
+                    return partner, asked
+            number = 0
+            while True:
+                number += 1
+                self._inspect(numbered(asked, number))
+                if partner := self._try_name(numbered(asked, number), caller, asked, program):
+                    return partner, asked
+
+    def attend(self, caller: Caller, given: str | None) -> tuple[Instance, str | None]:
+        """The partner that a command speaks for. If it was clocked in just now, also the name it asked for."""
+        with self._engine.database:  # the usual case is a heartbeat, which needs no machine
+            partner = self._partner_of(caller, given)
+            if partner and partner.state == "online" and _alive(partner) is not False:
+                return self.beat(partner.name), None
+        with self._engine.transaction(PARTNER):
+            partner = self._partner_of(caller, given)
+            if partner is None or (given is None and partner.state != "online"):
+                return self.clock_in(caller, None)
+            return self._speak_for(partner, caller), None
+
+    def name_of(self, caller: Caller, given: str | None) -> str | None:
+        """Whom the caller means, without clocking anybody in."""
+        if given is None:
+            own = _default(self._mine(caller))
+            return own.name if own else None
+        own = _alias(self._mine(caller), checked_name(given))
+        return own.name if own else checked_name(given)
+
+    def beat(self, name: str) -> Instance:
+        with self._engine.database:
+            partner = self._engine.instance(PARTNER, name)
+            if partner.state == "online":
+                self._engine.beat(PARTNER, name)
+                if not self._rows.beat(name):  # BACH has closed the row
+                    self._rows.open(name, partner.context["session"], partner.context["task"])
+            return partner
+
+    def set_task(self, name: str, task: str | None) -> None:
+        with self._engine.transaction(PARTNER):
+            partner = self._engine.instance(PARTNER, name)
+            if partner.state == "online" and partner.context["task"] != task:
+                self._fire(name, "task_set", {"task": task})
+            self._rows.beat(name, current_task=task)
+
+    def clock_out(self, name: str) -> bool:
+        """Says whether the partner was clocked in."""
+        with self._engine.transaction(PARTNER):
+            if self._engine.instance(PARTNER, name).state == "offline" and not self._rows.online(name):
+                return False
+            return bool(self._fire(name, "clocked_out", {}))
+
+    def leave(self, name: str, leases: int, others_here: bool) -> None:
+        """A `Partner` was closed. `others_here`: this process has another open under the name."""
+        with self._engine.transaction(PARTNER):
+            partner = self._engine.instance(PARTNER, name)
+            if partner.state == "online" and not others_here:
+                processes = [process for process in _living(partner) if process != this_process()]
+                facts = {"opened_by": partner.context["opened_by"], "processes": processes, "leases": leases}
+                self._fire(name, "program_left", facts)
+
+    def sweep(self) -> None:
+        """Finds the sessions that have died or fallen silent."""
+        with self._engine.transaction(PARTNER):
+            online = {partner.name for partner in self._engine.instances(PARTNER, "online")}
+            for name in sorted(online | self._rows.all_online().keys()):
+                self._inspect(name)
+
+    def take_departures(self) -> list[Departure]:
+        departures, self._departures = self._departures, []
+        return departures
+
+    def everyone(self) -> list[Colleague]:
+        return [self._colleague(row) for _, row in sorted(self._rows.latest().items())]
+
+    def online(self) -> list[Colleague]:
+        colleagues = [self._colleague(row) for _, row in sorted(self._rows.all_online().items())]
+        limit = self._engine.settings.partner_seconds
+        return [other for other in colleagues if other.silence is not None and other.silence <= limit]
+
+    def session_of(self, name: str) -> str | None:
+        session: str | None = self._engine.instance(PARTNER, name).context.get("session")
+        return session
+
+    def task_of(self, name: str) -> str | None:
+        row = self._rows.online(name)
+        return self._colleague(row).task if row else None
+
+    def knows(self, name: str) -> bool:
+        return name in KNOWN or bool(self._engine.instance(PARTNER, name).event or self._rows.online(name))
+
+    def _colleague(self, row: Row) -> Colleague:
+        partner = self._engine.instance(PARTNER, row.name)
+        task = row.task or (partner.context["task"] if partner.state == "online" else None)
+        return Colleague(row.name, row.status, task, self._silence(partner, row))
+
+    def _silence(self, partner: Instance, row: Row | None) -> float | None:
+        """The table has the last word, since BACH beats there too."""
+        own = partner.beat if partner.state == "online" else None
+        beat = (row.beat or own or row.since) if row else own
+        return None if beat is None else round(max(0.0, self._engine.clock.now() - beat), 3)
+
+    def _mine(self, caller: Caller) -> list[Instance]:
+        """The names that this caller was the last to hold, newest first."""
+        partners = self._engine.instances(PARTNER, *PARTNER.states, owner=caller.key)
+        return sorted(partners, key=lambda partner: -partner.context["since"])
+
+    def _partner_of(self, caller: Caller, given: str | None) -> Instance | None:
+        name = self.name_of(caller, given)
+        return self._engine.instance(PARTNER, name) if name else None
+
+    def _invent(self) -> str:
+        while self.knows(name := invented_name()):
+            pass
+        return name
+
+    def _inspect(self, name: str, silence_counts: bool = True) -> None:
+        partner, row = self._engine.instance(PARTNER, name), self._rows.online(name)
+        if partner.state != "online" and row is None:
+            return
+        limit = self._engine.settings.partner_seconds
+        silence = self._silence(partner, row)
+        if silence is None:  # a row of BACH with no readable time
+            silence = limit + 1
+        facts = {"alive": _alive(partner), "silence": silence if silence_counts else 0, "limit": limit}
+        self._fire(name, "inspected", facts)
+
+    def _try_name(self, name: str, caller: Caller, asked: str, program: bool) -> Instance | None:
+        partner = self._engine.instance(PARTNER, name)
+        process = this_process() if program else caller.process
+        session: dict[str, Any] = {
+            "opened_by": "program" if program else "command",
+            "processes": list(dict.fromkeys([*_living(partner), process] if process else _living(partner))),
+            "since": self._engine.clock.now(),
+        }
+        if partner.state != "online":
+            resumed = partner.state == "crashed" and partner.context.get("owner") == caller.key
+            session |= _new_session(partner.context["task"] if resumed else None)
+            session["processes"] = [process] if process else []
+        elif program and partner.context["opened_by"] != "program":
+            session = {}  # a guest in the terminal's session: its end, or death, is not the session's
+        facts = {
+            **session,
+            "owner": caller.key,
+            "asked": asked,
+            "caller": caller.key,
+            "holder": partner.context.get("owner"),
+            "alive": _alive(partner),
+            "bach_row": partner.state != "online" and self._rows.online(name) is not None,
+        }
+        return self.beat(name) if self._fire(name, "clocked_in", facts) else None
+
+    def _speak_for(self, partner: Instance, caller: Caller) -> Instance:
+        """A bare name claims no caller's place, and no process is watched for it."""
+        facts: Facts = {"alive": _alive(partner), "processes": []}
+        if partner.state == "offline" or not partner.context:
+            own = partner.context.get("owner") == caller.key
+            facts = {
+                **facts,
+                **_new_session(None),
+                "owner": caller.key,
+                "asked": partner.context["asked"] if own else partner.name,
+                "opened_by": "name",
+                "since": self._engine.clock.now(),
+            }
+        elif partner.state == "crashed":
+            facts = {**_new_session(partner.context["task"]), "processes": _living(partner)}
+        self._fire(partner.name, "named", facts)
+        return self.beat(partner.name)
+
+    def _fire(self, name: str, trigger: str, facts: Facts) -> Instance | None:
+        step = self._engine.fire(PARTNER, name, trigger, facts, partner=name)
+        if step is None:
+            return None
+        partner = step.instance
+        if Effect.OPEN_ROW in step.effects and not self._rows.online(name):
+            self._rows.open(name, partner.context["session"], partner.context["task"])
+        if Effect.CLOSE_ROW in step.effects:
+            self._rows.close(name, partner.state)
+            self._departures.append(Departure(name, partner.context.get("session"), partner.state, step.effects))
+        return partner
+
+
+def _new_session(task: str | None) -> dict[str, Any]:
+    return {"session": f"session_{os.urandom(6).hex()}", "task": task}
+
+
+def _default(mine: list[Instance]) -> Instance | None:
+    """A terminal keeps the name it clocked in under, whatever Python programs come and go in it."""
+    commands = (p for p in mine if p.context["opened_by"] == "command" and p.state != "offline")
+    programs = (p for p in mine if p.context["opened_by"] == "program" and p.state == "online" and _alive(p))
+    return next(commands, None) or next(programs, None)
+
+
+def _alias(mine: list[Instance], asked: str) -> Instance | None:
+    return next((partner for partner in mine if asked in (partner.context["asked"], partner.name)), None)
+
+
+def _living(partner: Instance) -> list[str]:
+    return [process for process in partner.context.get("processes", ()) if is_alive(process) is not False]
+
+
+def _alive(partner: Instance) -> bool | None:
+    """Whether any process behind the session lives; None if there is none to watch."""
+    answers = {is_alive(process) for process in partner.context.get("processes", ())}
+    return True if True in answers else False if answers == {False} else None

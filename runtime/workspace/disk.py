@@ -1,0 +1,65 @@
+"""The few file operations that exclusion rests on. Each is one step, so that a test can interleave them."""
+
+import errno
+import os
+from collections.abc import Iterator
+
+from runtime.workspace import git
+from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_document
+from runtime.workspace.staging import past_readers, remove, stage
+
+NO_SUCH_PLACE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+
+
+class Disk:
+    def names(self, folder: str) -> list[str]:
+        """Names that could be a lock's. A folder that is missing or may not be listed has none."""
+        try:
+            return [name for name in os.listdir(folder) if "lock." in name.lower()]
+        except OSError as error:
+            if error.errno in (*NO_SUCH_PLACE, errno.EACCES, errno.EPERM, errno.ELOOP):
+                return []
+            raise
+
+    def paths_below(self, folder: str) -> Iterator[str]:
+        for parent, _, names in os.walk(folder):
+            yield from (os.path.join(parent, name) for name in names if "lock." in name.lower())
+
+    def read(self, path: str) -> Document | None:
+        return read_document(path)
+
+    def create(self, path: str, staged: str, content: bytes, unique: bool) -> bool:
+        """Creates the file complete, never overwriting. False if the name cannot be had."""
+        try:
+            stage(staged, content)
+            if unique:
+                past_readers(lambda: os.rename(staged, path))
+            else:
+                try:
+                    os.link(staged, path)
+                except OSError:  # taken, or a file system without hard links
+                    return False
+        finally:
+            remove(staged)
+        git.hide(path)
+        return True
+
+    def rewrite(self, path: str, token: str, content: bytes) -> bool:
+        """In place, so that a file which has been deleted stays deleted."""
+        try:
+            with open(path, "r+b", buffering=0) as file:
+                if token.encode() not in file.read(DOCUMENT_LIMIT):
+                    return False
+                file.seek(0)
+                file.write(content)
+                file.truncate()
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        return True
+
+    def remove_lock(self, path: str) -> None:
+        git.unhide(path)  # while the name is still not free for the next holder
+        remove(path)
+
+    def remove_staged(self, path: str) -> None:
+        remove(path)

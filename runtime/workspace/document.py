@@ -1,0 +1,112 @@
+"""The `key: value` files of the protocol: written one way, read as people and models type them."""
+
+import json
+import os
+import re
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from runtime.clock import local_text, parse_time, utc_text
+from runtime.text import one_line
+
+DOCUMENT_LIMIT = 64 * 2**10
+SKEW_SECONDS = 2.0
+
+_WRAPPED = re.compile(r"""(\*\*|["'`*])(.*)\1,?|[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019],?""")
+_NOT_LETTERS = re.compile("[^a-z]")
+_SEPARATOR = re.compile("[:=]")
+
+
+def _key(spelling: str) -> str:
+    return _NOT_LETTERS.sub("", spelling.lower())
+
+
+def _unwrapped(value: str) -> str:
+    match = _WRAPPED.fullmatch(value)
+    return match[match.lastindex or 0] if match else value
+
+
+def render(fields: Mapping[str, str], heading: str | None = None) -> bytes:
+    lines = [f"# {heading}"] if heading else []
+    for key, text in fields.items():
+        value = one_line(text)
+        lines.append(f"{key}: {value}" if _unwrapped(value) == value else f'{key}: "{value}"')
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def stamped(key: str, moment: float) -> dict[str, str]:
+    """A time as BACH needs it, and beside it in UTC for readers in another zone."""
+    return {key: local_text(moment), f"{key}_utc": utc_text(moment)}
+
+
+def parse(content: bytes) -> dict[str, str]:
+    text = content.decode("utf-8-sig", errors="replace").replace("\0", "")
+    if text.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return {_key(key): str(value) for key, value in json.loads(text).items()}
+    fields: dict[str, str] = {}
+    headings: dict[str, str] = {}
+    for line in text.splitlines():
+        left, *right = _SEPARATOR.split(line, maxsplit=1)
+        if right:
+            value = right[0].strip()
+            if left.count("**") == 1:  # **Agent:** claude
+                value = value.removeprefix("**").strip()
+            (headings if left.lstrip().startswith("#") else fields)[_key(left)] = _unwrapped(value)
+    return headings | fields
+
+
+@dataclass(frozen=True)
+class Document:
+    fields: Mapping[str, str]
+    modified: float
+    changed: float
+    oversize: bool = False
+
+    def text(self, key: str) -> str:
+        return self.fields.get(_key(key), "")
+
+    def words(self, key: str) -> list[str]:
+        """The value's words in lower case, without punctuation or a comment after them."""
+        words = re.findall(r"""[^\s,;&()\[\]"'`*@]+""", self.text(key).partition("#")[0].lower())
+        return [word.rstrip(".!") for word in words]
+
+    def word(self, key: str) -> str:
+        return next((word for word in self.words(key) if word[:1].isalnum()), "")
+
+    def moment(self, key: str) -> float | None:
+        spelling = _unwrapped(re.split(r"[#(]", self.text(key))[0].strip()).rstrip(",")
+        stated = parse_time(spelling) if len(spelling) > len("2000-01-01") else None
+        utc = parse_time(self.text(f"{key}_utc") or None)
+        # Someone who edits the time by hand leaves our UTC copy behind. It counts only while the two
+        # differ as time zones do.
+        if stated is None or utc is None or abs(stated - utc) > 26 * 3600 or round(stated - utc, 3) % 900:
+            return stated
+        return utc
+
+    def age(self, key: str, now: float) -> float:
+        """By the stated time. One that is unreadable or in the future gives way to the file's own times."""
+        moments = (self.moment(key), self.modified, self.changed)
+        past = next((moment for moment in moments if moment is not None and moment <= now + SKEW_SECONDS), now)
+        return round(max(0.0, now - past), 3)
+
+
+def read_document(path: str) -> Document | None:
+    """None unless a regular file is there. One that is too large or unreadable has no fields."""
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    oversize = status.st_size > DOCUMENT_LIMIT
+    try:
+        with open(path, "rb", buffering=0) as file:
+            content = b"" if oversize else file.read(DOCUMENT_LIMIT)
+    except FileNotFoundError:
+        return None
+    except PermissionError:
+        content = b""
+    return Document(parse(content), status.st_mtime, status.st_ctime, oversize)

@@ -1,0 +1,152 @@
+"""The lock machine's instances: reads them, fires triggers on them, and keeps their files in step."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import count
+
+from runtime.errors import BachError
+from runtime.eventlog.engine import Engine
+from runtime.processes import is_alive, this_process
+from runtime.workspace.claim import Claim
+from runtime.workspace.exclusion import Exclusion, Judge
+from runtime.workspace.lockfile import LockFile, Stake
+from runtime.workspace.paths import Target
+from runtime.workspace.staging import new_token
+from statemachines.core import Facts
+from statemachines.lock import LOCK, Effect
+
+
+class Ledger:
+    """`on_change` hears the name of a partner whose locks have changed."""
+
+    def __init__(self, engine: Engine, files: Exclusion) -> None:
+        self.engine = engine
+        self.files = files
+        self.on_change: Callable[[str], None] = lambda _: None
+
+    def claims(self, *states: str, **facts: str) -> list[Claim]:
+        return [Claim.of(instance) for instance in self.engine.instances(LOCK, *states, **facts)]
+
+    def current(self, claim: Claim) -> Claim | None:
+        """The claim as it stands now. None if it is over, or a later request has its instance."""
+        instance = self.engine.instance(LOCK, claim.instance)
+        return Claim.of(instance) if instance.state != "free" and instance.context["token"] == claim.token else None
+
+    def request(self, targets: Sequence[Target], facts: Facts) -> list[Claim]:
+        """Queues the targets together, so that no other request has a ticket between theirs."""
+        claims = []
+        with self.engine.transaction(LOCK):
+            for target in targets:
+                place = {"path": target.path, "folder": target.is_folder, "ticket": None, "file": None}
+                name = self._free_instance(facts["partner"], target)
+                step = self.engine.fire(
+                    LOCK, name, "requested", {**facts, **place}, partner=facts["partner"], path=target.path
+                )
+                assert step
+                claims.append(Claim.of(step.instance))
+        return claims
+
+    def record(self, claim: Claim, trigger: str, facts: Facts) -> tuple[Claim, tuple[str, ...]] | None:
+        """Fires, unless the claim has meanwhile moved to where the trigger means nothing."""
+        with self.engine.transaction(LOCK):
+            current = self.current(claim)
+            if current is None or not LOCK.accepts(current.state, trigger):
+                return None
+            step = self.engine.fire(LOCK, claim.instance, trigger, facts, partner=claim.partner, path=claim.target.path)
+        return (Claim.of(step.instance), step.effects) if step else None
+
+    def fire(self, claim: Claim, trigger: str, facts: Facts) -> tuple[str, ...]:
+        """Records, and removes the claim's file if the table says so. Returns the effects."""
+        return self._carry_out(claim, self.record(claim, trigger, facts))
+
+    def observe(self, claim: Claim, missing_since: dict[str, float]) -> Facts:
+        """The facts of an inspection. `missing_since` is the observer's memory of absent files."""
+        now = self.engine.clock.now()
+        age, missing_for = abs(now - claim.beat), None
+        if claim.file and claim.state == "locked":
+            if found := self.files.standing(claim.file, claim.token):
+                age = found.age
+                missing_since.pop(claim.instance + claim.token, None)
+            else:
+                since = missing_since.setdefault(claim.instance + claim.token, now)
+                missing_for = round(now - min(since, _last_change(claim.target.lock_folder)), 3)
+        limit = self.engine.settings.lock_stale_seconds
+        return {"alive": is_alive(claim.process), "age": round(age, 3), "limit": limit, "missing_for": missing_for}
+
+    def inspect(self, claim: Claim, facts: Facts) -> bool:
+        """Says whether the claim has ended. Most inspections find nothing and take no write lock."""
+        if LOCK.decide(claim.state, "inspected", facts) is None:
+            return False
+        with self.engine.transaction(LOCK):
+            outcome = self.record(claim, "inspected", facts) if self.current(claim) == claim else None
+        self._carry_out(claim, outcome)
+        return outcome is not None
+
+    def sweep(self) -> None:
+        for claim in self.claims("waiting", "locked", "lost"):
+            self.inspect(claim, self.observe(claim, {}))
+
+    def rival_facts(self, rival: LockFile) -> Facts:
+        return {
+            "rival": rival.partner,
+            "rival_file": rival.file,
+            "alive": is_alive(rival.process),
+            "age": rival.age,
+            "limit": self.engine.settings.lock_stale_seconds,
+        }
+
+    def is_over(self, rival: LockFile) -> bool:
+        """Whether the table lets a waiter break this file."""
+        return LOCK.decide("waiting", "rival_found", self.rival_facts(rival)) is not None
+
+    def contests(self, rival: LockFile) -> bool:
+        """Whether a live bach process that is not a holder here stands behind the file."""
+        return bool(rival.token) and not self.is_over(rival) and not self.claims("locked", token=rival.token or "")
+
+    def evict(self, partner: str, target: Target, is_victim: Judge) -> list[LockFile]:
+        if not any(map(is_victim, self.files.locks_on(target))):
+            return []
+        return self.files.evict(Stake(target, partner, new_token(), this_process()), is_victim, self.contests)
+
+    def force_files(self, partner: str, target: Target, is_victim: Judge) -> list[LockFile]:
+        """Removes lock files that belong to no claim here, on the record of the partner who asked."""
+        doomed = {}
+        for rival in filter(is_victim, self.files.locks_on(target)):
+            with self.engine.transaction(LOCK):
+                name = self._free_instance(partner, rival.target)
+                step = self.engine.fire(
+                    LOCK, name, "rival_forced", self.rival_facts(rival), partner=partner, path=rival.target.path
+                )
+            if step and Effect.BREAK_RIVAL in step.effects:
+                doomed[rival.file] = rival.token
+        return self.evict(partner, target, lambda lock: lock.file in doomed and doomed[lock.file] == lock.token)
+
+    def _free_instance(self, partner: str, target: Target) -> str:
+        """A partner's processes can claim one path side by side, so instances after the first are numbered."""
+        names = (f"{partner}{f'#{number}' if number > 1 else ''}:{target.key}" for number in count(1))
+        return next(name for name in names if self.engine.instance(LOCK, name).state == "free")
+
+    def _carry_out(self, claim: Claim, outcome: tuple[Claim, tuple[str, ...]] | None) -> tuple[str, ...]:
+        if outcome is None:
+            return ()
+        after, effects = outcome
+        if Effect.REMOVE_FILE in effects:
+            with suppress(BachError, OSError):  # a file that stays is broken by the next taker, or goes stale
+                self.files.fence(claim.stake)
+                self.evict(
+                    claim.partner,
+                    claim.target,
+                    lambda lock: lock.token == claim.token and lock.target.key == claim.target.key,
+                )
+        if after.state != claim.state:
+            self.on_change(claim.partner)
+        return effects
+
+
+def _last_change(folder: str) -> float:
+    """A file that is missing from a folder has been so at least since the folder last changed."""
+    try:
+        return os.stat(folder).st_mtime
+    except OSError:
+        return 0.0

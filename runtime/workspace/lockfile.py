@@ -1,0 +1,95 @@
+"""What a lock file is called, what it holds, and which files are none."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from runtime.partners.names import fold
+from runtime.workspace.document import Document, render, stamped
+from runtime.workspace.paths import Target
+from runtime.workspace.staging import TOKEN, staged_path
+
+_FILE_MARK = ".lock."
+_FOLDER_MARK = ".dirlock."
+
+
+@dataclass(frozen=True)
+class Stake:
+    """What one claim writes into the project."""
+
+    target: Target
+    partner: str
+    token: str
+    process: str | None
+
+    @property
+    def staged(self) -> str:
+        return staged_path(self.target.lock_folder, self.token)
+
+    @property
+    def suffixes(self) -> tuple[str, str]:
+        """The partner's plain name, and the one for when that is taken."""
+        return self.partner, f"{self.partner}-{self.token}"
+
+    def file(self, suffix: str) -> str:
+        if self.target.is_folder:
+            return os.path.join(self.target.path, _FOLDER_MARK + suffix)
+        return self.target.path + _FILE_MARK + suffix
+
+    def content(self, file: str, now: float) -> bytes:
+        name = os.path.basename(self.target.path)
+        fields = {
+            "agent": file.rpartition(".")[2],
+            **stamped("locked_at", now),
+            "file": name,
+            "type": "directory" if self.target.is_folder else "file",
+            "target": name,
+            "partner": self.partner,
+            "token": self.token,
+        }
+        return render(fields | ({"process": self.process} if self.process else {}))
+
+
+@dataclass(frozen=True)
+class LockFile:
+    file: str
+    target: Target
+    partner: str
+    token: str | None
+    process: str | None
+    age: float
+    proven: bool
+    """False for a file with a partner's suffix and no matching `agent`: it blocks, and is never deleted."""
+
+    @property
+    def staged(self) -> str | None:
+        return staged_path(os.path.dirname(self.file), self.token) if self.token else None
+
+
+def could_lock(name: str, child: str) -> bool:
+    """Whether a file of this name could lock its folder, or `child` in it. Both are path keys."""
+    return name.lower().startswith(_FOLDER_MARK) or (
+        name.startswith(child) and name[len(child) :].lower().startswith(_FILE_MARK)
+    )
+
+
+def recognise(file: str, document: Document, now: float, knows: Callable[[str], bool]) -> LockFile | None:
+    folder, name = os.path.split(file)
+    mark = _FOLDER_MARK if name.lower().startswith(_FOLDER_MARK) else _FILE_MARK
+    agents = (fold(document.text("agent")), fold(document.word("agent")))
+    stem, suffix, proven = "", "", False
+    for at in range(len(name)):
+        if name[at] == "." and name[at : at + len(mark)].lower() == mark and not proven:
+            stem, suffix = name[:at], fold(name[at + len(mark) :])
+            proven = bool(suffix) and suffix in agents
+    if (mark == _FOLDER_MARK) == bool(stem) or not suffix:
+        return None
+    target = Target(os.path.join(folder, stem), False) if stem else Target(folder, True)
+    if proven:
+        token = document.text("token") if TOKEN.fullmatch(document.text("token")) else None
+        partner = (token and document.text("partner")) or suffix
+        process = (token and document.text("process")) or None
+        return LockFile(file, target, partner, token, process, document.age("locked_at", now), True)
+    if knows(suffix):
+        return LockFile(file, target, suffix, None, None, document.age("no key", now), False)
+    return None

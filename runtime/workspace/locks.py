@@ -1,0 +1,290 @@
+"""The ways to take and free locks: leases, locks bound to the process, and force."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import partial
+
+from runtime.errors import BachError, LockLost
+from runtime.partners.roster import Roster
+from runtime.processes import pid_of, this_process
+from runtime.text import shell_word
+from runtime.workspace.backup import Backups
+from runtime.workspace.claim import Claim
+from runtime.workspace.holding import Holding
+from runtime.workspace.ledger import Ledger
+from runtime.workspace.paths import Target, shown
+from runtime.workspace.staging import new_token
+from runtime.workspace.waiting import TicketExpired, Waiter
+from statemachines.lock import Effect
+
+INHERITED_LOCKS = "BACH_LOCKS"
+"""The variable through which `run` passes its tokens to its children."""
+
+_inside: ContextVar[tuple[str, ...]] = ContextVar("inside", default=())
+
+
+def tokens_inside() -> tuple[str, ...]:
+    """The bound locks that this thread is inside: its own, and those of a `run` above it."""
+    return (*os.environ.get(INHERITED_LOCKS, "").split(), *_inside.get())
+
+
+@dataclass(frozen=True)
+class Lease:
+    path: str
+    file: str | None
+    renewed: bool
+
+
+@dataclass(eq=False)
+class Hold:
+    """Locks bound to this process."""
+
+    claims: list[Claim]
+    covers: list[Claim] = field(default_factory=list)
+    """The partner's leases and outer locks that it works under."""
+    action: str | None = None
+    """What history is to call the content that it leaves. None until a backup has been taken."""
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    """Keeps the renewing thread from mistaking a release for a loss."""
+
+
+class Locks:
+    def __init__(
+        self,
+        ledger: Ledger,
+        roster: Roster,
+        backups: Backups,
+        task_of: Callable[[str, str], str | None],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._ledger = ledger
+        self._roster = roster
+        self._backups = backups
+        self._task_of = task_of
+        self._warn = warn
+        self._holding = Holding(ledger, warn)
+        self._holds: set[Hold] = set()
+
+    def leases(self, partner: str, *states: str) -> list[Claim]:
+        return [claim for claim in self._ledger.claims(*states, partner=partner) if claim.is_lease]
+
+    def lease(self, partner: str, targets: Sequence[Target], timeout: float | None, backup: bool) -> list[Lease]:
+        """Renews the leases that the partner has on these paths, and takes the others together."""
+        wanted = {target.key: target for target in targets}
+        leases = {}
+        for own in self.leases(partner, "locked", "lost"):
+            if own.target.key not in wanted:
+                continue
+            if own.state == "locked" and self._holding.renew_lease(own):
+                leases[own.target.key] = Lease(own.target.path, own.file, renewed=True)
+            else:
+                loss = self._holding.loss(own)
+                if Effect.WARN_OF_LOSS in self._ledger.fire(own, "asked_again", {}):
+                    self._warn(f"{loss.cause} Read it again before you write.")
+        if missing := [target for key, target in wanted.items() if key not in leases]:
+            claims = self._acquire(partner, missing, timeout, backup, lease=True)
+            with ExitStack() as undo:
+                undo.callback(self._release, claims, None, quietly=True)
+                self.back_up(Hold(claims))
+                undo.pop_all()
+            leases |= {claim.target.key: Lease(claim.target.path, claim.file, renewed=False) for claim in claims}
+        return [leases[key] for key in wanted]
+
+    @contextmanager
+    def hold(
+        self, partner: str, targets: Sequence[Target], timeout: float | None, backup: bool, quietly: bool = False
+    ) -> Iterator[Hold]:
+        """Binds locks to this process. Leaving raises LockLost if one was lost, unless `quietly`.
+
+        The caller says when the backup is taken, with `back_up`.
+        """
+        targets = list({target.key: target for target in targets}.values())
+        self._check_covers(partner, targets, renew=False)
+        hold = Hold(self._acquire(partner, targets, timeout, backup, lease=False))
+        token = hold.claims[0].token
+        try:
+            self._holds.add(hold)
+            _inside.set((*_inside.get(), token))
+            hold.covers = self._check_covers(partner, targets, renew=True)
+            yield hold
+        except BaseException:
+            quietly = True
+            raise
+        finally:
+            _inside.set(tuple(other for other in _inside.get() if other != token))
+            with hold.turn:
+                self._holds.discard(hold)
+            if hold.claims[0].process == this_process():  # not in a forked child
+                self._release(hold.claims, hold.action, quietly)
+
+    def back_up(self, hold: Hold) -> None:
+        for claim in hold.claims:
+            if claim.backup:
+                watched = any(cover.backup and cover.target.key == claim.target.key for cover in hold.covers)
+                self._backups.before(claim, claim.partner if watched else None, partial(self.confirm, claim))
+        hold.action = "edited"
+
+    def confirm(self, claim: Claim) -> None:
+        if not self._holding.confirm(claim):
+            raise self._holding.loss(claim)
+
+    def renew_holds(self) -> None:
+        for hold in list(self._holds):
+            with hold.turn:
+                if hold not in self._holds or hold.claims[0].process != this_process():
+                    continue
+                for claim in hold.claims:
+                    if not self._holding.confirm(claim):
+                        self._holds.discard(hold)
+                        self._warn(self._holding.loss(claim).cause)
+
+    def unlock(self, partner: str, targets: Sequence[Target], force: bool) -> tuple[list[str], list[BachError]]:
+        """Returns the paths freed and the refusals. One refusal does not keep the other paths locked."""
+        keys = {target.key for target in targets}
+        freed: list[str] = []
+        refusals: list[BachError] = []
+        own = [lease for lease in self.leases(partner, "locked", "lost") if not keys or lease.target.key in keys]
+        for lease in own:
+            try:
+                self._release([lease], "edited", quietly=False)
+                freed.append(lease.target.path)
+            except LockLost as error:
+                if not force:
+                    refusals.append(error)
+        for target in targets:
+            if force:
+                freed += self._force(partner, target)
+            elif all(lease.target.key != target.key for lease in own):
+                try:
+                    freed += self._unlock_without_lease(partner, target)
+                except BachError as error:
+                    refusals.append(error)
+        return list(dict.fromkeys(freed)), refusals
+
+    def end_leases(self, partner: str, session: str | None, trigger: str) -> list[str]:
+        """Ends the leases of one session, or with None all of the partner's. Returns the paths freed."""
+        freed = []
+        for lease in self.leases(partner, "locked", "lost"):
+            if session in (None, lease.session):
+                if lease.backup and self._holding.stands(lease):
+                    self._keep_result(lease, "edited")
+                if Effect.REMOVE_FILE in self._ledger.fire(lease, trigger, {}):
+                    freed.append(lease.target.path)
+        return freed
+
+    def _acquire(
+        self, partner: str, targets: Sequence[Target], timeout: float | None, backup: bool, lease: bool
+    ) -> list[Claim]:
+        engine = self._ledger.engine
+        started = engine.clock.monotonic()
+        limit = engine.settings.lock_wait_seconds if timeout is None else timeout
+        facts = {
+            "partner": partner,
+            "session": self._roster.session_of(partner),
+            "process": this_process(),
+            "under": tokens_inside(),
+            "backup": backup,
+        }
+        claims: list[Claim] = []
+        while not claims:
+            tickets = self._ledger.request(targets, {**facts, "token": new_token()})
+            with suppress(TicketExpired):
+                claims = Waiter(self._ledger, tickets, lease, started, limit, self._task_of).wait()
+        self._ledger.on_change(partner)
+        for claim in claims:
+            if claim.file is None and os.path.isdir(claim.target.lock_folder):
+                self._warn(
+                    f"The name of {shown(claim.target.path)} is too long for a lock file. "
+                    "Only agents that use this database see the lock."
+                )
+        return claims
+
+    def _check_covers(self, partner: str, targets: Sequence[Target], renew: bool) -> list[Claim]:
+        """The partner's locks that the targets are worked on under. Raises if one of them is lost."""
+        inside = tokens_inside()
+        covers = [
+            claim
+            for claim in self._ledger.claims("locked", "lost", partner=partner)
+            if (claim.is_lease or claim.token in inside) and any(map(claim.target.covers, targets))
+        ]
+        for cover in covers:
+            if not self._holding.stands(cover) or (renew and cover.is_lease and not self._holding.renew_lease(cover)):
+                if not cover.is_lease:
+                    raise self._holding.loss(cover)  # its own process is told when it lets go
+                raise self._holding.refusal(cover)
+        return covers
+
+    def _keep_result(self, claim: Claim, action: str) -> None:
+        try:
+            self._backups.after(claim, action)
+        except BachError as error:
+            self._warn(f"The new content of {shown(claim.target.path)} is not in history. {error.cause}")
+
+    def _release(self, claims: Sequence[Claim], action: str | None, quietly: bool) -> None:
+        failures = []
+        for claim in claims:
+            try:
+                try:
+                    if action and claim.backup and self._holding.stands(claim):
+                        self._keep_result(claim, action)
+                finally:
+                    self._holding.release(claim)
+            except BachError as error:
+                failures.append(error)
+        if failures and not quietly:
+            raise failures[0]
+
+    def _force(self, partner: str, target: Target) -> list[str]:
+        freed = []
+        for claim in self._ledger.claims("locked"):
+            if claim.target.overlaps(target) and not (claim.partner == partner and claim.is_lease):
+                if claim.backup and self._holding.stands(claim):
+                    self._keep_result(claim, "edited")
+                if self._ledger.fire(claim, "forced", {"by": partner}):
+                    freed.append(claim.target.path)
+                    self._warn(f"Broke {claim.partner}'s lock on {shown(claim.target.path)}.")
+        known = {claim.token for claim in self._ledger.claims("waiting", "locked")}
+        for lock in self._ledger.force_files(partner, target, lambda lock: lock.proven and lock.token not in known):
+            freed.append(lock.target.path)
+            self._warn(f"Broke {lock.partner}'s lock on {shown(lock.target.path)}.")
+        for lock in self._ledger.files.locks_on(target):
+            if not lock.proven and not self._ledger.is_over(lock):
+                raise BachError(
+                    f"{shown(lock.file)} has no matching agent line, so bach will not delete it.",
+                    "If it is a lock, delete it yourself; otherwise it stops blocking when it is stale.",
+                )
+        return freed
+
+    def _unlock_without_lease(self, partner: str, target: Target) -> list[str]:
+        """Removes a lock file that the partner wrote by hand, and refuses to touch anyone else's."""
+        removed = self._ledger.force_files(
+            partner,
+            target,
+            lambda lock: lock.proven and not lock.token and (lock.partner, lock.target.key) == (partner, target.key),
+        )
+        if removed:
+            return [target.path]
+        self._ledger.sweep()
+        name = shown(target.path)
+        remedy = f"Wait for it, or break it on record: bach llm unlock --force {shell_word(name)}"
+        claims = [claim for claim in self._ledger.claims("locked") if claim.target.overlaps(target)]
+        for claim in claims:
+            place = shown(claim.target.path)
+            if claim.partner == partner and claim.process:
+                raise BachError(f"The lock on {place} is bound to process {pid_of(claim.process)}.", remedy)
+            if claim.partner == partner:
+                raise BachError(
+                    f"{partner}'s lock is on {place}, not on {name}.", f"bach llm unlock {shell_word(place)}"
+                )
+        holders = [(claim.partner, claim.target) for claim in claims] + [
+            (lock.partner, lock.target)
+            for lock in self._ledger.files.locks_on(target)
+            if not self._ledger.is_over(lock)
+        ]
+        for holder, held in holders:
+            raise BachError(f"{shown(held.path)} is locked by {holder}, not by {partner}.", remedy)
+        return []

@@ -1,0 +1,50 @@
+"""The locks and waiters in a folder, from the lock files and the database together."""
+
+from dataclasses import dataclass
+
+from runtime.workspace.ledger import Ledger
+from runtime.workspace.paths import Target
+
+
+@dataclass(frozen=True)
+class LockStatus:
+    path: str
+    partner: str
+    state: str
+    """locked, waiting, stale (a file that the next taker removes) or lost"""
+    kind: str
+    """lease, process, or file for a lock that is known only by its file"""
+    age: float
+    file: str | None
+
+
+def locks_of(ledger: Ledger, partner: str) -> list[LockStatus]:
+    return [status for status in _claims(ledger, None) if status.partner == partner]
+
+
+def locks_in(ledger: Ledger, folder: str) -> list[LockStatus]:
+    place = Target(folder, True)
+    statuses = [status for status in _claims(ledger, place) if status.state != "lost"]
+    known = {claim.token for claim in ledger.claims("waiting", "locked")}
+    for lock in ledger.files.locks_on(place):
+        over = ledger.is_over(lock)
+        if lock.token not in known and (lock.proven or not over):
+            state = "stale" if over else "locked"
+            statuses.append(LockStatus(lock.target.path, lock.partner, state, "file", lock.age, lock.file))
+    return statuses
+
+
+def _claims(ledger: Ledger, place: Target | None) -> list[LockStatus]:
+    """In order of arrival."""
+    return [
+        LockStatus(
+            claim.target.path,
+            claim.partner,
+            claim.state,
+            "lease" if claim.is_lease else "process",
+            ledger.observe(claim, {})["age"],
+            claim.file,
+        )
+        for claim in sorted(ledger.claims("waiting", "locked", "lost"), key=lambda claim: claim.ticket)
+        if place is None or place.overlaps(claim.target)
+    ]

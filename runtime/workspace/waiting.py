@@ -1,0 +1,202 @@
+"""One request's way from `waiting` to `locked`, or back to `free`."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from runtime.errors import BachError, DatabaseUnavailable, Deadlock, LockTimeout
+from runtime.text import duration, shell_word
+from runtime.workspace.claim import Claim
+from runtime.workspace.exclusion import jitter
+from runtime.workspace.ledger import Ledger
+from runtime.workspace.lockfile import LockFile
+from runtime.workspace.paths import shown
+from runtime.workspace.queueing import TICKET_SECONDS, Board, Way
+from statemachines.core import Facts
+from statemachines.lock import LOCK, RELEASE_GRACE_SECONDS, Effect
+
+SHORTEST_POLL = 0.0003
+LONGEST_POLL = 0.01
+INSPECT_SECONDS = 0.1
+
+
+class TicketExpired(Exception):
+    """The waiter was suspended for so long that another process closed its request."""
+
+
+@dataclass
+class _Look:
+    way: Way
+    rivals: list[LockFile] = field(default_factory=list)
+    """Live lock files that no claim here accounts for."""
+
+    @property
+    def holders(self) -> list[str]:
+        return sorted({holder.partner for holder in self.way.holders} | {rival.partner for rival in self.rivals})
+
+
+class Waiter:
+    def __init__(
+        self,
+        ledger: Ledger,
+        claims: list[Claim],
+        lease: bool,
+        started: float,
+        timeout: float,
+        task_of: Callable[[str, str], str | None],
+    ) -> None:
+        self._ledger = ledger
+        self._clock = ledger.engine.clock
+        self._claims = claims
+        self._stakes = [replace(claim.stake, process=None) if lease else claim.stake for claim in claims]
+        self._files: list[str | None] = []
+        self._started = started
+        self._timeout = timeout
+        self._task_of = task_of
+        self._missing_since: dict[str, float] = {}
+        self._settling = False
+        self._blocked = False
+        self._inspected_at = self._changed_at = -INSPECT_SECONDS
+        self._refreshed_at = self._clock.monotonic()
+        self._blockers: set[str | None] = set()
+
+    def wait(self) -> list[Claim]:
+        """Returns the claims, locked. If it raises, it leaves neither ticket nor file."""
+        try:
+            while True:
+                if (look := self._look()) is None:
+                    continue
+                effects = self._report(look)
+                if Effect.HOLD in effects:
+                    return self._claims
+                if Effect.REFUSE_DEADLOCK in effects:
+                    raise self._deadlock(look)
+                if Effect.REPORT_TIMEOUT in effects:
+                    raise self._time_out(look)
+                self._withdraw()
+                self._pause(look)
+        except BaseException as error:
+            self._withdraw()
+            with suppress(DatabaseUnavailable):
+                for claim in self._claims:
+                    self._ledger.record(claim, "gave_up", {"cause": getattr(error, "cause", type(error).__name__)})
+                self._ledger.on_change(self._claims[0].partner)
+            raise
+
+    def _board(self, *states: str) -> Board:
+        return Board(self._ledger.claims(*states), self._clock.now())
+
+    def _look(self) -> _Look | None:
+        """None means that things have moved, and another look is due at once."""
+        look = _Look(self._board("waiting", "locked").way_of(self._claims))
+        way = look.way
+        if self._inspect([*way.holders, *way.ahead, *way.silent], bool(way.cycle)):
+            return None
+        if way.holders or way.ahead:
+            return look
+
+        def shared(rival: LockFile) -> bool:
+            return rival.token in way.kept
+
+        if self._blocked:  # so that a waiter does not keep planting files beside a holder's
+            found = (lock for stake in self._stakes for lock in self._ledger.files.locks_on(stake.target))
+            look.rivals = [lock for lock in found if not shared(lock) and not self._ledger.is_over(lock)]
+        if not look.rivals:
+            attempt = self._ledger.files.take(self._stakes, shared, self._ledger.is_over)
+            self._files, look.rivals = attempt.files, attempt.live
+            for rival in attempt.broken:
+                claim = next(claim for claim in self._claims if claim.target.overlaps(rival.target))
+                self._ledger.record(claim, "rival_found", {**self._ledger.rival_facts(rival), "ticket": claim.ticket})
+        return look if look.rivals or self._files else None
+
+    def _inspect(self, claims: Sequence[Claim], urgent: bool) -> bool:
+        """Says whether one of the claims in the way has ended."""
+        now = self._clock.monotonic()
+        if now - self._inspected_at < INSPECT_SECONDS and not urgent and self._waited() < self._timeout:
+            return False
+        self._inspected_at = now
+        observations = [(claim, self._ledger.observe(claim, self._missing_since)) for claim in claims]
+        self._settling = any(facts["missing_for"] is not None for _, facts in observations)
+        return any([self._ledger.inspect(claim, facts) for claim, facts in observations])  # noqa: C419
+
+    def _waited(self) -> float:
+        return self._clock.monotonic() - self._started
+
+    def _facts(self, look: _Look) -> Facts:
+        # A lock whose file is missing is about to be free, so even a caller in a hurry waits for that.
+        grace = 2 * RELEASE_GRACE_SECONDS if self._settling else 0
+        return {
+            "holders": look.holders,
+            "ahead": sorted({ticket.partner for ticket in look.way.ahead}),
+            "cycle": look.way.cycle,
+            "waited": round(self._waited(), 4),
+            "limit": max(self._timeout, grace),
+        }
+
+    def _report(self, look: _Look) -> tuple[str, ...]:
+        if not self._files and LOCK.decide("waiting", "looked", self._facts(look)) is None:
+            return ()  # the usual answer, which needs no write lock
+        with self._ledger.engine.transaction(LOCK):
+            self._check_ticket()
+            if self._files:  # a lock that exists only in the database may have been granted since the look
+                look.way.holders.extend(self._board("locked").way_of(self._claims).holders)
+            facts = self._facts(look)
+            outcomes = [
+                self._ledger.record(claim, "looked", {**facts, "file": file, "process": stake.process})
+                for claim, stake, file in zip(
+                    self._claims, self._stakes, self._files or [None] * len(self._claims), strict=True
+                )
+            ]
+        recorded = [outcome for outcome in outcomes if outcome]
+        self._claims = [claim for claim, _ in recorded] or self._claims
+        return recorded[0][1] if recorded else ()
+
+    def _check_ticket(self) -> None:
+        if not all(map(self._ledger.current, self._claims)):
+            raise TicketExpired
+
+    def _withdraw(self) -> None:
+        files, self._files = self._files, []
+        for stake, file in zip(self._stakes, files, strict=False):
+            self._ledger.files.lift(stake, file)
+
+    def _pause(self, look: _Look) -> None:
+        """Polls fast at the head of a moving queue, and slowly behind a lock that stays."""
+        if not self._blocked:
+            self._blocked = True
+            self._ledger.on_change(self._claims[0].partner)
+        now = self._clock.monotonic()
+        if now - self._refreshed_at > TICKET_SECONDS / 4:
+            self._refreshed_at = now
+            with self._ledger.engine.database:
+                self._check_ticket()
+                self._ledger.engine.beat(LOCK, *(claim.instance for claim in self._claims))
+        blockers = {claim.token for claim in (*look.way.holders, *look.way.ahead)} | {r.token for r in look.rivals}
+        if blockers != self._blockers:
+            self._blockers, self._changed_at = blockers, now
+        pause = max(SHORTEST_POLL * (1 + 2 * len(look.way.ahead)), (now - self._changed_at) / 20)
+        self._clock.sleep(min(LONGEST_POLL, pause * jitter()))
+
+    def _deadlock(self, look: _Look) -> Deadlock:
+        me, *others = look.way.cycle
+        ring = ", who waits for ".join([*others, me])
+        return Deadlock(
+            f"Waiting for {shown(self._claims[0].target.path)} would deadlock: {me} would wait for {ring}.",
+            "Free your own locks (bach llm unlock), then ask for all the paths in one command.",
+        )
+
+    def _time_out(self, look: _Look) -> BachError:
+        waited = f"Waited {duration(self._waited())}."
+        locks = [(h.partner, h.target, self._ledger.observe(h, {})["age"]) for h in look.way.holders]
+        locks += [(rival.partner, rival.target, rival.age) for rival in look.rivals]
+        if locks:
+            holder, target, age = locks[0]
+            task = self._task_of(holder, target.lock_folder)
+            about = f'task "{task}", ' if task else ""
+            what = f"{'The folder ' * target.is_folder}{shown(target.path)}"
+            cause = f"{what} is locked by {holder} ({about}{duration(age)} ago). {waited}"
+        else:
+            holder, target = look.way.ahead[0].partner, look.way.ahead[0].target
+            cause = f"{holder} is ahead in the queue for {shown(target.path)}. {waited}"
+        need = shell_word(f"need {shown(target.path)}")
+        return LockTimeout(cause, f"Work on another file, or ask: bach msg send {shell_word(holder)} {need}")
