@@ -1,0 +1,97 @@
+"""The `bach` command. It finds the subcommand and imports only that one's module."""
+
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from runtime.cli.call import Call, complain
+from runtime.cli.commands import COMMANDS, DEFAULTS
+from runtime.errors import BachError, UsageError, file_error
+
+USAGE_ERROR = 64
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    # Exit code 2, argparse's own, would tell a tray that the torch was lost. The daemon has only 1.
+    usage_code = 1 if words[:2] == ["bridge", "run"] else USAGE_ERROR
+    try:
+        code = _dispatch(words)
+        if sys.stdout:
+            sys.stdout.flush()
+        return code
+    except UsageError as error:
+        complain(error)
+        return usage_code
+    except BachError as error:
+        complain(error)
+    except KeyboardInterrupt:
+        complain(BachError("Interrupted."))
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        complain(file_error(f"use {error.filename}" if error.filename else "go on", error))
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        complain(BachError(f"bach failed: {error!r}.", "Run it with PYTHONDEVMODE=1 for a traceback, and report that."))
+    return 1
+
+
+def _dispatch(words: list[str]) -> int:
+    end = words.index("--") if "--" in words else len(words)
+    head, partner = _without_partner(words[:end])
+    name, rest = _find(head)
+    command = COMMANDS[name]
+    module, _, function = command.function.partition(".")
+    run = getattr(importlib.import_module(f"runtime.cli.{module}"), function)
+    return int(run(Call(name, command.summary, rest, words[end + 1 :], partner)))
+
+
+def _without_partner(words: list[str]) -> tuple[list[str], str | None]:
+    """`--partner` may stand anywhere, and the last one counts."""
+    rest, partner = [], None
+    remaining = iter(words)
+    for word in remaining:
+        if word.partition("=")[0] != "--partner":
+            rest.append(word)
+            continue
+        partner = word.partition("=")[2] if "=" in word else next(remaining, "")
+        if not partner or partner.startswith("--"):
+            raise UsageError("--partner needs a name.", "For example: --partner=claude")
+    return rest, partner
+
+
+def _find(words: list[str]) -> tuple[str, list[str]]:
+    """The command's name, and the words that are left for it."""
+    if not words or words[0] in ("-h", "help"):
+        return "--help", words[1:]
+    if words[0].startswith("-"):
+        for flag in ("--startup", "--shutdown", "--version", "--help"):
+            if flag in words:
+                return flag, [word for word in words if word != flag]
+    flags = ["--json"] * ("--json" in words[:2])
+    group, *rest = [word for at, word in enumerate(words) if word != "--json" or at > 1] or [""]
+    if group in COMMANDS:
+        return group, flags + rest
+    if rest and f"{group} {rest[0]}" in COMMANDS:
+        return f"{group} {rest[0]}", flags + rest[1:]
+    if group in DEFAULTS and rest[:1] in (["--help"], ["-h"], ["help"]):
+        return "--help", [group]
+    if group in DEFAULTS and (not rest or rest[0].startswith("-")):
+        return DEFAULTS[group], flags + rest
+    import difflib
+
+    typed = " ".join([group, *rest[: group in DEFAULTS]])
+    close = difflib.get_close_matches(typed, COMMANDS, n=1)
+    raise UsageError(
+        f"bach has no command {typed}.", "".join(f"Did you mean bach {name}? " for name in close) + "See: bach --help"
+    )

@@ -1,0 +1,99 @@
+"""One command line: parsing it, and printing the answer as text or as JSON."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any, NoReturn
+
+from runtime.errors import BachError, UsageError
+from runtime.settings import parse_seconds
+from runtime.text import printable
+
+_LITERAL = "\0"
+"""Marks the words after `--` for argparse. No real argument can hold it."""
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def warn(text: str) -> None:
+    print(f"Warning: {printable(text)}", file=sys.stderr)
+
+
+def complain(error: BachError) -> None:
+    print(error, file=sys.stderr)
+
+
+def seconds(word: str) -> float:
+    if (value := parse_seconds(word)) is None:
+        raise argparse.ArgumentTypeError(f"{word} is not a number of seconds")
+    return value
+
+
+def number(word: str) -> int:
+    digits = word.removeprefix(_LITERAL).removeprefix("#")
+    if not digits.isdecimal() or len(digits) > 18:
+        raise argparse.ArgumentTypeError(f"{digits} is not a whole number of at most 18 digits")
+    return int(digits)
+
+
+def read_input(limit: int) -> bytes:
+    """Standard input, up to one byte past the limit."""
+    if sys.stdin is None:
+        raise BachError("There is no standard input.", "Pipe the content in.")
+    if sys.stdin.isatty():
+        print(f"Type the text, and end with {'Ctrl-Z, Enter' if os.name == 'nt' else 'Ctrl-D'}.", file=sys.stderr)
+    chunks, size = [], 0
+    while size <= limit and (chunk := sys.stdin.buffer.read1(2**20)):  # type: ignore[union-attr]
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
+
+
+class Call(argparse.ArgumentParser):
+    """A command adds its arguments to this, and then parses."""
+
+    def __init__(self, name: str, summary: str, words: list[str], literal: list[str], partner: str | None) -> None:
+        super().__init__(prog=f"bach {name}", description=summary, allow_abbrev=False)
+        self.words = words
+        self.literal = literal
+        """What follows `--`."""
+        self.partner_flag = partner
+        self.as_json = False
+        self.add_argument("--json", action="store_true", help="answer in JSON")
+
+    @property
+    def partner(self) -> str | None:
+        return self.partner_flag or os.environ.get("BACH_PARTNER") or None
+
+    def error(self, message: str) -> NoReturn:
+        dashes = " Put -- before a name or text that starts with a dash." * (
+            "argument" in message and bool(self._get_positional_actions())
+        )
+        raise UsageError(f"{self.prog}: {message.replace(_LITERAL, '')}.", f"See: {self.prog} --help.{dashes}")
+
+    def add_timeout(self, default: str = "the setting lock_wait_seconds, 60") -> None:
+        self.add_argument("--timeout", type=seconds, metavar="S", help=f"how long to wait (default: {default})")
+
+    def parse(self) -> argparse.Namespace:
+        arguments = self.parse_intermixed_args([*self.words, *(_LITERAL + word for word in self.literal)])
+        self.as_json = arguments.json
+        return argparse.Namespace(**{name: _unmarked(value) for name, value in vars(arguments).items()})
+
+    def report(self, data: object, lines: Iterable[str]) -> int:
+        if self.as_json:
+            print(json.dumps(data, default=asdict))
+        else:
+            say(*lines)
+        return 0
+
+
+def _unmarked(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unmarked(item) for item in value]
+    return value.removeprefix(_LITERAL) if isinstance(value, str) else value

@@ -1,0 +1,57 @@
+"""Every command: where it lives, and what it is for."""
+
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    function: str
+    summary: str
+
+
+COMMANDS = {
+    "--startup": Command("sessions.startup", "Clock in, and see who else is here."),
+    "--shutdown": Command("sessions.shutdown", "Clock out, and free your locks."),
+    "session next": Command("sessions.between_tasks", "Between tasks: who is here, your locks, your mail."),
+    "partner list": Command("sessions.partners", "List all partners."),
+    "llm presence": Command("folders.presence", "Announce yourself and your task in a folder."),
+    "llm check": Command("folders.check", "List the other agents that are active in a folder."),
+    "llm handshake": Command("folders.handshake", "Agree on protocol V3 with the agents in a folder."),
+    "llm status": Command("folders.status", "Show a folder's agents, locks, waiters and handshakes."),
+    "llm lock": Command("locking.lock", "Lock files or folders, all or none, and back them up."),
+    "llm unlock": Command("locking.unlock", "Free your locks; without a path, all of them."),
+    "llm run": Command("running.run", "Hold locks while a command runs."),
+    "llm write": Command("files.write", "Replace a file with standard input, safely."),
+    "llm append": Command("files.append", "Add standard input to a file, safely."),
+    "llm note": Command("files.note", "Add a line with the time and your name to a file."),
+    "llm history": Command("files.history", "Show who changed a file, and when."),
+    "llm diff": Command("files.diff", "Show how a file differs from a kept version."),
+    "llm restore": Command("files.restore", "Put a kept version of a file back."),
+    "msg send": Command("messages.send", "Send a message to a partner, or to all."),
+    "msg list": Command("messages.everyones", "List the newest messages of everyone."),
+    "msg inbox": Command("messages.inbox", "List the newest messages to you."),
+    "msg outbox": Command("messages.outbox", "List the newest messages from you."),
+    "msg unread": Command("messages.unread", "List your unread messages."),
+    "msg ping": Command("messages.ping", "Show your unread messages in full, and leave them unread."),
+    "msg watch": Command("messages.watch", "Show your unread messages as they arrive, until Ctrl-C."),
+    "msg read": Command("messages.read", "Show a message, and mark it read if it is yours."),
+    "msg count": Command("messages.count", "Count the messages."),
+    "msg archive": Command("messages.archive", "Take messages out of their mailbox, and keep them."),
+    "msg delete": Command("messages.delete", "Delete messages for good."),
+    "bridge run": Command("bridge.run", "Run the daemon; the same as python -m runtime.daemon."),
+    "torch status": Command("bridge.torch_status", "Show who holds the torch."),
+    "log": Command("events.log", "Show the event log, oldest first."),
+    "replay": Command("events.replay", "Rebuild all state from the events, and check them."),
+    "diagram": Command("diagram.diagram", "Draw the state machines."),
+    "--version": Command("about.version", "Show the version."),
+    "--help": Command("about.help_on", "Show this list, or explain a topic."),
+}
+
+DEFAULTS = {
+    "llm": "llm status",
+    "msg": "msg list",
+    "partner": "partner list",
+    "session": "session next",
+    "torch": "torch status",
+    "bridge": "--help",
+}
+"""What a group's name alone means."""

@@ -1,0 +1,106 @@
+"""`llm write`, `append`, `note`, `history`, `diff` and `restore`."""
+
+import sys
+from dataclasses import asdict
+
+from runtime.cli.attending import attending
+from runtime.cli.call import Call, number, read_input
+from runtime.clock import local_seconds, utc_text
+from runtime.workspace.editing import WRITE_LIMIT, Written, too_large
+from runtime.workspace.history import Version
+from runtime.workspace.paths import resolve_file, shown
+
+_ACTIONS = {"found": "as found; changed outside bach, or new to it", "bak": "its .bak, which bach did not write"}
+
+
+def _add_file(call: Call) -> None:
+    call.add_argument("file", metavar="FILE")
+
+
+def _add_version(call: Call) -> None:
+    call.add_argument("--version", type=number, metavar="ID", help="default: the newest that differs from the file")
+
+
+def _content(file: str) -> bytes:
+    """Read before the lock is taken, so that a slow producer holds nobody up."""
+    resolve_file(file)
+    if len(content := read_input(WRITE_LIMIT)) > WRITE_LIMIT:
+        raise too_large("The input")
+    return content
+
+
+def _report(call: Call, name: str, what: str, written: Written, **more: object) -> int:
+    line = f"{what} {shown(written.path)}: {written.size} bytes, sha256 {written.sha256}"
+    return call.report({"partner": name, **asdict(written), **more}, [line])
+
+
+def write(call: Call) -> int:
+    _add_file(call)
+    call.add_argument("--if-match", metavar="SHA256", help="write only if the file still has this hash")
+    call.add_timeout()
+    arguments = call.parse()
+    content = _content(arguments.file)
+    with attending(call) as (desk, name):
+        written = desk.editor.write(name, arguments.file, content, arguments.if_match, arguments.timeout)
+    return _report(call, name, "Wrote", written)
+
+
+def append(call: Call) -> int:
+    _add_file(call)
+    call.add_timeout()
+    arguments = call.parse()
+    content = _content(arguments.file)
+    with attending(call) as (desk, name):
+        written = desk.editor.append(name, arguments.file, content, arguments.timeout)
+    return _report(call, name, "Appended to", written)
+
+
+def note(call: Call) -> int:
+    _add_file(call)
+    call.add_argument("text", nargs="+", metavar="TEXT")
+    call.add_timeout()
+    arguments = call.parse()
+    with attending(call) as (desk, name):
+        written = desk.editor.note(name, arguments.file, " ".join(arguments.text), arguments.timeout)
+    return _report(call, name, "Noted in", written)
+
+
+def restore(call: Call) -> int:
+    _add_file(call)
+    _add_version(call)
+    call.add_timeout()
+    arguments = call.parse()
+    with attending(call) as (desk, name):
+        written, version = desk.editor.restore(name, arguments.file, arguments.version, arguments.timeout)
+    return _report(call, name, f"Restored version {version.id} to", written, version=version.id)
+
+
+def history(call: Call) -> int:
+    _add_file(call)
+    file = call.parse().file
+    with attending(call) as (desk, _):
+        versions = desk.editor.versions(file)
+    return call.report(
+        {"path": resolve_file(file).path, "versions": [{**asdict(v), "at": utc_text(v.at)} for v in versions]},
+        [_version_line(version) for version in versions] or [f"History has nothing of {file}."],
+    )
+
+
+def _version_line(version: Version) -> str:
+    content = f"{version.size} bytes, {version.sha256[:12]}" if version.sha256 else "deleted"
+    what = _ACTIONS.get(version.action) or f"{version.partner}: {version.action}"
+    return f"{version.id:>5}  {local_seconds(version.at)}  {what} ({content})"
+
+
+def diff(call: Call) -> int:
+    _add_file(call)
+    _add_version(call)
+    arguments = call.parse()
+    with attending(call) as (desk, _):
+        version, change = desk.editor.diff(arguments.file, arguments.version)
+    if not call.as_json and not sys.stdout.isatty():  # byte for byte, so that `patch` can use it
+        sys.stdout.buffer.write(change)
+        return 0
+    text = change.decode(errors="replace")
+    lines = [line.removesuffix("\r") for line in text.split("\n")[:-1]]
+    return call.report({"path": resolve_file(arguments.file).path, "version": version.id, "diff": text}, lines)

@@ -1,0 +1,55 @@
+"""The wording of things that several commands show."""
+
+from collections.abc import Sequence
+
+from runtime.partners.mail import Message
+from runtime.partners.roster import Colleague
+from runtime.text import duration, one_line
+from runtime.workspace.paths import shown
+from runtime.workspace.presence import Presence
+from runtime.workspace.survey import LockStatus
+
+PREVIEW = 80
+
+
+def section(title: str, lines: Sequence[str]) -> list[str]:
+    return [f"{title}:", *(f"  {line}" for line in lines)] if lines else [f"{title}: none"]
+
+
+def colleague_line(other: Colleague) -> str:
+    seen = "" if other.silence is None else f", seen {duration(other.silence)} ago"
+    return f"{other.name}: {other.status}{seen}" + (f", working on: {other.task}" if other.task else "")
+
+
+def presence_line(agent: Presence) -> str:
+    details = [f"heartbeat {duration(agent.age)} ago"]
+    if agent.lock_status != "FREE":
+        details.append(f"{agent.lock_status} {agent.current_file or ''}".strip())
+    if agent.working_on:
+        details.append(f"working on: {agent.working_on}")
+    return f"{agent.agent}: {agent.status} ({', '.join(details)})"
+
+
+def lock_line(lock: LockStatus) -> str:
+    if lock.state == "waiting":
+        return f"{shown(lock.path)}: {lock.partner}"
+    kind = {"lease": "lease", "process": "bound to a process", "file": "lock file only"}[lock.kind]
+    state = "" if lock.state == "locked" else f"{lock.state.upper()}, "
+    return f"{shown(lock.path)}: {lock.partner} ({state}{kind}, {duration(lock.age)} ago)"
+
+
+def _when(message: Message) -> str:
+    return message.created_at.replace("T", " ")[:16]
+
+
+def message_line(message: Message) -> str:
+    text = one_line((message.subject or message.body).strip()[: 4 * PREVIEW])
+    preview = text if len(text) <= PREVIEW else f"{text[: PREVIEW - 3]}..."
+    return f"#{message.id} {_when(message)} {message.sender} -> {message.recipient} [{message.status}] {preview}"
+
+
+def message_in_full(message: Message) -> list[str]:
+    """The body is indented, so that no line of it can pass for another message or for bach's own words."""
+    subject = f": {message.subject}" if message.subject else ""
+    header = f"#{message.id} from {message.sender} to {message.recipient}, {_when(message)}{subject}"
+    return [header, *(f"    {line}" for line in message.body.splitlines())]

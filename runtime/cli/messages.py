@@ -1,0 +1,147 @@
+"""`bach msg`."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from runtime.cli.attending import attending
+from runtime.cli.call import Call, number, read_input, warn
+from runtime.cli.lines import message_in_full, message_line
+from runtime.partners.mail import MESSAGE_LIMIT, Message, too_long
+from runtime.workspace.desk import Desk
+
+WATCH_SECONDS = 0.25
+
+
+def _parse(call: Call) -> argparse.Namespace:
+    call.add_argument("--from", dest="sender", metavar="NAME", help="BACH's spelling of --partner")
+    arguments = call.parse()
+    call.partner_flag = arguments.sender or call.partner_flag
+    return arguments
+
+
+@contextmanager
+def _mailroom(call: Call) -> Iterator[tuple[argparse.Namespace, Desk, str]]:
+    arguments = _parse(call)
+    with attending(call) as (desk, name):
+        yield arguments, desk, name
+
+
+def _listed(call: Call, name: str, messages: list[Message], none: str) -> int:
+    return call.report({"partner": name, "messages": messages}, [*map(message_line, messages)] or [none])
+
+
+def _add_limit(call: Call) -> None:
+    call.add_argument("--limit", type=number, default=20, metavar="N", help="how many (default: 20)")
+
+
+def send(call: Call) -> int:
+    call.add_argument("to", metavar="TO", help="a partner, or all")
+    call.add_argument("text", nargs="+", metavar="TEXT", help="the text, or - to read standard input")
+    arguments = _parse(call)
+    body = " ".join(arguments.text)
+    if arguments.text == ["-"]:
+        if len(content := read_input(MESSAGE_LIMIT)) > MESSAGE_LIMIT:
+            raise too_long()
+        body = content.decode("utf-8-sig", errors="surrogateescape")
+    with attending(call) as (desk, name):
+        sent = desk.mail.send(name, arguments.to, body)
+        online = {other.name for other in desk.roster.online()}
+    for message in sent:
+        if message.recipient not in online:
+            warn(f"{message.recipient} is not online. The message waits in its mailbox.")
+    return call.report(
+        {"partner": name, "messages": sent}, [f"Sent #{m.id} from {name} to {m.recipient}." for m in sent]
+    )
+
+
+def everyones(call: Call) -> int:
+    _add_limit(call)
+    boxes = call.add_mutually_exclusive_group()
+    boxes.add_argument("--inbox", action="store_true", help="only those to you")
+    boxes.add_argument("--outbox", action="store_true", help="only those from you")
+    with _mailroom(call) as (arguments, desk, name):
+        messages = desk.mail.newest(
+            arguments.limit, name if arguments.inbox else None, name if arguments.outbox else None
+        )
+    return _listed(call, name, messages, "No messages.")
+
+
+def inbox(call: Call) -> int:
+    call.words.append("--inbox")
+    return everyones(call)
+
+
+def outbox(call: Call) -> int:
+    call.words.append("--outbox")
+    return everyones(call)
+
+
+def unread(call: Call) -> int:
+    call.add_argument("--all", action="store_true", help="those of every partner")
+    with _mailroom(call) as (arguments, desk, name):
+        return _listed(call, name, desk.mail.unread(None if arguments.all else name), "No unread messages.")
+
+
+def ping(call: Call) -> int:
+    with _mailroom(call) as (_, desk, name):
+        messages = desk.mail.unread(name)
+    lines = [line for message in messages for line in message_in_full(message)]
+    return call.report({"partner": name, "messages": messages}, lines or ["No unread messages."])
+
+
+def watch(call: Call) -> int:
+    with _mailroom(call) as (_, desk, name):
+        follow_mail(call, desk, name)
+    return 0
+
+
+def follow_mail(call: Call, desk: Desk, name: str) -> None:
+    last = 0
+    with suppress(KeyboardInterrupt):
+        while True:
+            for message in desk.mail.unread(name, after=last):
+                call.report(message, message_in_full(message))
+                last = message.id
+            sys.stdout.flush()
+            desk.engine.clock.sleep(WATCH_SECONDS)
+
+
+def read(call: Call) -> int:
+    call.add_argument("id", type=number, metavar="ID")
+    call.add_argument("--ack", action="store_true", help="tell the sender that you have read it")
+    with _mailroom(call) as (arguments, desk, name):
+        message, receipt = desk.mail.read(name, arguments.id, arguments.ack)
+    lines = message_in_full(message)
+    if message.status == "unread":
+        lines.append(f"It stays unread for {message.recipient}, since you are {name}.")
+    if receipt:
+        lines.append(f"Sent the receipt #{receipt.id} to {receipt.recipient}.")
+    return call.report({"partner": name, "message": message, "receipt": receipt}, lines)
+
+
+def count(call: Call) -> int:
+    with _mailroom(call) as (_, desk, name):
+        counts = desk.mail.counts(name)
+    line = "{total} in all. For {name}: inbox {inbox}, outbox {outbox}, unread {unread}.".format(name=name, **counts)
+    return call.report({"partner": name, **counts}, [line])
+
+
+def archive(call: Call) -> int:
+    return _dispose(call, "archived")
+
+
+def delete(call: Call) -> int:
+    return _dispose(call, "deleted")
+
+
+def _dispose(call: Call, outcome: str) -> int:
+    call.add_argument("ids", nargs="+", type=number, metavar="ID", help="if one is unknown, nothing is changed")
+    call.add_argument("-n", "--dry-run", action="store_true", help="only show what would happen")
+    with _mailroom(call) as (arguments, desk, name):
+        ids = [desk.mail.get(each).id for each in dict.fromkeys(arguments.ids)]
+        if not arguments.dry_run:
+            {"archived": desk.mail.archive, "deleted": desk.mail.delete}[outcome](ids)
+    lines = [f"Message #{each} {'would be ' * arguments.dry_run}{outcome}." for each in ids]
+    return call.report({"partner": name, outcome: ids, "dry_run": arguments.dry_run}, lines)

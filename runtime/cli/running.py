@@ -1,0 +1,55 @@
+"""`llm run`."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+
+from runtime.cli.attending import attending
+from runtime.cli.call import Call
+from runtime.cli.locking import add_lock_arguments
+from runtime.errors import explaining
+from runtime.workspace.locks import INHERITED_LOCKS, tokens_inside
+from runtime.workspace.paths import resolve
+
+_PR_SET_PDEATHSIG = 1
+
+
+def run(call: Call) -> int:
+    command, call.literal = call.literal, []
+    call.usage = "%(prog)s [--timeout S] [--no-backup] PATH... -- COMMAND..."
+    add_lock_arguments(call)
+    arguments = call.parse()
+    if not command:
+        call.error("the command is missing; write it after --")
+    targets = [resolve(path) for path in arguments.paths]
+    with attending(call) as (desk, name), desk.locks.hold(name, targets, arguments.timeout, arguments.backup) as hold:
+        desk.locks.back_up(hold)
+        return _wait_for(command, {**os.environ, "BACH_PARTNER": name, INHERITED_LOCKS: " ".join(tokens_inside())})
+
+
+def _wait_for(command: list[str], environment: dict[str, str]) -> int:
+    with explaining(f"run {command[0]}"):
+        child = subprocess.Popen(command, env=environment, preexec_fn=_dying_with_this_process())
+    # The locks must outlast the command, so signals end it rather than us. Ctrl-C reaches it by itself.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+    code = child.wait()
+    return code if code >= 0 else 128 - code
+
+
+def _dying_with_this_process() -> Callable[[], None] | None:
+    """After kill -9 the locks are free, so the command must not write on. Only Linux can promise that."""
+    if sys.platform != "linux":
+        return None
+    import ctypes
+
+    prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
+
+    def in_child() -> None:
+        prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+        if os.getppid() != parent:
+            os._exit(1)
+
+    return in_child
