@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from runtime.eventlog.reader import Filter
+from runtime.eventlog.replay import replay_database
+from tests.world import World
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def world(tmp_path_factory, monkeypatch):
+    """No test sees the real home. Whatever a test did, its log must replay to the stored state."""
+    world = World(tmp_path_factory.mktemp("w"))
+    for name in world.dropped:
+        monkeypatch.delenv(name)
+    for name, value in world.own.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(world.project)
+    yield world
+    world.end()
+    if world.log_is_sound:
+        replay_database(str(world.database), Filter())

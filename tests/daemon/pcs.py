@@ -1,0 +1,56 @@
+"""PCs that share a torch: each has its own name, temp folder and home."""
+
+import sys
+from contextlib import suppress
+from sqlite3 import OperationalError
+
+from tests.world import sql, until
+
+DAEMON = [sys.executable, "-P", "-m", "runtime.daemon"]
+
+
+class PC:
+    def __init__(self, world, name, torch=None, **settings):
+        self.world = world
+        self.temp = world.root / name / "tmp"
+        self.temp.mkdir(parents=True)
+        self.home = world.root / name / "home" if torch else world.home
+        self.database = self.home / "data" / "bach.db"
+        self.env = {"BACH_PC_NAME": name, "BACH_HOME": self.home, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.temp)}
+        self.env |= {f"BACH_{key.upper()}": value for key, value in settings.items()}
+        self.env |= {"BACH_TORCH": torch} if torch else {}
+
+    def launch(self, *flags, **env):
+        return self.world.spawn([*DAEMON, *flags], **self.env | env)
+
+    def start(self, *flags, reaching="torch_held", **env):
+        runs = len(self.runs())
+        process = self.launch(*flags, **env)
+        until(lambda: process.poll() is not None or (len(self.runs()) > runs and reaching in self.runs()[-1]))
+        assert process.poll() is None, process.communicate()
+        return process
+
+    def ask(self, *flags):
+        return self.world.run([*DAEMON, *flags], **self.env)
+
+    def bach(self, *words):
+        return self.world.bach(*words, **self.env)
+
+    def runs(self):
+        """The states that each run went through."""
+        runs = {}
+        if self.database.exists():
+            with suppress(OperationalError):
+                query = (
+                    "SELECT instance, source, dest FROM machine_events WHERE machine = 'daemon' AND pc = ? ORDER BY id"
+                )
+                for run, source, dest in sql(self.database, query, self.env["BACH_PC_NAME"]):
+                    runs.setdefault(run, [source]).append(dest)
+        return list(runs.values())
+
+    def until(self, state):
+        until(lambda: self.runs()[-1][-1] == state)
+
+    @property
+    def log(self):
+        return (self.home / "data" / "logs" / "claude_bridge.log").read_text("utf-8")

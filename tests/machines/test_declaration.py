@@ -1,0 +1,73 @@
+import pytest
+
+from statemachines.catalog import MACHINES
+from statemachines.core import Edge, IllegalTrigger, Machine, State
+from statemachines.daemon import DAEMON
+from statemachines.lock import LOCK
+
+
+def is_hot(degrees):
+    return degrees > 90
+
+
+def is_warm(degrees):
+    return degrees > 30
+
+
+def kettle(*edges, states=None):
+    states = states or (State("on", ""), State("off", "", final=True))
+    return Machine("kettle", "", states, edges, {edge.trigger: "" for edge in edges})
+
+
+def test_the_first_edge_whose_guard_passes_is_taken_and_every_guard_asked_is_reported():
+    machine = kettle(Edge("on", "felt", "off", when=is_hot), Edge("on", "felt", "on", when=is_warm))
+    hot, warm = (machine.decide("on", "felt", {"degrees": degrees}) for degrees in (95, 50))
+    assert (hot.edge.dest, hot.guards) == ("off", {"is_hot": True})
+    assert (warm.edge.dest, warm.guards) == ("on", {"is_hot": False, "is_warm": True})
+    assert machine.decide("on", "felt", {"degrees": 10}) is None
+
+
+@pytest.mark.parametrize("trigger", ["released", "to_locked", "misspelt"])
+def test_a_trigger_that_the_state_does_not_declare_is_illegal(trigger):
+    with pytest.raises(IllegalTrigger):
+        LOCK.decide("free", trigger, {})
+
+
+@pytest.mark.parametrize(
+    ("edges", "fault"),
+    [
+        ([Edge("on", "felt", "of")], "unknown state of"),
+        ([Edge("on", "felt", "off"), Edge("on", "felt", "on", when=is_hot)], "hides"),
+        ([Edge("on", "felt", "off", when=is_hot), Edge("on", "felt", "on", when=is_hot)], "hides"),
+        ([Edge("on", "felt", "on")], "off is unreachable"),
+        ([Edge("on", "felt", "off"), Edge("off", "felt", "on")], "off must either be final"),
+    ],
+)
+def test_a_faulty_table_is_refused_where_it_is_declared(edges, fault):
+    with pytest.raises(ValueError, match=fault):
+        kettle(*edges)
+
+
+def test_the_version_changes_with_the_table():
+    assert kettle(Edge("on", "felt", "off")).version != kettle(Edge("on", "felt", "off", when=is_hot)).version
+
+
+@pytest.mark.parametrize(
+    ("machine", "path"),
+    [
+        (DAEMON, ["starting", "locked", "torch_held", "torch_lost", "exit2"]),
+        (LOCK, ["free", "waiting", "locked", "free"]),
+    ],
+)
+def test_the_promised_paths_are_direct_edges(machine, path):
+    assert set(zip(path, path[1:], strict=False)) <= {(edge.source, edge.dest) for edge in machine.edges}
+
+
+def test_only_a_look_that_shows_another_holder_leads_to_exit_2():
+    assert {edge.source for edge in DAEMON.edges if DAEMON.states[edge.dest].exit_code == 2} == {"torch_lost"}
+    assert {(e.trigger, e.guard) for e in DAEMON.edges if e.dest == "torch_lost"} == {("looked", "no_longer_ours")}
+
+
+@pytest.mark.parametrize("machine", MACHINES.values(), ids=MACHINES)
+def test_every_guard_says_what_it_means(machine):
+    assert all(edge.when.__doc__ for edge in machine.edges if edge.when)

@@ -1,0 +1,258 @@
+"""A scratch PC for one test: its own home, temp folder and project, and real processes in it."""
+
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import textwrap
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from runtime.partners.caller import CLIENT_VARIABLES
+
+ROOT = Path(__file__).parent.parent
+BACH = [sys.executable, "-P", "-c", "import sys; from runtime.cli import main; sys.exit(main())"]
+PATIENCE = 30
+
+_SHELL = """
+import json, subprocess, sys
+for line in sys.stdin:
+    done = subprocess.run(json.loads(line), stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    print(json.dumps([done.returncode, done.stdout, done.stderr]), flush=True)
+"""
+
+
+def needs(available, what):
+    """A heavy component may be missing on a developer's PC, but not in CI."""
+    if not available:
+        if os.environ.get("CI"):
+            pytest.fail(f"CI needs {what}")
+        pytest.skip(f"needs {what}")
+
+
+def until(condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still waiting after {seconds} s"
+        time.sleep(0.01)
+    return result
+
+
+def ago(seconds):
+    return (datetime.now() - timedelta(seconds=seconds)).isoformat()
+
+
+def backdate(path, seconds):
+    os.utime(path, (time.time() - seconds,) * 2)
+
+
+def fields(path):
+    return dict(line.split(": ", 1) for line in Path(path).read_text("utf-8").splitlines() if not line.startswith("#"))
+
+
+def sql(database, statement, *values):
+    with closing(sqlite3.connect(database, timeout=PATIENCE)) as connection, connection:
+        return connection.execute(statement, values).fetchall()
+
+
+def bound_by_permissions():
+    """A prefix under which file modes apply, as they do not for root."""
+    if os.geteuid():
+        return []
+    needs(shutil.which("setpriv"), "setpriv, to test permissions as root")
+    return ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"]
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    def expect(self, code):
+        assert self.code == code, self
+        assert "Traceback" not in self.err
+        assert "bach failed" not in self.err
+        return self
+
+    def refuses(self, *words, code=1):
+        """Exit code and a short error that has these words."""
+        self.expect(code)
+        assert 1 <= len(self.err.splitlines()) <= 2, self
+        for word in words:
+            assert word in self.err, self
+        return self
+
+
+class Terminal:
+    """A session of its own with a long-lived leader, as a terminal window has."""
+
+    def __init__(self, world, **env):
+        self.process = world.spawn([sys.executable, "-c", _SHELL], **env)
+
+    def run(self, *command):
+        self.process.stdin.write(json.dumps(command) + "\n")
+        self.process.stdin.flush()
+        return Result(*json.loads(self.process.stdout.readline()))
+
+    def attempt(self, *words):
+        return self.run(*BACH, *words)
+
+    def bach(self, *words):
+        return self.attempt(*words).expect(0)
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class World:
+    def __init__(self, root):
+        self.root = root.resolve()
+        self.project = self.root / "project"
+        self.home = self.root / "home" / ".bach"
+        self.database = self.home / "data" / "bach.db"
+        self.temp = self.root / "tmp"
+        for folder in (self.project, self.home.parent, self.temp):
+            folder.mkdir()
+        self.dropped = [
+            name
+            for name in os.environ
+            if name.startswith(("BACH_", "GIT_", "XDG_")) or name in (*CLIENT_VARIABLES, "PYTHONDONTWRITEBYTECODE")
+        ]
+        self.own = {
+            **dict.fromkeys(("HOME", "USERPROFILE"), str(self.home.parent)),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.temp)),
+            "BACH_HOME": str(self.home),
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])),
+        }
+        self.log_is_sound = True
+        self._processes = []
+
+    def env(self, **more):
+        kept = {name: value for name, value in os.environ.items() if name not in self.dropped}
+        return kept | self.own | {name: str(value) for name, value in more.items()}
+
+    def run(self, command, stdin=b"", **env):
+        done = subprocess.run(
+            list(map(str, command)),
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            cwd=self.project,
+            env=self.env(**env),
+            timeout=240,
+        )
+        return Result(done.returncode, *(text.decode(errors="replace") for text in (done.stdout, done.stderr)))
+
+    def attempt(self, *words, stdin=b"", prefix=(), **env):
+        return self.run([*prefix, *BACH, *words], stdin, **env)
+
+    def bach(self, *words, stdin=b"", **env):
+        return self.attempt(*words, stdin=stdin, **env).expect(0)
+
+    def git(self, *words):
+        return self.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words]).expect(0).out
+
+    def spawn(self, command, **env):
+        process = subprocess.Popen(
+            list(map(str, command)),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            cwd=self.project,
+            env=self.env(**env),
+            start_new_session=True,
+        )
+        self._processes.append(process)
+        return process
+
+    def start(self, *words, **env):
+        return self.spawn([*BACH, *words], **env)
+
+    def python(self, script, *words, **env):
+        header = "import os, sys, time\nfrom pathlib import Path\nfrom runtime.api import *\n"
+        return self.spawn([sys.executable, "-u", "-c", header + textwrap.dedent(script), *words], **env)
+
+    def holder(self, name, *paths, **env):
+        """A process that holds the paths until a line reaches its standard input."""
+        process = self.python(
+            """
+            with Partner(sys.argv[1]) as me, me.lock(*sys.argv[2:]):
+                print("held")
+                input()
+            """,
+            name,
+            *paths,
+            **env,
+        )
+        assert process.stdout.readline() == "held\n", process.stderr.read()
+        return process
+
+    def terminal(self, **env):
+        return Terminal(self, **env)
+
+    def file(self, name, content=b""):
+        path = self.project / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def hand_lock(self, name, agent, age=0):
+        return self.file(f"{name}.lock.{agent}", f"agent: {agent}\nlocked_at: {ago(age)}\nfile: {name}\n")
+
+    def litter(self):
+        """Lock files and staged files in the project."""
+        names = (str(path.relative_to(self.project)) for path in self.project.rglob("*"))
+        return sorted(name for name in names if "lock." in name or name.endswith(".tmp"))
+
+    def sql(self, statement, *values):
+        return sql(self.database, statement, *values)
+
+    def steps(self, machine, partner=None):
+        """(trigger, dest) of a machine's events so far."""
+        if not self.database.exists():
+            return []
+        query = (
+            "SELECT trigger, dest FROM machine_events WHERE machine = ?1 AND (?2 IS NULL OR partner = ?2) ORDER BY id"
+        )
+        with suppress(sqlite3.OperationalError):  # not migrated yet
+            return self.sql(query, machine, partner)
+        return []
+
+    def until_waiting(self, partner):
+        until(lambda: self.steps("lock", partner)[-1:] == [("requested", "waiting")])
+
+    def end(self):
+        for process in self._processes:
+            if process.poll() is None:
+                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+            for pipe in (process.stdin, process.stdout, process.stderr):
+                with suppress(OSError):
+                    pipe.close()
+
+
+def finish(process, stdin=""):
+    out, err = process.communicate(stdin, timeout=240)
+    return Result(process.returncode, out, err)
+
+
+def freeze(process, database):
+    """SIGSTOP, but not in the middle of a transaction, which would hold up every user of the database."""
+    with closing(sqlite3.connect(database, timeout=PATIENCE, isolation_level=None)) as connection:
+        connection.execute("BEGIN IMMEDIATE")
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
