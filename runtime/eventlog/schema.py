@@ -74,7 +74,6 @@ def v1_partners(database: Database) -> None:
             updated_at TEXT DEFAULT CURRENT_TIMESTAMP
         )"""
     )
-    database.execute("CREATE INDEX bach_coord_sessions ON partner_presence (status, partner_name)")
     database.execute(
         """CREATE TABLE IF NOT EXISTS messages (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -98,7 +97,11 @@ def v1_partners(database: Database) -> None:
             dist_type INTEGER DEFAULT 0
         )"""
     )
-    database.execute("CREATE INDEX bach_coord_mailboxes ON messages (recipient COLLATE NOCASE, status)")
+    # Partial indexes, so that BACH's queries without an ORDER BY keep the order they have.
+    database.execute(
+        "CREATE INDEX bach_coord_online ON partner_presence (partner_name COLLATE NOCASE) WHERE status = 'online'"
+    )
+    database.execute("CREATE INDEX bach_coord_unread ON messages (recipient COLLATE NOCASE) WHERE status = 'unread'")
     database.table("presence_folders").create(
         {"partner": str, "folder": str, "task": str, "started": float, "beat": float}, pk=("partner", "folder")
     )

@@ -108,8 +108,8 @@ class Locks:
         token = hold.claims[0].token
         try:
             self._holds.add(hold)
-            _inside.set((*_inside.get(), token))
             hold.covers = self._check_covers(partner, targets, renew=True)
+            _inside.set((*_inside.get(), token))
             yield hold
         except BaseException:
             quietly = True
