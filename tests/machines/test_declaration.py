@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from statemachines.catalog import MACHINES
@@ -60,7 +62,7 @@ def test_the_version_changes_with_the_table():
     ],
 )
 def test_the_promised_paths_are_direct_edges(machine, path):
-    assert set(zip(path, path[1:], strict=False)) <= {(edge.source, edge.dest) for edge in machine.edges}
+    assert set(pairwise(path)) <= {(edge.source, edge.dest) for edge in machine.edges}
 
 
 def test_only_a_look_that_shows_another_holder_leads_to_exit_2():

@@ -1,0 +1,120 @@
+"""Drives the real lock, on real files, beside a model that is two sets."""
+
+import os
+import tempfile
+import time
+from dataclasses import replace
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+
+from runtime.clock import Clock
+from runtime.errors import LockLost, LockTimeout
+from runtime.eventlog.reader import Filter
+from runtime.eventlog.replay import replay_database
+from runtime.settings import load_settings
+from runtime.workspace.desk import Desk
+from runtime.workspace.paths import resolve
+
+partners = st.sampled_from(["claude", "gemini", "codex"])
+files = st.sampled_from(["a", "ab", "d/a", "d/b"])
+paths = files | st.just("d")
+
+
+def covers(outer, inner):
+    return inner == outer or inner.startswith(f"{outer}/")
+
+
+def overlap(one, other):
+    return covers(one, other) or covers(other, one)
+
+
+class FastForward(Clock):
+    skipped = 0
+
+    def now(self):
+        return time.time() + self.skipped
+
+
+class Leases(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.folder = tempfile.mkdtemp(dir=os.getcwd())
+        os.makedirs(self.path("d"))
+        self.settings = replace(load_settings(), database=f"{self.folder}.db")
+        self.clock = FastForward()
+        self.desk = Desk(self.settings, lambda _: None, self.clock)
+        self.held, self.lost, self.contents = set(), set(), {}
+
+    def path(self, name):
+        return os.path.join(self.folder, name)
+
+    def blocked(self, partner, wanted):
+        return any(holder != partner and overlap(path, each) for holder, path in self.held for each in wanted)
+
+    def take_away(self, leases):
+        self.held -= leases
+        self.lost |= leases
+
+    @rule(partner=partners, wanted=st.lists(paths, min_size=1, max_size=2))
+    def lock(self, partner, wanted):
+        asked = {(partner, path) for path in wanted}
+        self.lost -= asked
+        try:
+            self.desk.locks.lease(partner, [resolve(self.path(path)) for path in wanted], 0, backup=False)
+            refused = False
+        except LockTimeout:
+            refused = True
+        assert refused == self.blocked(partner, wanted)
+        self.held |= set() if refused else asked
+
+    @rule(partner=partners)
+    def unlock_all(self, partner):
+        freed, refusals = self.desk.locks.unlock(partner, [], force=False)
+        assert sorted(freed) == sorted(self.path(path) for holder, path in self.held if holder == partner)
+        assert len(refusals) == sum(holder == partner for holder, _ in self.lost)
+        self.held, self.lost = ({lease for lease in leases if lease[0] != partner} for leases in (self.held, self.lost))
+
+    @rule(path=paths)
+    def force(self, path):
+        self.desk.locks.unlock("user", [resolve(self.path(path))], force=True)
+        self.take_away({lease for lease in self.held if overlap(lease[1], path)})
+
+    @rule()
+    def let_all_go_stale(self):
+        self.clock.skipped += 301
+        self.desk.ledger.sweep()
+        self.take_away(set(self.held))
+
+    @rule(partner=partners, path=files, content=st.binary(max_size=4))
+    def write(self, partner, path, content):
+        lost = {lease for lease in self.lost if lease[0] == partner and covers(lease[1], path)}
+        expected = LockLost if lost else LockTimeout if self.blocked(partner, [path]) else None
+        try:
+            self.desk.editor.write(partner, self.path(path), content, None, 0)
+            self.contents[path], outcome = content, None
+        except (LockLost, LockTimeout) as error:
+            outcome = type(error)
+        assert outcome is expected
+        self.lost -= lost
+
+    @invariant()
+    def database_and_folder_agree_with_the_model(self):
+        def leases(found):
+            return sorted((each.partner, os.path.relpath(each.target.path, self.folder)) for each in found)
+
+        assert leases(self.desk.ledger.claims("locked", "waiting")) == sorted(self.held)
+        assert leases(self.desk.ledger.claims("lost")) == sorted(self.lost)
+        assert leases(self.desk.ledger.files.locks_on(resolve(self.folder))) == sorted(self.held)
+        for path, content in self.contents.items():
+            with open(self.path(path), "rb") as file:
+                assert file.read() == content
+
+    def teardown(self):
+        self.desk.close()
+        replay_database(self.settings.database, Filter())
+
+
+TestLeases = Leases.TestCase
+TestLeases.settings = settings(max_examples=60, stateful_step_count=30)

@@ -1,0 +1,77 @@
+import sys
+
+import pytest
+
+from runtime.cli.about import TOPICS
+from runtime.cli.commands import COMMANDS
+from tests.world import BACH
+
+ARGUMENTS = {
+    "llm lock": ["a"],
+    "llm write": ["a"],
+    "llm append": ["a"],
+    "llm note": ["a", "text"],
+    "llm history": ["a"],
+    "llm diff": ["a"],
+    "llm restore": ["a"],
+    "msg send": ["user", "text"],
+    "msg read": ["1"],
+    "msg archive": ["1"],
+    "msg delete": ["1"],
+    "bridge run": ["--status"],
+}
+STREAMS = ("llm run", "msg watch", "log")
+
+
+def test_every_command_has_help_and_every_report_has_json(world):
+    world.file("a", "old")
+    for name in COMMANDS:
+        if name not in ("--help", "--version"):
+            assert COMMANDS[name].summary[:20] in world.bach(*name.split(), "--help").out
+        if name not in STREAMS:
+            assert isinstance(world.bach(*name.split(), *ARGUMENTS.get(name, []), "--json", stdin="new").json, dict)
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_help_topics(world, topic):
+    assert topic in world.bach("--help").out
+    assert len(world.bach("--help", topic).out.splitlines()) > 15
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("llm lok a", "Did you mean bach llm lock?"),
+        ("--strtup", "Did you mean bach --startup?"),
+        ("bridge start", "no command"),
+        ("llm lock", "PATH"),
+        ("llm lock -x", "dash"),
+        ("llm lock a --timeout soon", "seconds"),
+        ("llm lock a --timeout nan", "seconds"),
+        ("llm lock a --partner", "needs a name"),
+        ("llm run a", "after --"),
+        ("msg read first", "number"),
+        ("--startup --mode=loud", "silent"),
+        ("--help weather", "multi_llm"),
+        ("diagram kettle", "lock"),
+    ],
+)
+def test_a_usage_error_exits_64_and_does_nothing(world, line, words):
+    world.attempt(*line.split()).refuses(words, code=64)
+    assert not world.home.exists()
+
+
+def test_a_closed_pipe_is_no_error(world):
+    world.bach("msg", "send", "user", "-", stdin="line\n" * 100_000)
+    assert world.run(["sh", "-c", '"$@" | head -1', "sh", *BACH, "msg", "ping"]).err == ""
+
+
+@pytest.mark.parametrize(("command", "fires"), [(["llm", "lock", "a"], True), (["msg", "unread"], False)])
+def test_everyday_commands_import_no_slow_library(world, command, fires):
+    world.file("a", "text")
+    world.bach("llm", "note", "a", "sets up both databases")
+    script = "import sys; from runtime.cli import main; main(); print(*sys.modules, file=sys.stderr)"
+    modules = set(world.run([sys.executable, "-c", script, *command]).expect(0).err.split())
+    slow = {"portalocker", "loguru", "sqlite_utils", "pystray", "graphviz", "tomllib", "subprocess"}
+    assert not modules & (slow | ({"psutil"} if sys.platform == "linux" else set()))
+    assert ("transitions" in modules) == fires

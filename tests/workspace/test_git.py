@@ -1,0 +1,54 @@
+import pytest
+
+from runtime.api import Partner
+
+
+@pytest.fixture
+def checkout(world):
+    world.git("init", "-q")
+    world.file("src/a", "text")
+    world.file(".gitignore", "build/\n")
+    world.git("add", ".")
+    world.git("commit", "-qm", "first")
+    return world
+
+
+@pytest.mark.parametrize("place", [".", "../worktree"])
+def test_bachs_files_stay_out_of_git_status_and_the_users_do_not(checkout, place):
+    checkout.git("worktree", "add", "-q", "../worktree")
+    (checkout.project / ".git/info/exclude").write_text("mine")
+    for name in ("mine", "notes.bak", "src/b.lock.old", ".web_presence"):
+        checkout.file(f"{place}/{name}")
+    before = checkout.git("-C", place, "status", "--porcelain")
+    for name in ("claude", "gemini", "claude"):
+        checkout.bach("llm", "presence", place, "--partner", name)
+    checkout.bach("llm", "lock", f"{place}/src/a", f"{place}/src", "--partner=claude")
+    with Partner("claude") as me, me.lock(f"{place}/src/a"):
+        assert len(list((checkout.project / place / "src").iterdir())) == 6
+        assert checkout.git("-C", place, "status", "--porcelain") == before
+    assert len(before.splitlines()) == 3
+
+
+def test_a_name_is_hidden_only_while_it_is_a_lock_and_the_list_does_not_grow(checkout):
+    sizes = set()
+    with Partner("claude") as me:
+        for _ in range(3):
+            with me.lock("b"):
+                assert checkout.git("status", "--porcelain") == ""
+            sizes.add((checkout.project / ".git/info/exclude").stat().st_size)
+    checkout.file("b.lock.claude", "now the user's")
+    assert checkout.git("status", "--porcelain") == "?? b.lock.claude\n"
+    assert len(sizes) == 1
+
+
+def test_a_checkouts_settings_run_no_program(checkout):
+    checkout.git("config", "core.fsmonitor", f"touch {checkout.root}/ran; false")
+    checkout.bach("llm", "write", "src/a", stdin="new")
+    assert not (checkout.root / "ran").exists()
+
+
+def test_without_git_only_a_bak_of_unknown_origin_is_left_alone(checkout):
+    for content in ("one", "two"):
+        assert checkout.bach("llm", "write", "src/a", stdin=content, PATH=checkout.temp).err == ""
+    checkout.file("src/a.bak", "the user's")
+    assert "left alone" in checkout.bach("llm", "write", "src/a", PATH=checkout.temp).err
