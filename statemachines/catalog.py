@@ -4,5 +4,6 @@ from statemachines.daemon import DAEMON
 from statemachines.handshake import HANDSHAKE
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
+from statemachines.tray import TRAY
 
-MACHINES = {machine.name: machine for machine in (DAEMON, LOCK, PARTNER, HANDSHAKE)}
+MACHINES = {machine.name: machine for machine in (DAEMON, TRAY, LOCK, PARTNER, HANDSHAKE)}

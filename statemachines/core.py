@@ -13,7 +13,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -110,12 +110,13 @@ class Machine:
         edges: tuple[Edge, ...],
         triggers: Mapping[str, str],
         keeps: tuple[str, ...] = (),
+        all_urgent: bool = False,
     ) -> None:
         self.name = name
         self.purpose = purpose
         self.states = {state.name: state for state in states}
         self.initial = states[0].name
-        self.edges = edges
+        self.edges = tuple(replace(edge, urgent=True) for edge in edges) if all_urgent else edges
         self.triggers = triggers
         self.keeps = keeps
         self._declared = {(edge.source, edge.trigger) for edge in edges}

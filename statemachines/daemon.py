@@ -72,6 +72,11 @@ def long_gap(gap: float, limit: float) -> bool:
     return gap > limit
 
 
+def tray_died(alive: bool | None) -> bool:
+    """The tray that started or adopted this run is known to have ended."""
+    return alive is False
+
+
 def run_is_dead(alive: bool | None, same_lock: bool) -> bool:
     """Its process has ended, or cannot be seen while another run holds its instance lock."""
     return alive is False or (alive is None and same_lock)
@@ -79,6 +84,7 @@ def run_is_dead(alive: bool | None, same_lock: bool) -> bool:
 
 _RUNNING = ("locked", "standby", "claiming", "torch_held", "unsure")
 _FAIL = (Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
+_RELEASE = (Effect.RELEASE_TORCH,)
 _PAUSE = (Effect.PAUSE_WORK,)
 _HAND_OVER = (Effect.ANNOUNCE_HANDOVER,)
 
@@ -94,7 +100,7 @@ DAEMON = Machine(
         State("unsure", "Cannot confirm the torch; outward work is paused.", does=Activity.CONFIRM_TORCH),
         State("torch_lost", "Another run has the torch.", does=Activity.WIND_DOWN),
         State("stopping", "Asked to stop.", does=Activity.WIND_DOWN),
-        State("exit0", "Stopped on request.", exit_code=0, final=True),
+        State("exit0", "Stopped on request, or with its tray.", exit_code=0, final=True),
         State("exit1", "Could not start, or failed.", exit_code=1, final=True),
         State("exit2", "Handed the torch over.", exit_code=2, final=True),
         State("crashed", "Died without a word; closed by a later run.", final=True),
@@ -110,6 +116,7 @@ DAEMON = Machine(
         Edge("standby", "looked", "claiming", when=torch_is_free),
         Edge("standby", "looked", "claiming", when=held_by_own_dead_run),
         Edge("standby", "looked", "claiming", when=torch_expired),
+        Edge("standby", "force_asked", "locked"),
         Edge("claiming", "torch_seized", "torch_held", then=(Effect.START_WORK,)),
         Edge("claiming", "claim_refused", "standby", urgent=True),
         Edge("claiming", "store_failed", "exit1", when=cannot_mend_itself, then=_FAIL, urgent=True),
@@ -122,7 +129,8 @@ DAEMON = Machine(
         Edge("unsure", "looked", "torch_held", then=(Effect.RESUME_WORK,), urgent=True),
         Edge("torch_lost", "wound_down", "exit2", urgent=True),
         Edge("stopping", "wound_down", "exit0", urgent=True),
-        *(Edge(s, "stop_asked", "stopping", then=(Effect.RELEASE_TORCH,), urgent=True) for s in _RUNNING),
+        *(Edge(s, "stop_asked", "stopping", then=_RELEASE, urgent=True) for s in _RUNNING),
+        *(Edge(s, "tray_inspected", "stopping", when=tray_died, then=_RELEASE, urgent=True) for s in _RUNNING),
         *(Edge(s, "failed", "exit1", then=_FAIL, urgent=True) for s in _RUNNING),
         *(Edge(s, "inspected", "crashed", when=run_is_dead) for s in (*_RUNNING, "torch_lost", "stopping")),
     ),
@@ -135,6 +143,8 @@ DAEMON = Machine(
         "store_failed": "The store could not be read or written.",
         "woke": "The loop came round again.",
         "stop_asked": "Ctrl-C, SIGTERM or `--stop`.",
+        "force_asked": "A person chose Take the torch in the tray.",
+        "tray_inspected": "The daemon has looked at its tray's process.",
         "wound_down": "The work has stopped.",
         "failed": "An error that the daemon cannot work around.",
         "inspected": "A later run has looked at this run's process.",

@@ -6,16 +6,14 @@ import tempfile
 from contextlib import suppress
 from typing import BinaryIO
 
-import portalocker
-
 from runtime.errors import explaining
 
-DAEMON_LOCK = "bach_bridge.lock"
+_LOCK_FILES = {"daemon": "bach_bridge.lock", "tray": "bach_bridge_tray.lock"}
 
 
-def lock_path(name: str) -> str:
+def lock_path(role: str) -> str:
     with explaining("find a temp folder"):
-        return os.path.join(os.path.realpath(tempfile.gettempdir()), name)
+        return os.path.join(os.path.realpath(tempfile.gettempdir()), _LOCK_FILES[role])
 
 
 def _open(path: str, flags: int) -> int:
@@ -34,6 +32,8 @@ class InstanceLock:
         self._file: BinaryIO | None = None
 
     def take(self) -> bool:
+        import portalocker  # 70 ms, which --status need not pay
+
         with explaining(f"lock {self.path}"):
             while self._file is None:
                 file = open(self.path, "ab", buffering=0, opener=_open)  # noqa: SIM115

@@ -10,6 +10,7 @@ from runtime.settings import Settings, make_private_folder
 from runtime.text import printable
 
 DAEMON_LOG = "claude_bridge.log"
+TRAY_LOG = "tray.log"
 _FORMAT = "[{time:YYYY-MM-DD HH:mm:ss}] [{level}] {message}"
 
 

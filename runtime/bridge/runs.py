@@ -1,71 +1,71 @@
-"""The daemon's runs as other processes see them: which is live, which died, and how to stop one."""
+"""The runs of the daemon or the tray as other processes see them: which is live, and how each ended."""
 
-import os
-from contextlib import suppress
+from dataclasses import dataclass
 
-from runtime.errors import BachError, explaining
+from runtime.bridge.requests import Request, Requests
+from runtime.errors import BachError
 from runtime.eventlog.engine import Engine, Instance
+from runtime.eventlog.event import Event
 from runtime.processes import is_alive, pid_of
-from runtime.settings import Settings, make_private_folder
-from statemachines.daemon import DAEMON
+from statemachines.core import Machine
 
 STOP_SECONDS = 15
-_OPEN = tuple(state.name for state in DAEMON.states.values() if not state.final)
 
 
-def live_run(engine: Engine, lock_file: str) -> Instance | None:
-    runs = engine.instances(DAEMON, *_OPEN, lock_file=lock_file)
-    return next((run for run in runs if is_alive(run.context["process"])), None)
+@dataclass(frozen=True)
+class Runs:
+    engine: Engine
+    machine: Machine
+    lock_file: str
 
+    def live(self) -> Instance | None:
+        runs = (run for run in self._open() if run.context["lock_file"] == self.lock_file)
+        return next((run for run in runs if is_alive(run.context["process"])), None)
 
-def close_dead_runs(engine: Engine, lock_file: str) -> list[str]:
-    """Called by the run that holds `lock_file`. Returns the runs that it found dead."""
-    closed = []
-    with engine.transaction(DAEMON):
-        for run in engine.instances(DAEMON, *_OPEN):
-            last = engine.event(run.event or 0)
-            same_lock = run.context["lock_file"] == lock_file and bool(last and last.pc == engine.settings.pc_name)
-            facts = {"alive": is_alive(run.context["process"]), "same_lock": same_lock}
-            if engine.fire(DAEMON, run.name, "inspected", facts):
-                closed.append(run.name)
-    return closed
+    def close_dead(self) -> list[str]:
+        """Called by the run that holds the lock file. Returns the runs that it found dead."""
+        closed = []
+        with self.engine.transaction(self.machine):
+            for run in self._open():
+                same_lock = run.context["lock_file"] == self.lock_file and self._is_from_this_pc(run)
+                facts = {"alive": is_alive(run.context["process"]), "same_lock": same_lock}
+                if run.name != self.engine.run and self.engine.fire(self.machine, run.name, "inspected", facts):
+                    closed.append(run.name)
+        for name in closed:
+            Requests(self.engine.settings, name).clear()
+        return closed
 
+    def has_ended(self, name: str) -> bool:
+        """Whether this is a run of this installation, and over."""
+        run = self.engine.instance(self.machine, name)
+        return self.machine.states[run.state].final and self._is_from_this_pc(run)
 
-def has_ended(engine: Engine, run: str) -> bool:
-    """Whether this is a run of this installation, and over."""
-    instance = engine.instance(DAEMON, run)
-    last = engine.event(instance.event or 0)
-    return DAEMON.states[instance.state].final and bool(last and last.pc == engine.settings.pc_name)
+    def last_events(self, name: str, count: int) -> list[Event]:
+        """Newest first."""
+        events: list[Event] = []
+        number = self.engine.instance(self.machine, name).event
+        while number and len(events) < count and (event := self.engine.event(number)):
+            events.append(event)
+            number = event.previous
+        return events
 
+    def stop(self, run: Instance) -> None:
+        requests = Requests(self.engine.settings, run.name)
+        requests.make(Request.STOP)
+        deadline = self.engine.clock.monotonic() + STOP_SECONDS
+        while is_alive(run.context["process"]):
+            if self.engine.clock.monotonic() > deadline:
+                raise BachError(
+                    f"The {self.machine.name} (PID {pid_of(run.context['process'])}) has not stopped "
+                    f"after {STOP_SECONDS} s.",
+                    "It may be suspended. The request stands; resume it, or end it by its PID.",
+                )
+            self.engine.clock.sleep(0.02)
+        requests.clear()
 
-class StopRequest:
-    """A file rather than a signal: it is graceful on Windows too, and cannot hit a reused PID."""
+    def _open(self) -> list[Instance]:
+        return self.engine.instances(self.machine, *(s.name for s in self.machine.states.values() if not s.final))
 
-    def __init__(self, settings: Settings, run: str) -> None:
-        self._path = settings.data(f"stop-{run}")
-
-    def make(self) -> None:
-        with explaining(f"write {self._path}"):
-            make_private_folder(os.path.dirname(self._path))
-            open(self._path, "wb").close()
-
-    def stands(self) -> bool:
-        return os.path.exists(self._path)
-
-    def clear(self) -> None:
-        with suppress(OSError):
-            os.unlink(self._path)
-
-
-def stop_run(engine: Engine, run: Instance) -> None:
-    request = StopRequest(engine.settings, run.name)
-    request.make()
-    deadline = engine.clock.monotonic() + STOP_SECONDS
-    while is_alive(run.context["process"]):
-        if engine.clock.monotonic() > deadline:
-            raise BachError(
-                f"The daemon (PID {pid_of(run.context['process'])}) has not stopped after {STOP_SECONDS} s.",
-                "It may be suspended. The request stands; resume it, or end it by its PID.",
-            )
-        engine.clock.sleep(0.02)
-    request.clear()
+    def _is_from_this_pc(self, run: Instance) -> bool:
+        last = self.engine.event(run.event or 0)
+        return last is not None and last.pc == self.engine.settings.pc_name

@@ -51,8 +51,8 @@ def _dispatch(words: list[str]) -> int:
     head, partner = _without_partner(words[:end])
     name, rest = _find(head)
     command = COMMANDS[name]
-    module, _, function = command.function.partition(".")
-    run = getattr(importlib.import_module(f"runtime.cli.{module}"), function)
+    module, _, function = command.function.partition(":")
+    run = getattr(importlib.import_module(module, __name__), function)
     return int(run(Call(name, command.summary, rest, words[end + 1 :], partner)))
 
 
@@ -80,10 +80,10 @@ def _find(words: list[str]) -> tuple[str, list[str]]:
                 return flag, [word for word in words if word != flag]
     flags = ["--json"] * ("--json" in words[:2])
     group, *rest = [word for at, word in enumerate(words) if word != "--json" or at > 1] or [""]
-    if group in COMMANDS:
-        return group, flags + rest
     if rest and f"{group} {rest[0]}" in COMMANDS:
         return f"{group} {rest[0]}", flags + rest[1:]
+    if group in COMMANDS:
+        return group, flags + rest
     if group in DEFAULTS and rest[:1] in (["--help"], ["-h"], ["help"]):
         return "--help", [group]
     if group in DEFAULTS and (not rest or rest[0].startswith("-")):

@@ -10,7 +10,7 @@ TOPICS = {
     "multi_llm": ("llm",),
     "partner": ("--s", "session", "partner"),
     "messages": ("msg",),
-    "bridge_lock": ("bridge", "torch"),
+    "bridge_lock": ("bridge", "tray", "torch"),
 }
 """Each topic, and the beginnings of the commands that it covers."""
 _ALIASES = {

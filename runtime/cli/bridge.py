@@ -1,86 +1,84 @@
 """`python -m runtime.daemon` (`bridge run`) and `torch status`."""
 
+import argparse
 import os
-import queue
-import signal
+import re
 from contextlib import closing
 from typing import Any
 
-from runtime.bridge.runs import live_run, stop_run
+from runtime.bridge.inbox import inbox_for_signals
+from runtime.bridge.instance_lock import InstanceLock, lock_path
+from runtime.bridge.runs import Runs
 from runtime.cli.call import Call
 from runtime.clock import Clock
 from runtime.eventlog.engine import Engine, Instance
 from runtime.processes import pid_of
-from runtime.settings import Settings, load_settings
+from runtime.settings import load_settings
 from runtime.text import duration
 from runtime.torch.choice import choose_store
 from runtime.torch.store import StoreUnreachable
+from statemachines.core import Machine
+from statemachines.daemon import DAEMON
 
 
 def _add_store(call: Call) -> None:
     call.add_argument("--torch", metavar="STORE", help="sqlite (the default) or sqlite:PATH")
 
 
-def run(call: Call) -> int:
+def add_service_arguments(call: Call, machine: Machine) -> None:
     _add_store(call)
     modes = call.add_mutually_exclusive_group()
     modes.add_argument("--standby", action="store_true", help="wait for the torch instead of taking it")
-    modes.add_argument("--status", action="store_true", help="show this PC's daemon and the torch")
-    modes.add_argument("--stop", action="store_true", help="end this PC's daemon, which releases the torch")
+    modes.add_argument("--status", action="store_true", help=f"show this PC's {machine.name}")
+    modes.add_argument("--stop", action="store_true", help=f"end this PC's {machine.name}, which releases the torch")
+
+
+def run(call: Call) -> int:
+    add_service_arguments(call, DAEMON)
+    call.add_argument("--run-id", help=argparse.SUPPRESS)  # for the tray
     arguments = call.parse()
-    settings = load_settings(torch=arguments.torch)
+    engine = Engine(load_settings(torch=arguments.torch))
     if arguments.status:
-        return _status(call, settings, arguments.torch)
-    return _stop(call, settings) if arguments.stop else _serve(settings, arguments.standby)
-
-
-def _serve(settings: Settings, standby: bool) -> int:
-    stops: queue.SimpleQueue[str] = queue.SimpleQueue()
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        number = getattr(signal, name, None)
-        if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):  # nohup
-            signal.signal(number, lambda received, _: stops.put(signal.Signals(received).name))
+        return _status(call, engine, arguments.torch)
+    if arguments.stop:
+        return stop(call, engine, DAEMON)
+    engine.run = arguments.run_id or engine.run
+    if not re.fullmatch("[0-9a-f]{12}", engine.run):
+        call.error("--run-id is for the tray")
+    inbox = inbox_for_signals()
     from runtime.bridge.driver import Daemon
-    from runtime.bridge.instance_lock import DAEMON_LOCK, InstanceLock, lock_path
-    from runtime.bridge.log import silence_log
 
-    silence_log()
-    engine = Engine(settings)
-    engine.actor = "daemon"
-    daemon = Daemon(engine, choose_store(settings, engine.clock), InstanceLock(lock_path(DAEMON_LOCK)), standby, stops)
-    code = daemon.run()
-    if daemon.failure:
-        raise daemon.failure
-    return code
+    store = choose_store(engine.settings, engine.clock)
+    return Daemon(engine, store, InstanceLock(lock_path(DAEMON.name)), inbox, arguments.standby).serve()
 
 
-def _running(engine: Engine) -> Instance | None:
-    from runtime.bridge.instance_lock import DAEMON_LOCK, lock_path
-
+def running(engine: Engine, machine: Machine) -> Instance | None:
     if not os.path.exists(engine.settings.database):
         return None
     with closing(engine.database):
-        return live_run(engine, lock_path(DAEMON_LOCK))
+        return Runs(engine, machine, lock_path(machine.name)).live()
 
 
-def _stop(call: Call, settings: Settings) -> int:
-    engine = Engine(settings)
-    if (running := _running(engine)) is None:
-        return call.report({"stopped": False}, ["No daemon is running on this PC."])
-    stop_run(engine, running)
-    pid = pid_of(running.context["process"])
-    return call.report({"stopped": True, "pid": pid}, [f"Stopped the daemon (PID {pid})."])
+def summary(machine: Machine, run: Instance | None) -> tuple[dict[str, Any], str]:
+    if run is None:
+        return {"running": False, "state": None, "pid": None, "run": None}, f"No {machine.name} is running on this PC."
+    pid = pid_of(run.context["process"])
+    data = {"running": True, "state": run.state, "pid": pid, "run": run.name}
+    return data, f"The {machine.name} is running: {run.state} (PID {pid}, run {run.name})."
 
 
-def _status(call: Call, settings: Settings, store_flag: str | None) -> int:
-    running = _running(Engine(settings))
-    data: dict[str, Any] = {"running": False, "state": None, "pid": None, "run": None}
-    line = "No daemon is running on this PC."
-    if running:
-        data = {"running": True, "state": running.state, "pid": pid_of(running.context["process"]), "run": running.name}
-        line = "The daemon is running: {state} (PID {pid}, run {run}).".format(**data)
+def stop(call: Call, engine: Engine, machine: Machine) -> int:
+    data, line = summary(machine, run := running(engine, machine))
+    if run:
+        Runs(engine, machine, lock_path(machine.name)).stop(run)
+        line = f"Stopped the {machine.name} (PID {data['pid']})."
+    return call.report({"stopped": run is not None, "pid": data["pid"]}, [line])
+
+
+def _status(call: Call, engine: Engine, store_flag: str | None) -> int:
+    data, line = summary(DAEMON, daemon := running(engine, DAEMON))
     try:
-        torch, torch_line = _torch(store_flag, running)
+        torch, torch_line = _torch(store_flag, daemon)
     except StoreUnreachable as error:
         torch, torch_line = None, error.cause
     return call.report({**data, "torch": torch}, [line, torch_line])
@@ -89,13 +87,13 @@ def _status(call: Call, settings: Settings, store_flag: str | None) -> int:
 def torch_status(call: Call) -> int:
     _add_store(call)
     flag = call.parse().torch
-    data, line = _torch(flag, None if flag else _running(Engine(load_settings())))
+    data, line = _torch(flag, None if flag else running(Engine(load_settings()), DAEMON))
     return call.report(data, [line])
 
 
-def _torch(flag: str | None, running: Instance | None) -> tuple[dict[str, Any] | None, str]:
+def _torch(flag: str | None, daemon: Instance | None) -> tuple[dict[str, Any], str]:
     """Without a flag, the store that matters is the one that the running daemon was started with."""
-    settings = load_settings(torch=flag or (running.context["store"] if running else None))
+    settings = load_settings(torch=flag or (daemon.context["store"] if daemon else None))
     store = choose_store(settings, Clock())
     record = store.read() if store.name != "sqlite" or os.path.exists(settings.database) else None
     if record is None or not record.active:

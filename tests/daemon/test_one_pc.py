@@ -39,7 +39,7 @@ def test_a_daemon_that_is_asked_to_stop_releases_everything(world, pc, how):
     assert finish(daemon).expect(0).err == ""
     assert pc.runs() == [CLEAN_RUN]
     assert world.sql("SELECT pc_name, is_active FROM bridge_session_lock") == [("PC-A", 0)]
-    assert list(pc.temp.iterdir()) == list(world.home.rglob("stop-*")) == []
+    assert list(pc.temp.iterdir()) == list(world.home.rglob("*.stop")) == []
     assert "Torch acquired" in pc.log
     assert "Torch released" in pc.log
 

@@ -1,4 +1,3 @@
-import queue
 import signal
 import sqlite3
 import time
@@ -7,6 +6,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from runtime.bridge.driver import Daemon
+from runtime.bridge.inbox import Inbox
 from runtime.bridge.instance_lock import InstanceLock
 from runtime.bridge.log import silence_log
 from runtime.clock import Clock
@@ -212,7 +212,7 @@ class SleepyClock(Clock):
 def test_after_a_long_sleep_the_torch_is_unsure_until_it_is_confirmed(world):
     engine = Engine(load_settings(), clock := SleepyClock())
     lock = InstanceLock(str(world.temp / "lock"))
-    daemon = Daemon(engine, choose_store(engine.settings, clock), lock, False, queue.SimpleQueue())
+    daemon = Daemon(engine, choose_store(engine.settings, clock), lock, Inbox(), standby=False)
     while daemon.step():
         pass
     clock.slept = 3600

@@ -1,0 +1,156 @@
+"""The icon's process, and the only place that imports pystray. It ends when its standard input does."""
+
+import html
+import json
+import os
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from tray.desktop import has_tray_host, open_file
+from tray.pictures import picture
+from tray.view import View
+
+NOTICE_SECONDS = 6
+"""Windows takes a notification away with its icon, so the icon outstays the tray for this long."""
+HOST_SECONDS = 3
+"""At log-in the panel may start after the tray."""
+LIST_LIMIT = 20
+
+_MENUS = (
+    "Install GTK and PyGObject (on Debian: apt install gir1.2-ayatanaappindicator3-0.1 libgirepository1.0-dev "
+    'libcairo2-dev, then pip install "bach-coord[gtk]")'
+)
+
+
+def _tell(kind: str, text: str) -> None:
+    with suppress(OSError):
+        os.write(1, json.dumps([kind, text]).encode() + b"\n")
+
+
+def _cut(text: str, length: int) -> str:
+    """Windows refuses longer texts, and counts them in UTF-16."""
+    units = text.encode("utf-16-le")
+    return text if len(units) <= 2 * length else units[: 2 * (length - 3)].decode("utf-16-le", "ignore") + "..."
+
+
+class Icon:
+    def __init__(self, pystray: Any) -> None:
+        self._pystray = pystray
+        self._backend: str = pystray.Icon.__module__.rpartition("._")[2]
+        self._icon = pystray.Icon("bach", picture("waiting"), "bach")
+        self._look = "waiting"
+        self._ready = threading.Event()
+
+    def run(self) -> None:
+        threading.Thread(target=self._follow, daemon=True).start()
+        self._icon.run(self._appear)
+
+    def _appear(self, _: object) -> None:
+        self._icon.visible = True
+        self._ready.set()
+        time.sleep(HOST_SECONDS)
+        if not has_tray_host(self._backend):
+            remedy = "Install a panel that does, such as trayer, or GNOME's AppIndicator extension."
+            _tell("trouble", f"Nothing on this desktop shows tray icons. {remedy}")
+        elif not self._icon.HAS_MENU:
+            _tell("trouble", f"The icon has no menu with pystray's {self._backend} back end. {_MENUS}.")
+
+    def _follow(self) -> NoReturn:
+        noticed_at = -float(NOTICE_SECONDS)
+        try:
+            for line in sys.stdin.buffer:
+                if not self._ready.wait(timeout=10):
+                    break
+                message = json.loads(line)
+                if "view" in message:
+                    self._show(View(**message["view"]))
+                elif self._icon.HAS_NOTIFICATION:
+                    self._notify(*message["notice"])
+                    noticed_at = time.monotonic()
+            time.sleep(max(0, noticed_at + NOTICE_SECONDS - time.monotonic()))
+            if sys.platform == "win32":
+                self._icon.visible = False  # or it would linger until the mouse passes over it
+        finally:
+            _end()
+
+    def _notify(self, title: str, text: str) -> None:
+        markup = self._backend in ("gtk", "appindicator")
+        self._icon.notify(html.escape(_cut(text, 255), quote=False) if markup else _cut(text, 255), title)
+
+    def _show(self, view: View) -> None:
+        if view.look != self._look:
+            self._look, self._icon.icon = view.look, picture(view.look)
+        tooltip = _cut(f"bach - {view.torch} - {view.state}", 127)
+        self._icon.title = (
+            tooltip.encode("latin-1", "replace").decode("latin-1") if self._backend == "xorg" else tooltip
+        )
+        if self._backend == "gtk":  # where pystray's title is not the tooltip
+            from gi.repository import GLib
+
+            GLib.idle_add(self._icon._status_icon.set_tooltip_text, tooltip)
+        self._icon.menu = self._menu(view)
+
+    def _menu(self, view: View) -> Any:
+        menu, item = self._pystray.Menu, self._pystray.MenuItem
+
+        def label(text: str) -> Any:
+            text = _cut(text, 90)
+            return item(text.replace("&", "&&") if self._backend == "win32" else text, None, enabled=False)
+
+        def listing(title: str, lines: list[str]) -> Any:
+            shown = lines[:LIST_LIMIT] + [f"and {len(lines) - LIST_LIMIT} more"] * (len(lines) > LIST_LIMIT)
+            return item(f"{title}: {len(lines)}", menu(*map(label, shown)) if lines else None, enabled=bool(lines))
+
+        def click(trigger: str) -> Callable[[], None]:
+            return lambda: _tell("click", trigger)
+
+        toggle = ("Resume", "resume_asked") if "resume_asked" in view.triggers else ("Pause", "pause_asked")
+        return menu(
+            label(view.state),
+            label(view.torch),
+            listing("Partners online", view.partners),
+            listing("Locks held", view.locks),
+            menu.SEPARATOR,
+            item("Take the torch", click("torch_asked"), enabled="torch_asked" in view.triggers),
+            item(toggle[0], click(toggle[1]), enabled=toggle[1] in view.triggers),
+            item("Open log", lambda: self._open(view.log)),
+            item("Quit", click("stop_asked")),
+        )
+
+    def _open(self, log: str) -> None:
+        try:
+            open_file(log)
+        except OSError:
+            self._notify("No program opens the log", f"It is {log}")
+
+
+def _end() -> NoReturn:
+    """Not a plain exit: after a failed start, pystray leaves a thread that would be waited for for ever."""
+    shutil.rmtree(_SCRATCH, ignore_errors=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _SCRATCH = tempfile.tempdir = tempfile.mkdtemp(prefix="bach-icon-")  # pystray keeps its pictures in files
+    try:
+        import pystray
+
+        Icon(pystray).run()
+    except Exception as error:  # without a display, the import raises an error of Xlib's own
+        if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            _tell(
+                "trouble", "There is no display, so there is no icon. Start the tray on a desktop, or pass --headless."
+            )
+        else:
+            remedy = f"{_MENUS}, and a session D-Bus" if sys.platform == "linux" else "Install pystray again"
+            _tell(
+                "trouble",
+                f"The icon cannot be shown: {str(error) or type(error).__name__}. {remedy}; or pass --headless.",
+            )
+    _end()

@@ -1,0 +1,136 @@
+"""Drives the tray machine. It works the same with and without an icon."""
+
+from contextlib import suppress
+
+from loguru import logger
+
+from runtime.bridge.inbox import Inbox
+from runtime.bridge.instance_lock import InstanceLock, lock_path
+from runtime.bridge.log import TRAY_LOG, open_log
+from runtime.bridge.loop import Loop
+from runtime.bridge.requests import Request
+from runtime.bridge.runs import Runs
+from runtime.errors import DatabaseUnavailable
+from runtime.eventlog.engine import Engine
+from runtime.processes import pid_of, this_process
+from statemachines.core import Facts
+from statemachines.daemon import DAEMON
+from statemachines.tray import TRAY, Activity, Effect
+from tray.charge import Charge
+from tray.display import Display
+from tray.view import view_of
+
+WATCH_SECONDS = 0.25
+VIEW_SECONDS = 1.0
+FAILURE_LIMIT = 5
+FIRST_DELAY_SECONDS = 0.5
+HEALTHY_SECONDS = 30
+"""A daemon that has run this long did not fail at its start, and its predecessors are forgiven."""
+STOP_SECONDS = 8
+
+
+class Supervisor(Loop):
+    def __init__(self, engine: Engine, inbox: Inbox, standby: bool, headless: bool) -> None:
+        super().__init__(engine, TRAY, InstanceLock(lock_path(TRAY.name)), inbox, WATCH_SECONDS)
+        self._headless = headless
+        self._daemons = Runs(engine, DAEMON, lock_path(DAEMON.name))
+        self._charge = Charge(self._daemons, "none", None)
+        self._display = Display(inbox)
+        self._failures = 0
+        self._cause = ""
+        self._moved_at = self._started_at = self._viewed_at = self.clock.monotonic()
+        self.activities = {
+            Activity.TAKE_LOCK: lambda: self.take_lock({"standby": standby}),
+            Activity.START_BY_FORCE: lambda: self._find_daemon() or self._start_daemon(standby=False),
+            Activity.START_STANDING_BY: lambda: self._find_daemon() or self._start_daemon(standby=True),
+            Activity.WATCH_DAEMON: self._watch_daemon,
+            Activity.AWAIT_EXIT: lambda: self._watch_daemon() or self._wait(STOP_SECONDS),
+            Activity.AWAIT_RETRY: lambda: self._wait(FIRST_DELAY_SECONDS * 2 ** (self._failures - 1)),
+            Activity.LOOK_FOR_DAEMON: self._find_daemon,
+        }
+        self.effects = {
+            Effect.SETTLE_IN: self._settle_in,
+            Effect.ADOPT_DAEMON: self._adopt_daemon,
+            Effect.ASK_FOR_TORCH: lambda _: self._charge.requests.make(Request.FORCE),
+            Effect.STOP_DAEMON: lambda _: self._charge.requests.make(Request.STOP),
+            Effect.KILL_DAEMON: self._kill_daemon,
+            Effect.FORGET_FAILURES: self._forget_failures,
+            Effect.NOTIFY_HANDOVER: self._notify_handover,
+            Effect.NOTIFY_GIVING_UP: self._notify_giving_up,
+            Effect.REPORT_FAILURE: self.report_failure,
+        }
+
+    def run(self) -> int:
+        try:
+            return super().run()
+        finally:
+            self._display.close()
+
+    def step(self, news: tuple[str, Facts] | None = None) -> bool:
+        moved = super().step(news)
+        now = self.clock.monotonic()
+        if moved:
+            self._moved_at = now
+            logger.info("Tray: {}", self.journal.state.name)
+        if self._display.is_open and (moved or now - self._viewed_at >= VIEW_SECONDS):
+            self._viewed_at = now
+            self._display.show(view_of(self.engine, self.journal, self._charge.run, self._cause))
+            self.engine.database.close()
+        return moved
+
+    def _find_daemon(self) -> bool:
+        with suppress(DatabaseUnavailable):  # then a daemon of our own will say what is wrong
+            if run := self._daemons.live():
+                return self.fire("daemon_found", {"daemon": run.name, "daemon_process": run.context["process"]})
+        return False
+
+    def _start_daemon(self, standby: bool) -> bool:
+        self._charge = Charge.start(self._daemons, standby)
+        self._started_at = self.clock.monotonic()
+        return self.fire("daemon_started", {"daemon": self._charge.run})
+
+    def _watch_daemon(self) -> bool:
+        if not self._charge.has_ended():
+            return False
+        uptime = round(self.clock.monotonic() - self._started_at, 3)
+        self._failures = 1 if uptime >= HEALTHY_SECONDS else self._failures + 1
+        facts = self._charge.obituary()
+        self._cause = facts["cause"]
+        logger.info("The daemon has ended. {}", self._cause)
+        return self.fire(
+            "daemon_exited", {**facts, "uptime": uptime, "failures": self._failures, "limit": FAILURE_LIMIT}
+        )
+
+    def _wait(self, limit: float) -> bool:
+        return self.fire("waited", {"waited": round(self.clock.monotonic() - self._moved_at, 3), "limit": limit})
+
+    def _settle_in(self, _: Facts) -> None:
+        open_log(self.settings, TRAY_LOG)
+        logger.info("Tray started on {} (PID {})", self.settings.pc_name, pid_of(this_process()))
+        self.close_dead_runs()
+        if not self._headless:
+            self._display.open()
+
+    def _adopt_daemon(self, facts: Facts) -> None:
+        self._charge = Charge(self._daemons, facts["daemon"], facts["daemon_process"])
+        self._started_at = self.clock.monotonic()
+        self._charge.couple()
+        logger.info("Adopted the running daemon (PID {})", pid_of(facts["daemon_process"]))
+
+    def _kill_daemon(self, _: Facts) -> None:
+        logger.warning("The daemon has not stopped after {} s; killing it", STOP_SECONDS)
+        self._charge.kill()
+        self._moved_at = self.clock.monotonic()
+
+    def _forget_failures(self, _: Facts) -> None:
+        self._failures = 0
+
+    def _notify_handover(self, facts: Facts) -> None:
+        self._notify("Torch handed over", f"{facts['holder'] or 'Another PC'} took the torch. bach has stopped here.")
+
+    def _notify_giving_up(self, facts: Facts) -> None:
+        self._notify("Giving up on the daemon", f"It failed {facts['failures']} times in a row. {facts['cause']}")
+
+    def _notify(self, title: str, text: str) -> None:
+        logger.warning("{}: {}", title, text)
+        self._display.notify(title, text)
