@@ -174,9 +174,10 @@ class Partner:
 
 
 def _seconds(timeout: float | None) -> float | None:
-    if timeout is not None and parse_seconds(timeout) is None:
+    seconds = parse_seconds(timeout)
+    if timeout is not None and seconds is None:
         raise BachError(f"The timeout {timeout!r} is not a number of seconds.", "Give zero or more, or None.")
-    return timeout
+    return seconds
 
 
 def _bytes(content: str | bytes) -> bytes:

@@ -1,7 +1,7 @@
 """The daemon: one instance for each run.
 
 The instance lock comes before the torch, so that a refused second start never disturbs the first.
-Only a look that shows another holder leads to `torch_lost`. A store that cannot be read, a record
+Only a look at a record that is no longer this run's leads to `torch_lost`. A store that cannot be read, a record
 that has vanished and a laptop that slept all lead to `unsure`, from where the daemon can return.
 Exit code 2 therefore means that the torch was lost, and nothing else.
 """

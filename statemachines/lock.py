@@ -14,6 +14,8 @@ from statemachines.core import Edge, Machine, State
 
 RELEASE_GRACE_SECONDS = 1.0
 """A holder removes its file before it records the release, so a missing file proves nothing at first."""
+TICKET_SECONDS = 1.0
+"""A ticket that its waiter has not refreshed for this long is passed over, though not removed."""
 
 
 class Effect(StrEnum):
@@ -22,7 +24,6 @@ class Effect(StrEnum):
     REPORT_TIMEOUT = auto()
     REMOVE_FILE = auto()
     BREAK_RIVAL = auto()
-    REFUSE_HOLDER = auto()
     WARN_OF_LOSS = auto()
     WARN_OF_INTRUDER = auto()
 
@@ -52,6 +53,11 @@ def stale(age: float, limit: float) -> bool:
     return age > limit
 
 
+def stalled_with_file(planted: bool, age: float) -> bool:
+    """The waiter has been silent for a second while its lock file stands in others' way."""
+    return planted and age > TICKET_SECONDS
+
+
 def file_gone(missing_for: float | None) -> bool:
     """The lock file has been missing, or another's, for a second."""
     return missing_for is not None and missing_for >= RELEASE_GRACE_SECONDS
@@ -77,6 +83,7 @@ LOCK = Machine(
         Edge("waiting", "gave_up", "free"),
         Edge("waiting", "inspected", "free", when=process_dead, then=(Effect.REMOVE_FILE,)),
         Edge("waiting", "inspected", "free", when=stale, then=(Effect.REMOVE_FILE,)),
+        Edge("waiting", "inspected", "free", when=stalled_with_file, then=(Effect.REMOVE_FILE,)),
         Edge("locked", "released", "free"),
         Edge("locked", "renewed", "locked"),
         Edge("locked", "intruder_seen", "locked", then=(Effect.WARN_OF_INTRUDER,)),
@@ -87,7 +94,7 @@ LOCK = Machine(
         Edge("locked", "forced", "lost", then=(Effect.REMOVE_FILE,)),
         Edge("locked", "partner_timed_out", "lost", then=(Effect.REMOVE_FILE,)),
         Edge("locked", "partner_left", "free", then=(Effect.REMOVE_FILE,)),
-        Edge("lost", "holder_returned", "free", then=(Effect.REFUSE_HOLDER,)),
+        Edge("lost", "holder_returned", "free"),
         Edge("lost", "asked_again", "free", then=(Effect.WARN_OF_LOSS,)),
         Edge("lost", "inspected", "free", when=process_dead),
         Edge("lost", "partner_left", "free"),
@@ -106,7 +113,7 @@ LOCK = Machine(
         "forced": "Someone ran `unlock --force`.",
         "partner_timed_out": "The lease's partner fell silent.",
         "partner_left": "The lease's partner clocked out or died.",
-        "holder_returned": "The former holder tried to write or unlock.",
+        "holder_returned": "The former holder tried to write or unlock, and was refused.",
         "asked_again": "The former holder asks for the path anew.",
     },
     keeps=("partner", "session", "path", "folder", "token", "process", "under", "backup", "ticket", "file"),

@@ -1,8 +1,9 @@
 """The partner: one instance for each name.
 
-A name belongs to one caller at a time. A session that times out is `crashed`, but while its caller's
-process is known to live the name stays reserved: an agent that thought for six minutes comes back as
-itself. A caller that is refused a name tries the next one (`claude-2`).
+A name belongs to one caller at a time, and a caller that is refused one tries the next (`claude-2`).
+A session that times out is `crashed`, but its name stays reserved while its process is known to live,
+or while it has yet to be told of a lease that it lost. So an agent that thought for six minutes comes
+back as itself, and is refused rather than writing under a newcomer's lease.
 
 BACH clocks its agents in by writing rows of `partner_presence` and fires no events. Such a row holds
 its name too (`bach_row`), until it falls silent.
@@ -12,6 +13,8 @@ from enum import StrEnum, auto
 
 from statemachines.core import Edge, Machine, State
 
+RESERVED_SECONDS = 86400
+
 
 class Effect(StrEnum):
     OPEN_ROW = auto()
@@ -19,6 +22,7 @@ class Effect(StrEnum):
     FREE_LEASES = auto()
     REVOKE_LEASES = auto()
     FINISH_PRESENCE = auto()
+    CLEAR_PREDECESSOR = auto()
 
 
 def no_bach_session(bach_row: bool) -> bool:
@@ -26,9 +30,15 @@ def no_bach_session(bach_row: bool) -> bool:
     return not bach_row
 
 
-def name_is_free(caller: str, holder: str | None, alive: bool | None, bach_row: bool) -> bool:
-    """The last holder is this caller or is not known to live, and no agent of BACH has the name."""
-    return (holder == caller or not alive) and not bach_row
+def caller_returns(caller: str, holder: str | None, bach_row: bool) -> bool:
+    """The name was this caller's, and no agent of BACH has taken it."""
+    return holder == caller and not bach_row
+
+
+def name_is_free(alive: bool | None, untold_losses: int, crashed_for: float, bach_row: bool) -> bool:
+    """Its last holder is not known to live, has no lost lease of the last day to hear of, and BACH has not taken it."""
+    awaited = alive is None and untold_losses > 0 and crashed_for < RESERVED_SECONDS
+    return not (alive or awaited or bach_row)
 
 
 def same_caller(caller: str, holder: str | None) -> bool:
@@ -75,7 +85,8 @@ PARTNER = Machine(
         Edge("online", "clocked_out", "offline", then=_END),
         Edge("online", "inspected", "crashed", when=process_dead, then=_END),
         Edge("online", "inspected", "crashed", when=timed_out, then=(Effect.CLOSE_ROW, Effect.REVOKE_LEASES)),
-        Edge("crashed", "clocked_in", "online", when=name_is_free, then=_OPEN),
+        Edge("crashed", "clocked_in", "online", when=caller_returns, then=_OPEN),
+        Edge("crashed", "clocked_in", "online", when=name_is_free, then=(Effect.CLEAR_PREDECESSOR, *_OPEN)),
         Edge("crashed", "named", "online", then=_OPEN),
         Edge("crashed", "inspected", "crashed", when=timed_out, then=(Effect.CLOSE_ROW,)),
         Edge("crashed", "clocked_out", "offline", then=_END),
@@ -88,5 +99,5 @@ PARTNER = Machine(
         "clocked_out": "`--shutdown`.",
         "inspected": "Another command has looked at the session's processes and heartbeat.",
     },
-    keeps=("session", "owner", "asked", "opened_by", "processes", "task", "since"),
+    keeps=("session", "owner", "asked", "opened_by", "processes", "task", "since", "displaced"),
 )

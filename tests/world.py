@@ -16,11 +16,11 @@ from pathlib import Path
 
 import pytest
 
-from runtime.partners.caller import CLIENT_VARIABLES
-
 ROOT = Path(__file__).parent.parent
 BACH = [sys.executable, "-P", "-c", "import sys; from runtime.cli import main; sys.exit(main())"]
 PATIENCE = 30
+_FOREIGN = ("BACH_", "GIT_", "XDG_", "DBUS_", "DISPLAY", "WAYLAND", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_")
+_FOREIGN += ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 
 _SHELL = """
 import json, subprocess, sys
@@ -127,11 +127,7 @@ class World:
         self.temp = self.root / "tmp"
         for folder in (self.project, self.home.parent, self.temp):
             folder.mkdir()
-        self.dropped = [
-            name
-            for name in os.environ
-            if name.startswith(("BACH_", "GIT_", "XDG_")) or name in (*CLIENT_VARIABLES, "PYTHONDONTWRITEBYTECODE")
-        ]
+        self.dropped = [name for name in os.environ if name.startswith(_FOREIGN)]
         self.own = {
             **dict.fromkeys(("HOME", "USERPROFILE"), str(self.home.parent)),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.temp)),

@@ -48,7 +48,7 @@ class Daemon(Loop):
             Effect.PAUSE_WORK: lambda _: logger.warning("Torch unsure; outward work is paused"),
             Effect.RESUME_WORK: lambda _: logger.info("Torch confirmed; work resumes"),
             Effect.RECLAIM_TORCH: self._reclaim_torch,
-            Effect.ANNOUNCE_HANDOVER: lambda facts: logger.warning("TORCH LOST: {} took the torch", facts["holder"]),
+            Effect.ANNOUNCE_HANDOVER: self._announce_handover,
             Effect.RELEASE_TORCH: self._release_torch,
             Effect.REPORT_FAILURE: self.report_failure,
         }
@@ -149,6 +149,10 @@ class Daemon(Loop):
         if facts["taken_from"]:
             how = f", {'force takeover' if facts['forced'] else 'takeover'} from {facts['taken_from']}"
         logger.info("Torch acquired (epoch {}{})", facts["epoch"], how)
+
+    def _announce_handover(self, facts: Facts) -> None:
+        taker = "another program" if facts["holder_run"] == facts["run"] else facts["holder"]
+        logger.warning("TORCH LOST: {} took the torch", taker)
 
     def _reclaim_torch(self, _: Facts) -> None:
         with suppress(StoreUnreachable):  # the next look reports it

@@ -1,7 +1,7 @@
 """The log file of a role, in BACH's line format. Each role has its own: Windows cannot rotate a shared one."""
 
 import os
-import sys
+from contextlib import suppress
 
 from loguru import logger
 
@@ -19,12 +19,16 @@ def open_log(settings: Settings, name: str) -> None:
     path = settings.data("logs", name)
     logger.configure(handlers=[], patcher=lambda record: record.update({"message": printable(record["message"])}))
     # diagnose=False: the default prints the values of variables, secrets among them.
-    if sys.stdout:
-        logger.add(sys.stdout, format=_FORMAT, diagnose=False, colorize=False)
+    logger.add(_echo, format=_FORMAT, diagnose=False, colorize=False)
     with explaining(f"write the log {path}"):
         make_private_folder(os.path.dirname(path))
         template = path.replace("{", "{{").replace("}", "}}")
         logger.add(template, format=_FORMAT, diagnose=False, encoding="utf-8", rotation="5 MB", retention=5)
+
+
+def _echo(line: str) -> None:
+    with suppress(OSError):  # a terminal or pipe that has gone must not disturb the work
+        print(line, end="", flush=True)
 
 
 def silence_log() -> None:

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 
 from runtime.cli.call import Call, complain
 from runtime.cli.commands import COMMANDS, DEFAULTS
@@ -19,23 +20,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    words = list(sys.argv[1:] if arguments is None else arguments)
-    # Exit code 2, argparse's own, would tell a tray that the torch was lost. The daemon has only 1.
-    usage_code = 1 if words[:2] == ["bridge", "run"] else USAGE_ERROR
     try:
-        code = _dispatch(words)
-        if sys.stdout:
-            sys.stdout.flush()
-        return code
+        return _answer(list(sys.argv[1:] if arguments is None else arguments))
+    finally:
+        try:
+            if sys.stdout:
+                sys.stdout.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has had enough; the exit code stands
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _answer(words: list[str]) -> int:
+    try:
+        return _dispatch(words)
     except UsageError as error:
         complain(error)
-        return usage_code
+        # Exit code 2, argparse's own, would tell a tray that the torch was lost. The daemon has only 1.
+        return 1 if ("bridge", "run") in pairwise(words[:4]) else USAGE_ERROR
     except BachError as error:
         complain(error)
     except KeyboardInterrupt:
         complain(BachError("Interrupted."))
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:
         return 0
     except OSError as error:
         complain(file_error(f"use {error.filename}" if error.filename else "go on", error))

@@ -14,7 +14,7 @@ from runtime.eventlog.event import Event
 from runtime.eventlog.export import Exporter
 from runtime.eventlog.reader import Filter, reading
 from runtime.eventlog.replay import Replay, replay_database, replay_file
-from runtime.partners.names import fold
+from runtime.partners.names import checked_name
 from runtime.settings import load_settings
 from runtime.workspace.paths import resolve
 from statemachines.catalog import MACHINES
@@ -53,7 +53,7 @@ def log(call: Call) -> int:
     arguments = call.parse()
     matching = Filter(
         machine=arguments.machine,
-        partner=call.partner_flag and fold(call.partner_flag),
+        partner=call.partner_flag and checked_name(call.partner_flag),
         path=arguments.path and resolve(arguments.path).path,
         since=arguments.since,
         **arguments.until,

@@ -1,7 +1,8 @@
 """`llm lock` and `llm unlock`."""
 
-from runtime.cli.attending import attending
+from runtime.cli.attending import attending, open_desk
 from runtime.cli.call import Call, complain
+from runtime.errors import DatabaseUnavailable
 from runtime.text import duration
 from runtime.workspace.paths import resolve, shown
 
@@ -34,7 +35,13 @@ def unlock(call: Call) -> int:
     if arguments.force and not arguments.paths:
         call.error("--force needs the path whose lock is to be broken")
     targets = [resolve(path) for path in arguments.paths]
-    with attending(call) as (desk, name):
+    with open_desk() as desk:
+        try:
+            name = desk.attend(call.partner)
+        except DatabaseUnavailable:  # if it can still be read, the lock files can still be removed
+            name = desk.roster.name_of(desk.caller, call.partner) or ""
+            if not name:
+                raise
         freed, refusals = desk.locks.unlock(name, targets, arguments.force)
     nothing = (
         [] if refusals else ["Nothing to unlock: " + ("no lock is on that." if targets else f"{name} has no lease.")]

@@ -1,17 +1,26 @@
 """`llm run`."""
 
+from __future__ import annotations
+
 import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from runtime.cli.attending import attending
 from runtime.cli.call import Call
 from runtime.cli.locking import add_lock_arguments
 from runtime.errors import explaining
+from runtime.processes import identify
 from runtime.workspace.locks import INHERITED_LOCKS, tokens_inside
 from runtime.workspace.paths import resolve
+
+if TYPE_CHECKING:
+    import psutil
 
 _PR_SET_PDEATHSIG = 1
 
@@ -34,9 +43,26 @@ def _wait_for(command: list[str], environment: dict[str, str]) -> int:
         child = subprocess.Popen(command, env=environment, preexec_fn=_dying_with_this_process())
     # The locks must outlast the command, so signals end it rather than us. Ctrl-C reaches it by itself.
     signal.signal(signal.SIGINT, lambda *_: None)
-    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+    ended: list[psutil.Process] = []
+    signal.signal(signal.SIGTERM, lambda *_: ended.extend(_terminate_descendants()))
     code = child.wait()
+    while any(map(_is_running, ended)):
+        time.sleep(0.01)
     return code if code >= 0 else 128 - code
+
+
+def _terminate_descendants() -> list[psutil.Process]:
+    import psutil
+
+    descendants = psutil.Process().children(recursive=True)
+    for process in descendants:
+        with suppress(psutil.Error):
+            process.terminate()
+    return descendants
+
+
+def _is_running(process: psutil.Process) -> bool:
+    return process.is_running() and identify(process.pid) is not None  # not a zombie
 
 
 def _dying_with_this_process() -> Callable[[], None] | None:

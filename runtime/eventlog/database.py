@@ -145,11 +145,13 @@ class Database:
 
 
 _OPEN: weakref.WeakSet[Database] = weakref.WeakSet()
+_FORKING = threading.Lock()
 _HELD_FOR_FORK: list[Database] = []
 
 
 def _before_fork() -> None:
     """SQLite forbids carrying a connection across a fork. Both sides reopen on their next use."""
+    _FORKING.acquire()
     for database in list(_OPEN):
         database._turn.acquire()
         _HELD_FOR_FORK.append(database)
@@ -160,6 +162,7 @@ def _before_fork() -> None:
 def _after_fork() -> None:
     while _HELD_FOR_FORK:
         _HELD_FOR_FORK.pop()._turn.release()
+    _FORKING.release()
 
 
 if sys.platform != "win32":

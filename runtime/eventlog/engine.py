@@ -75,6 +75,11 @@ class Engine:
         query += "".join(f" AND json_extract(context, '$.{fact}') = ?" for fact in context)
         return [_instance(row) for row in self.database.rows(query, (machine.name, *states, *context.values()))]
 
+    def mentioning(self, machine: Machine, text: str) -> list[Instance]:
+        """The instances that remember this text anywhere among their facts."""
+        rows = self.database.rows(f"{_SELECT} WHERE machine = ? AND instr(context, ?)", (machine.name, canonical(text)))
+        return [_instance(row) for row in rows]
+
     def fire(
         self,
         machine: Machine,

@@ -132,6 +132,8 @@ def replay_file(path: str, until: Filter) -> Replay:
     replayer = _Replayer(path, file.declarations, until)
     if replayer.play(file, file) and not file.filtered:
         replayer.expect(file.last)
+        if not replayer.result.events:
+            raise BachError(f"{path} holds no events.", "Export the log again with: bach log --json > FILE")
     return replayer.result
 
 

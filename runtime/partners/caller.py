@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from runtime.processes import has_variable, identify, parent_of
 
 ANCESTOR_LIMIT = 64
+TERMINAL = "terminal:"
 
 # The variables that a client sets for its shell commands and hooks: its session id, or a bare mark.
 _CLIENTS = {
@@ -15,7 +16,6 @@ _CLIENTS = {
     "gemini": (("GEMINI_SESSION_ID",), ("GEMINI_CLI",)),
     "copilot": (("COPILOT_AGENT_SESSION_ID",), ("COPILOT_CLI",)),
 }
-CLIENT_VARIABLES = (*(name for ids, marks in _CLIENTS.values() for name in (*ids, *marks)), "CLAUDE_PID")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def who_is_calling() -> Caller:
     # One client can run another, and both leave their marks. The innermost is the caller.
     _, pid, client, session = min(found, key=lambda entry: entry[0])
     if session is None:
-        process = identify(pid)
+        process = identify(pid) if pid > 1 else None  # process 1 has only adopted an orphan
         return Caller(f"{client}:{process}", client, process) if process else _terminal(client)
     # Only a process that the client names is watched. A wrong guess would free a live agent's leases.
     named = os.environ.get("CLAUDE_PID", "") if client == "claude" else ""
@@ -64,4 +64,4 @@ def _terminal(client: str = "user") -> Caller:
         leader = os.getsid(0)
     process = identify(leader)
     # A command that leads its own session ends at once; that says nothing about whoever started it.
-    return Caller(f"terminal:{process or leader}", client, None if leader == os.getpid() else process)
+    return Caller(f"{TERMINAL}{process or leader}", client, None if leader == os.getpid() else process)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from runtime.eventlog.engine import Engine, Instance
-from runtime.partners.caller import Caller
-from runtime.partners.names import ASKING_FOR_ONE, KNOWN, checked_name, fold, invented_name, numbered
+from runtime.partners.caller import TERMINAL, Caller
+from runtime.partners.names import ASKING_FOR_ONE, KNOWN, checked_name, fold, invented_name, is_name, numbered
 from runtime.partners.rows import Row, SessionRows
 from runtime.processes import is_alive, this_process
 from statemachines.core import Facts
+from statemachines.lock import LOCK
 from statemachines.partner import PARTNER, Effect
+
+DISPLACED_LIMIT = 16
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,6 @@ class Departure:
 
     name: str
     session: str | None
-    state: str
     effects: tuple[str, ...]
 
 
@@ -47,7 +49,7 @@ class Roster:
             mine = self._mine(caller)
             if given is None:
                 own = _default(mine)
-                asked = own.context["asked"] if own else caller.client
+                asked = own.context["asked"] if own else next(iter(self._lost_names(caller).values()), caller.client)
             else:
                 asked = self._invent() if fold(given) in ASKING_FOR_ONE else checked_name(given)
                 own = _alias([partner for partner in mine if partner.state != "offline"], asked)
@@ -71,7 +73,7 @@ class Roster:
         with self._engine.transaction(PARTNER):
             partner = self._partner_of(caller, given)
             if partner is None or (given is None and partner.state != "online"):
-                return self.clock_in(caller, None)
+                return self.clock_in(caller, given)
             return self._speak_for(partner, caller), None
 
     def name_of(self, caller: Caller, given: str | None) -> str | None:
@@ -79,8 +81,11 @@ class Roster:
         if given is None:
             own = _default(self._mine(caller))
             return own.name if own else None
-        own = _alias(self._mine(caller), checked_name(given))
-        return own.name if own else checked_name(given)
+        name = checked_name(given)
+        if own := _alias(self._mine(caller), name):
+            return own.name
+        # A caller whose name went to a newcomer while it was silent does not mean that newcomer.
+        return None if any(name in names for names in self._lost_names(caller).items()) else name
 
     def beat(self, name: str) -> Instance:
         with self._engine.database:
@@ -142,7 +147,9 @@ class Roster:
         return self._colleague(row).task if row else None
 
     def knows(self, name: str) -> bool:
-        return name in KNOWN or bool(self._engine.instance(PARTNER, name).event or self._rows.online(name))
+        return name in KNOWN or (
+            is_name(name) and bool(self._engine.instance(PARTNER, name).event or self._rows.online(name))
+        )
 
     def _colleague(self, row: Row) -> Colleague:
         partner = self._engine.instance(PARTNER, row.name)
@@ -157,8 +164,17 @@ class Roster:
 
     def _mine(self, caller: Caller) -> list[Instance]:
         """The names that this caller was the last to hold, newest first."""
-        partners = self._engine.instances(PARTNER, *PARTNER.states, owner=caller.key)
+        partners = [p for p in self._engine.mentioning(PARTNER, caller.key) if p.context["owner"] == caller.key]
         return sorted(partners, key=lambda partner: -partner.context["since"])
+
+    def _lost_names(self, caller: Caller) -> dict[str, str]:
+        """The names that were given to others after this caller had crashed, and what it had asked for."""
+        return {
+            partner.name: asked
+            for partner in self._engine.mentioning(PARTNER, caller.key)
+            for key, asked in partner.context.get("displaced", ())
+            if key == caller.key
+        }
 
     def _partner_of(self, caller: Caller, given: str | None) -> Instance | None:
         name = self.name_of(caller, given)
@@ -194,6 +210,8 @@ class Roster:
             session["processes"] = [process] if process else []
         elif program and partner.context["opened_by"] != "program":
             session = {}  # a guest in the terminal's session: its end, or death, is not the session's
+        if partner.state == "crashed":
+            session |= self._succession(partner, caller)
         facts = {
             **session,
             "owner": caller.key,
@@ -204,6 +222,21 @@ class Roster:
             "bach_row": partner.state != "online" and self._rows.online(name) is not None,
         }
         return self.beat(name) if self._fire(name, "clocked_in", facts) else None
+
+    def _succession(self, crashed: Instance, caller: Caller) -> Facts:
+        owner = crashed.context.get("owner")
+        displaced = [pair for pair in crashed.context.get("displaced", ()) if pair[0] != caller.key]
+        # A terminal that cannot be watched was a single command. Only a client's session can come back.
+        can_return = owner not in (None, caller.key) and not str(owner).startswith(TERMINAL)
+        if can_return:
+            displaced = [*displaced, [owner, crashed.context["asked"]]][-DISPLACED_LIMIT:]
+        session = crashed.context.get("session", "")
+        return {
+            "untold_losses": len(self._engine.instances(LOCK, "locked", "lost", session=session)) if can_return else 0,
+            "crashed_for": round(self._engine.clock.now() - crashed.beat, 3),
+            "displaced": displaced,
+            "predecessor": session,
+        }
 
     def _speak_for(self, partner: Instance, caller: Caller) -> Instance:
         """A bare name claims no caller's place, and no process is watched for it."""
@@ -228,11 +261,13 @@ class Roster:
         if step is None:
             return None
         partner = step.instance
+        if Effect.CLEAR_PREDECESSOR in step.effects:
+            self._departures.append(Departure(name, facts["predecessor"], (Effect.FREE_LEASES, Effect.FINISH_PRESENCE)))
         if Effect.OPEN_ROW in step.effects and not self._rows.online(name):
             self._rows.open(name, partner.context["session"], partner.context["task"])
         if Effect.CLOSE_ROW in step.effects:
             self._rows.close(name, partner.state)
-            self._departures.append(Departure(name, partner.context.get("session"), partner.state, step.effects))
+            self._departures.append(Departure(name, partner.context.get("session"), step.effects))
         return partner
 
 

@@ -9,9 +9,8 @@ from runtime.errors import explaining
 from runtime.text import mebibytes, shell_word
 from runtime.workspace import git
 from runtime.workspace.claim import Claim
-from runtime.workspace.disk import NO_SUCH_PLACE
 from runtime.workspace.history import FILE_LIMIT, History, sha256
-from runtime.workspace.paths import shown
+from runtime.workspace.paths import NO_SUCH_PLACE, shown
 from runtime.workspace.staging import put
 
 

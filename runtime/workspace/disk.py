@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from runtime.workspace import git
 from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_document
+from runtime.workspace.paths import NO_SUCH_PLACE
 from runtime.workspace.staging import past_readers, remove, stage
-
-NO_SUCH_PLACE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
 class Disk:
@@ -31,7 +30,7 @@ class Disk:
     def create(self, path: str, staged: str, content: bytes, unique: bool) -> bool:
         """Creates the file complete, never overwriting. False if the name cannot be had."""
         try:
-            stage(staged, content)
+            stage(staged, content, like=0o644)  # whatever the umask: other users must recognise it
             if unique:
                 past_readers(lambda: os.rename(staged, path))
             else:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from runtime.clock import local_text, parse_time, utc_text
 from runtime.text import one_line
+from runtime.workspace.paths import NO_SUCH_PLACE
 
 DOCUMENT_LIMIT = 64 * 2**10
 SKEW_SECONDS = 2.0
@@ -97,8 +98,10 @@ def read_document(path: str) -> Document | None:
     """None unless a regular file is there. One that is too large or unreadable has no fields."""
     try:
         status = os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+    except OSError as error:
+        if error.errno in NO_SUCH_PLACE:
+            return None
+        raise
     if not stat.S_ISREG(status.st_mode):
         return None
     oversize = status.st_size > DOCUMENT_LIMIT

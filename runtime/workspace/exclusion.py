@@ -17,9 +17,9 @@ from dataclasses import dataclass, field
 
 from runtime.clock import Clock
 from runtime.errors import explaining
-from runtime.workspace.disk import NO_SUCH_PLACE, Disk
+from runtime.workspace.disk import Disk
 from runtime.workspace.lockfile import LockFile, Stake, could_lock, recognise
-from runtime.workspace.paths import Target, path_key, shown
+from runtime.workspace.paths import NO_SUCH_PLACE, Target, path_key, shown
 
 CONTEST_SECONDS = 2.0
 
@@ -58,8 +58,11 @@ class Exclusion:
         found = (self.read(file) for file in self._candidates(target, near) if file not in but)
         return [lock for lock in found if lock and lock.target.overlaps(target)]
 
-    def take(self, stakes: Sequence[Stake], ignore: Judge, is_over: Judge) -> Attempt:
-        """One attempt at all the stakes. If it fails, nothing of them is left standing."""
+    def take(self, stakes: Sequence[Stake], ignore: Judge, is_over: Judge, may_break: Judge = bool) -> Attempt:
+        """One attempt at all the stakes. If it fails, nothing of them is left standing.
+
+        `may_break` is asked just before each deletion, and can put it on record.
+        """
         attempt = Attempt()
         files: list[str | None] = []
         try:
@@ -74,8 +77,11 @@ class Exclusion:
             attempt.live = [rival for rival in rivals.values() if not is_over(rival)]
             if attempt.live:
                 return attempt
-            attempt.broken = [rival for rival in rivals.values() if rival.proven]
-            for rival in attempt.broken:
+            for rival in filter(lambda rival: rival.proven, rivals.values()):
+                if not may_break(rival):
+                    attempt.live = [rival]
+                    return attempt
+                attempt.broken.append(rival)
                 with explaining(f"remove the lock file {shown(rival.file)}"):
                     self._break(rival)
             if all(not file or self.standing(file, stake.token) for stake, file in zip(stakes, files, strict=True)):

@@ -63,16 +63,20 @@ class Ledger:
     def observe(self, claim: Claim, missing_since: dict[str, float]) -> Facts:
         """The facts of an inspection. `missing_since` is the observer's memory of absent files."""
         now = self.engine.clock.now()
-        age, missing_for = abs(now - claim.beat), None
+        age, missing_for, process = abs(now - claim.beat), None, claim.process
         if claim.file and claim.state == "locked":
             if found := self.files.standing(claim.file, claim.token):
-                age = found.age
+                age, process = found.age, process or found.process
                 missing_since.pop(claim.instance + claim.token, None)
             else:
                 since = missing_since.setdefault(claim.instance + claim.token, now)
                 missing_for = round(now - min(since, _last_change(claim.target.lock_folder)), 3)
-        limit = self.engine.settings.lock_stale_seconds
-        return {"alive": is_alive(claim.process), "age": round(age, 3), "limit": limit, "missing_for": missing_for}
+        facts = {"alive": is_alive(process), "age": round(age, 3), "missing_for": missing_for}
+        if claim.state == "waiting":
+            # A folder's waiter is left alone: it is silent, with its file standing, while it searches a large tree.
+            files = () if claim.target.is_folder else map(claim.stake.file, claim.stake.suffixes)
+            facts["planted"] = any(self.files.standing(file, claim.token) for file in files)
+        return {**facts, "limit": self.engine.settings.lock_stale_seconds}
 
     def inspect(self, claim: Claim, facts: Facts) -> bool:
         """Says whether the claim has ended. Most inspections find nothing and take no write lock."""

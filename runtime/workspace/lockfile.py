@@ -75,7 +75,7 @@ def could_lock(name: str, child: str) -> bool:
 
 def recognise(file: str, document: Document, now: float, knows: Callable[[str], bool]) -> LockFile | None:
     folder, name = os.path.split(file)
-    mark = _FOLDER_MARK if name.lower().startswith(_FOLDER_MARK) else _FILE_MARK
+    mark = _FILE_MARK if _FILE_MARK in name.lower() else _FOLDER_MARK
     agents = (fold(document.text("agent")), fold(document.word("agent")))
     stem, suffix, proven = "", "", False
     for at in range(len(name)):

@@ -50,6 +50,12 @@ class Hold:
     """What history is to call the content that it leaves. None until a backup has been taken."""
     turn: threading.Lock = field(default_factory=threading.Lock)
     """Keeps the renewing thread from mistaking a release for a loss."""
+    lost: list[Claim] = field(default_factory=list)
+
+    @property
+    def is_ours(self) -> bool:
+        """False in a forked child, which must touch neither the locks nor `turn`."""
+        return self.claims[0].process == this_process()
 
 
 class Locks:
@@ -90,6 +96,8 @@ class Locks:
             with ExitStack() as undo:
                 undo.callback(self._release, claims, None, quietly=True)
                 self.back_up(Hold(claims))
+                for claim in claims:
+                    self.confirm(claim)  # until now its file names this process, so that a crash frees it
                 undo.pop_all()
             leases |= {claim.target.key: Lease(claim.target.path, claim.file, renewed=False) for claim in claims}
         return [leases[key] for key in wanted]
@@ -116,9 +124,9 @@ class Locks:
             raise
         finally:
             _inside.set(tuple(other for other in _inside.get() if other != token))
-            with hold.turn:
-                self._holds.discard(hold)
-            if hold.claims[0].process == this_process():  # not in a forked child
+            if hold.is_ours:
+                with hold.turn:
+                    self._holds.discard(hold)
                 self._release(hold.claims, hold.action, quietly)
 
     def back_up(self, hold: Hold) -> None:
@@ -133,14 +141,17 @@ class Locks:
             raise self._holding.loss(claim)
 
     def renew_holds(self) -> None:
-        for hold in list(self._holds):
+        for hold in [hold for hold in list(self._holds) if hold.is_ours]:
             with hold.turn:
-                if hold not in self._holds or hold.claims[0].process != this_process():
+                if hold not in self._holds:
                     continue
                 for claim in hold.claims:
-                    if not self._holding.confirm(claim):
-                        self._holds.discard(hold)
+                    if claim not in hold.lost and not self._holding.confirm(claim):
+                        hold.lost.append(claim)
                         self._warn(self._holding.loss(claim).cause)
+                for cover in hold.covers:
+                    if cover.is_lease and self._holding.stands(cover):
+                        self._holding.confirm(cover)
 
     def unlock(self, partner: str, targets: Sequence[Target], force: bool) -> tuple[list[str], list[BachError]]:
         """Returns the paths freed and the refusals. One refusal does not keep the other paths locked."""
@@ -286,5 +297,6 @@ class Locks:
             if not self._ledger.is_over(lock)
         ]
         for holder, held in holders:
-            raise BachError(f"{shown(held.path)} is locked by {holder}, not by {partner}.", remedy)
+            who = f"a session of {holder} in another database" if holder == partner else f"{holder}, not by {partner}"
+            raise BachError(f"{shown(held.path)} is locked by {who}.", remedy)
         return []

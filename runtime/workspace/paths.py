@@ -1,5 +1,6 @@
 """Every spelling of one path is one target."""
 
+import errno
 import os
 import sys
 import unicodedata
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from runtime.errors import BachError, explaining
 
 StrPath = str | os.PathLike[str]
+NO_SUCH_PLACE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
 def path_key(path: str) -> str:

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runtime.workspace.claim import Claim
-
-TICKET_SECONDS = 1.0
-"""A ticket that its waiter has not refreshed for this long is passed over, though not removed."""
+from statemachines.lock import TICKET_SECONDS
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ def stage(staged: str, content: bytes, like: str | int | None = None, durable: b
             file.flush()
             os.fsync(file.fileno())
     if isinstance(like, int):
-        os.chmod(staged, like)
+        with suppress(PermissionError):  # some file systems have no modes
+            os.chmod(staged, like)
     elif like and sys.platform != "win32":
         _copy_permissions(like, staged)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from runtime.errors import BachError, DatabaseUnavailable, Deadlock, LockTimeout
 from runtime.text import duration, shell_word
@@ -11,13 +12,14 @@ from runtime.workspace.exclusion import jitter
 from runtime.workspace.ledger import Ledger
 from runtime.workspace.lockfile import LockFile
 from runtime.workspace.paths import shown
-from runtime.workspace.queueing import TICKET_SECONDS, Board, Way
+from runtime.workspace.queueing import Board, Way
 from statemachines.core import Facts
-from statemachines.lock import LOCK, RELEASE_GRACE_SECONDS, Effect
+from statemachines.lock import LOCK, RELEASE_GRACE_SECONDS, TICKET_SECONDS, Effect
 
 SHORTEST_POLL = 0.0003
 LONGEST_POLL = 0.01
 INSPECT_SECONDS = 0.1
+VANISHED_LIMIT = 100
 
 
 class TicketExpired(Exception):
@@ -48,12 +50,14 @@ class Waiter:
         self._ledger = ledger
         self._clock = ledger.engine.clock
         self._claims = claims
-        self._stakes = [replace(claim.stake, process=None) if lease else claim.stake for claim in claims]
+        self._lease = lease
+        self._stakes = [claim.stake for claim in claims]
         self._files: list[str | None] = []
         self._started = started
         self._timeout = timeout
         self._task_of = task_of
         self._missing_since: dict[str, float] = {}
+        self._vanished = 0
         self._settling = False
         self._blocked = False
         self._inspected_at = self._changed_at = -INSPECT_SECONDS
@@ -102,12 +106,22 @@ class Waiter:
             found = (lock for stake in self._stakes for lock in self._ledger.files.locks_on(stake.target))
             look.rivals = [lock for lock in found if not shared(lock) and not self._ledger.is_over(lock)]
         if not look.rivals:
-            attempt = self._ledger.files.take(self._stakes, shared, self._ledger.is_over)
+            attempt = self._ledger.files.take(self._stakes, shared, self._ledger.is_over, self._may_break)
             self._files, look.rivals = attempt.files, attempt.live
-            for rival in attempt.broken:
-                claim = next(claim for claim in self._claims if claim.target.overlaps(rival.target))
-                self._ledger.record(claim, "rival_found", {**self._ledger.rival_facts(rival), "ticket": claim.ticket})
-        return look if look.rivals or self._files else None
+        if look.rivals or self._files:
+            return look
+        self._vanished += 1
+        if self._vanished > VANISHED_LIMIT:
+            raise BachError(
+                f"The lock file for {shown(self._claims[0].target.path)} vanishes as soon as it is written.",
+                "Find the program that removes or changes it.",
+            )
+        return None
+
+    def _may_break(self, rival: LockFile) -> bool:
+        claim = next(claim for claim in self._claims if claim.target.overlaps(rival.target))
+        facts = {**self._ledger.rival_facts(rival), "ticket": claim.ticket}
+        return Effect.BREAK_RIVAL in self._ledger.fire(claim, "rival_found", facts)
 
     def _inspect(self, claims: Sequence[Claim], urgent: bool) -> bool:
         """Says whether one of the claims in the way has ended."""
@@ -141,11 +155,10 @@ class Waiter:
             if self._files:  # a lock that exists only in the database may have been granted since the look
                 look.way.holders.extend(self._board("locked").way_of(self._claims).holders)
             facts = self._facts(look)
+            process = None if self._lease else self._claims[0].process
             outcomes = [
-                self._ledger.record(claim, "looked", {**facts, "file": file, "process": stake.process})
-                for claim, stake, file in zip(
-                    self._claims, self._stakes, self._files or [None] * len(self._claims), strict=True
-                )
+                self._ledger.record(claim, "looked", {**facts, "file": file, "process": process})
+                for claim, file in zip_longest(self._claims, self._files)
             ]
         recorded = [outcome for outcome in outcomes if outcome]
         self._claims = [claim for claim, _ in recorded] or self._claims

@@ -116,3 +116,10 @@ def test_the_instance_lock_never_has_two_holders(world):
     """
     for process in [world.python(script, world.temp / "role.lock") for _ in range(4)]:
         finish(process).expect(0)
+
+
+def test_a_closed_output_does_not_change_the_exit_code(world, pc):
+    daemon = pc.start()
+    daemon.stdout.close()
+    world.sql("UPDATE bridge_session_lock SET pc_name = 'PC-B'")
+    assert (daemon.wait(timeout=30), daemon.stderr.read()) == (2, "")

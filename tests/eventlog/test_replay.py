@@ -107,6 +107,7 @@ def test_an_export_that_was_edited_or_cut_is_refused(story):
         ([*lines[:2], lines[2][:40]], "line 3"),
         (['{"some": "other file"}\n'], "line 1"),
         (["[1]\n"], "line 1"),
+        ([], "no events"),
     ):
         story.file("log.jsonl", "".join(content))
         story.attempt("replay", "log.jsonl").refuses(words)

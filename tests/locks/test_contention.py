@@ -264,3 +264,57 @@ def test_a_process_lock_is_renewed_for_as_long_as_its_process_lives(world):
     world.attempt("llm", "lock", "a", "--timeout=2.5", BACH_LOCK_STALE_SECONDS=1).refuses("locked by gemini")
     finish(holder, "\n").expect(0)
     assert [dest for _, dest in world.steps("lock", "gemini")] == ["waiting", "locked", "free"]
+
+
+def test_sigterm_to_run_ends_the_commands_children_before_the_lock_is_freed(world):
+    run = world.start("llm", "run", "a", "--", "sh", "-c", "(echo started; sleep 200; echo late > a); true")
+    assert run.stdout.readline() == "started\n"
+    time.sleep(0.1)
+    run.terminate()
+    run.communicate(timeout=10)
+    assert list(world.project.iterdir()) == []
+
+
+def test_a_long_process_lock_keeps_its_lease_and_its_other_paths_fresh(world):
+    world.bach("llm", "lock", "a", "--partner=gemini")
+    holder = world.holder("gemini", "a", "b", "c", BACH_LOCK_STALE_SECONDS=1, BACH_LOCKS="x", BACH_PARTNER="gemini")
+    (world.project / "b.lock.gemini").unlink()
+    world.attempt("llm", "lock", "a", "c", "--timeout=2.5", BACH_LOCK_STALE_SECONDS=1).refuses("locked by gemini")
+    assert "lost its lock on b" in finish(holder, "\n").err
+    assert world.litter() == ["a.lock.gemini"]
+
+
+@pytest.mark.parametrize(
+    ("fate", "database"), [("SIGKILL", "bach.db"), ("SIGKILL", "other.db"), ("SIGSTOP", "bach.db")]
+)
+def test_a_waiter_struck_just_after_creating_its_lock_file_blocks_nobody(world, fate, database):
+    script = """
+        import signal
+        from runtime.cli import main
+        link = os.link
+        def link_then_fall(*paths):
+            link(*paths)
+            print("planted")
+            os.kill(os.getpid(), getattr(signal, sys.argv[1]))
+        os.link = link_then_fall
+        main(["llm", "lock", "a", "--partner=gemini"])
+    """
+    world.bach("--startup")
+    assert world.python(script, fate, BACH_DB=world.database.with_name(database)).stdout.readline() == "planted\n"
+    world.bach("llm", "lock", "a", "--timeout=2")
+    assert world.litter() == ["a.lock.user"]
+
+
+def test_a_child_forked_inside_a_lock_leaves_it_to_its_parent(world):
+    script = """
+        me = Partner("claude")
+        for _ in range(30):
+            with me.lock("a", backup=False):
+                time.sleep(0.02)
+                if child := os.fork():
+                    os.waitpid(child, 0)
+                    assert os.path.exists("a.lock.claude")
+            if not child:
+                os._exit(0)
+    """
+    finish(world.python(script, BACH_PRESENCE_SECONDS=0.003)).expect(0)

@@ -280,3 +280,17 @@ def test_the_api_nests_times_out_and_releases_on_an_exception(world):
             raise ZeroDivisionError
         assert world.litter() == []
         assert (world.project / "a").read_text() == "text"
+
+
+def test_a_lock_file_is_readable_by_other_users_whatever_the_umask(world):
+    lock(world, "claude", "a", prefix=["sh", "-c", 'umask 077; exec "$@"', "sh"]).expect(0)
+    assert (world.project / "a.lock.claude").stat().st_mode & 0o777 == 0o644
+
+
+def test_unlock_removes_the_lock_file_even_if_the_log_cannot_be_written(world):
+    lock(world, "claude", "a").expect(0)
+    world.database.chmod(0o400)
+    world.attempt("llm", "unlock", "--partner=claude", prefix=bound_by_permissions()).refuses("bach.db")
+    assert world.litter() == []
+    world.database.chmod(0o600)
+    lock(world, "gemini", "a").expect(0)

@@ -45,6 +45,8 @@ NAMES = [
     "Größe 計画 😀",
     "line\nbreak",
     "a.lock.b",
+    ".dirlock.notes",
+    ".lock",
     "#x ",
     "back\\slash",
 ]
@@ -147,6 +149,7 @@ def test_a_project_file_that_only_fits_the_pattern_is_no_lock(world, me, name):
 def test_a_folder_or_pipe_named_like_a_lock_is_none(world, me):
     (world.project / "a.lock.gemini").mkdir()
     os.mkfifo(world.project / "a.lock.claude")
+    world.file(os.fsdecode(b"a.lock.\xff"))
     assert can_lock(me)
 
 

@@ -207,3 +207,36 @@ def test_a_waiting_command_goes_on_beating(world):
     world.until_waiting("claude")
     beats = set()
     until(lambda: beats.update(world.sql("SELECT last_heartbeat FROM partner_presence")) or len(beats) > 2)
+
+
+def time_out(world):
+    world.sql("UPDATE partner_presence SET last_heartbeat = ?", ago(301))
+
+
+def test_a_client_that_timed_out_with_a_lease_keeps_its_name_and_cannot_write_under_a_newcomers(world):
+    world.bach("llm", "lock", "a", CODEX_SESSION_ID="old")
+    time_out(world)
+    assert world.bach("llm", "lock", "a", "--json", CODEX_SESSION_ID="new").json["partner"] == "codex-2"
+    world.attempt("llm", "write", "a", "--partner=codex", CODEX_SESSION_ID="old").refuses("codex has lost")
+
+
+def test_a_client_whose_name_was_given_away_does_not_become_the_newcomer(world):
+    for session in ("first", "second", "third"):
+        assert world.bach("--startup", "--partner=scout", "--json", CODEX_SESSION_ID=session).json["partner"] == "scout"
+        time_out(world)
+    world.bach("llm", "lock", "a", CODEX_SESSION_ID="third")
+    assert "not clocked in" in world.bach("--shutdown", "--partner=scout", CODEX_SESSION_ID="first").out
+    assert whoami(world, "--partner=scout", CODEX_SESSION_ID="first") == "scout-2"
+    assert whoami(world, CODEX_SESSION_ID="second") == "scout-3"
+    assert world.litter() == ["a.lock.scout"]
+
+
+def test_the_next_bearer_of_a_name_inherits_neither_losses_nor_presence(world):
+    yesterday = world.terminal()
+    yesterday.bach("llm", "presence", ".", "an old task")
+    yesterday.bach("llm", "lock", "a")
+    time_out(world)
+    world.bach("partner", "list")
+    yesterday.close()
+    assert world.terminal().bach("llm", "write", "a", "--json").json["partner"] == "user"
+    assert fields(world.project / ".user_presence")["status"] == "FINISHED"

@@ -19,6 +19,8 @@ ARGUMENTS = {
     "msg archive": ["1"],
     "msg delete": ["1"],
     "bridge run": ["--status"],
+    "tray": ["--status"],
+    "tray autostart": ["off"],
 }
 STREAMS = ("llm run", "msg watch", "log")
 

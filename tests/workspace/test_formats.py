@@ -12,7 +12,7 @@ texts = st.text(st.characters() | st.sampled_from("\n\r\"'`*:=# \u2028\x85\u201c
 moments = st.integers(10**15, 4 * 10**15).map(lambda microseconds: microseconds / 10**6)
 file_names = (
     st.lists(
-        st.sampled_from([".lock.", ".", "\n", "dirlock"])
+        st.sampled_from([".lock.", ".", "\n", ".dirlock."])
         | st.text(st.characters(codec="utf-8", exclude_characters="/\\:\0"), min_size=1),
         min_size=1,
     )
