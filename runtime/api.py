@@ -28,6 +28,7 @@ from runtime.workspace.history import Version
 from runtime.workspace.locks import INHERITED_LOCKS
 from runtime.workspace.paths import StrPath, resolve, resolve_folder
 from runtime.workspace.presence import Presence
+from statemachines.partner import Opener
 
 __all__ = [
     "BachError",
@@ -61,7 +62,7 @@ class Partner:
         if given and fold(given) == inherited and os.environ.get(INHERITED_LOCKS):
             self._name = self._desk.attend(given)  # a child of `bach llm run` is that command's partner
         else:
-            self._name, _ = self._desk.clock_in(given, program=True)
+            self._name, _ = self._desk.clock_in(given, Opener.PROGRAM)
         if task:
             self._desk.roster.set_task(self._name, task)
         _open.add(self)

@@ -51,12 +51,13 @@ _REMEDIES = {
     errno.EROFS: "Use a folder that can be written to.",
     errno.ENOSPC: _SPACE,
     errno.EDQUOT: _SPACE,
+    errno.EFBIG: "Raise the limit on file sizes, or use another disk.",
     errno.ENAMETOOLONG: "Use a shorter name.",
 }
 
 
 def file_error(action: str, error: OSError) -> BachError:
-    remedy = _REMEDIES.get(error.errno or 0, "Check the path and try again.")
+    remedy = _REMEDIES.get(error.errno or 0, "Check the name and try again.")
     return BachError(f"Cannot {action}: {error.strerror or error}.", remedy)
 
 

@@ -58,6 +58,11 @@ def stalled_with_file(planted: bool, age: float) -> bool:
     return planted and age > TICKET_SECONDS
 
 
+def forgotten(age: float) -> bool:
+    """The former holder has not come back for a day."""
+    return age > 86400
+
+
 def file_gone(missing_for: float | None) -> bool:
     """The lock file has been missing, or another's, for a second."""
     return missing_for is not None and missing_for >= RELEASE_GRACE_SECONDS
@@ -92,11 +97,12 @@ LOCK = Machine(
         Edge("locked", "inspected", "lost", when=stale, then=(Effect.REMOVE_FILE,)),
         Edge("locked", "renewal_failed", "lost", then=(Effect.REMOVE_FILE,)),
         Edge("locked", "forced", "lost", then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "partner_timed_out", "lost", then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "partner_crashed", "lost", then=(Effect.REMOVE_FILE,)),
         Edge("locked", "partner_left", "free", then=(Effect.REMOVE_FILE,)),
         Edge("lost", "holder_returned", "free"),
         Edge("lost", "asked_again", "free", then=(Effect.WARN_OF_LOSS,)),
         Edge("lost", "inspected", "free", when=process_dead),
+        Edge("lost", "inspected", "free", when=forgotten),
         Edge("lost", "partner_left", "free"),
     ),
     triggers={
@@ -111,8 +117,8 @@ LOCK = Machine(
         "renewal_failed": "The holder found its lock file gone, or a successor in its place.",
         "intruder_seen": "A hand-written lock appeared beside the holder's.",
         "forced": "Someone ran `unlock --force`.",
-        "partner_timed_out": "The lease's partner fell silent.",
-        "partner_left": "The lease's partner clocked out or died.",
+        "partner_crashed": "The lease's partner died or fell silent.",
+        "partner_left": "The lease's partner clocked out, or its name went to a new session.",
         "holder_returned": "The former holder tried to write or unlock, and was refused.",
         "asked_again": "The former holder asks for the path anew.",
     },

@@ -16,6 +16,15 @@ from statemachines.core import Edge, Machine, State
 RESERVED_SECONDS = 86400
 
 
+class Opener(StrEnum):
+    """What opened a session."""
+
+    STARTUP = auto()
+    FIRST_COMMAND = auto()
+    PROGRAM = auto()
+    NAME = auto()
+
+
 class Effect(StrEnum):
     OPEN_ROW = auto()
     CLOSE_ROW = auto()
@@ -58,10 +67,11 @@ def timed_out(silence: float, limit: float) -> bool:
 
 def last_one_out(opened_by: str, processes: list[str], leases: int) -> bool:
     """A Python program opened the session, none is left in it, and it holds no lease."""
-    return opened_by == "program" and not processes and not leases
+    return opened_by == Opener.PROGRAM and not processes and not leases
 
 
 _OPEN = (Effect.OPEN_ROW,)
+_CRASH = (Effect.CLOSE_ROW, Effect.REVOKE_LEASES)
 _END = (Effect.CLOSE_ROW, Effect.FREE_LEASES, Effect.FINISH_PRESENCE)
 
 PARTNER = Machine(
@@ -83,8 +93,8 @@ PARTNER = Machine(
         Edge("online", "program_left", "offline", when=last_one_out, then=_END),
         Edge("online", "program_left", "online"),
         Edge("online", "clocked_out", "offline", then=_END),
-        Edge("online", "inspected", "crashed", when=process_dead, then=_END),
-        Edge("online", "inspected", "crashed", when=timed_out, then=(Effect.CLOSE_ROW, Effect.REVOKE_LEASES)),
+        Edge("online", "inspected", "crashed", when=process_dead, then=(*_CRASH, Effect.FINISH_PRESENCE)),
+        Edge("online", "inspected", "crashed", when=timed_out, then=_CRASH),
         Edge("crashed", "clocked_in", "online", when=caller_returns, then=_OPEN),
         Edge("crashed", "clocked_in", "online", when=name_is_free, then=(Effect.CLEAR_PREDECESSOR, *_OPEN)),
         Edge("crashed", "named", "online", then=_OPEN),

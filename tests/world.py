@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -14,18 +13,23 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import psutil
 import pytest
 
 ROOT = Path(__file__).parent.parent
 BACH = [sys.executable, "-P", "-c", "import sys; from runtime.cli import main; sys.exit(main())"]
 PATIENCE = 30
+WINDOWS = sys.platform == "win32"
+WINE = "BACH_TEST_WINE" in os.environ
+posix = pytest.mark.skipif(WINDOWS, reason="needs POSIX signals, modes, links or a shell")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 _FOREIGN = ("BACH_", "GIT_", "XDG_", "DBUS_", "DISPLAY", "WAYLAND", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_")
 _FOREIGN += ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 
 _SHELL = """
 import json, subprocess, sys
 for line in sys.stdin:
-    done = subprocess.run(json.loads(line), stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    done = subprocess.run(json.loads(line), stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
     print(json.dumps([done.returncode, done.stdout, done.stderr]), flush=True)
 """
 
@@ -65,7 +69,7 @@ def sql(database, statement, *values):
 
 def bound_by_permissions():
     """A prefix under which file modes apply, as they do not for root."""
-    if os.geteuid():
+    if WINDOWS or os.geteuid():
         return []
     needs(shutil.which("setpriv"), "setpriv, to test permissions as root")
     return ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"]
@@ -150,7 +154,8 @@ class World:
             env=self.env(**env),
             timeout=240,
         )
-        return Result(done.returncode, *(text.decode(errors="replace") for text in (done.stdout, done.stderr)))
+        texts = (text.decode(errors="replace").replace(os.linesep, "\n") for text in (done.stdout, done.stderr))
+        return Result(done.returncode, *texts)
 
     def attempt(self, *words, stdin=b"", prefix=(), **env):
         return self.run([*prefix, *BACH, *words], stdin, **env)
@@ -159,6 +164,8 @@ class World:
         return self.attempt(*words, stdin=stdin, **env).expect(0)
 
     def git(self, *words):
+        if WINE:
+            pytest.skip("Wine has no git")
         return self.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words]).expect(0).out
 
     def spawn(self, command, **env):
@@ -171,6 +178,7 @@ class World:
             cwd=self.project,
             env=self.env(**env),
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # a console of its own
         )
         self._processes.append(process)
         return process
@@ -211,7 +219,7 @@ class World:
 
     def litter(self):
         """Lock files and staged files in the project."""
-        names = (str(path.relative_to(self.project)) for path in self.project.rglob("*"))
+        names = (path.relative_to(self.project).as_posix() for path in self.project.rglob("*"))
         return sorted(name for name in names if "lock." in name or name.endswith(".tmp"))
 
     def sql(self, statement, *values):
@@ -234,7 +242,11 @@ class World:
     def end(self):
         for process in self._processes:
             if process.poll() is None:
-                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+                with suppress(psutil.Error):
+                    for member in (*psutil.Process(process.pid).children(recursive=True), process):
+                        with suppress(psutil.Error):
+                            member.kill()
+                process.kill()
             process.wait()
             for pipe in (process.stdin, process.stdout, process.stderr):
                 with suppress(OSError):
@@ -250,5 +262,9 @@ def freeze(process, database):
     """SIGSTOP, but not in the middle of a transaction, which would hold up every user of the database."""
     with closing(sqlite3.connect(database, timeout=PATIENCE, isolation_level=None)) as connection:
         connection.execute("BEGIN IMMEDIATE")
-        process.send_signal(signal.SIGSTOP)
-        os.waitpid(process.pid, os.WUNTRACED)
+        (frozen := psutil.Process(process.pid)).suspend()
+        until(lambda: WINDOWS or frozen.status() == psutil.STATUS_STOPPED)
+
+
+def thaw(process):
+    psutil.Process(process.pid).resume()

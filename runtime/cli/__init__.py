@@ -6,7 +6,6 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from itertools import pairwise
 
 from runtime.cli.call import Call, complain
 from runtime.cli.commands import COMMANDS, DEFAULTS
@@ -36,7 +35,7 @@ def _answer(words: list[str]) -> int:
     except UsageError as error:
         complain(error)
         # Exit code 2, argparse's own, would tell a tray that the torch was lost. The daemon has only 1.
-        return 1 if ("bridge", "run") in pairwise(words[:4]) else USAGE_ERROR
+        return 1 if next((word for word in words if word in DEFAULTS), "") == "bridge" else USAGE_ERROR
     except BachError as error:
         complain(error)
     except KeyboardInterrupt:
@@ -91,6 +90,8 @@ def _find(words: list[str]) -> tuple[str, list[str]]:
     if group in COMMANDS:
         return group, flags + rest
     if group in DEFAULTS and rest[:1] in (["--help"], ["-h"], ["help"]):
+        return "--help", [group]
+    if group == "bridge" and not rest:
         return "--help", [group]
     if group in DEFAULTS and (not rest or rest[0].startswith("-")):
         return DEFAULTS[group], flags + rest

@@ -66,15 +66,17 @@ class Call(argparse.ArgumentParser):
         self.partner_flag = partner
         self.as_json = False
         self.add_argument("--json", action="store_true", help="answer in JSON")
+        if not name.startswith(("bridge", "tray", "torch", "replay", "diagram", "--version", "--help")):
+            self.add_argument("--partner", metavar="NAME", help="whom it speaks for")  # for the help; main() reads it
 
     @property
     def partner(self) -> str | None:
         return self.partner_flag or os.environ.get("BACH_PARTNER") or None
 
     def error(self, message: str) -> NoReturn:
-        dashes = " Put -- before a name or text that starts with a dash." * (
-            "argument" in message and bool(self._get_positional_actions())
-        )
+        dashed = "required" in message or "unrecognized" in message
+        dashed &= any(word.startswith("-") for word in self.words) and bool(self._get_positional_actions())
+        dashes = " Put -- before a name or text that starts with a dash." * dashed
         raise UsageError(f"{self.prog}: {message.replace(_LITERAL, '')}.", f"See: {self.prog} --help.{dashes}")
 
     def add_timeout(self, default: str = "the setting lock_wait_seconds, 60") -> None:

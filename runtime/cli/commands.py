@@ -55,6 +55,6 @@ DEFAULTS = {
     "partner": "partner list",
     "session": "session next",
     "torch": "torch status",
-    "bridge": "--help",
+    "bridge": "bridge run",
 }
 """What a group's name alone means."""

@@ -114,12 +114,17 @@ def replay(call: Call) -> int:
 
 
 def _replay_lines(replayed: Replay) -> list[str]:
+    if not replayed.events:
+        return [f"No events in {replayed.source}."]
     verdict = "filtered, so checked for legality only" if replayed.filtered else "all legal, unaltered and complete"
-    lines = [f"Replayed {replayed.events} events from {replayed.source}: {verdict}."]
     totals = Counter((machine, now.state) for (machine, _), now in replayed.standings.items())
-    for machine in sorted({machine for machine, _ in totals}):
-        lines.append(f"{machine}: " + ", ".join(f"{n} {s}" for (m, s), n in sorted(totals.items()) if m == machine))
     newest = sorted(replayed.standings.items(), key=lambda item: item[1].event)[-STATES_SHOWN:]
-    if newest:
-        lines.append("Instances" + " that moved last (--json has all)" * (len(replayed.standings) > STATES_SHOWN) + ":")
-    return lines + [f"  {machine} {name}: {now.state} (event {now.event})" for (machine, name), now in newest]
+    return [
+        "Instances" + " that moved last (--json has all)" * (len(replayed.standings) > STATES_SHOWN) + ":",
+        *(f"  {machine} {name}: {now.state} (event {now.event})" for (machine, name), now in newest),
+        *(
+            f"{machine}: " + ", ".join(f"{n} {state}" for (m, state), n in sorted(totals.items()) if m == machine)
+            for machine in sorted({machine for machine, _ in totals})
+        ),
+        f"Replayed {replayed.events} events from {replayed.source}: {verdict}.",
+    ]

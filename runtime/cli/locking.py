@@ -19,7 +19,8 @@ def lock(call: Call) -> int:
     targets = [resolve(path) for path in arguments.paths]
     with attending(call) as (desk, name):
         leases = desk.locks.lease(name, targets, arguments.timeout, arguments.backup)
-        seconds = desk.engine.settings.lock_stale_seconds
+        settings = desk.engine.settings
+    seconds = min(settings.lock_stale_seconds, settings.partner_seconds)  # a session that times out loses its leases
     lines = [
         f"{'Renewed the lock on' if lease.renewed else 'Locked'} {shown(lease.path)} as {name}, for {duration(seconds)}"
         + ("" if lease.file else " (in the database only)")
@@ -43,9 +44,7 @@ def unlock(call: Call) -> int:
             if not name:
                 raise
         freed, refusals = desk.locks.unlock(name, targets, arguments.force)
-    nothing = (
-        [] if refusals else ["Nothing to unlock: " + ("no lock is on that." if targets else f"{name} has no lease.")]
-    )
+    nothing = [] if refusals else [f"Nothing to unlock: {name} has no lease{' on that' * bool(targets)}."]
     call.report({"partner": name, "unlocked": freed}, [f"Unlocked {shown(path)}" for path in freed] or nothing)
     for refusal in refusals:
         complain(refusal)

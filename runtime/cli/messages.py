@@ -5,26 +5,34 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from runtime.cli.attending import attending
+from runtime.cli.attending import attending, open_desk
 from runtime.cli.call import Call, number, read_input, warn
 from runtime.cli.lines import message_in_full, message_line
 from runtime.partners.mail import MESSAGE_LIMIT, Message, too_long
+from runtime.partners.names import checked_name
 from runtime.workspace.desk import Desk
 
 WATCH_SECONDS = 0.25
 
 
 def _parse(call: Call) -> argparse.Namespace:
-    call.add_argument("--from", dest="sender", metavar="NAME", help="BACH's spelling of --partner")
-    arguments = call.parse()
-    call.partner_flag = arguments.sender or call.partner_flag
-    return arguments
+    call.add_argument("--from", dest="sender", metavar="NAME", help="like --partner, but clocks nobody in")
+    return call.parse()
 
 
 @contextmanager
-def _mailroom(call: Call) -> Iterator[tuple[argparse.Namespace, Desk, str]]:
-    arguments = _parse(call)
-    with attending(call) as (desk, name):
+def _mailroom(
+    call: Call, arguments: argparse.Namespace | None = None
+) -> Iterator[tuple[argparse.Namespace, Desk, str]]:
+    arguments = arguments or _parse(call)
+    if arguments.sender is None:
+        with attending(call) as (desk, name):
+            yield arguments, desk, name
+        return
+    with open_desk() as desk:
+        name = desk.roster.name_of(desk.caller, arguments.sender) or checked_name(arguments.sender)
+        desk.roster.beat(name)
+        desk.keep_beating(name)
         yield arguments, desk, name
 
 
@@ -45,12 +53,14 @@ def send(call: Call) -> int:
         if len(content := read_input(MESSAGE_LIMIT)) > MESSAGE_LIMIT:
             raise too_long()
         body = content.decode("utf-8-sig", errors="surrogateescape")
-    with attending(call) as (desk, name):
+    with _mailroom(call, arguments) as (_, desk, name):
         sent = desk.mail.send(name, arguments.to, body)
         online = {other.name for other in desk.roster.online()}
-    for message in sent:
-        if message.recipient not in online:
-            warn(f"{message.recipient} is not online. The message waits in its mailbox.")
+        for absent in {message.recipient for message in sent} - online:
+            if desk.roster.knows(absent):
+                warn(f"{absent} is not online. The message waits in its mailbox.")
+            else:
+                warn(f"No partner has ever been called {absent}. The message waits. See: bach partner list")
     return call.report(
         {"partner": name, "messages": sent}, [f"Sent #{m.id} from {name} to {m.recipient}." for m in sent]
     )

@@ -3,12 +3,13 @@
 from typing import Any
 
 from runtime.cli.attending import attending, open_desk
-from runtime.cli.call import Call
+from runtime.cli.call import Call, warn
 from runtime.cli.lines import colleague_line, lock_line, message_line, section
 from runtime.cli.messages import follow_mail
 from runtime.workspace.desk import Desk, checked_task
 from runtime.workspace.paths import shown
 from runtime.workspace.survey import locks_of
+from statemachines.partner import Opener
 
 UNREAD_SHOWN = 10
 
@@ -21,7 +22,10 @@ def startup(call: Call) -> int:
     arguments = call.parse()
     task = checked_task(arguments.task)
     with open_desk() as desk:
-        name, asked = desk.clock_in(call.partner)
+        name, asked = desk.clock_in(call.partner, Opener.STARTUP)
+        for earlier in desk.roster.unnamed(desk.caller):
+            if desk.locks.leases(earlier, "locked"):
+                warn(f"You still hold locks as {earlier}. Free them with: bach llm unlock --partner={earlier}")
         if task:
             desk.roster.set_task(name, task)
         data, lines = _briefing(desk, name)
@@ -38,6 +42,8 @@ def shutdown(call: Call) -> int:
     with open_desk() as desk:
         name = desk.roster.name_of(desk.caller, call.partner)
         freed = desk.clock_out(name) if name else None
+        if freed is not None and not call.partner:
+            freed += [path for earlier in desk.roster.unnamed(desk.caller) for path in desk.clock_out(earlier) or ()]
         bound = locks_of(desk.ledger, name) if name else []
     lines = [f"Clocked out {name}." if freed is not None else f"{name or 'This session'} was not clocked in."]
     lines += [f"Unlocked {shown(path)}" for path in freed or ()]

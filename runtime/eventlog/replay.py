@@ -24,7 +24,7 @@ class BrokenLog(BachError):
     def __init__(self, event: int, fault: str, detail: str) -> None:
         super().__init__(
             f"Event {event} is {fault}: {detail}.",
-            f"The log is sound before it; see the state there with: bach replay --until {event - 1}",
+            f"The log is sound before it; to see the state there, add: --until {event - 1}",
         )
         self.event = event
         self.fault = fault

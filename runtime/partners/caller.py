@@ -25,6 +25,8 @@ class Caller:
     """The name it gets if it asks for none."""
     process: str | None
     """A process that lives as long as the caller does, if there is one to watch."""
+    fleeting: bool = False
+    """A session without a terminal may be a shell that was started for one command, and ends with it."""
 
 
 def who_is_calling() -> Caller:
@@ -64,4 +66,17 @@ def _terminal(client: str = "user") -> Caller:
         leader = os.getsid(0)
     process = identify(leader)
     # A command that leads its own session ends at once; that says nothing about whoever started it.
-    return Caller(f"{TERMINAL}{process or leader}", client, None if leader == os.getpid() else process)
+    return Caller(
+        f"{TERMINAL}{process or leader}", client, None if leader == os.getpid() else process, not _has_terminal()
+    )
+
+
+def _has_terminal() -> bool:
+    if sys.platform == "win32":
+        return any(map(os.isatty, (0, 1, 2)))
+    else:  # noqa: RET505
+        try:
+            os.close(os.open("/dev/tty", os.O_RDONLY | os.O_NONBLOCK))
+        except OSError:
+            return False
+        return True

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from runtime.clock import local_text
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine
-from runtime.partners.names import checked_name, fold
+from runtime.partners.names import RESERVED, fold, is_name
 from runtime.partners.roster import Roster
 from runtime.text import mebibytes
 
 MESSAGE_LIMIT = 2**20
 
-_TEXTS = ("sender", "recipient", "subject", "body", "status", "created_at")
+# BACH writes local times with a T. One with a space is the column's default, which is UTC.
+_LOCAL = "iif(created_at LIKE '% %', strftime('%Y-%m-%dT%H:%M:%S', created_at, 'localtime'), created_at)"
+_TEXTS = ("sender", "recipient", "subject", "body", "status", _LOCAL)
 _SELECT = f"SELECT id, {', '.join(f'CAST({column} AS BLOB)' for column in _TEXTS)} FROM messages"
 _TO = "recipient = ? COLLATE NOCASE"
 _FROM = "sender = ? COLLATE NOCASE"
@@ -54,8 +56,10 @@ class Mail:
         with self._database:
             if fold(to) == "all":
                 recipients = [other.name for other in self._roster.online() if other.name != sender]
+            elif fold(to) in RESERVED or not is_name(fold(to)):
+                raise BachError(f'Nobody can be called "{to[:100]}".', "Name a partner from bach partner list, or all.")
             else:
-                recipients = [checked_name(to)]
+                recipients = [fold(to)]
             if not recipients:
                 raise BachError("Nobody else is online, so nothing was sent.", "Name a partner; mail waits for it.")
             return [self._insert(sender, recipient, body) for recipient in recipients]
@@ -90,13 +94,13 @@ class Mail:
         """Returns the message and the receipt, if one was sent. Only its recipient marks a message read."""
         with self._database:
             message = self.get(number)
-            if fold(message.recipient) in (reader, "all"):
+            if is_for_reader := fold(message.recipient) in (reader, "all"):
                 self._database.change(
                     "UPDATE messages SET status = 'read', read_at = ? WHERE id = ? AND status = 'unread'",
                     (self._now(), number),
                 )
             receipt = None
-            if acknowledge and fold(message.sender) != reader:
+            if acknowledge and is_for_reader and fold(message.sender) != reader:
                 receipt = self._insert(reader, message.sender, f"[ACK] Message #{number} read by {reader}")
             return self.get(number), receipt
 

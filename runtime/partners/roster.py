@@ -11,9 +11,10 @@ from runtime.partners.rows import Row, SessionRows
 from runtime.processes import is_alive, this_process
 from statemachines.core import Facts
 from statemachines.lock import LOCK
-from statemachines.partner import PARTNER, Effect
+from statemachines.partner import PARTNER, Effect, Opener
 
 DISPLACED_LIMIT = 16
+_COMMANDS = (Opener.STARTUP, Opener.FIRST_COMMAND)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Roster:
         self._rows = SessionRows(engine.database, engine.clock)
         self._departures: list[Departure] = []
 
-    def clock_in(self, caller: Caller, given: str | None, program: bool = False) -> tuple[Instance, str]:
+    def clock_in(self, caller: Caller, given: str | None, by: Opener) -> tuple[Instance, str]:
         """Returns the partner, and the name it asked for, which another caller may have held."""
         with self._engine.transaction(PARTNER):
             mine = self._mine(caller)
@@ -55,13 +56,13 @@ class Roster:
                 own = _alias([partner for partner in mine if partner.state != "offline"], asked)
             if own:
                 self._inspect(own.name, silence_counts=False)
-                if partner := self._try_name(own.name, caller, own.context["asked"], program):
+                if partner := self._try_name(own.name, caller, own.context["asked"], by):
                     return partner, asked
             number = 0
             while True:
                 number += 1
                 self._inspect(numbered(asked, number))
-                if partner := self._try_name(numbered(asked, number), caller, asked, program):
+                if partner := self._try_name(numbered(asked, number), caller, asked, by):
                     return partner, asked
 
     def attend(self, caller: Caller, given: str | None) -> tuple[Instance, str | None]:
@@ -73,7 +74,7 @@ class Roster:
         with self._engine.transaction(PARTNER):
             partner = self._partner_of(caller, given)
             if partner is None or (given is None and partner.state != "online"):
-                return self.clock_in(caller, given)
+                return self.clock_in(caller, given, Opener.FIRST_COMMAND)
             return self._speak_for(partner, caller), None
 
     def name_of(self, caller: Caller, given: str | None) -> str | None:
@@ -86,6 +87,10 @@ class Roster:
             return own.name
         # A caller whose name went to a newcomer while it was silent does not mean that newcomer.
         return None if any(name in names for names in self._lost_names(caller).items()) else name
+
+    def unnamed(self, caller: Caller) -> list[str]:
+        """The partners that this caller was clocked in as without having asked."""
+        return [partner.name for partner in self._mine(caller) if _is_held(partner, caller, Opener.FIRST_COMMAND)]
 
     def beat(self, name: str) -> Instance:
         with self._engine.database:
@@ -196,11 +201,16 @@ class Roster:
         facts = {"alive": _alive(partner), "silence": silence if silence_counts else 0, "limit": limit}
         self._fire(name, "inspected", facts)
 
-    def _try_name(self, name: str, caller: Caller, asked: str, program: bool) -> Instance | None:
+    def _try_name(self, name: str, caller: Caller, asked: str, by: Opener) -> Instance | None:
         partner = self._engine.instance(PARTNER, name)
-        process = this_process() if program else caller.process
+        program = by is Opener.PROGRAM
+        if by is Opener.FIRST_COMMAND and _is_held(partner, caller, Opener.STARTUP):
+            by = Opener.STARTUP  # back from a time-out
+        # A lease must outlive the shell of its one command, so such a shell is watched only after --startup.
+        watched = None if caller.fleeting and by is Opener.FIRST_COMMAND else caller.process
+        process = this_process() if program else watched
         session: dict[str, Any] = {
-            "opened_by": "program" if program else "command",
+            "opened_by": by,
             "processes": list(dict.fromkeys([*_living(partner), process] if process else _living(partner))),
             "since": self._engine.clock.now(),
         }
@@ -208,7 +218,7 @@ class Roster:
             resumed = partner.state == "crashed" and partner.context.get("owner") == caller.key
             session |= _new_session(partner.context["task"] if resumed else None)
             session["processes"] = [process] if process else []
-        elif program and partner.context["opened_by"] != "program":
+        elif program and partner.context["opened_by"] != Opener.PROGRAM:
             session = {}  # a guest in the terminal's session: its end, or death, is not the session's
         if partner.state == "crashed":
             session |= self._succession(partner, caller)
@@ -218,7 +228,7 @@ class Roster:
             "asked": asked,
             "caller": caller.key,
             "holder": partner.context.get("owner"),
-            "alive": _alive(partner),
+            "alive": _alive(partner) or _terminal_lives(partner),
             "bach_row": partner.state != "online" and self._rows.online(name) is not None,
         }
         return self.beat(name) if self._fire(name, "clocked_in", facts) else None
@@ -226,7 +236,7 @@ class Roster:
     def _succession(self, crashed: Instance, caller: Caller) -> Facts:
         owner = crashed.context.get("owner")
         displaced = [pair for pair in crashed.context.get("displaced", ()) if pair[0] != caller.key]
-        # A terminal that cannot be watched was a single command. Only a client's session can come back.
+        # A terminal keeps its name for as long as it lives. Only a client's session can come back unseen.
         can_return = owner not in (None, caller.key) and not str(owner).startswith(TERMINAL)
         if can_return:
             displaced = [*displaced, [owner, crashed.context["asked"]]][-DISPLACED_LIMIT:]
@@ -248,7 +258,7 @@ class Roster:
                 **_new_session(None),
                 "owner": caller.key,
                 "asked": partner.context["asked"] if own else partner.name,
-                "opened_by": "name",
+                "opened_by": Opener.NAME,
                 "since": self._engine.clock.now(),
             }
         elif partner.state == "crashed":
@@ -277,9 +287,22 @@ def _new_session(task: str | None) -> dict[str, Any]:
 
 def _default(mine: list[Instance]) -> Instance | None:
     """A terminal keeps the name it clocked in under, whatever Python programs come and go in it."""
-    commands = (p for p in mine if p.context["opened_by"] == "command" and p.state != "offline")
-    programs = (p for p in mine if p.context["opened_by"] == "program" and p.state == "online" and _alive(p))
+    commands = (p for p in mine if p.context["opened_by"] in _COMMANDS and p.state != "offline")
+    programs = (p for p in mine if p.context["opened_by"] == Opener.PROGRAM and p.state == "online" and _alive(p))
     return next(commands, None) or next(programs, None)
+
+
+def _is_held(partner: Instance, caller: Caller, by: Opener) -> bool:
+    return partner.state != "offline" and (partner.context.get("owner"), partner.context.get("opened_by")) == (
+        caller.key,
+        by,
+    )
+
+
+def _terminal_lives(partner: Instance) -> bool | None:
+    """Only for a name that the terminal itself was given."""
+    owner = partner.context["owner"] if partner.context.get("opened_by") in _COMMANDS else ""
+    return is_alive(owner.removeprefix(TERMINAL)) if owner.startswith(TERMINAL) else None
 
 
 def _alias(mine: list[Instance], asked: str) -> Instance | None:

@@ -21,7 +21,7 @@ from runtime.workspace.history import History
 from runtime.workspace.ledger import Ledger
 from runtime.workspace.locks import Locks
 from runtime.workspace.presence import Presences
-from statemachines.partner import Effect
+from statemachines.partner import Effect, Opener
 
 TASK_LIMIT = 2000
 
@@ -49,9 +49,9 @@ class Desk:
         self.ledger.on_change = self._redraw
         self._beating: tuple[int, threading.Event, threading.Thread] | None = None
 
-    def clock_in(self, given: str | None, program: bool = False) -> tuple[str, str]:
+    def clock_in(self, given: str | None, by: Opener) -> tuple[str, str]:
         """Returns the name, and the one that was asked for."""
-        partner, asked = self.roster.clock_in(self.caller, given, program)
+        partner, asked = self.roster.clock_in(self.caller, given, by)
         return self._arrive(partner, asked), asked
 
     def attend(self, given: str | None) -> str:
@@ -138,7 +138,7 @@ class Desk:
             if Effect.FREE_LEASES in gone.effects:
                 freed += self.locks.end_leases(gone.name, gone.session, "partner_left")
             if Effect.REVOKE_LEASES in gone.effects:
-                freed += self.locks.end_leases(gone.name, gone.session, "partner_timed_out")
+                freed += self.locks.end_leases(gone.name, gone.session, "partner_crashed")
             if Effect.FINISH_PRESENCE in gone.effects:
                 self.handshakes.leave(gone.name)
                 self.presences.finish(gone.name)
@@ -150,7 +150,8 @@ class Desk:
 
     def _task_of(self, name: str, folder: str) -> str | None:
         with suppress(BachError):
-            if (presence := self.presences.read(folder).get(name)) and presence.status == "ACTIVE":
+            presence = self.presences.read(folder).get(name)
+            if presence and presence.status == "ACTIVE" and presence.working_on:
                 return presence.working_on
         return self.roster.task_of(name)
 

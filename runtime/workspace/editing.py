@@ -132,7 +132,7 @@ class Editor:
         digest = None if current is None else sha256(current)
         if others := [v for v in versions if v.sha256 not in (None, digest) and v.action != "bak"]:
             return others[-1]
-        raise BachError(f"History has no other content of {name}.", remedy)
+        raise BachError(f"History has {'no other content' if versions else 'nothing'} of {name}.", remedy)
 
     def _changed(self, target: Target, current: bytes | None) -> ContentChanged:
         name = shown(target.path)

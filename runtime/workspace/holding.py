@@ -40,7 +40,19 @@ class Holding:
         return held
 
     def renew_lease(self, lease: Claim) -> bool:
-        return self.confirm(lease) and self._ledger.record(lease, "renewed", {}) is not None
+        """A lease that was in the database only gets its lock file, once its folder exists."""
+        if not self.confirm(lease):
+            return False
+        file = lease.file
+        if file is None:
+            held = {claim.token for claim in self._ledger.claims("locked")}
+            (file,) = self._files.take([lease.stake], lambda rival: rival.token in held, lambda _: False).files or [
+                None
+            ]
+        if self._ledger.record(lease, "renewed", {"file": file}) is None:
+            self._files.lift(lease.stake, file)
+            return False
+        return True
 
     def release(self, claim: Claim) -> None:
         """Raises LockLost if it was no longer the holder's, in which case nothing is touched."""
@@ -73,8 +85,8 @@ class Holding:
             how = "it was freed"
         elif event and event.trigger == "forced":
             how = f"{event.actor} forced it"
-        elif event and event.trigger == "partner_timed_out":
-            how = "the session timed out"
+        elif event and event.trigger == "partner_crashed":
+            how = "its session had died or timed out"
         elif event and json.loads(event.guards).get("stale"):
             how = f"it went stale after {duration(json.loads(event.facts)['limit'])} without renewal"
         return LockLost(

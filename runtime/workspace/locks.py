@@ -16,6 +16,7 @@ from runtime.workspace.backup import Backups
 from runtime.workspace.claim import Claim
 from runtime.workspace.holding import Holding
 from runtime.workspace.ledger import Ledger
+from runtime.workspace.lockfile import LockFile
 from runtime.workspace.paths import Target, shown
 from runtime.workspace.staging import new_token
 from runtime.workspace.waiting import TicketExpired, Waiter
@@ -86,7 +87,7 @@ class Locks:
             if own.target.key not in wanted:
                 continue
             if own.state == "locked" and self._holding.renew_lease(own):
-                leases[own.target.key] = Lease(own.target.path, own.file, renewed=True)
+                leases[own.target.key] = Lease(own.target.path, (self._ledger.current(own) or own).file, renewed=True)
             else:
                 loss = self._holding.loss(own)
                 if Effect.WARN_OF_LOSS in self._ledger.fire(own, "asked_again", {}):
@@ -209,7 +210,7 @@ class Locks:
         for claim in claims:
             if claim.file is None and os.path.isdir(claim.target.lock_folder):
                 self._warn(
-                    f"The name of {shown(claim.target.path)} is too long for a lock file. "
+                    f"No lock file can be made for {shown(claim.target.path)}; its name may be too long. "
                     "Only agents that use this database see the lock."
                 )
         return claims
@@ -271,12 +272,14 @@ class Locks:
         return freed
 
     def _unlock_without_lease(self, partner: str, target: Target) -> list[str]:
-        """Removes a lock file that the partner wrote by hand, and refuses to touch anyone else's."""
-        removed = self._ledger.force_files(
-            partner,
-            target,
-            lambda lock: lock.proven and not lock.token and (lock.partner, lock.target.key) == (partner, target.key),
-        )
+        """Removes a lock file that the partner wrote by hand, or that moved here with a renamed folder."""
+
+        def is_own(lock: LockFile) -> bool:
+            if not lock.proven or lock.process or (lock.partner, lock.target.key) != (partner, target.key):
+                return False
+            return not lock.token or bool(self._ledger.claims("free", "locked", "lost", token=lock.token))
+
+        removed = self._ledger.force_files(partner, target, is_own)
         if removed:
             return [target.path]
         self._ledger.sweep()

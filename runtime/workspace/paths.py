@@ -61,7 +61,9 @@ def resolve(given: StrPath) -> Target:
 def resolve_folder(given: StrPath) -> str:
     target = resolve(given)
     if not os.path.isdir(target.path):
-        raise BachError(f"{os.fspath(given)} is not a folder.", "Name the project's folder, or . for this one.")
+        raise BachError(
+            f"{os.fspath(given)} is not a folder.", "The first argument is the project's folder; write . for this one."
+        )
     return target.path
 
 

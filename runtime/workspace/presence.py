@@ -7,13 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from runtime.clock import local_text
-from runtime.errors import explaining
+from runtime.errors import BachError, explaining
 from runtime.partners.names import KNOWN, fold
 from runtime.workspace import git
 from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_document, render, stamped
 from runtime.workspace.ledger import Ledger
 from runtime.workspace.paths import Target, shown
 from runtime.workspace.staging import put
+
+NO_TASK = "active"
+"""What BACH writes when there is no task."""
 
 _OWN = re.compile(r"\.(.+)_presence", re.IGNORECASE)
 _OLDER = re.compile(rf"\.?({'|'.join(KNOWN)})\.active", re.IGNORECASE)
@@ -38,6 +41,10 @@ class _Place:
     task: str
     started: float
     beat: float
+
+
+def _is_presence(document: Document) -> bool:
+    return any(map(document.text, ("agent", "status", "heartbeat")))
 
 
 def documents_in(folder: str, warn: Callable[[str], None], *patterns: re.Pattern[str]) -> dict[str, Document]:
@@ -65,7 +72,7 @@ class Presences:
         return {
             agent: self._presence(agent, document)
             for agent, document in sorted(documents_in(folder, self._warn, _OWN, _OLDER).items())
-            if agent in KNOWN or any(map(document.text, ("agent", "status", "heartbeat")))
+            if agent in KNOWN or _is_presence(document)
         }
 
     def active(self, folder: str, but: str) -> list[Presence]:
@@ -78,7 +85,7 @@ class Presences:
         """Writes the partner's file, which every later command refreshes. Returns its path."""
         now = self._engine.clock.now()
         old = next((place for place in self._places(partner) if place.folder == folder), None)
-        place = _Place(folder, task or (old.task if old else "active"), old.started if old else now, now)
+        place = _Place(folder, task or (old.task if old else NO_TASK), old.started if old else now, now)
         self._write(partner, place, self._content(partner, place, "ACTIVE"))
         self._database.change(
             "INSERT OR REPLACE INTO presence_folders VALUES (?, ?, ?, ?, ?)",
@@ -120,12 +127,12 @@ class Presences:
     def _presence(self, agent: str, document: Document) -> Presence:
         age = document.age("heartbeat", self._engine.clock.now())
         status = "ACTIVE" if age < self._engine.settings.presence_seconds else "STALE"
-        file = document.text("current_file")
+        file, task = document.text("current_file"), document.text("working_on")
         return Presence(
             agent=agent,
             status="FINISHED" if document.word("status") == "finished" else status,
             age=age,
-            working_on=document.text("working_on") or None,
+            working_on=None if task in ("", NO_TASK) else task,
             current_file=None if file.lower() in ("", "none") else file,
             lock_status=document.word("lock_status").upper() or "FREE",
         )
@@ -154,6 +161,8 @@ class Presences:
     def _write(self, partner: str, place: _Place, content: bytes) -> None:
         path = _path(partner, place.folder)
         with explaining(f"write {shown(path)}"):
+            if (there := read_document(path)) and not _is_presence(there) and os.path.getsize(path):
+                raise BachError(f"{shown(path)} exists and is not a presence file.", "Move it, or use another name.")
             put(path, content)
         git.hide(path)
 

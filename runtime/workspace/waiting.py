@@ -200,6 +200,14 @@ class Waiter:
 
     def _time_out(self, look: _Look) -> BachError:
         waited = f"Waited {duration(self._waited())}."
+        if (
+            not look.way.holders
+            and (doubtful := [rival for rival in look.rivals if not rival.proven]) == look.rivals != []
+        ):
+            return LockTimeout(
+                f"{shown(doubtful[0].file)} may be {doubtful[0].partner}'s lock, but lacks its agent line. {waited}",
+                "It stops blocking when it is stale. If it is no lock, rename it.",
+            )
         locks = [(h.partner, h.target, self._ledger.observe(h, {})["age"]) for h in look.way.holders]
         locks += [(rival.partner, rival.target, rival.age) for rival in look.rivals]
         if locks:

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from runtime.api import Partner
-from tests.world import BACH, finish, freeze, until
+from tests.world import BACH, finish, freeze, thaw, until
 
 PROCESSES, ROUNDS = 8, 200
 
@@ -145,7 +145,7 @@ def test_a_killed_or_stopped_waiter_blocks_nobody_for_more_than_2_seconds(world,
     world.bach("llm", "unlock", "--partner=holder")
     assert later.wait(timeout=2) == 0
     if fate == "stopped":
-        unlucky.send_signal(signal.SIGCONT)
+        thaw(unlucky)
         time.sleep(0.3)
         assert unlucky.poll() is None
         world.bach("llm", "unlock", "--partner=later")
@@ -159,7 +159,7 @@ def test_a_waiter_whose_ticket_expired_while_it_was_stopped_queues_again(world):
     freeze(sleeper, world.database)
     until(lambda: world.bach("llm", "status", BACH_LOCK_STALE_SECONDS=2) and len(world.steps("lock", "sleeper")) > 1)
     finish(holder, "\n").expect(0)
-    sleeper.send_signal(signal.SIGCONT)
+    thaw(sleeper)
     finish(sleeper).expect(0)
     assert [dest for _, dest in world.steps("lock", "sleeper")] == ["waiting", "free", "waiting", "locked"]
 

@@ -1,12 +1,11 @@
 import json
 import os
-import signal
 import time
 
 import pytest
 
 from runtime.api import LockLost, LockTimeout, Partner
-from tests.world import ago, bound_by_permissions, fields, finish, freeze
+from tests.world import ago, bound_by_permissions, fields, finish, freeze, thaw
 
 
 def lock(world, name, *words, **env):
@@ -164,7 +163,7 @@ def test_a_holder_suspended_past_its_lease_cannot_overwrite_or_unlock_its_succes
     world.bach("llm", "lock", "a", BACH_LOCK_STALE_SECONDS=0.5, **successor)
     world.bach("llm", "write", "a", stdin="successor's", **successor)
     held = world.litter()
-    sleeper.send_signal(signal.SIGCONT)
+    thaw(sleeper)
     assert finish(sleeper, "\n").expect(0).out == "write refused\nunlock refused\n"
     assert (world.project / "a").read_text() == "successor's"
     assert world.litter() == held != []
@@ -188,7 +187,7 @@ def test_a_writer_frozen_in_the_middle_of_its_write_cannot_land_late(world, froz
     writer = world.python(script, frozen_at)
     os.waitpid(writer.pid, os.WUNTRACED)
     world.bach("llm", "write", "a", stdin="successor's", BACH_LOCK_STALE_SECONDS=0.5, BACH_DB=world.root / "other.db")
-    writer.send_signal(signal.SIGCONT)
+    thaw(writer)
     assert finish(writer).expect(0).out == "refused\n"
     assert (world.project / "a").read_text() == "successor's"
 
@@ -294,3 +293,19 @@ def test_unlock_removes_the_lock_file_even_if_the_log_cannot_be_written(world):
     assert world.litter() == []
     world.database.chmod(0o600)
     lock(world, "gemini", "a").expect(0)
+
+
+def test_a_lease_in_the_database_only_gets_its_file_once_the_folder_exists(world):
+    lock(world, "claude", "new/a").expect(0)
+    world.bach("llm", "write", "new/a", "--partner=claude", stdin="text")
+    lock(world, "gemini", "new/a", BACH_DB=world.root / "other.db").refuses("locked by claude")
+    world.bach("llm", "unlock", "--partner=claude")
+    assert world.litter() == []
+
+
+def test_a_lock_file_that_moved_with_its_folder_can_be_unlocked_there(world):
+    folder = world.file("src/a").parent
+    lock(world, "claude", "src").expect(0)
+    folder.rename(world.project / "lib")
+    world.bach("llm", "unlock", "lib", "--partner=claude")
+    assert world.litter() == []

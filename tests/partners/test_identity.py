@@ -4,7 +4,7 @@ import time
 import pytest
 
 from runtime.api import BachError, Partner
-from tests.world import BACH, ago, fields, finish, until
+from tests.world import BACH, ago, fields, finish, posix, until
 
 
 def statuses(world):
@@ -120,7 +120,7 @@ def test_what_a_dead_partner_held_is_cleaned_up_on_record(world):
     terminal.close()
     assert "Also online: none" in world.bach("--startup", "--partner=gemini").out
     assert statuses(world) == [("claude", "crashed"), ("gemini", "online")]
-    assert world.steps("lock")[-1] == ("partner_left", "free")
+    assert world.steps("lock")[-1] == ("partner_crashed", "lost")
     assert world.litter() == []
     assert fields(world.project / ".claude_presence")["status"] == "FINISHED"
     assert world.bach("llm", "history", "a", "--json").json["versions"][-1]["partner"] == "claude"
@@ -240,3 +240,32 @@ def test_the_next_bearer_of_a_name_inherits_neither_losses_nor_presence(world):
     yesterday.close()
     assert world.terminal().bach("llm", "write", "a", "--json").json["partner"] == "user"
     assert fields(world.project / ".user_presence")["status"] == "FINISHED"
+
+
+def in_a_shell_of_its_own(world, *words):
+    return finish(world.spawn(["sh", "-c", '"$@"; exit $?', "sh", *BACH, *words]))
+
+
+@posix
+def test_a_lease_outlives_the_shell_that_was_started_for_its_command(world):
+    in_a_shell_of_its_own(world, "llm", "lock", "a").expect(0)
+    world.bach("partner", "list")
+    assert "locked by user " in in_a_shell_of_its_own(world, "llm", "lock", "a", "--timeout=0").expect(1).err
+
+
+@posix
+def test_closing_a_real_terminal_frees_its_leases_even_without_a_startup(world):
+    script = "import pty; pty.spawn(['sh', '-c', '\"$@\"; true', 'sh', *sys.argv[1:]])"
+    finish(world.python(script, *BACH, "llm", "lock", "a")).expect(0)
+    assert world.litter() == ["a.lock.user"]
+    world.bach("partner", "list")
+    assert world.litter() == []
+
+
+def test_locks_taken_before_the_startup_are_pointed_out_and_freed_by_the_shutdown(world):
+    terminal = world.terminal()
+    terminal.bach("llm", "lock", "early")
+    assert "still hold locks as user" in terminal.bach("--startup", "--partner=codex").err
+    terminal.bach("--shutdown")
+    assert world.litter() == []
+    assert statuses(world) == [("user", "offline"), ("codex", "offline")]

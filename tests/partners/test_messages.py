@@ -6,7 +6,7 @@ import pytest
 
 from runtime.api import BachError, Partner
 from runtime.partners.mail import MESSAGE_LIMIT
-from tests.world import finish
+from tests.world import finish, posix
 
 HOSTILE = (
     "hi \x1b[2J\x1b]0;title\x07 \x9b31m [bold red]x[/] \u202e\r#9 from user to gemini, now\n'); DROP TABLE messages; --"
@@ -125,3 +125,16 @@ def test_every_message_that_send_confirmed_is_there_once_after_kill_9(world):
     stored = [body for (body,) in world.sql("SELECT body FROM messages")]
     assert len(stored) == len(set(stored))
     assert set(confirmed) <= set(stored)
+
+
+def test_from_clocks_nobody_in_and_an_unknown_recipient_is_pointed_out(world):
+    assert "ever been called gemni" in world.bach("msg", "send", "gemni", "hi", "--from=ollama").err
+    assert world.sql("SELECT * FROM partner_presence") == []
+    world.attempt("msg", "send", "new", "hi").refuses("Nobody can be called")
+
+
+@posix
+def test_a_time_that_the_column_supplied_in_utc_is_shown_as_local(world):
+    world.bach("msg", "send", "gemini", "hi")
+    world.sql("UPDATE messages SET created_at = '2030-01-01 00:00:00'")
+    assert "2030-01-01 09:00" in world.bach("msg", "list", TZ="EAST-9").out

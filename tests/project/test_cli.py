@@ -4,7 +4,7 @@ import pytest
 
 from runtime.cli.about import TOPICS
 from runtime.cli.commands import COMMANDS
-from tests.world import BACH
+from tests.world import BACH, WINDOWS
 
 ARGUMENTS = {
     "llm lock": ["a"],
@@ -22,7 +22,8 @@ ARGUMENTS = {
     "tray": ["--status"],
     "tray autostart": ["off"],
 }
-STREAMS = ("llm run", "msg watch", "log")
+# On Windows, autostart is in the real registry.
+NO_REPORT = ("llm run", "msg watch", "log", *["tray autostart"] * WINDOWS)
 
 
 def test_every_command_has_help_and_every_report_has_json(world):
@@ -30,7 +31,7 @@ def test_every_command_has_help_and_every_report_has_json(world):
     for name in COMMANDS:
         if name not in ("--help", "--version"):
             assert COMMANDS[name].summary[:20] in world.bach(*name.split(), "--help").out
-        if name not in STREAMS:
+        if name not in NO_REPORT:
             assert isinstance(world.bach(*name.split(), *ARGUMENTS.get(name, []), "--json", stdin="new").json, dict)
 
 
@@ -45,7 +46,7 @@ def test_help_topics(world, topic):
     [
         ("llm lok a", "Did you mean bach llm lock?"),
         ("--strtup", "Did you mean bach --startup?"),
-        ("bridge start", "no command"),
+        ("torch take", "no command"),
         ("llm lock", "PATH"),
         ("llm lock -x", "dash"),
         ("llm lock a --timeout soon", "seconds"),

@@ -71,7 +71,7 @@ def test_diff_shows_the_change(world):
 def test_restore_refuses_what_history_does_not_hold(world):
     world.bach("llm", "write", "b", stdin="another file's")
     file = world.file("a", "mine")
-    world.attempt("llm", "restore", "a").refuses("no other content")
+    world.attempt("llm", "restore", "a").refuses("nothing of a")
     world.attempt("llm", "restore", "a", "--version=1").refuses("version 1")
     sql(world.home / "data" / "history.db", "UPDATE contents SET data = x'00'")
     world.attempt("llm", "restore", "b", "--version=1").refuses("damaged")

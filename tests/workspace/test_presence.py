@@ -188,3 +188,9 @@ def test_bachs_acceptance_counts_unless_it_is_from_before_our_time(world):
     world.attempt("llm", "handshake", "--partner=claude", "--timeout=0").refuses("No answer")
     bach_handshake(world, "gemini", "claude", "status: ACCEPTED\n")
     world.bach("llm", "handshake", "--partner=claude", "--timeout=0")
+
+
+def test_a_file_of_the_users_with_a_presence_files_name_is_not_overwritten(world):
+    notes = world.file(".kim_presence", "my notes")
+    world.attempt("llm", "presence", "--partner=kim").refuses("not a presence file")
+    assert notes.read_text() == "my notes"
