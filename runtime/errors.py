@@ -1,6 +1,7 @@
 """Errors that a person or a model can act on: each has a cause and a next step."""
 
 import errno
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -43,7 +44,9 @@ class DatabaseUnavailable(BachError):
     """A database could not be opened, read or written."""
 
 
-_PERMISSIONS = "Check the permissions of the file and its folder."
+_PERMISSIONS = "Check the permissions of the file and its folder" + (
+    ", and close any program that has it open." if sys.platform == "win32" else "."
+)
 _SPACE = "Free some disk space and try again."
 _REMEDIES = {
     errno.EACCES: _PERMISSIONS,

@@ -76,8 +76,9 @@ class Icon:
             time.sleep(max(0, noticed_at + NOTICE_SECONDS - time.monotonic()))
             if sys.platform == "win32":
                 self._icon.visible = False  # or it would linger until the mouse passes over it
-        finally:
-            _end()
+        except Exception as error:
+            _tell("trouble", f"The icon has failed: {error!r}.")
+        _end()
 
     def _notify(self, title: str, text: str) -> None:
         markup = self._backend in ("gtk", "appindicator")

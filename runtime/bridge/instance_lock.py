@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from runtime.errors import explaining
+from runtime.sharing import patiently
 
 _LOCK_FILES = {"daemon": "bach_bridge.lock", "tray": "bach_bridge_tray.lock"}
 
@@ -36,7 +37,7 @@ class InstanceLock:
 
         with explaining(f"lock {self.path}"):
             while self._file is None:
-                file = open(self.path, "ab", buffering=0, opener=_open)  # noqa: SIM115
+                file = patiently(lambda: open(self.path, "ab", buffering=0, opener=_open))  # noqa: SIM115
                 try:
                     portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
                 except portalocker.AlreadyLocked:
@@ -64,6 +65,6 @@ class InstanceLock:
 
     def _has_the_name(self, file: BinaryIO) -> bool:
         try:
-            return os.path.samestat(os.fstat(file.fileno()), os.stat(self.path))
+            return os.path.samestat(os.fstat(file.fileno()), patiently(lambda: os.stat(self.path)))
         except FileNotFoundError:
             return False

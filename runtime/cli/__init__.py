@@ -1,5 +1,6 @@
 """The `bach` command. It finds the subcommand and imports only that one's module."""
 
+import errno
 import importlib
 import io
 import os
@@ -19,14 +20,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    code = _answer(list(sys.argv[1:] if arguments is None else arguments))
     try:
-        return _answer(list(sys.argv[1:] if arguments is None else arguments))
-    finally:
-        try:
-            if sys.stdout:
-                sys.stdout.flush()
-        except BrokenPipeError:  # the reader, such as `head`, has had enough; the exit code stands
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # a reader, such as `head`, may have had enough
+            complain(file_error("write the output", error))
+            return code or 1
+    return code
 
 
 def _answer(words: list[str]) -> int:

@@ -46,7 +46,7 @@ def read_input(limit: int) -> bytes:
     """Standard input, up to one byte past the limit."""
     if sys.stdin is None:
         raise BachError("There is no standard input.", "Pipe the content in.")
-    if sys.stdin.isatty():
+    if sys.stdin.isatty() and sys.stderr.isatty():
         print(f"Type the text, and end with {'Ctrl-Z, Enter' if os.name == 'nt' else 'Ctrl-D'}.", file=sys.stderr)
     chunks, size = [], 0
     while size <= limit and (chunk := sys.stdin.buffer.read1(2**20)):  # type: ignore[union-attr]

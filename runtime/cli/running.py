@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -40,6 +41,8 @@ def run(call: Call) -> int:
 
 def _wait_for(command: list[str], environment: dict[str, str]) -> int:
     with explaining(f"run {command[0]}"):
+        if sys.platform == "win32":  # which by itself finds only .exe files, and not npm.cmd
+            command = [shutil.which(command[0]) or command[0], *command[1:]]
         child = subprocess.Popen(command, env=environment, preexec_fn=_dying_with_this_process())
     # The locks must outlast the command, so signals end it rather than us. Ctrl-C reaches it by itself.
     signal.signal(signal.SIGINT, lambda *_: None)

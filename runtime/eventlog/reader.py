@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import sqlite_utils
@@ -14,6 +13,7 @@ from runtime.clock import utc_text
 from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.event import Event
 from runtime.eventlog.schema import SCHEMA
+from runtime.sqlite_uri import sqlite_uri
 
 PAGE = 5000
 
@@ -91,7 +91,7 @@ def reading(path: str) -> Iterator[Reader]:
         yield Reader(None)
         return
     try:
-        uri = f"{Path(path).as_uri()}?mode=ro"
+        uri = sqlite_uri(path, "ro")
         with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
             SCHEMA.is_current(connection, path)
             database = sqlite_utils.Database(connection, execute_plugins=False)

@@ -49,7 +49,7 @@ def who_is_calling() -> Caller:
 
 def _setter_of(variable: str) -> tuple[int, int]:
     """The nearest ancestor that was itself started without the variable, and how far up it is."""
-    pid = os.getppid()
+    pid = parent_of(os.getpid())
     for depth in range(ANCESTOR_LIMIT):
         if not pid or not has_variable(pid, variable):
             return depth, pid
@@ -72,11 +72,11 @@ def _terminal(client: str = "user") -> Caller:
 
 
 def _has_terminal() -> bool:
-    if sys.platform == "win32":
-        return any(map(os.isatty, (0, 1, 2)))
-    else:  # noqa: RET505
-        try:
+    try:
+        if sys.platform == "win32":
+            os.get_terminal_size(2)  # every process has a console, but a harness reads its errors from a pipe
+        else:
             os.close(os.open("/dev/tty", os.O_RDONLY | os.O_NONBLOCK))
-        except OSError:
-            return False
-        return True
+    except OSError:
+        return False
+    return True

@@ -9,6 +9,8 @@ if sys.platform == "win32":
 
     import psutil
 
+    from runtime.processes import parent_of
+
     def console_leader() -> int:
         """The oldest process on this console, which is normally its shell. Without a console, the parent."""
         pids = (ctypes.c_uint32 * 1024)()
@@ -17,4 +19,4 @@ if sys.platform == "win32":
         for pid in pids[: min(count, len(pids))]:
             with suppress(psutil.Error):
                 started.append((psutil.Process(pid).create_time(), pid))
-        return int(min(started)[1]) if started else os.getppid()
+        return int(min(started)[1]) if started else parent_of(os.getpid())

@@ -12,9 +12,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
-from pathlib import Path
 
 from runtime.clock import Clock, local_text, parse_time
+from runtime.sqlite_uri import sqlite_uri
 from runtime.torch.store import Claimant, Record, Seizure, StoreUnreachable, StoreUnusable
 
 BUSY_SECONDS = 0.5
@@ -131,7 +131,7 @@ class SqliteStore:
 
     @contextmanager
     def _transaction(self, begin: str, create: bool = False) -> Iterator[sqlite3.Connection]:
-        uri = f"{Path(self._path).as_uri()}?mode={'rwc' if create else 'rw'}"
+        uri = sqlite_uri(self._path, "rwc" if create else "rw")
         try:
             with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
                 self._has_existed = True

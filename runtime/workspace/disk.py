@@ -2,12 +2,14 @@
 
 import errno
 import os
+import sys
 from collections.abc import Iterator
 
+from runtime.sharing import patiently
 from runtime.workspace import git
 from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_document
 from runtime.workspace.paths import NO_SUCH_PLACE
-from runtime.workspace.staging import past_readers, remove, stage
+from runtime.workspace.staging import remove, stage
 
 
 class Disk:
@@ -31,13 +33,14 @@ class Disk:
         """Creates the file complete, never overwriting. False if the name cannot be had."""
         try:
             stage(staged, content, like=0o644)  # whatever the umask: other users must recognise it
-            if unique:
-                past_readers(lambda: os.rename(staged, path))
-            else:
-                try:
-                    os.link(staged, path)
-                except OSError:  # taken, or a file system without hard links
-                    return False
+            # Windows renames without overwriting; POSIX needs a link for that, unless the name is unique.
+            place = os.rename if unique or sys.platform == "win32" else os.link
+            try:
+                patiently(lambda: place(staged, path))
+            except OSError:  # taken, or a file system without hard links
+                if unique:
+                    raise
+                return False
         finally:
             remove(staged)
         git.hide(path)
@@ -46,7 +49,7 @@ class Disk:
     def rewrite(self, path: str, token: str, content: bytes) -> bool:
         """In place, so that a file which has been deleted stays deleted."""
         try:
-            with open(path, "r+b", buffering=0) as file:
+            with patiently(lambda: open(path, "r+b", buffering=0)) as file:
                 if token.encode() not in file.read(DOCUMENT_LIMIT):
                     return False
                 file.seek(0)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from runtime.clock import local_text, parse_time, utc_text
+from runtime.sharing import patiently
 from runtime.text import one_line
 from runtime.workspace.paths import NO_SUCH_PLACE
 
@@ -97,7 +98,7 @@ class Document:
 def read_document(path: str) -> Document | None:
     """None unless a regular file is there. One that is too large or unreadable has no fields."""
     try:
-        status = os.lstat(path)
+        status = patiently(lambda: os.lstat(path))
     except OSError as error:
         if error.errno in NO_SUCH_PLACE:
             return None
@@ -106,7 +107,7 @@ def read_document(path: str) -> Document | None:
         return None
     oversize = status.st_size > DOCUMENT_LIMIT
     try:
-        with open(path, "rb", buffering=0) as file:
+        with patiently(lambda: open(path, "rb", buffering=0)) as file:
             content = b"" if oversize else file.read(DOCUMENT_LIMIT)
     except FileNotFoundError:
         return None

@@ -85,7 +85,14 @@ def is_tracked(path: str) -> bool | None:
     command = ["git", "-C", checkout, "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", path]
     environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
-        answer = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
+        answer = subprocess.run(
+            command,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=10,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
     except (OSError, subprocess.TimeoutExpired):
         return None
     return None if answer.returncode else bool(answer.stdout)

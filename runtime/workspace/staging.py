@@ -4,13 +4,13 @@ import os
 import re
 import stat
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from runtime.sharing import patiently
+
 TOKEN = re.compile("bach[0-9a-f]{12}")
 TOKEN_GLOB = "bach" + "[0-9a-f]" * 12
-READER_SECONDS = 2.0
 
 
 def new_token() -> str:
@@ -55,21 +55,9 @@ if sys.platform != "win32":
             os.chmod(copy, mode)
 
 
-def past_readers(operation: Callable[[], None]) -> None:
-    """Windows refuses to replace or delete a file while another process is reading it."""
-    deadline = time.monotonic() + READER_SECONDS
-    while True:
-        try:
-            return operation()
-        except PermissionError:
-            if sys.platform != "win32" or time.monotonic() > deadline:
-                raise
-            time.sleep(0.002)
-
-
 def remove(path: str) -> None:
     with suppress(FileNotFoundError, NotADirectoryError):
-        past_readers(lambda: os.unlink(path))
+        patiently(lambda: os.unlink(path))
 
 
 def put(
@@ -85,7 +73,7 @@ def put(
     try:
         stage(staged, content, like, durable)
         confirm()
-        past_readers(lambda: os.replace(staged, path))
+        patiently(lambda: os.replace(staged, path))
     except BaseException as error:
         with suppress(OSError):
             os.unlink(staged)

@@ -4,9 +4,12 @@ import sys
 from contextlib import suppress
 from sqlite3 import OperationalError
 
+import psutil
+
 from tests.world import sql, until
 
 DAEMON = [sys.executable, "-P", "-m", "runtime.daemon"]
+TRAY = [sys.executable, "-P", "-m", "tray"]
 
 
 class PC:
@@ -36,21 +39,34 @@ class PC:
     def bach(self, *words):
         return self.world.bach(*words, **self.env)
 
-    def runs(self):
+    def runs(self, machine="daemon"):
         """The states that each run went through."""
         runs = {}
         if self.database.exists():
             with suppress(OperationalError):
-                query = (
-                    "SELECT instance, source, dest FROM machine_events WHERE machine = 'daemon' AND pc = ? ORDER BY id"
-                )
-                for run, source, dest in sql(self.database, query, self.env["BACH_PC_NAME"]):
+                query = "SELECT instance, source, dest FROM machine_events WHERE machine = ? AND pc = ? ORDER BY id"
+                for run, source, dest in sql(self.database, query, machine, self.env["BACH_PC_NAME"]):
                     runs.setdefault(run, [source]).append(dest)
         return list(runs.values())
 
-    def until(self, state):
-        until(lambda: self.runs()[-1][-1] == state)
+    def until(self, state, machine="daemon", runs=None):
+        """Waits for the newest run to be in this state and, if given, for there to be so many runs."""
+        until(lambda: (seen := self.runs(machine)) and seen[-1][-1] == state and runs in (None, len(seen)))
+
+    def tray(self, *flags, **env):
+        return self.world.spawn([*TRAY, *flags], **self.env | env)
+
+    def daemon(self):
+        return psutil.Process(self.ask("--status", "--json").json["pid"])
 
     @property
     def log(self):
-        return (self.home / "data" / "logs" / "claude_bridge.log").read_text("utf-8")
+        return self._read("claude_bridge.log")
+
+    @property
+    def tray_log(self):
+        return self._read("tray.log")
+
+    def _read(self, name):
+        path = self.home / "data" / "logs" / name
+        return path.read_text("utf-8") if path.exists() else ""

@@ -3,7 +3,7 @@ import signal
 import pytest
 
 from tests.daemon.pcs import PC
-from tests.world import finish, until
+from tests.world import WINDOWS, finish, posix, until
 
 CLEAN_RUN = ["starting", "locked", "torch_held", "stopping", "exit0"]
 
@@ -18,7 +18,7 @@ def test_a_second_daemon_exits_1_and_the_first_keeps_its_torch(world, pc):
     row = world.sql("SELECT * FROM bridge_session_lock")
     pc.ask().refuses("already running", "--stop")
     assert world.sql("SELECT * FROM bridge_session_lock") == row
-    assert (pc.temp / "bach_bridge.lock").read_text() == str(first.pid)
+    assert WINDOWS or (pc.temp / "bach_bridge.lock").read_text() == str(first.pid)
     assert pc.runs() == [CLEAN_RUN[:3], ["starting", "exit1"]]
     assert first.poll() is None
 
@@ -29,7 +29,7 @@ def test_of_daemons_started_together_exactly_one_stays(pc):
     assert sorted(str(daemon.poll()) for daemon in daemons) == ["1"] * 5 + ["None"]
 
 
-@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "--stop"])
+@pytest.mark.parametrize("how", ["--stop", *["SIGINT", "SIGTERM", "SIGHUP"] * (not WINDOWS)])
 def test_a_daemon_that_is_asked_to_stop_releases_everything(world, pc, how):
     daemon = pc.start()
     if how == "--stop":
@@ -73,6 +73,7 @@ def test_a_store_in_a_missing_folder_exits_1(world, pc):
     assert list(pc.temp.iterdir()) == []
 
 
+@posix
 def test_a_link_in_place_of_the_instance_lock_is_not_followed(world, pc):
     (pc.temp / "bach_bridge.lock").symlink_to(precious := world.file("precious", "text"))
     pc.ask().refuses("bach_bridge.lock")

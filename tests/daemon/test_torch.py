@@ -1,4 +1,3 @@
-import signal
 import sqlite3
 import time
 from contextlib import closing, contextmanager
@@ -12,10 +11,11 @@ from runtime.bridge.log import silence_log
 from runtime.clock import Clock
 from runtime.eventlog.engine import Engine
 from runtime.settings import load_settings
+from runtime.sharing import patiently
 from runtime.torch.choice import choose_store
 from runtime.torch.store import Claimant
 from tests.daemon.pcs import PC
-from tests.world import ago, finish, freeze, sql, until
+from tests.world import ago, finish, freeze, posix, sql, thaw, until
 
 HANDED_OVER = ["starting", "locked", "torch_held", "torch_lost", "exit2"]
 QUICK = {"heartbeat_seconds": 0.1, "torch_expiry_seconds": 2}
@@ -24,7 +24,7 @@ QUICK = {"heartbeat_seconds": 0.1, "torch_expiry_seconds": 2}
 @pytest.fixture(params=["sqlite", "sqlite:PATH"])
 def torch(request, world):
     """The setting for the PCs, and the file that holds the torch."""
-    shared = world.root / "shared torch?.db"
+    shared = world.root / "shared #1 100%.db"
     return (None, world.database) if request.param == "sqlite" else (f"sqlite:{shared}", shared)
 
 
@@ -79,7 +79,7 @@ def test_a_missing_store_is_not_a_lost_torch_and_is_not_made_anew(world, torch):
     pc = PC(world, "PC-A", torch[0])
     daemon = pc.start()
     until(lambda: "Torch acquired" in pc.log)
-    away = torch[1].rename(world.root / "away")
+    away = patiently(lambda: torch[1].rename(world.root / "away"))
     until(lambda: "work is paused" in pc.log)
     time.sleep(1)
     assert not torch[1].exists()
@@ -92,7 +92,7 @@ def test_a_takeover_during_an_outage_is_noticed_after_it(world):
     shared = world.root / "torch.db"
     pc = PC(world, "PC-A", f"sqlite:{shared}")
     daemon = pc.start()
-    away = shared.rename(world.root / "away")
+    away = patiently(lambda: shared.rename(world.root / "away"))
     pc.until("unsure")
     sql(away, "UPDATE bridge_session_lock SET pc_name = 'PC-B'")
     away.rename(shared)
@@ -100,6 +100,7 @@ def test_a_takeover_during_an_outage_is_noticed_after_it(world):
     assert pc.runs()[0][-3:] == ["unsure", "torch_lost", "exit2"]
 
 
+@posix
 def test_a_database_made_anew_gets_the_torch_and_the_runs_events_back(world):
     pc = PC(world, "PC-A")
     daemon = pc.start()
@@ -113,13 +114,13 @@ def test_a_database_made_anew_gets_the_torch_and_the_runs_events_back(world):
     assert daemon.poll() is None
 
 
-@pytest.mark.parametrize(("cause", "code"), [("takeover", 2), ("signal", 0)])
+@pytest.mark.parametrize(("cause", "code"), [("takeover", 2), ("stop", 0)])
 def test_the_daemon_ends_even_if_its_log_cannot_be_written(world, cause, code):
     shared = world.root / "torch.db"
     pc = PC(world, "PC-A", f"sqlite:{shared}")
     daemon = pc.start()
     with locked(pc.database):
-        sql(shared, "UPDATE bridge_session_lock SET pc_name = 'PC-B'") if cause == "takeover" else daemon.terminate()
+        sql(shared, "UPDATE bridge_session_lock SET pc_name = 'PC-B'") if cause == "takeover" else pc.ask("--stop")
         assert daemon.wait(timeout=5) == code
     pc.start()
     assert pc.runs()[0][-1] == "crashed"
@@ -131,7 +132,7 @@ def test_a_standby_leaves_a_live_holder_alone_and_follows_its_release(world, tor
     b.start("--standby", reaching="standby")
     time.sleep(QUICK["torch_expiry_seconds"] + 0.5)
     assert b.runs() == [["starting", "standby"]]
-    holder.terminate()
+    a.ask("--stop")
     b.until("torch_held")
     assert holder.wait() == 0
     assert "force" not in b.log
@@ -142,20 +143,20 @@ def test_a_standby_takes_an_expired_torch_and_the_sleeper_wakes_to_exit_2(world,
     holder = a.start()
     freeze(holder, torch[1])
     b.start("--standby")
-    holder.send_signal(signal.SIGCONT)
+    thaw(holder)
     assert holder.wait(timeout=30) == 2
 
 
 def test_of_several_standbys_exactly_one_takes_over(world, torch):
-    holder = PC(world, "PC-A", torch[0]).start()
+    (holder := PC(world, "PC-A", torch[0])).start()
     standbys = [PC(world, f"PC-{n}", torch[0]) for n in range(4)]
     daemons = [pc.start("--standby", reaching="standby") for pc in standbys]
-    holder.terminate()
+    holder.ask("--stop")
     until(lambda: any("torch_held" in pc.runs()[0] for pc in standbys))
     time.sleep(1.2)
     assert sorted(pc.runs()[0][-1] for pc in standbys) == ["standby"] * 3 + ["torch_held"]
-    for daemon in daemons:
-        daemon.terminate()
+    for pc in standbys:
+        pc.ask("--stop")
     assert [finish(daemon).code for daemon in daemons] == [0] * 4
 
 

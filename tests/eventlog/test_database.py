@@ -12,7 +12,7 @@ from runtime.eventlog.engine import Engine
 from runtime.eventlog.schema import SCHEMA
 from runtime.settings import load_settings
 from statemachines.partner import PARTNER
-from tests.world import BACH, bound_by_permissions, finish, needs
+from tests.world import BACH, bound_by_permissions, finish, linux, needs, posix
 
 
 def test_many_first_commands_on_an_empty_home_all_succeed(world):
@@ -24,6 +24,7 @@ def test_many_first_commands_on_an_empty_home_all_succeed(world):
     assert len({result.json["partner"] for result in results[16:24]}) == 8
 
 
+@posix
 def test_the_home_is_private(world):
     world.bach("llm", "write", "a", stdin="text")
     for path in (world.home, world.database, world.home / "data" / "history.db"):
@@ -84,6 +85,7 @@ def test_a_damaged_database_is_named_and_kept(world, command):
 
 
 @pytest.mark.parametrize("command", [["llm", "lock", "a"], ["bridge", "run"]])
+@posix
 def test_a_read_only_database_is_refused(world, command):
     world.bach("--startup")
     world.database.chmod(0o400)
@@ -108,6 +110,7 @@ def on_a_small_disk(world, script):
     return world.run([*namespace, "sh", "-c", prelude + script], DISK=disk, PYTHON=BACH[0], MAIN=BACH[-1])
 
 
+@linux
 def test_a_full_disk_under_the_home_fails_the_lock_and_leaves_none(world):
     script = """
         export BACH_HOME="$DISK/home"
@@ -120,6 +123,7 @@ def test_a_full_disk_under_the_home_fails_the_lock_and_leaves_none(world):
 
 
 @pytest.mark.parametrize("room", [0, 16])
+@linux
 def test_a_full_disk_under_the_project_leaves_the_file_whole_and_unlocked(world, room):
     script = f"""
         cd "$DISK"; echo old > a; head -c {room}k /dev/zero > room; fill; rm room

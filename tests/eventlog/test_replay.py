@@ -9,7 +9,7 @@ from runtime.eventlog.engine import Engine
 from runtime.eventlog.event import Event, seal
 from runtime.settings import load_settings
 from statemachines.core import Edge, Machine, State
-from tests.world import finish, until
+from tests.world import finish, posix, until
 
 
 @pytest.fixture
@@ -148,6 +148,7 @@ def test_the_log_is_filtered_by_machine_partner_path_and_time(story):
     story.attempt("log", "--since", "teatime").refuses("not a time", code=64)
 
 
+@posix
 def test_following_the_log_shows_events_as_they_happen(world):
     follower = world.start("log", "--follow", "--json", "--machine", "lock")
     world.bach("llm", "lock", "a")

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from runtime.api import Partner
-from tests.world import BACH, finish, freeze, thaw, until
+from tests.world import BACH, finish, freeze, linux, posix, thaw, until
 
 PROCESSES, ROUNDS = 8, 200
 
@@ -85,6 +85,7 @@ def test_threads_of_one_partner_take_turns(world, under_lease):
     assert counter.read_text() == "160"
 
 
+@posix
 def test_forked_children_take_turns(world):
     script = """
         import multiprocessing
@@ -165,6 +166,7 @@ def test_a_waiter_whose_ticket_expired_while_it_was_stopped_queues_again(world):
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@posix
 def test_an_interrupted_waiter_leaves_the_queue(world, sent):
     world.bach("llm", "lock", "a", "--partner=holder")
     waiter = world.start("llm", "lock", "a", "b", "--partner=waiter")
@@ -237,7 +239,7 @@ def test_run_holds_the_lock_shares_it_with_its_children_and_exits_with_their_cod
     assert (world.project / "a").read_text().endswith("[Claude] from inside\n")
     rival = [*BACH, "llm", "lock", "a", "--partner=gemini", "--timeout=0"]
     world.attempt("llm", "run", "a", "--partner=claude", "--", *rival).refuses("locked by claude")
-    world.attempt("llm", "run", "a", "--", "sh", "-c", "exit 7").expect(7)
+    world.attempt("llm", "run", "a", "--", BACH[0], "-c", "exit(7)").expect(7)
     world.attempt("llm", "run", "a", "--", "no-such-program").refuses("no-such-program")
     assert world.litter() == []
 
@@ -250,6 +252,7 @@ def test_a_python_child_of_run_shares_its_lock(world):
 
 
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGTERM])
+@linux
 def test_the_command_does_not_outlive_a_run_that_is_ended(world, sent):
     run = world.start("llm", "run", "a", "--", "sh", "-c", "echo started; exec sleep 200")
     assert run.stdout.readline() == "started\n"
@@ -266,6 +269,7 @@ def test_a_process_lock_is_renewed_for_as_long_as_its_process_lives(world):
     assert [dest for _, dest in world.steps("lock", "gemini")] == ["waiting", "locked", "free"]
 
 
+@posix
 def test_sigterm_to_run_ends_the_commands_children_before_the_lock_is_freed(world):
     run = world.start("llm", "run", "a", "--", "sh", "-c", "(echo started; sleep 200; echo late > a); true")
     assert run.stdout.readline() == "started\n"
@@ -287,6 +291,7 @@ def test_a_long_process_lock_keeps_its_lease_and_its_other_paths_fresh(world):
 @pytest.mark.parametrize(
     ("fate", "database"), [("SIGKILL", "bach.db"), ("SIGKILL", "other.db"), ("SIGSTOP", "bach.db")]
 )
+@posix
 def test_a_waiter_struck_just_after_creating_its_lock_file_blocks_nobody(world, fate, database):
     script = """
         import signal
@@ -305,6 +310,7 @@ def test_a_waiter_struck_just_after_creating_its_lock_file_blocks_nobody(world, 
     assert world.litter() == ["a.lock.user"]
 
 
+@posix
 def test_a_child_forked_inside_a_lock_leaves_it_to_its_parent(world):
     script = """
         me = Partner("claude")

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from runtime.api import LockLost, LockTimeout, Partner
-from tests.world import ago, bound_by_permissions, fields, finish, freeze, thaw
+from tests.world import ago, bound_by_permissions, fields, finish, freeze, posix, thaw
 
 
 def lock(world, name, *words, **env):
@@ -64,6 +64,7 @@ def test_a_lock_on_a_name_still_holds_once_it_has_become_a_folder(world):
     lock(world, "claude", "src/a").refuses("locked by gemini")
 
 
+@posix
 def test_every_spelling_of_a_path_is_one_lock(world):
     file = world.file("src/a")
     (world.project / "link").symlink_to(file)
@@ -170,6 +171,7 @@ def test_a_holder_suspended_past_its_lease_cannot_overwrite_or_unlock_its_succes
 
 
 @pytest.mark.parametrize("frozen_at", ["fsync", "replace"])
+@posix
 def test_a_writer_frozen_in_the_middle_of_its_write_cannot_land_late(world, frozen_at):
     script = """
         import signal
@@ -251,6 +253,7 @@ def test_a_hand_written_lock_that_appears_beside_ours_is_reported(world):
     assert world.litter() == ["a.lock.ollama"]
 
 
+@posix
 def test_a_read_only_folder_is_refused_and_leaves_no_lock(world):
     world.file("closed/a").parent.chmod(0o555)
     lock(world, "claude", "b", "closed/a", prefix=bound_by_permissions()).refuses(
@@ -281,11 +284,13 @@ def test_the_api_nests_times_out_and_releases_on_an_exception(world):
         assert (world.project / "a").read_text() == "text"
 
 
+@posix
 def test_a_lock_file_is_readable_by_other_users_whatever_the_umask(world):
     lock(world, "claude", "a", prefix=["sh", "-c", 'umask 077; exec "$@"', "sh"]).expect(0)
     assert (world.project / "a.lock.claude").stat().st_mode & 0o777 == 0o644
 
 
+@posix
 def test_unlock_removes_the_lock_file_even_if_the_log_cannot_be_written(world):
     lock(world, "claude", "a").expect(0)
     world.database.chmod(0o400)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from runtime.api import BachError, LockTimeout, Partner
-from tests.world import ago, backdate, fields
+from tests.world import WINDOWS, ago, backdate, fields, posix
 
 SPELLINGS = {
     "clean": "agent: gemini\nlocked_at: {}\nfile: a\n",
@@ -50,6 +50,8 @@ NAMES = [
     "#x ",
     "back\\slash",
 ]
+if WINDOWS:
+    NAMES = [name for name in NAMES if not set(name) & set("*?\n\\") and not name.endswith(" ")]
 
 
 @pytest.fixture
@@ -62,9 +64,9 @@ def me():
 def far_from_utc(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "EAST-5:30")
-        time.tzset()
+        (tzset := getattr(time, "tzset", lambda: None))()
         yield
-    time.tzset()
+    tzset()
 
 
 def can_lock(me, path="a"):
@@ -115,6 +117,7 @@ def test_a_lock_whose_every_time_is_in_the_future_does_not_block_for_ever(world)
     world.bach("llm", "lock", "a", "--timeout=10", BACH_LOCK_STALE_SECONDS=0.5)
 
 
+@posix
 def test_agents_in_different_time_zones_agree_on_a_locks_age(world):
     world.bach("llm", "lock", "a", "--partner=gemini", TZ="WEST+9", BACH_DB=world.root / "other.db")
     world.attempt("llm", "lock", "a", "--timeout=0", TZ="EAST-9").refuses("locked by gemini")
@@ -146,6 +149,7 @@ def test_a_project_file_that_only_fits_the_pattern_is_no_lock(world, me, name):
     assert world.git("status", "--porcelain") == f"?? {name}\n"
 
 
+@posix
 def test_a_folder_or_pipe_named_like_a_lock_is_none(world, me):
     (world.project / "a.lock.gemini").mkdir()
     os.mkfifo(world.project / "a.lock.claude")
@@ -173,6 +177,7 @@ def test_a_file_name_is_data(world, me, name):
     assert sorted(path.name for path in world.project.iterdir()) == sorted([".git", name, f"{name}.bak"])
 
 
+@posix
 def test_a_file_name_cannot_forge_a_key_of_its_lock(world):
     name = "x\nlocked_at: 2001-01-01T00:00:00"
     world.bach("llm", "lock", name, "--partner=gemini")
@@ -180,6 +185,7 @@ def test_a_file_name_cannot_forge_a_key_of_its_lock(world):
     world.attempt("llm", "lock", name, "--timeout=0").refuses("x\\nlocked_at")
 
 
+@posix
 def test_a_name_too_long_for_a_lock_file_is_locked_in_the_database_with_a_warning(world, me):
     world.file(name := "n" * 253, "old")
     assert "too long" in world.bach("llm", "lock", name, "--partner=gemini").err
@@ -187,7 +193,7 @@ def test_a_name_too_long_for_a_lock_file_is_locked_in_the_database_with_a_warnin
     assert [path.name for path in world.project.iterdir()] == [name]
 
 
-@pytest.mark.parametrize("path", ["", "a\0b", os.fsdecode(b"caf\xe9")])
+@pytest.mark.parametrize("path", ["", "a\0b", "caf\udce9"])
 def test_what_is_no_path_is_refused(me, path):
     with pytest.raises(BachError):
         can_lock(me, path)

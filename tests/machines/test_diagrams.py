@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from statemachines.catalog import MACHINES
-from tests.world import ROOT, needs
+from tests.world import ROOT, linux, needs
 
 
 def test_the_committed_diagrams_are_current(world):
@@ -28,6 +28,7 @@ def test_every_edge_is_drawn(world, name):
         assert (f"{edge.trigger} [{edge.guard}]" if edge.guard else edge.trigger) in arrow.split(": ")[1].split("<br>")
 
 
+@linux
 def test_graphviz_draws_every_machine(world):
     needs(shutil.which("dot"), "Graphviz")
     world.bach("diagram", "--format", "svg", "-o", "pictures")

@@ -72,6 +72,7 @@ def test_a_clients_session_is_one_caller_whichever_shell_it_uses(world, variable
     assert names == [client, f"{client}-2", client]
 
 
+@posix
 def test_a_client_that_only_marks_its_shells_is_known_by_its_process(world):
     client = f"""
         import json, subprocess

@@ -60,6 +60,7 @@ def test_the_lists_counts_archive_and_delete(world):
     assert bodies(world, "inbox", "--from=gemini") == ["three"]
 
 
+@posix
 def test_watch_shows_each_message_once(world):
     world.bach("msg", "send", "gemini", "early")
     watcher = world.start("msg", "watch", "--from=gemini")

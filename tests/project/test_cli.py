@@ -4,7 +4,7 @@ import pytest
 
 from runtime.cli.about import TOPICS
 from runtime.cli.commands import COMMANDS
-from tests.world import BACH, WINDOWS
+from tests.world import BACH, WINDOWS, posix
 
 ARGUMENTS = {
     "llm lock": ["a"],
@@ -64,6 +64,7 @@ def test_a_usage_error_exits_64_and_does_nothing(world, line, words):
     assert not world.home.exists()
 
 
+@posix
 def test_a_closed_pipe_is_no_error(world):
     world.bach("msg", "send", "user", "-", stdin="line\n" * 100_000)
     assert world.run(["sh", "-c", '"$@" | head -1', "sh", *BACH, "msg", "ping"]).err == ""

@@ -10,7 +10,7 @@ import pytest
 from runtime import api
 from runtime.cli.commands import COMMANDS
 from runtime.settings import KEYS
-from tests.world import ROOT
+from tests.world import ROOT, linux
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,6 +20,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+@linux
 def test_the_terminal_examples_print_what_they_show(world, page):
     """Shown lines must appear in the output, where `...` stands for anything. A silent command must succeed."""
     path = f"{Path(sys.executable).parent}:{world.env()['PATH']}"

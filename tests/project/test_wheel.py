@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.world import ROOT, finish, until
+from tests.world import ROOT, finish, posix, until
 
 
 @pytest.fixture(scope="module")
@@ -19,6 +19,7 @@ def installed(tmp_path_factory):
     return folder / "venv" / "bin"
 
 
+@posix
 def test_the_installed_wheel_does_the_main_job_outside_the_checkout(installed, world):
     del world.own["PYTHONPATH"]
     world.dropped.append("PYTHONPATH")

@@ -7,7 +7,7 @@ import pytest
 
 from runtime.api import BachError, ContentChanged, Partner
 from runtime.workspace.editing import WRITE_LIMIT
-from tests.world import BACH, bound_by_permissions, finish
+from tests.world import BACH, bound_by_permissions, finish, posix
 
 BYTES = b"\xef\xbb\xbfone\r\ntwo\n\x00\xff no line end"
 
@@ -32,6 +32,7 @@ def test_write_and_append_are_byte_exact_and_back_up(world):
 
 
 @pytest.mark.parametrize("bits", [0o600, 0o755, 0o640])
+@posix
 def test_a_write_keeps_mode_and_symlink_and_its_copies_are_no_more_readable(world, bits):
     (real := world.file("real", "old")).chmod(bits)
     (link := world.project / "link").symlink_to("real")
@@ -78,6 +79,7 @@ def test_a_note_is_one_line_of_its_own_with_the_files_line_ends(world, old, star
     assert re.fullmatch(re.escape(start) + entry + re.escape(end), file.read_bytes())
 
 
+@posix
 def test_what_cannot_be_written_is_refused_and_left_as_it_was(world):
     (read_only := world.file("a", "old")).chmod(0o444)
     os.mkfifo(world.project / "pipe")
@@ -91,6 +93,7 @@ def test_what_cannot_be_written_is_refused_and_left_as_it_was(world):
     assert sorted(path.name for path in world.project.iterdir()) == ["a", "pipe", "wide"]
 
 
+@posix
 def test_endless_input_and_an_oversized_file_are_refused(world):
     world.run(["sh", "-c", '"$@" < /dev/zero', "sh", *BACH, "llm", "write", "a"]).refuses("256 MiB")
     os.truncate(world.file("big"), WRITE_LIMIT + 1)
@@ -98,6 +101,7 @@ def test_endless_input_and_an_oversized_file_are_refused(world):
         me.append("big", "more")
 
 
+@posix
 def test_kill_9_at_any_point_of_a_write_leaves_old_or_new_and_the_old_can_be_restored(world):
     """A child is killed before its first file or database operation, the next before its second, and so on."""
     script = """

@@ -1,6 +1,7 @@
 import pytest
 
 from runtime.api import Partner
+from tests.world import posix
 
 
 @pytest.fixture
@@ -47,6 +48,7 @@ def test_a_checkouts_settings_run_no_program(checkout):
     assert not (checkout.root / "ran").exists()
 
 
+@posix
 def test_without_git_only_a_bak_of_unknown_origin_is_left_alone(checkout):
     for content in ("one", "two"):
         assert checkout.bach("llm", "write", "src/a", stdin=content, PATH=checkout.temp).err == ""

@@ -8,7 +8,7 @@ import pytest
 from runtime.api import Partner
 from runtime.clock import Clock
 from runtime.workspace.history import AGE_LIMIT_SECONDS, FILE_LIMIT, History
-from tests.world import sql
+from tests.world import posix, sql
 
 
 def versions(world, name="a"):
@@ -105,6 +105,7 @@ def test_a_bak_that_bach_did_not_write_goes_into_history_before_it_is_replaced(w
 
 
 @pytest.mark.parametrize("kind", ["tracked", "tracked and deleted", "too large", "link"])
+@posix
 def test_a_bak_that_cannot_be_replaced_without_loss_is_left_alone(world, kind):
     world.file("a", "one")
     bak = world.file("a.bak", "the user's")

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from runtime.api import Partner
-from tests.world import ago, backdate, fields, finish, until
+from tests.world import ago, backdate, fields, finish, posix, until
 
 
 def agents(world, *words):
@@ -42,6 +42,7 @@ def test_presence_writes_the_file_and_the_row_and_keeps_its_start_and_task(world
     assert agents(world) == []
 
 
+@posix
 def test_times_in_our_files_have_no_zone_because_that_crashes_bach(world):
     world.bach("llm", "presence", "--partner=gemini")
     world.bach("llm", "presence", "--partner=claude", TZ="EAST-3")

@@ -1,0 +1,136 @@
+import itertools
+import time
+
+import psutil
+import pytest
+
+from runtime.api import Partner
+from runtime.eventlog.engine import Engine
+from runtime.eventlog.journal import Journal
+from runtime.settings import load_settings
+from statemachines.tray import TRAY
+from tests.daemon.pcs import PC
+from tests.tray.desktop import Desktop
+from tests.world import finish, linux, until
+from tray.pictures import LOOKS, picture
+from tray.view import view_of
+
+
+@pytest.fixture
+def pc(world):
+    return PC(world, "PC-A")
+
+
+def icon_of(tray):
+    return next(child for child in psutil.Process(tray.pid).children() if "tray.icon" in child.cmdline())
+
+
+def test_the_looks_differ_in_shape_as_well_as_in_colour():
+    shapes = [picture(look).getchannel("A").point(lambda alpha: alpha > 128).tobytes() for look in LOOKS]
+    for one, other in itertools.combinations(shapes, 2):
+        assert sum(a != b for a, b in zip(one, other, strict=True)) > len(one) / 10
+    assert len(set(LOOKS.values())) == 5
+
+
+def test_the_view_names_the_holder_the_partners_and_the_locks(world, pc):
+    PC(world, "PC-B").start()
+    pc.start("--standby", reaching="standby")
+    engine = Engine(load_settings())
+    journal = Journal(engine, TRAY, "run")
+    journal.fire("lock_taken", {"standby": True})
+    journal.fire("daemon_started", {})
+    with Partner("claude", task="two\nlines") as me, me.lock("a"):
+        view = view_of(engine, journal, pc.ask("--status", "--json").json["run"], "")
+    engine.database.close()
+    assert (view.look, view.state, view.torch) == ("waiting", "Standing by", "Torch: PC-B")
+    assert (view.partners, view.locks) == (["claude: two lines"], [f"claude: {world.project / 'a'}"])
+    assert view.triggers == ["torch_asked", "pause_asked"]
+
+
+@linux
+@pytest.mark.parametrize("backend", ["gtk", "appindicator"])
+def test_every_menu_item_does_its_job_when_it_is_clicked(world, pc, backend):
+    desktop = Desktop(world)
+    opener = world.file("bin/xdg-open", f'#!/bin/sh\necho "$1" > {world.root}/opened\n')
+    opener.chmod(0o755)
+    other = PC(world, "PC-B").start()
+    tray = pc.tray("--standby", PYSTRAY_BACKEND=backend, PATH=f"{opener.parent}:{world.env()['PATH']}", **desktop.env)
+    pc.until("standby")
+    desktop.until_icon_has(LOOKS["waiting"])
+
+    desktop.click("Take the torch")
+    assert other.wait(timeout=30) == 2
+    desktop.until_icon_has(LOOKS["holding"])
+
+    desktop.click("Pause")
+    pc.until("paused", "tray")
+    assert world.sql("SELECT is_active FROM bridge_session_lock") == [(0,)]
+    desktop.until_icon_has(LOOKS["paused"])
+
+    desktop.click("Pause")  # now Resume
+    pc.until("torch_held", runs=2)
+    desktop.until_icon_has(LOOKS["holding"])
+
+    desktop.click("Open log")
+    until(
+        lambda: (world.root / "opened").exists() and (world.root / "opened").read_text().endswith("claude_bridge.log\n")
+    )
+
+    icon = icon_of(tray)
+    desktop.click("Quit")
+    assert "WARNING" not in finish(tray).expect(0).out
+    assert [run[-1] for run in pc.runs()] == ["exit0", "exit0"]
+    until(lambda: not list(pc.temp.iterdir()))
+    until(lambda: not icon.is_running() or icon.status() == psutil.STATUS_ZOMBIE)
+
+
+@linux
+def test_a_hand_over_is_notified_with_the_name_as_plain_text(world, pc):
+    desktop = Desktop(world)
+    tray = pc.tray(**desktop.env)
+    desktop.until_icon_has(LOOKS["holding"])
+    world.sql("UPDATE bridge_session_lock SET pc_name = '<b>PC-B'")
+    assert tray.wait(timeout=30) == 2
+    until(lambda: "&lt;b&gt;PC-B took the torch" in desktop.notifications())
+
+
+@linux
+def test_giving_up_shows_and_is_notified(world, pc):
+    desktop = Desktop(world)
+    pc.tray("--torch", "carrier-pigeon", **desktop.env)
+    desktop.until_icon_has(LOOKS["unsure"])
+    desktop.until_icon_has(LOOKS["failed"])
+    until(lambda: "carrier-pigeon" in desktop.notifications())
+
+
+@linux
+@pytest.mark.parametrize(
+    ("lack", "words"),
+    [
+        ("display", "--headless"),
+        ("panel", "Install a panel"),
+        ("menus", "bach-coord[gtk]"),
+        ("back end", "bach-coord[gtk]"),
+        ("session bus", "D-Bus"),
+        ("display later", "icon has ended"),
+    ],
+)
+def test_without_a_full_desktop_there_is_one_message_and_supervision_goes_on(world, pc, lack, words):
+    desktop = None if lack == "display" else Desktop(world, panel=lack != "panel")
+    env = {
+        "menus": {"PYSTRAY_BACKEND": "xorg"},
+        "back end": {"PYSTRAY_BACKEND": "dummy"},
+        "session bus": {"DBUS_SESSION_BUS_ADDRESS": f"unix:path={world.root}/no-bus"},
+    }.get(lack, {})
+    tray = pc.tray(**(desktop.env if desktop else {}) | env)
+    if lack == "display later":
+        desktop.until_icon_has(LOOKS["holding"])
+        desktop.screen.terminate()
+    until(lambda: words in pc.tray_log)
+    pc.until("torch_held")
+    pc.daemon().kill()
+    pc.until("torch_held", runs=2)
+    time.sleep(0.5)
+    tray.terminate()
+    assert finish(tray).expect(0).out.count("WARNING") == 1
+    until(lambda: not list(pc.temp.glob("*.lock")))
