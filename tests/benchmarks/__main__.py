@@ -1,0 +1,18 @@
+"""`python -m tests.benchmarks [NAME...]`. Each figure stands beside a peer or a floor from the same run."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import idle, locks
+from tests.world import World
+
+BENCHMARKS = {"cycle": locks.cycle, "command": locks.command, "contention": locks.contention, "idle": idle.idle}
+
+for name in sys.argv[1:] or BENCHMARKS:
+    with tempfile.TemporaryDirectory() as folder:
+        world = World(Path(folder))
+        try:
+            print(f"{name}: {BENCHMARKS[name](world)}", flush=True)
+        finally:
+            world.end()
