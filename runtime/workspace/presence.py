@@ -145,7 +145,7 @@ class Presences:
         if claim:
             path = claim.target.path
             file = "DIR:" * claim.target.is_folder + (
-                os.path.relpath(path, folder.path) if folder.covers(claim.target) else path
+                os.path.relpath(path, folder.path).replace(os.sep, "/") if folder.covers(claim.target) else path
             )
         fields = {
             "agent": partner,

@@ -18,4 +18,6 @@ def idle(world):
     before = {name: sum(process.cpu_times()[:2]) for name, process in processes.items()}
     time.sleep(SECONDS)
     shares = {name: (sum(process.cpu_times()[:2]) - before[name]) / SECONDS for name, process in processes.items()}
-    return f"{sum(shares.values()):.2%} of a core ({', '.join(f'{name} {share:.2%}' for name, share in shares.items())})"
+    return (
+        f"{sum(shares.values()):.2%} of a core ({', '.join(f'{name} {share:.2%}' for name, share in shares.items())})"
+    )

@@ -13,6 +13,7 @@ def pc(world):
     return PC(world, "PC-A")
 
 
+@pytest.mark.core
 def test_a_second_daemon_exits_1_and_the_first_keeps_its_torch(world, pc):
     first = pc.start()
     row = world.sql("SELECT * FROM bridge_session_lock")
@@ -30,6 +31,7 @@ def test_of_daemons_started_together_exactly_one_stays(pc):
 
 
 @pytest.mark.parametrize("how", ["--stop", *["SIGINT", "SIGTERM", "SIGHUP"] * (not WINDOWS)])
+@pytest.mark.core
 def test_a_daemon_that_is_asked_to_stop_releases_everything(world, pc, how):
     daemon = pc.start()
     if how == "--stop":
@@ -45,6 +47,7 @@ def test_a_daemon_that_is_asked_to_stop_releases_everything(world, pc, how):
 
 
 @pytest.mark.parametrize("flags", [[], ["--standby"]])
+@pytest.mark.core
 def test_after_kill_9_the_next_start_works_and_closes_the_dead_run(pc, flags):
     killed = pc.start()
     killed.kill()
@@ -103,6 +106,7 @@ def test_a_heartbeat_is_a_timestamp_and_no_event(world, pc):
     assert pc.runs() == [CLEAN_RUN[:3]]
 
 
+@pytest.mark.core
 def test_the_instance_lock_never_has_two_holders(world):
     script = """
         from runtime.bridge.instance_lock import InstanceLock
@@ -119,6 +123,7 @@ def test_the_instance_lock_never_has_two_holders(world):
         finish(process).expect(0)
 
 
+@pytest.mark.core
 def test_a_closed_output_does_not_change_the_exit_code(world, pc):
     daemon = pc.start()
     daemon.stdout.close()

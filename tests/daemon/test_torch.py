@@ -35,6 +35,7 @@ def locked(database):
         yield
 
 
+@pytest.mark.core
 def test_the_later_start_wins_and_the_earlier_exits_2_within_2_seconds(world, torch):
     a, b = (PC(world, name, torch[0]) for name in ("PC-A", "PC-B"))
     earlier, later = a.start(), b.start()
@@ -65,6 +66,7 @@ def test_a_takeover_as_bach_does_it_ends_the_holder(world, torch, change):
     assert sql(torch[1], "SELECT * FROM bridge_session_lock") == row
 
 
+@pytest.mark.core
 def test_a_locked_store_is_not_a_lost_torch(world, torch):
     pc = PC(world, "PC-A", torch[0], **QUICK)
     daemon = pc.start()

@@ -42,6 +42,7 @@ def ids(world, *words):
     return [json.loads(line)["id"] for line in world.bach("log", "--json", *words).out.splitlines()]
 
 
+@pytest.mark.core
 def test_replay_rebuilds_the_stored_state_from_the_database_or_an_export(story):
     story.file("log.jsonl", story.bach("log", "--json").out)
     assert replayed(story) == replayed(story, "log.jsonl") == stored(story)

@@ -31,7 +31,9 @@ def longest_wait(values):
     return max(later - earlier - 1 for earlier, later in zip([-1, *values], values, strict=False))
 
 
-@pytest.mark.parametrize(("databases", "same_name"), [(1, False), (2, False), (1, True), (2, True)])
+@pytest.mark.parametrize(
+    ("databases", "same_name"), [(1, False), (2, False), (1, True), pytest.param(2, True, marks=pytest.mark.core)]
+)
 def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases, same_name):
     counter = world.file("counter", "0")
     workers = [
@@ -64,6 +66,7 @@ def test_processes_of_one_partner_take_turns(world):
 
 
 @pytest.mark.parametrize("under_lease", [False, True])
+@pytest.mark.core
 def test_threads_of_one_partner_take_turns(world, under_lease):
     counter = world.file("counter", "0")
 
@@ -126,6 +129,7 @@ def test_a_waiter_for_a_folder_is_not_overtaken_by_later_requests_inside_it(worl
 
 
 @pytest.mark.parametrize("database", ["same", "other"])
+@pytest.mark.core
 def test_a_killed_holder_blocks_nobody_for_more_than_2_seconds(world, database):
     holder = world.holder("gemini", "a", **({"BACH_DB": world.root / "other.db"} if database == "other" else {}))
     waiter = world.start("llm", "lock", "a", "--partner=claude")
@@ -233,6 +237,7 @@ def test_a_holder_is_not_queued_behind_those_who_wait_for_it(world):
     world.bach("llm", "lock", "src/b", "--partner=claude", "--timeout=5")
 
 
+@pytest.mark.core
 def test_run_holds_the_lock_shares_it_with_its_children_and_exits_with_their_code(world):
     nested = ["llm", "run", "a", "--", *BACH, "llm", "note", "a", "from inside", "--timeout=5"]
     world.bach("llm", "run", "a", "--partner=claude", "--", *BACH, *nested)
@@ -251,13 +256,13 @@ def test_a_python_child_of_run_shares_its_lock(world):
     assert (world.project / "a").read_text() == "inside"
 
 
-@pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("how", ["kill", "terminate"])
 @linux
-def test_the_command_does_not_outlive_a_run_that_is_ended(world, sent):
+def test_the_command_does_not_outlive_a_run_that_is_ended(world, how):
     run = world.start("llm", "run", "a", "--", "sh", "-c", "echo started; exec sleep 200")
     assert run.stdout.readline() == "started\n"
     time.sleep(0.1)
-    run.send_signal(sent)
+    getattr(run, how)()
     run.communicate(timeout=10)  # the pipes close only when the command has ended too
     world.bach("llm", "lock", "a", "--partner=next", "--timeout=2")
 

@@ -17,6 +17,7 @@ def make_stale(file):
     file.write_text(file.read_text().replace(f"locked_at: {old}", f"locked_at: {ago(301)}"))
 
 
+@pytest.mark.core
 def test_a_lease_outlives_its_command_and_its_events_read_free_waiting_locked_free(world):
     lock(world, "claude", "a").expect(0)
     written = fields(world.project / "a.lock.claude")
@@ -140,6 +141,7 @@ def test_locking_anew_after_a_loss_works_and_warns(world):
 
 
 @pytest.mark.parametrize("database", ["bach.db", "other.db"])
+@pytest.mark.core
 def test_a_holder_suspended_past_its_lease_cannot_overwrite_or_unlock_its_successor(world, database):
     script = """
         with Partner("claude") as me:

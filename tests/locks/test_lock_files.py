@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from runtime.api import BachError, LockTimeout, Partner
-from tests.world import WINDOWS, ago, backdate, fields, posix
+from tests.world import WINDOWS, WINE, ago, backdate, fields, posix
 
 SPELLINGS = {
     "clean": "agent: gemini\nlocked_at: {}\nfile: a\n",
@@ -112,6 +112,7 @@ def test_a_lock_with_no_usable_time_ages_by_its_modification_time(world, me, tim
     assert not file.exists()
 
 
+@pytest.mark.skipif(WINE, reason="Wine gives a file's modification time as its creation time")
 def test_a_lock_whose_every_time_is_in_the_future_does_not_block_for_ever(world):
     backdate(world.hand_lock("a", "gemini", age=-86400), -86400)
     world.bach("llm", "lock", "a", "--timeout=10", BACH_LOCK_STALE_SECONDS=0.5)

@@ -4,6 +4,7 @@ import os
 import tempfile
 import time
 from dataclasses import replace
+from pathlib import Path
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -48,7 +49,7 @@ class Leases(RuleBasedStateMachine):
         self.held, self.lost, self.contents = set(), set(), {}
 
     def path(self, name):
-        return os.path.join(self.folder, name)
+        return str(Path(self.folder, name))
 
     def blocked(self, partner, wanted):
         return any(holder != partner and overlap(path, each) for holder, path in self.held for each in wanted)
@@ -102,7 +103,7 @@ class Leases(RuleBasedStateMachine):
     @invariant()
     def database_and_folder_agree_with_the_model(self):
         def leases(found):
-            return sorted((each.partner, os.path.relpath(each.target.path, self.folder)) for each in found)
+            return sorted((each.partner, Path(each.target.path).relative_to(self.folder).as_posix()) for each in found)
 
         assert leases(self.desk.ledger.claims("locked", "waiting")) == sorted(self.held)
         assert leases(self.desk.ledger.claims("lost")) == sorted(self.lost)

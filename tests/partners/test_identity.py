@@ -16,6 +16,7 @@ def whoami(caller, *words, **env):
 
 
 @pytest.mark.parametrize("name", ["claude", None])
+@pytest.mark.core
 def test_two_terminals_are_two_partners_and_exclude_each_other(world, name):
     first, second = world.terminal(), world.terminal()
     if name:
@@ -111,6 +112,7 @@ def test_any_other_name_works(world):
     assert "jürgen_助手-7: ACTIVE" in world.bach("llm", "check").out
 
 
+@pytest.mark.core
 def test_what_a_dead_partner_held_is_cleaned_up_on_record(world):
     file = world.file("a", "old")
     terminal = world.terminal()

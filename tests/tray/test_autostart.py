@@ -50,6 +50,7 @@ def test_the_launch_agent_keeps_every_word():
 
 
 @pytest.mark.skipif(not (WINDOWS and WINE), reason="only Wine has a scratch registry")
+@pytest.mark.core
 def test_on_windows_the_run_key_starts_a_tray_without_a_console(world):
     import winreg
 

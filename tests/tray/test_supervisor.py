@@ -21,6 +21,7 @@ def supervised(pc, *flags):
     return tray
 
 
+@pytest.mark.core
 def test_a_killed_daemon_is_restarted_as_a_standby(pc):
     supervised(pc)
     pc.daemon().kill()
@@ -33,6 +34,7 @@ def test_a_killed_daemon_is_restarted_as_a_standby(pc):
 
 
 @pytest.mark.parametrize("adopted", [False, True])
+@pytest.mark.core
 def test_after_exit_2_the_daemon_is_not_restarted_and_the_tray_exits_2(world, pc, adopted):
     by_hand = pc.start() if adopted else None
     tray = supervised(pc)
@@ -87,6 +89,7 @@ def test_a_daemon_that_was_stopped_stays_stopped_until_one_is_started_by_hand(pc
 
 
 @pytest.mark.parametrize("how", ["--stop", pytest.param("SIGTERM", marks=posix)])
+@pytest.mark.core
 def test_quit_stops_the_daemon_and_stays_quit(world, pc, how):
     tray = supervised(pc)
     daemon = pc.daemon()
@@ -107,6 +110,7 @@ def test_a_daemon_that_does_not_stop_is_killed(world, pc):
     assert not daemon.is_running()
 
 
+@pytest.mark.core
 def test_a_second_tray_exits_1(world, pc):
     first = supervised(pc)
     world.run([*TRAY, "--headless"], **pc.env).refuses("A tray is already running")
@@ -115,6 +119,7 @@ def test_a_second_tray_exits_1(world, pc):
 
 
 @pytest.mark.parametrize("adopted", [False, True])
+@pytest.mark.core
 def test_the_daemon_releases_the_torch_and_exits_within_2_seconds_of_its_trays_death(world, pc, adopted):
     if adopted:
         pc.start()

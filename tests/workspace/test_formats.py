@@ -1,3 +1,5 @@
+import os
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,7 +37,7 @@ def test_fields_come_back_as_written_and_none_is_forged(written):
 
 @given(file_names, names, st.booleans(), st.booleans(), moments)
 def test_a_lock_file_comes_back_as_the_lock_it_was_written_for(name, partner, is_folder, name_taken, now):
-    stake = Stake(Target(f"/p/{name}", is_folder), partner, "bach0123456789ab", "host/boot/1/2/3")
+    stake = Stake(Target(os.path.join("p", name), is_folder), partner, "bach0123456789ab", "host/boot/1/2/3")
     file = stake.file(stake.suffixes[name_taken])
     lock = recognise(file, document(stake.content(file, now)), now + 5, lambda _: False)
     assert (lock.target, lock.partner, lock.token, lock.process, lock.age) == (

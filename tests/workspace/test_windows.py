@@ -21,6 +21,7 @@ def being_read(path, seconds):
         closer.cancel()
 
 
+@pytest.mark.core
 def test_a_file_is_replaced_and_a_lock_removed_while_a_reader_has_them_open(world):
     file = world.file("a", "old")
     with Partner("claude") as me:
@@ -33,6 +34,7 @@ def test_a_file_is_replaced_and_a_lock_removed_while_a_reader_has_them_open(worl
 
 
 @windows
+@pytest.mark.core
 def test_a_reader_that_never_lets_go_gets_the_write_refused_with_the_reason(world):
     file = world.file("a", "old")
     with Partner("claude") as me, being_read(file, 60), pytest.raises(BachError, match="has it open"):
@@ -40,6 +42,7 @@ def test_a_reader_that_never_lets_go_gets_the_write_refused_with_the_reason(worl
     assert (file.read_text(), world.litter()) == ("old", [])
 
 
+@pytest.mark.core
 def test_a_file_is_always_whole_for_a_reader_that_keeps_opening_it(world):
     file = world.file("a", "0" * 1000)
     seen, stop = set(), threading.Event()
@@ -65,6 +68,7 @@ def test_a_file_is_always_whole_for_a_reader_that_keeps_opening_it(world):
 
 @pytest.mark.skipif(sys.platform == "linux", reason="Linux tells cases apart")
 @pytest.mark.parametrize("exists", [True, False])
+@pytest.mark.core
 def test_letter_case_does_not_make_another_lock(world, exists):
     world.file("Src/Plan.md" if exists else "Src/other")
     world.bach("llm", "lock", "src/PLAN.MD", "--partner=gemini")
@@ -76,6 +80,7 @@ def test_letter_case_does_not_make_another_lock(world, exists):
     assert world.litter() == []
 
 
+@pytest.mark.core
 def test_text_in_any_script_is_printed_as_utf_8_whatever_the_code_page(world):
     legacy = {"PYTHONIOENCODING": "cp1252", "BACH_PARTNER": "jürgen"}
     assert "Locked 計画.md as jürgen" in world.bach("llm", "lock", "計画.md", **legacy).out
@@ -87,6 +92,7 @@ def test_text_in_any_script_is_printed_as_utf_8_whatever_the_code_page(world):
 
 
 @windows
+@pytest.mark.core
 def test_run_finds_a_batch_file_as_a_prompt_would(world):
     world.file("tools/build.cmd", "@exit /b 7\r\n")
     path = f"{world.project / 'tools'};{world.env()['PATH']}"
@@ -94,6 +100,7 @@ def test_run_finds_a_batch_file_as_a_prompt_would(world):
 
 
 @windows
+@pytest.mark.core
 def test_a_name_that_windows_forbids_is_refused(world):
     world.run([*BACH, "llm", "lock", "what?"]).refuses("what?")
     assert world.steps("lock")[-1:] in ([], [("gave_up", "free")])
