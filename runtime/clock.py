@@ -4,6 +4,8 @@ import re
 import time
 from datetime import UTC, datetime
 
+Mark = tuple[float, float]
+
 
 class Clock:
     """Real time. Drivers are given a clock, so that a test can give them another."""
@@ -16,6 +18,13 @@ class Clock:
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
+
+    def mark(self) -> Mark:
+        return self.now(), self.monotonic()
+
+    def since(self, mark: Mark) -> float:
+        """The monotonic clock stands still while some systems sleep, so both clocks are asked."""
+        return max(self.now() - mark[0], self.monotonic() - mark[1])
 
 
 def utc_text(moment: float) -> str:

@@ -26,6 +26,8 @@ class Effect(StrEnum):
     START_WORK = auto()
     PAUSE_WORK = auto()
     RESUME_WORK = auto()
+    END_WORK = auto()
+    FINISH_WORK = auto()
     RECLAIM_TORCH = auto()
     ANNOUNCE_HANDOVER = auto()
     RELEASE_TORCH = auto()
@@ -67,6 +69,26 @@ def no_longer_ours(holder_run: str | None, active: bool, run: str) -> bool:
     return holder_run != run or not active
 
 
+def lost_a_tie(standby: bool, epoch: int, holder_epoch: int | None, holder_run: str | None, run: str) -> bool:
+    """Another standby claimed the same epoch before either could see the other, and outranks this one."""
+    return standby and holder_epoch == epoch and holder_run not in (None, run)
+
+
+def could_expire(unconfirmed: float, limit: float) -> bool:
+    """The last good heartbeat is so old that a standby could soon take the torch."""
+    return unconfirmed >= limit
+
+
+def succeeded(code: int | None) -> bool:
+    """The program exited with 0."""
+    return code == 0
+
+
+def was_cut_off(code: int | None) -> bool:
+    """The program was ended because the daemon had not confirmed the torch in time."""
+    return code is None
+
+
 def long_gap(gap: float, limit: float) -> bool:
     """So much time passed between two looks that the PC must have slept."""
     return gap > limit
@@ -83,10 +105,12 @@ def run_is_dead(alive: bool | None, same_lock: bool) -> bool:
 
 
 _RUNNING = ("locked", "standby", "claiming", "torch_held", "unsure")
-_FAIL = (Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
-_RELEASE = (Effect.RELEASE_TORCH,)
+_WORKING = ("torch_held", "unsure")
+_END = (Effect.END_WORK,)
+_FAIL = (Effect.END_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
+_RELEASE = (Effect.FINISH_WORK, Effect.RELEASE_TORCH)
 _PAUSE = (Effect.PAUSE_WORK,)
-_HAND_OVER = (Effect.ANNOUNCE_HANDOVER,)
+_HAND_OVER = (Effect.END_WORK, Effect.ANNOUNCE_HANDOVER)
 
 DAEMON = Machine(
     "daemon",
@@ -100,7 +124,7 @@ DAEMON = Machine(
         State("unsure", "Cannot confirm the torch; outward work is paused.", does=Activity.CONFIRM_TORCH),
         State("torch_lost", "Another run has the torch.", does=Activity.WIND_DOWN),
         State("stopping", "Asked to stop.", does=Activity.WIND_DOWN),
-        State("exit0", "Stopped on request, or with its tray.", exit_code=0, final=True),
+        State("exit0", "Stopped on request, or with its tray or program.", exit_code=0, final=True),
         State("exit1", "Could not start, or failed.", exit_code=1, final=True),
         State("exit2", "Handed the torch over.", exit_code=2, final=True),
         State("crashed", "Died without a word; closed by a later run.", final=True),
@@ -121,12 +145,18 @@ DAEMON = Machine(
         Edge("claiming", "claim_refused", "standby", urgent=True),
         Edge("claiming", "store_failed", "exit1", when=cannot_mend_itself, then=_FAIL, urgent=True),
         Edge("torch_held", "looked", "unsure", when=no_record, then=_PAUSE, urgent=True),
+        Edge("torch_held", "looked", "standby", when=lost_a_tie, then=_END, urgent=True),
         Edge("torch_held", "looked", "torch_lost", when=no_longer_ours, then=_HAND_OVER, urgent=True),
         Edge("torch_held", "store_failed", "unsure", then=_PAUSE, urgent=True),
         Edge("torch_held", "woke", "unsure", when=long_gap, then=_PAUSE, urgent=True),
         Edge("unsure", "looked", "unsure", when=no_record, then=(Effect.RECLAIM_TORCH,), urgent=True),
+        Edge("unsure", "looked", "standby", when=lost_a_tie, then=_END, urgent=True),
         Edge("unsure", "looked", "torch_lost", when=no_longer_ours, then=_HAND_OVER, urgent=True),
         Edge("unsure", "looked", "torch_held", then=(Effect.RESUME_WORK,), urgent=True),
+        Edge("unsure", "waited", "unsure", when=could_expire, then=_END, urgent=True),
+        *(Edge(s, "program_ended", "stopping", when=succeeded, then=_RELEASE, urgent=True) for s in _WORKING),
+        *(Edge(s, "program_ended", "unsure", when=was_cut_off, then=_PAUSE, urgent=True) for s in _WORKING),
+        *(Edge(s, "program_ended", "exit1", then=_FAIL, urgent=True) for s in _WORKING),
         Edge("torch_lost", "wound_down", "exit2", urgent=True),
         Edge("stopping", "wound_down", "exit0", urgent=True),
         *(Edge(s, "stop_asked", "stopping", then=_RELEASE, urgent=True) for s in _RUNNING),
@@ -142,6 +172,8 @@ DAEMON = Machine(
         "looked": "The daemon has read the torch's record, after a heartbeat where one was due.",
         "store_failed": "The store could not be read or written.",
         "woke": "The loop came round again.",
+        "waited": "The torch is still unconfirmed while the program runs.",
+        "program_ended": "The program after `--` has ended.",
         "stop_asked": "Ctrl-C, SIGTERM or `--stop`.",
         "force_asked": "A person chose Take the torch in the tray.",
         "tray_inspected": "The daemon has looked at its tray's process.",

@@ -1,8 +1,8 @@
 """What the icon shows: the tray's and the daemon's state, in words and as one of five looks."""
 
 import os
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import closing, suppress
+from dataclasses import dataclass
 
 from runtime.bridge.log import DAEMON_LOG, TRAY_LOG
 from runtime.errors import BachError
@@ -10,7 +10,7 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.journal import Journal
 from runtime.partners.roster import Roster
 from runtime.text import one_line
-from runtime.torch.choice import choose_store
+from runtime.torch.choice import store_named
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
 
@@ -67,9 +67,8 @@ def _torch(engine: Engine, daemon: Instance) -> str:
     if daemon.state == "torch_held":
         return f"Torch: {engine.settings.pc_name} (this PC)"
     try:
-        record = choose_store(
-            replace(engine.settings, torch=daemon.context.get("store", engine.settings.torch)), engine.clock
-        ).read()
+        with closing(store_named(daemon.context.get("store"), engine.settings, engine.clock)) as store:
+            record = store.read()
     except BachError:
         return "Torch: store unreachable"
     return f"Torch: {record.pc if record and record.active else 'free'}"

@@ -1,6 +1,5 @@
 """Drives the daemon machine."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from loguru import logger
@@ -9,12 +8,16 @@ from runtime.bridge.inbox import Inbox
 from runtime.bridge.instance_lock import InstanceLock
 from runtime.bridge.log import DAEMON_LOG, open_log
 from runtime.bridge.loop import Loop
+from runtime.bridge.program import Program
 from runtime.bridge.requests import Request
+from runtime.bridge.work import Work
+from runtime.clock import Mark
 from runtime.errors import DatabaseUnavailable
 from runtime.eventlog.engine import Engine
 from runtime.processes import is_alive, pid_of, this_process
+from runtime.torch.choice import conflict_warnings, sync_warning
 from runtime.torch.silence import Silence
-from runtime.torch.store import Claimant, Record, Seizure, Store, StoreUnreachable
+from runtime.torch.store import Claimant, ClaimPending, Record, Seizure, Store, StoreUnreachable
 from statemachines.core import Facts
 from statemachines.daemon import DAEMON, Activity, Effect
 
@@ -23,55 +26,82 @@ SLEEP_GAP_SECONDS = 5.0
 
 
 class Daemon(Loop):
-    def __init__(self, engine: Engine, store: Store, lock: InstanceLock, inbox: Inbox, standby: bool) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        store: Store,
+        lock: InstanceLock,
+        inbox: Inbox,
+        standby: bool,
+        program: Program | None = None,
+    ) -> None:
         super().__init__(engine, DAEMON, lock, inbox, min(LOOK_SECONDS, engine.settings.heartbeat_seconds / 2))
         self._store = store
+        self._standby = standby
+        self._work = Work(engine.settings, program)
+        self._epoch = 0
+        self._warned: set[str] = set()
         self._me = Claimant(engine.settings.pc_name, engine.run)
-        self._silence = Silence(engine.clock)
+        self._silence = Silence(engine.clock, store.dates_are_comparable)
         self._seen: Record | None = None
+        self._claimed_at: Mark | None = None
         self._may_hold = False
         self._store_trouble = ""
-        self._beat_at = self.clock.monotonic()
-        self._woke_at = (self.clock.now(), self.clock.monotonic())
+        self._beat_at = self._woke_at = self.clock.mark()
         self.activities = {
             Activity.TAKE_LOCK: lambda: self.take_lock({"store": store.name, "standby": standby}),
             Activity.SEIZE_TORCH: lambda: self._seize(force=True),
             Activity.WATCH_TORCH: self._watch_torch,
             Activity.CLAIM_TORCH: lambda: self._seize(force=False),
             Activity.KEEP_TORCH: self._keep_torch,
-            Activity.CONFIRM_TORCH: self._beat,
+            Activity.CONFIRM_TORCH: self._confirm_torch,
             Activity.WIND_DOWN: lambda: self.fire("wound_down", {}),
         }
         self.effects = {
             Effect.SETTLE_IN: self._settle_in,
             Effect.START_WORK: self._start_work,
             Effect.PAUSE_WORK: lambda _: logger.warning("Torch unsure; outward work is paused"),
-            Effect.RESUME_WORK: lambda _: logger.info("Torch confirmed; work resumes"),
+            Effect.RESUME_WORK: self._resume_work,
+            Effect.END_WORK: lambda _: self._work.end(),
+            Effect.FINISH_WORK: lambda _: self._work.finish(),
             Effect.RECLAIM_TORCH: self._reclaim_torch,
             Effect.ANNOUNCE_HANDOVER: self._announce_handover,
             Effect.RELEASE_TORCH: self._release_torch,
             Effect.REPORT_FAILURE: self.report_failure,
         }
 
+    def run(self) -> int:
+        try:
+            return super().run()
+        finally:
+            self._work.end()
+            self._store.close()
+
     def heed_requests(self) -> bool:
+        if obituary := self._work.obituary():
+            return self.fire("program_ended", obituary)
+        if super().heed_requests() or self.fire(
+            "tray_inspected", {"alive": is_alive(self.requests.read(Request.TRAY))}
+        ):
+            return True
         return (
-            super().heed_requests()
-            or self.fire("tray_inspected", {"alive": is_alive(self.requests.read(Request.TRAY))})
-            or (
-                self.journal.accepts("force_asked")
-                and self.requests.take(Request.FORCE)
-                and self.fire("force_asked", {})
-            )
+            self.journal.accepts("force_asked") and self.requests.take(Request.FORCE) and self.fire("force_asked", {})
         )
 
     def _seize(self, force: bool) -> None:
+        asked_at, held_before, self._may_hold = self.clock.mark(), self._may_hold, True
         try:
             seizure = self._store.seize(self._me, force=force, seen=self._seen)
+        except ClaimPending:
+            self._claimed_at = self._claimed_at or asked_at
+            return
         except StoreUnreachable as error:
+            self._may_hold = held_before or not error.lasting  # a claim that timed out may have been made
             self._store_failed("Cannot take the torch yet", error)
             return
+        self._beat_at, self._claimed_at = self._claimed_at or asked_at, None
         if seizure:
-            self._may_hold = True
+            self._epoch = seizure.epoch
             self.fire("torch_seized", {"forced": force, **_seizure_facts(seizure)})
         else:
             self.fire("claim_refused", {})
@@ -97,28 +127,33 @@ class Daemon(Loop):
             return False
 
     def _keep_torch(self) -> None:
-        if self.fire("woke", {"gap": round(self._gap(), 3), "limit": SLEEP_GAP_SECONDS}):
-            return
-        due = self.clock.monotonic() - self._beat_at >= self.settings.heartbeat_seconds
-        self._beat() if due else self._look(self._store.read)
+        gap, self._woke_at = self.clock.since(self._woke_at), self.clock.mark()
+        if not self.fire("woke", {"gap": round(gap, 3), "limit": SLEEP_GAP_SECONDS}):
+            self._look(beat=self.clock.since(self._beat_at) >= self.settings.heartbeat_seconds)
 
-    def _gap(self) -> float:
-        """The monotonic clock stands still while some systems sleep, so both clocks are asked."""
-        before, self._woke_at = self._woke_at, (self.clock.now(), self.clock.monotonic())
-        return max(now - then for now, then in zip(self._woke_at, before, strict=True))
+    def _confirm_torch(self) -> None:
+        if self._work.is_started:
+            self.fire(
+                "waited", {"unconfirmed": round(self.clock.since(self._beat_at), 3), "limit": self._work.trust_seconds}
+            )
+        self._look(beat=True)
+        self._woke_at = self.clock.mark()
 
-    def _beat(self) -> None:
-        self._beat_at = self.clock.monotonic()
-        self._gap()
-        self._look(lambda: self._store.renew(self._me))
-
-    def _look(self, operation: Callable[[], Record | None]) -> None:
+    def _look(self, beat: bool) -> None:
+        sent_at = self.clock.mark()
         try:
-            record = operation()
+            record = self._store.renew(self._me) if beat else self._store.read()
         except StoreUnreachable as error:
             self._store_failed("Heartbeat failed (DB problem)", error)
-        else:
-            self._looked(record, {"run": self._me.run})
+            return
+        if beat and record and record.is_claim_of(self._me):
+            self._beat_at = sent_at
+            self._work.extend(self.clock.since(sent_at))
+            self._warn_of_conflicts()
+        holder_epoch = record.epoch if record else None
+        self._looked(
+            record, {"run": self._me.run, "standby": self._standby, "epoch": self._epoch, "holder_epoch": holder_epoch}
+        )
 
     def _looked(self, record: Record | None, facts: Facts) -> None:
         self._store_trouble = ""
@@ -138,17 +173,29 @@ class Daemon(Loop):
             *(self._me.pc, pid_of(this_process()), self._me.run, self._store.name),
             "; standing by" if facts["standby"] else "",
         )
-        if self._store.warning:
-            logger.warning("{}", self._store.warning)
+        if warning := sync_warning(self.settings, self._store.name):
+            logger.warning("{}", warning)
+        self._warn_of_conflicts()
+        self._store.watch(lambda: self.inbox.put(("hint", {})))  # no trigger: it only ends the pause
         self.close_dead_runs()
 
+    def _warn_of_conflicts(self) -> None:
+        for warning in conflict_warnings(self.settings, self._store):
+            if warning not in self._warned:
+                self._warned.add(warning)
+                logger.warning("{}", warning)
+
     def _start_work(self, facts: Facts) -> None:
-        self._gap()
-        self._beat_at = self.clock.monotonic()
+        self._woke_at = self.clock.mark()
         how = ""
         if facts["taken_from"]:
             how = f", {'force takeover' if facts['forced'] else 'takeover'} from {facts['taken_from']}"
         logger.info("Torch acquired (epoch {}{})", facts["epoch"], how)
+        self._work.start(self._epoch, self.clock.since(self._beat_at))
+
+    def _resume_work(self, _: Facts) -> None:
+        logger.info("Torch confirmed; work resumes")
+        self._work.start(self._epoch, self.clock.since(self._beat_at))
 
     def _announce_handover(self, facts: Facts) -> None:
         taker = "another program" if facts["holder_run"] == facts["run"] else facts["holder"]
@@ -156,7 +203,9 @@ class Daemon(Loop):
 
     def _reclaim_torch(self, _: Facts) -> None:
         with suppress(StoreUnreachable):  # the next look reports it
-            if self._store.seize(self._me, force=False):
+            if seizure := self._store.seize(self._me, force=False):
+                self._work.end()  # it starts again with the new epoch
+                self._epoch = seizure.epoch
                 logger.warning("The torch's record had vanished; written anew")
 
     def _release_torch(self, _: Facts) -> None:

@@ -9,20 +9,22 @@ from typing import Any
 from runtime.bridge.inbox import inbox_for_signals
 from runtime.bridge.instance_lock import InstanceLock, lock_path
 from runtime.bridge.runs import Runs
-from runtime.cli.call import Call
+from runtime.cli.call import Call, warn
 from runtime.clock import Clock
 from runtime.eventlog.engine import Engine, Instance
 from runtime.processes import pid_of
 from runtime.settings import load_settings
 from runtime.text import duration
-from runtime.torch.choice import choose_store
+from runtime.torch.choice import choose_store, conflict_warnings, store_named, sync_warning
 from runtime.torch.store import StoreUnreachable
 from statemachines.core import Machine
 from statemachines.daemon import DAEMON
 
 
 def _add_store(call: Call) -> None:
-    call.add_argument("--torch", metavar="STORE", help="sqlite (the default) or sqlite:PATH")
+    call.add_argument(
+        "--torch", metavar="STORE", help="sqlite (the default), sqlite:PATH, folder:PATH or postgresql://..."
+    )
 
 
 def add_service_arguments(call: Call, machine: Machine) -> None:
@@ -34,6 +36,8 @@ def add_service_arguments(call: Call, machine: Machine) -> None:
 
 
 def run(call: Call) -> int:
+    command, call.literal = call.literal, []
+    call.epilog = "After --, name a program that is to run only while the torch is held."
     add_service_arguments(call, DAEMON)
     call.add_argument("--run-id", help=argparse.SUPPRESS)  # for the tray
     arguments = call.parse()
@@ -47,9 +51,11 @@ def run(call: Call) -> int:
         call.error("--run-id is for the tray")
     inbox = inbox_for_signals()
     from runtime.bridge.driver import Daemon
+    from runtime.bridge.program import Program
 
     store = choose_store(engine.settings, engine.clock)
-    return Daemon(engine, store, InstanceLock(lock_path(DAEMON.name)), inbox, arguments.standby).serve()
+    program = Program(command) if command else None
+    return Daemon(engine, store, InstanceLock(lock_path(DAEMON.name)), inbox, arguments.standby, program).serve()
 
 
 def running(engine: Engine, machine: Machine) -> Instance | None:
@@ -93,9 +99,11 @@ def torch_status(call: Call) -> int:
 
 def _torch(flag: str | None, daemon: Instance | None) -> tuple[dict[str, Any], str]:
     """Without a flag, the store that matters is the one that the running daemon was started with."""
-    settings = load_settings(torch=flag or (daemon.context["store"] if daemon else None))
-    store = choose_store(settings, Clock())
-    record = store.read() if store.name != "sqlite" or os.path.exists(settings.database) else None
+    settings = load_settings(torch=flag)
+    with closing(store_named(daemon.context["store"] if daemon and not flag else None, settings, Clock())) as store:
+        record = store.read() if store.name != "sqlite" or os.path.exists(settings.database) else None
+    for warning in filter(None, [sync_warning(settings, store.name), *conflict_warnings(settings, store)]):
+        warn(warning)
     if record is None or not record.active:
         data = {"state": "free", "holder": None, "run": None, "epoch": None, "age": None, "store": store.name}
         return data, f"The torch is free. Store: {store.name}"

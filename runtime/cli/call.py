@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -77,7 +78,8 @@ class Call(argparse.ArgumentParser):
         dashed = "required" in message or "unrecognized" in message
         dashed &= any(word.startswith("-") for word in self.words) and bool(self._get_positional_actions())
         dashes = " Put -- before a name or text that starts with a dash." * dashed
-        raise UsageError(f"{self.prog}: {message.replace(_LITERAL, '')}.", f"See: {self.prog} --help.{dashes}")
+        message = re.sub(r"://\S+", "://...", message.replace(_LITERAL, ""))  # a URL may hold a password
+        raise UsageError(f"{self.prog}: {message}.", f"See: {self.prog} --help.{dashes}")
 
     def add_timeout(self, default: str = "the setting lock_wait_seconds, 60") -> None:
         self.add_argument("--timeout", type=seconds, metavar="S", help=f"how long to wait (default: {default})")

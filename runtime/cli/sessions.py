@@ -6,6 +6,7 @@ from runtime.cli.attending import attending, open_desk
 from runtime.cli.call import Call, warn
 from runtime.cli.lines import colleague_line, lock_line, message_line, section
 from runtime.cli.messages import follow_mail
+from runtime.torch.choice import sync_warning
 from runtime.workspace.desk import Desk, checked_task
 from runtime.workspace.paths import shown
 from runtime.workspace.survey import locks_of
@@ -26,6 +27,8 @@ def startup(call: Call) -> int:
         for earlier in desk.roster.unnamed(desk.caller):
             if desk.locks.leases(earlier, "locked"):
                 warn(f"You still hold locks as {earlier}. Free them with: bach llm unlock --partner={earlier}")
+        if warning := sync_warning(desk.engine.settings, "sqlite"):
+            warn(warning)
         if task:
             desk.roster.set_task(name, task)
         data, lines = _briefing(desk, name)

@@ -10,9 +10,11 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from runtime.errors import BachError, DatabaseUnavailable
+from runtime.synced import sync_service
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -116,6 +118,8 @@ class Database:
         self._turn.release()
 
     def _connected(self) -> sqlite3.Connection:
+        if self._connection and not self._connection.in_transaction and self._may_be_swapped:
+            self.close()
         if self._connection is None:
             if not os.path.isfile(self.path) or not os.path.getsize(self.path):
                 self._migrate()
@@ -132,6 +136,11 @@ class Database:
                 raise
             self._connection = connection
         return self._connection
+
+    @cached_property
+    def _may_be_swapped(self) -> bool:
+        """A sync service replaces the file, and a kept connection would go on writing to the old one."""
+        return sync_service(self.path) is not None
 
     def _migrate(self) -> None:
         if not self.may_create:

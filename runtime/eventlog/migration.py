@@ -10,6 +10,7 @@ import sqlite_utils
 
 from runtime.errors import BachError, explaining
 from runtime.settings import make_private_folder
+from runtime.synced import sync_service
 
 WAIT_SECONDS = 60
 
@@ -37,7 +38,8 @@ def migrate(
 def _apply(path: str, migrations: sqlite_utils.Migrations, busy_seconds: float) -> None:
     with closing(sqlite3.connect(path, timeout=busy_seconds, isolation_level=None)) as connection:
         database = sqlite_utils.Database(connection, execute_plugins=False)
-        if not database.table_names():  # a database of BACH keeps the journal mode it has
+        # A database of BACH keeps its journal mode, and a sync service would copy a WAL apart from its file.
+        if not database.table_names() and not sync_service(path):
             connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("BEGIN IMMEDIATE")
         migrations.apply(database)

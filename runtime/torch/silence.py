@@ -3,20 +3,30 @@
 from runtime.clock import Clock
 from runtime.torch.store import Record
 
+UNWATCHED_SECONDS = 5.0
+
 
 class Silence:
-    """Believes a record's own age at the first look only, and from then on goes by this PC's clock."""
+    """Counts, on this PC's clock, only time in which the store was watched.
 
-    def __init__(self, clock: Clock) -> None:
+    After a laptop's sleep or an outage, a holder's heartbeats may just not have arrived yet. A record's own
+    age is believed at the first look only, and only if `believe_age`.
+    """
+
+    def __init__(self, clock: Clock, believe_age: bool) -> None:
         self._clock = clock
+        self._believe_age = believe_age
         self._seen: Record | None = None
-        self._since: float | None = None
+        self._looked_at: float | None = None
+        self._seconds = 0.0
 
     def of(self, record: Record | None) -> float:
         now = self._clock.monotonic()
-        if self._since is None:
-            self._since = now - (record.age if record else 0)
+        if self._looked_at is None:
+            self._seconds = record.age if record and self._believe_age else 0
         elif record is None or not record.unchanged_since(self._seen):
-            self._since = now
-        self._seen = record
-        return now - self._since
+            self._seconds = 0
+        elif now - self._looked_at < UNWATCHED_SECONDS:
+            self._seconds += now - self._looked_at
+        self._seen, self._looked_at = record, now
+        return self._seconds

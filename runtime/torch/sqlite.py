@@ -15,7 +15,8 @@ from datetime import datetime
 
 from runtime.clock import Clock, local_text, parse_time
 from runtime.sqlite_uri import sqlite_uri
-from runtime.torch.store import Claimant, Record, Seizure, StoreUnreachable, StoreUnusable
+from runtime.synced import conflict_copies, sync_service
+from runtime.torch.store import Claimant, Record, Seizure, Store, StoreUnreachable, StoreUnusable
 
 BUSY_SECONDS = 0.5
 
@@ -43,10 +44,9 @@ _BRIDGE = "WHERE session_type = 'bridge'"
 _PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 
 
-class SqliteStore:
-    def __init__(self, name: str, path: str, clock: Clock, warning: str | None = None) -> None:
+class SqliteStore(Store):
+    def __init__(self, name: str, path: str, clock: Clock) -> None:
         self.name = name
-        self.warning = warning
         self._path = path
         self._clock = clock
         self._has_existed = False
@@ -101,6 +101,9 @@ class SqliteStore:
                 return False
             connection.execute(f"UPDATE bridge_session_lock SET is_active = 0 {_BRIDGE}")
             return True
+
+    def conflict_copies(self) -> list[str]:
+        return conflict_copies(self._path) if sync_service(self._path) else []
 
     def _now(self) -> tuple[str, str]:
         now = self._clock.now()

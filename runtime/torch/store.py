@@ -1,7 +1,8 @@
 """What every torch store offers. A store reports records; what they mean is the daemon machine's to say."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 from runtime.errors import BachError
 
@@ -16,6 +17,10 @@ class StoreUnusable(StoreUnreachable):
     """As above, and waiting will not help."""
 
     lasting = True
+
+
+class ClaimPending(Exception):
+    """The claim is made, and whether it stands is not yet known. Ask again."""
 
 
 @dataclass(frozen=True)
@@ -54,18 +59,32 @@ class Seizure:
     previous: Record | None
 
 
-class Store(Protocol):
+class Store(ABC):
     name: str
     """The setting that chose it, fit to be logged."""
-    warning: str | None
+    dates_are_comparable = True
+    """Whether a record's age may be believed before this PC has watched it."""
 
+    @abstractmethod
     def read(self) -> Record | None: ...
 
+    @abstractmethod
     def seize(self, claimant: Claimant, *, force: bool, seen: Record | None = None) -> Seizure | None:
         """Without force it fails, with None, unless the record is still the one that was seen."""
 
+    @abstractmethod
     def renew(self, claimant: Claimant) -> Record | None:
         """Beats if the torch is the claimant's, and returns the record either way."""
 
+    @abstractmethod
     def release(self, claimant: Claimant) -> bool:
         """Says whether the torch was the claimant's to release."""
+
+    def watch(self, on_change: Callable[[], None]) -> None:  # noqa: B027
+        """Calls back from another thread when the holder may have changed, if the store can tell."""
+
+    def conflict_copies(self) -> list[str]:
+        return []
+
+    def close(self) -> None:  # noqa: B027
+        pass

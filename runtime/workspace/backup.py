@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from runtime.errors import explaining
+from runtime.staging import put
 from runtime.text import mebibytes, shell_word
 from runtime.workspace import git
 from runtime.workspace.claim import Claim
 from runtime.workspace.history import FILE_LIMIT, History, sha256
 from runtime.workspace.paths import NO_SUCH_PLACE, shown
-from runtime.workspace.staging import put
 
 
 class _Snapshot(NamedTuple):

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator
 
 from runtime.sharing import patiently
+from runtime.staging import remove, stage
 from runtime.workspace import git
 from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_document
 from runtime.workspace.paths import NO_SUCH_PLACE
-from runtime.workspace.staging import remove, stage
 
 
 class Disk:

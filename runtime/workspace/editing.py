@@ -10,11 +10,11 @@ from datetime import datetime
 
 from runtime.clock import Clock
 from runtime.errors import BachError, ContentChanged, explaining
+from runtime.staging import put
 from runtime.text import mebibytes, one_line, shell_word
 from runtime.workspace.history import History, Version, sha256
 from runtime.workspace.locks import Locks
 from runtime.workspace.paths import StrPath, Target, resolve_file, shown
-from runtime.workspace.staging import put
 
 WRITE_LIMIT = 256 * 2**20
 

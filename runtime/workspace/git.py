@@ -9,7 +9,7 @@ import os
 import re
 from contextlib import suppress
 
-from runtime.workspace.staging import TOKEN, TOKEN_GLOB
+from runtime.staging import TOKEN, TOKEN_GLOB
 
 _HEADER = (
     f"# Below: files that bach has written. A line starting with # is one that it has removed again.\n"

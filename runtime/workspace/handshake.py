@@ -12,11 +12,11 @@ from dataclasses import dataclass
 
 from runtime.errors import BachError, explaining
 from runtime.eventlog.engine import Engine
+from runtime.staging import put, remove
 from runtime.workspace import git
 from runtime.workspace.document import Document, render, stamped
 from runtime.workspace.paths import path_key, shown
 from runtime.workspace.presence import Presences, documents_in
-from runtime.workspace.staging import put, remove
 from statemachines.core import Facts
 from statemachines.handshake import HANDSHAKE, Effect
 

@@ -8,11 +8,11 @@ from itertools import count
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine
 from runtime.processes import is_alive, this_process
+from runtime.staging import new_token
 from runtime.workspace.claim import Claim
 from runtime.workspace.exclusion import Exclusion, Judge
 from runtime.workspace.lockfile import LockFile, Stake
 from runtime.workspace.paths import Target
-from runtime.workspace.staging import new_token
 from statemachines.core import Facts
 from statemachines.lock import LOCK, Effect
 

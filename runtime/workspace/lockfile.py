@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from runtime.partners.names import fold
+from runtime.staging import TOKEN, staged_path
 from runtime.workspace.document import Document, render, stamped
 from runtime.workspace.paths import Target
-from runtime.workspace.staging import TOKEN, staged_path
 
 _FILE_MARK = ".lock."
 _FOLDER_MARK = ".dirlock."

@@ -11,6 +11,7 @@ from functools import partial
 from runtime.errors import BachError, LockLost
 from runtime.partners.roster import Roster
 from runtime.processes import pid_of, this_process
+from runtime.staging import new_token
 from runtime.text import shell_word
 from runtime.workspace.backup import Backups
 from runtime.workspace.claim import Claim
@@ -18,7 +19,6 @@ from runtime.workspace.holding import Holding
 from runtime.workspace.ledger import Ledger
 from runtime.workspace.lockfile import LockFile
 from runtime.workspace.paths import Target, shown
-from runtime.workspace.staging import new_token
 from runtime.workspace.waiting import TicketExpired, Waiter
 from statemachines.lock import Effect
 

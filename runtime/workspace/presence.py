@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from runtime.clock import local_text
 from runtime.errors import BachError, explaining
 from runtime.partners.names import KNOWN, fold
+from runtime.staging import put
 from runtime.workspace import git
 from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_document, render, stamped
 from runtime.workspace.ledger import Ledger
 from runtime.workspace.paths import Target, shown
-from runtime.workspace.staging import put
 
 NO_TASK = "active"
 """What BACH writes when there is no task."""

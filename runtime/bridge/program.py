@@ -1,0 +1,72 @@
+"""The user's program, which runs only while the torch is held. This is the daemon's end of its warden."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from runtime.bridge.warden import CUT_OFF
+from runtime.errors import BachError, explaining
+
+KILL_SECONDS = 5
+
+
+class Program:
+    def __init__(self, command: list[str]) -> None:
+        """Fails before the torch is touched, so that a mistyped program does not unseat a working one."""
+        executable = shutil.which(command[0])
+        if executable is None:
+            raise BachError(f"There is no program {command[0]}.", "Check its name and the PATH.")
+        self.name = os.path.basename(command[0])
+        self._command = [executable, *command[1:]]
+        self._warden: subprocess.Popen[bytes] | None = None
+
+    @property
+    def is_started(self) -> bool:
+        return self._warden is not None
+
+    def start(self, epoch: int, seconds: float, grace: float) -> None:
+        """It may run for so many seconds unless that is extended, and is killed `grace` after it is told to end."""
+        with explaining(f"start {self.name}"):
+            self._warden = subprocess.Popen(
+                [sys.executable, "-P", "-m", "runtime.bridge.warden", str(grace), *self._command],
+                env={**os.environ, "BACH_TORCH_EPOCH": str(epoch)},
+                stdin=subprocess.PIPE,
+                bufsize=0,
+                start_new_session=True,  # what kills the daemon's group must leave the warden to clean up
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        self.extend(seconds)
+
+    def extend(self, seconds: float) -> None:
+        self._tell(f"until {time.time() + seconds}")
+
+    def outcome(self) -> tuple[int | None] | None:
+        """None while it runs. Then its exit code, or None for that if its time had run out."""
+        if self._warden is None or (code := self._warden.poll()) is None:
+            return None
+        self.end(0)
+        return (None if code == CUT_OFF else code,)
+
+    def end(self, grace: float) -> None:
+        """Returns when the program and all that it started have ended."""
+        if self._warden is None:
+            return
+        self._tell(f"end {grace}")
+        warden, self._warden = self._warden, None
+        with suppress(subprocess.TimeoutExpired):
+            warden.communicate(timeout=grace + KILL_SECONDS)
+        if warden.returncode is None or warden.returncode < 0:  # the warden itself is stuck, or was killed
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.killpg(warden.pid, signal.SIGKILL)
+            warden.kill()
+            warden.wait()
+
+    def _tell(self, line: str) -> None:
+        if self._warden and self._warden.stdin:
+            with suppress(OSError):
+                self._warden.stdin.write(f"{line}\n".encode())

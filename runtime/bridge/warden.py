@@ -1,0 +1,113 @@
+"""Runs a program for the daemon, and ends its whole process tree when the daemon cannot.
+
+A daemon that is killed, frozen or stuck in its store ends nothing. So the program runs on borrowed time:
+the daemon writes `until TIME` to this process after each good heartbeat, and `end GRACE` to stop it. The
+tree is also ended when that time passes, when the pipe closes, and when the program itself exits.
+"""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+CUT_OFF = 200
+"""The exit code when the time ran out. The program's own are passed on, up to 199."""
+CLOCK_SECONDS = 0.25
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def _adopt_orphans() -> None:
+    """So that a process which detaches itself is still found, or on Windows dies with this one."""
+    import ctypes
+
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    elif sys.platform == "win32":
+        kernel = ctypes.windll.kernel32
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+        limits[4] = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))
+
+
+def _living() -> list[psutil.Process]:
+    living = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                living.append(process)
+    return living
+
+
+def _end_tree(grace: float) -> None:
+    deadline = time.monotonic() + grace
+    asked: set[psutil.Process] = set()
+    if sys.platform != "win32":  # at once, and also to orphans that macOS does not let us adopt
+        os.killpg(0, signal.SIGTERM)
+    while (living := _living()) and time.monotonic() < deadline + 2:
+        for process in living:
+            with suppress(psutil.Error, OSError):
+                if time.monotonic() > deadline:
+                    process.kill()
+                elif process not in asked and (sys.platform == "win32" or os.getpgid(process.pid) != os.getpgrp()):
+                    asked.add(process)
+                    process.terminate()
+        time.sleep(0.005)
+
+
+def _follow_daemon(news: queue.SimpleQueue[tuple[str, float]], grace: float) -> None:
+    with open(0, "rb", buffering=0, closefd=False) as pipe:
+        for line in pipe:
+            word, number = line.decode().split()
+            news.put((word, float(number)))
+    news.put(("end", grace))
+
+
+def _follow_program(news: queue.SimpleQueue[tuple[str, float]], program: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        code = program.wait()
+    else:
+        while (ended := os.wait())[0] != program.pid:  # adopted orphans must be reaped too
+            pass
+        code = os.waitstatus_to_exitcode(ended[1])
+    news.put(("exit", min(code if code >= 0 else 128 - code, CUT_OFF - 1)))
+
+
+def main(grace: float, command: list[str]) -> int:
+    news: queue.SimpleQueue[tuple[str, float]] = queue.SimpleQueue()
+    signal.signal(signal.SIGTERM, lambda *_: news.put(("exit", 128 + signal.SIGTERM)))
+    _adopt_orphans()
+    threading.Thread(target=_follow_daemon, args=(news, grace), daemon=True).start()
+    program, code = None, CUT_OFF
+    # Either clock may end the time: one can be set back, and the other stands still while a laptop sleeps.
+    by_wall = by_monotonic = float("inf")
+    while (left := min(by_wall - time.time(), by_monotonic - time.monotonic())) > 0:
+        try:
+            word, number = news.get(timeout=min(left, CLOCK_SECONDS))
+        except queue.Empty:
+            continue
+        if word != "until":
+            code, grace = (int(number), grace) if word == "exit" else (0, min(number, left + grace))
+            break
+        by_wall, by_monotonic = number, time.monotonic() + number - time.time()
+        if program is None and news.empty() and number > time.time():
+            try:
+                program = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+            except OSError as error:
+                print(f"Cannot run {command[0]}: {error.strerror}.", file=sys.stderr)
+                return 126
+            threading.Thread(target=_follow_program, args=(news, program), daemon=True).start()
+    _end_tree(grace)
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main(float(sys.argv[1]), sys.argv[2:]))

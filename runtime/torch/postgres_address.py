@@ -1,0 +1,46 @@
+"""A PostgreSQL URL, split into what may be shown and what may not."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from runtime.errors import BachError
+
+
+@dataclass(frozen=True)
+class Address:
+    name: str
+    """The URL without password or options."""
+    parameters: dict[str, str] = field(repr=False)
+
+    @classmethod
+    def parse(cls, url: str) -> "Address":
+        """No error repeats any of the URL: where it is malformed, any part may be the password."""
+        try:
+            import psycopg
+        except ImportError:
+            raise BachError(
+                "The PostgreSQL store needs psycopg.", 'Install it: pip install "bach-coord[postgres]"'
+            ) from None
+
+        malformed = BachError(
+            "The torch's PostgreSQL URL is malformed.",
+            "Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with %40 %2F %3F %25 for @ / ? % in the password.",
+        )
+        scheme, _, rest = url.partition("://")
+        try:
+            parsed = psycopg.conninfo.conninfo_to_dict(f"{scheme.lower()}://{rest}")
+        except psycopg.Error:
+            raise malformed from None
+        parameters = {key: str(value) for key, value in parsed.items()}
+        user, host, port, database = (parameters.get(key, "") for key in ("user", "host", "port", "dbname"))
+        if not rest or re.search("[@/?]", rest.rpartition("@")[0]) or not re.fullmatch(r"[\d,]*", port):
+            raise malformed
+        server = f"[{host}]" if ":" in host else quote(host, safe=",")
+        name = f"postgresql://{quote(user)}{'@' * bool(user)}{server}{':' * bool(port)}{port}/{quote(database)}"
+        return cls(name, parameters)
+
+    def without_secrets(self, text: str) -> str:
+        for secret in filter(None, map(self.parameters.get, ("password", "sslpassword"))):
+            text = text.replace(secret, "***")
+        return text
