@@ -23,7 +23,7 @@ WINDOWS = sys.platform == "win32"
 WINE = "BACH_TEST_WINE" in os.environ
 posix = pytest.mark.skipif(WINDOWS, reason="needs POSIX signals, modes, links or a shell")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
-_FOREIGN = ("BACH_", "GIT_", "XDG_", "DBUS_", "DISPLAY", "WAYLAND", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_")
+_FOREIGN = ("BACH_", "GIT_", "XDG_", "DBUS_", "DISPLAY", "WAYLAND", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "PG")
 _FOREIGN += ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 
 _SHELL = """
@@ -40,6 +40,12 @@ def needs(available, what):
         if os.environ.get("CI"):
             pytest.fail(f"CI needs {what}")
         pytest.skip(f"needs {what}")
+
+
+def needs_linux(available, what):
+    if sys.platform != "linux":
+        pytest.skip(f"{what}: set up on Linux only")
+    needs(available, what)
 
 
 def until(condition, seconds=PATIENCE):

@@ -4,10 +4,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import idle, locks
+from tests.benchmarks import idle, locks, takeover
 from tests.world import World
 
-BENCHMARKS = {"cycle": locks.cycle, "command": locks.command, "contention": locks.contention, "idle": idle.idle}
+BENCHMARKS = {
+    "cycle": locks.cycle,
+    "command": locks.command,
+    "contention": locks.contention,
+    "idle": idle.idle,
+    "takeover": takeover.takeover,
+}
 
 for name in sys.argv[1:] or BENCHMARKS:
     with tempfile.TemporaryDirectory() as folder:

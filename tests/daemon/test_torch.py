@@ -13,9 +13,8 @@ from runtime.eventlog.engine import Engine
 from runtime.settings import load_settings
 from runtime.sharing import patiently
 from runtime.torch.choice import choose_store
-from runtime.torch.store import Claimant
 from tests.daemon.pcs import PC
-from tests.world import ago, finish, freeze, posix, sql, thaw, until
+from tests.world import ago, freeze, posix, sql, thaw, until
 
 HANDED_OVER = ["starting", "locked", "torch_held", "torch_lost", "exit2"]
 QUICK = {"heartbeat_seconds": 0.1, "torch_expiry_seconds": 2}
@@ -46,13 +45,6 @@ def test_the_later_start_wins_and_the_earlier_exits_2_within_2_seconds(world, to
     assert sql(torch[1], "SELECT pc_name, is_active FROM bridge_session_lock") == [("PC-B", 1)]
     assert later.poll() is None
     assert list(a.temp.iterdir()) == []
-
-
-def test_two_pcs_of_one_name_still_settle_on_one(world, torch):
-    earlier = PC(world, "PC-A", torch[0]).start()
-    later = PC(world, "PC-B", torch[0]).launch(BACH_PC_NAME="PC-A")
-    assert earlier.wait(timeout=30) == 2
-    assert later.poll() is None
 
 
 @pytest.mark.parametrize("change", ["pc_name = 'PC-B'", "acquired_at = '2030-01-01T00:00:00'", "is_active = 0"])
@@ -149,19 +141,6 @@ def test_a_standby_takes_an_expired_torch_and_the_sleeper_wakes_to_exit_2(world,
     assert holder.wait(timeout=30) == 2
 
 
-def test_of_several_standbys_exactly_one_takes_over(world, torch):
-    (holder := PC(world, "PC-A", torch[0])).start()
-    standbys = [PC(world, f"PC-{n}", torch[0]) for n in range(4)]
-    daemons = [pc.start("--standby", reaching="standby") for pc in standbys]
-    holder.ask("--stop")
-    until(lambda: any("torch_held" in pc.runs()[0] for pc in standbys))
-    time.sleep(1.2)
-    assert sorted(pc.runs()[0][-1] for pc in standbys) == ["standby"] * 3 + ["torch_held"]
-    for pc in standbys:
-        pc.ask("--stop")
-    assert [finish(daemon).code for daemon in daemons] == [0] * 4
-
-
 def test_a_restart_does_not_take_the_torch_back_from_another_pc(world, torch):
     a, b = (PC(world, name, torch[0]) for name in ("PC-A", "PC-B"))
     crashed = a.start()
@@ -188,19 +167,6 @@ def test_a_shared_file_gains_one_table_and_keeps_its_journal_mode(world):
     tables = {name for (name,) in sql(shared, "SELECT name FROM sqlite_master WHERE type = 'table'")}
     assert tables == {"theirs", "bridge_session_lock", "bridge_torch", "sqlite_sequence"}
     assert sql(shared, "PRAGMA journal_mode") == [("delete",)]
-
-
-def test_a_claim_without_force_fails_if_the_record_has_changed_since_the_look(world):
-    store = choose_store(load_settings(torch=f"sqlite:{world.root / 'torch.db'}"), Clock())
-    a, b = Claimant("PC-A", "run-a"), Claimant("PC-B", "run-b")
-    assert store.seize(a, force=False).epoch == 1
-    assert store.seize(b, force=False) is None
-    seen = store.read()
-    store.renew(a)
-    assert store.seize(b, force=False, seen=seen) is None
-    assert store.seize(b, force=False, seen=store.read()).epoch == 2
-    assert not store.release(a)
-    assert store.renew(a).is_claim_of(b)
 
 
 class SleepyClock(Clock):

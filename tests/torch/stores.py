@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture(params=["sqlite", "folder", "postgres"])
+def setting(request, world):
+    """The `torch` setting of an empty store of each kind."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres_url")
+    return f"{request.param}:{world.root / 'shared'}"
