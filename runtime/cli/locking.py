@@ -40,10 +40,10 @@ def unlock(call: Call) -> int:
         try:
             name = desk.attend(call.partner)
         except DatabaseUnavailable:  # if it can still be read, the lock files can still be removed
-            name = desk.roster.name_of(desk.caller, call.partner) or ""
+            name = desk.roster.seats.name_of(desk.caller, call.partner) or ""
             if not name:
                 raise
-        freed, refusals = desk.locks.unlock(name, targets, arguments.force)
+        freed, refusals = desk.unlocker.unlock(name, targets, arguments.force)
     nothing = [] if refusals else [f"Nothing to unlock: {name} has no lease{' on that' * bool(targets)}."]
     call.report({"partner": name, "unlocked": freed}, [f"Unlocked {shown(path)}" for path in freed] or nothing)
     for refusal in refusals:

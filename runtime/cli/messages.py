@@ -30,7 +30,7 @@ def _mailroom(
             yield arguments, desk, name
         return
     with open_desk() as desk:
-        name = desk.roster.name_of(desk.caller, arguments.sender) or checked_name(arguments.sender)
+        name = desk.roster.seats.name_of(desk.caller, arguments.sender) or checked_name(arguments.sender)
         desk.roster.beat(name)
         desk.keep_beating(name)
         yield arguments, desk, name

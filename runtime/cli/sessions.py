@@ -24,7 +24,7 @@ def startup(call: Call) -> int:
     task = checked_task(arguments.task)
     with open_desk() as desk:
         name, asked = desk.clock_in(call.partner, Opener.STARTUP)
-        for earlier in desk.roster.unnamed(desk.caller):
+        for earlier in desk.roster.seats.unnamed(desk.caller):
             if desk.locks.leases(earlier, "locked"):
                 warn(f"You still hold locks as {earlier}. Free them with: bach llm unlock --partner={earlier}")
         if warning := sync_warning(desk.engine.settings, "sqlite"):
@@ -43,10 +43,12 @@ def shutdown(call: Call) -> int:
     call.add_argument("words", nargs="*", metavar="WORD", help="BACH's kind and summary; accepted, not kept")
     call.parse()
     with open_desk() as desk:
-        name = desk.roster.name_of(desk.caller, call.partner)
+        name = desk.roster.seats.name_of(desk.caller, call.partner)
         freed = desk.clock_out(name) if name else None
         if freed is not None and not call.partner:
-            freed += [path for earlier in desk.roster.unnamed(desk.caller) for path in desk.clock_out(earlier) or ()]
+            freed += [
+                path for earlier in desk.roster.seats.unnamed(desk.caller) for path in desk.clock_out(earlier) or ()
+            ]
         bound = locks_of(desk.ledger, name) if name else []
     lines = [f"Clocked out {name}." if freed is not None else f"{name or 'This session'} was not clocked in."]
     lines += [f"Unlocked {shown(path)}" for path in freed or ()]
@@ -64,7 +66,7 @@ def between_tasks(call: Call) -> int:
 def partners(call: Call) -> int:
     call.parse()
     with open_desk() as desk:
-        name = desk.roster.name_of(desk.caller, call.partner)
+        name = desk.roster.seats.name_of(desk.caller, call.partner)
         if name:  # a heartbeat, but looking at the list clocks nobody in
             desk.beat(name)
         desk.sweep()

@@ -8,13 +8,13 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.partners.caller import TERMINAL, Caller
 from runtime.partners.names import ASKING_FOR_ONE, KNOWN, checked_name, fold, invented_name, is_name, numbered
 from runtime.partners.rows import Row, SessionRows
-from runtime.processes import is_alive, this_process
+from runtime.partners.seats import Seats, alias_of, default_of, is_held, living_processes, session_alive, terminal_lives
+from runtime.processes import this_process
 from statemachines.core import Facts
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER, Effect, Opener
 
 DISPLACED_LIMIT = 16
-_COMMANDS = (Opener.STARTUP, Opener.FIRST_COMMAND)
 
 
 @dataclass(frozen=True)
@@ -41,19 +41,22 @@ class Departure:
 class Roster:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        self.seats = Seats(engine)
         self._rows = SessionRows(engine.database, engine.clock)
         self._departures: list[Departure] = []
 
     def clock_in(self, caller: Caller, given: str | None, by: Opener) -> tuple[Instance, str]:
         """Returns the partner, and the name it asked for, which another caller may have held."""
         with self._engine.transaction(PARTNER):
-            mine = self._mine(caller)
+            mine = self.seats.mine(caller)
             if given is None:
-                own = _default(mine)
-                asked = own.context["asked"] if own else next(iter(self._lost_names(caller).values()), caller.client)
+                own = default_of(mine)
+                asked = (
+                    own.context["asked"] if own else next(iter(self.seats.lost_names(caller).values()), caller.client)
+                )
             else:
                 asked = self._invent() if fold(given) in ASKING_FOR_ONE else checked_name(given)
-                own = _alias([partner for partner in mine if partner.state != "offline"], asked)
+                own = alias_of([partner for partner in mine if partner.state != "offline"], asked)
             if own:
                 self._inspect(own.name, silence_counts=False)
                 if partner := self._try_name(own.name, caller, own.context["asked"], by):
@@ -69,28 +72,13 @@ class Roster:
         """The partner that a command speaks for. If it was clocked in just now, also the name it asked for."""
         with self._engine.database:  # the usual case is a heartbeat, which needs no machine
             partner = self._partner_of(caller, given)
-            if partner and partner.state == "online" and _alive(partner) is not False:
+            if partner and partner.state == "online" and session_alive(partner) is not False:
                 return self.beat(partner.name), None
         with self._engine.transaction(PARTNER):
             partner = self._partner_of(caller, given)
             if partner is None or (given is None and partner.state != "online"):
                 return self.clock_in(caller, given, Opener.FIRST_COMMAND)
             return self._speak_for(partner, caller), None
-
-    def name_of(self, caller: Caller, given: str | None) -> str | None:
-        """Whom the caller means, without clocking anybody in."""
-        if given is None:
-            own = _default(self._mine(caller))
-            return own.name if own else None
-        name = checked_name(given)
-        if own := _alias(self._mine(caller), name):
-            return own.name
-        # A caller whose name went to a newcomer while it was silent does not mean that newcomer.
-        return None if any(name in names for names in self._lost_names(caller).items()) else name
-
-    def unnamed(self, caller: Caller) -> list[str]:
-        """The partners that this caller was clocked in as without having asked."""
-        return [partner.name for partner in self._mine(caller) if _is_held(partner, caller, Opener.FIRST_COMMAND)]
 
     def beat(self, name: str) -> Instance:
         with self._engine.database:
@@ -120,7 +108,7 @@ class Roster:
         with self._engine.transaction(PARTNER):
             partner = self._engine.instance(PARTNER, name)
             if partner.state == "online" and not others_here:
-                processes = [process for process in _living(partner) if process != this_process()]
+                processes = [process for process in living_processes(partner) if process != this_process()]
                 facts = {"opened_by": partner.context["opened_by"], "processes": processes, "leases": leases}
                 self._fire(name, "program_left", facts)
 
@@ -167,22 +155,8 @@ class Roster:
         beat = (row.beat or own or row.since) if row else own
         return None if beat is None else round(max(0.0, self._engine.clock.now() - beat), 3)
 
-    def _mine(self, caller: Caller) -> list[Instance]:
-        """The names that this caller was the last to hold, newest first."""
-        partners = [p for p in self._engine.mentioning(PARTNER, caller.key) if p.context["owner"] == caller.key]
-        return sorted(partners, key=lambda partner: -partner.context["since"])
-
-    def _lost_names(self, caller: Caller) -> dict[str, str]:
-        """The names that were given to others after this caller had crashed, and what it had asked for."""
-        return {
-            partner.name: asked
-            for partner in self._engine.mentioning(PARTNER, caller.key)
-            for key, asked in partner.context.get("displaced", ())
-            if key == caller.key
-        }
-
     def _partner_of(self, caller: Caller, given: str | None) -> Instance | None:
-        name = self.name_of(caller, given)
+        name = self.seats.name_of(caller, given)
         return self._engine.instance(PARTNER, name) if name else None
 
     def _invent(self) -> str:
@@ -198,20 +172,22 @@ class Roster:
         silence = self._silence(partner, row)
         if silence is None:  # a row of BACH with no readable time
             silence = limit + 1
-        facts = {"alive": _alive(partner), "silence": silence if silence_counts else 0, "limit": limit}
+        facts = {"alive": session_alive(partner), "silence": silence if silence_counts else 0, "limit": limit}
         self._fire(name, "inspected", facts)
 
     def _try_name(self, name: str, caller: Caller, asked: str, by: Opener) -> Instance | None:
         partner = self._engine.instance(PARTNER, name)
         program = by is Opener.PROGRAM
-        if by is Opener.FIRST_COMMAND and _is_held(partner, caller, Opener.STARTUP):
+        if by is Opener.FIRST_COMMAND and is_held(partner, caller, Opener.STARTUP):
             by = Opener.STARTUP  # back from a time-out
         # A lease must outlive the shell of its one command, so such a shell is watched only after --startup.
         watched = None if caller.fleeting and by is Opener.FIRST_COMMAND else caller.process
         process = this_process() if program else watched
         session: dict[str, Any] = {
             "opened_by": by,
-            "processes": list(dict.fromkeys([*_living(partner), process] if process else _living(partner))),
+            "processes": list(
+                dict.fromkeys([*living_processes(partner), process] if process else living_processes(partner))
+            ),
             "since": self._engine.clock.now(),
         }
         if partner.state != "online":
@@ -228,7 +204,7 @@ class Roster:
             "asked": asked,
             "caller": caller.key,
             "holder": partner.context.get("owner"),
-            "alive": _alive(partner) or _terminal_lives(partner),
+            "alive": session_alive(partner) or terminal_lives(partner),
             "bach_row": partner.state != "online" and self._rows.online(name) is not None,
         }
         return self.beat(name) if self._fire(name, "clocked_in", facts) else None
@@ -250,7 +226,7 @@ class Roster:
 
     def _speak_for(self, partner: Instance, caller: Caller) -> Instance:
         """A bare name claims no caller's place, and no process is watched for it."""
-        facts: Facts = {"alive": _alive(partner), "processes": []}
+        facts: Facts = {"alive": session_alive(partner), "processes": []}
         if partner.state == "offline" or not partner.context:
             own = partner.context.get("owner") == caller.key
             facts = {
@@ -262,7 +238,7 @@ class Roster:
                 "since": self._engine.clock.now(),
             }
         elif partner.state == "crashed":
-            facts = {**_new_session(partner.context["task"]), "processes": _living(partner)}
+            facts = {**_new_session(partner.context["task"]), "processes": living_processes(partner)}
         self._fire(partner.name, "named", facts)
         return self.beat(partner.name)
 
@@ -283,37 +259,3 @@ class Roster:
 
 def _new_session(task: str | None) -> dict[str, Any]:
     return {"session": f"session_{os.urandom(6).hex()}", "task": task}
-
-
-def _default(mine: list[Instance]) -> Instance | None:
-    """A terminal keeps the name it clocked in under, whatever Python programs come and go in it."""
-    commands = (p for p in mine if p.context["opened_by"] in _COMMANDS and p.state != "offline")
-    programs = (p for p in mine if p.context["opened_by"] == Opener.PROGRAM and p.state == "online" and _alive(p))
-    return next(commands, None) or next(programs, None)
-
-
-def _is_held(partner: Instance, caller: Caller, by: Opener) -> bool:
-    return partner.state != "offline" and (partner.context.get("owner"), partner.context.get("opened_by")) == (
-        caller.key,
-        by,
-    )
-
-
-def _terminal_lives(partner: Instance) -> bool | None:
-    """Only for a name that the terminal itself was given."""
-    owner = partner.context["owner"] if partner.context.get("opened_by") in _COMMANDS else ""
-    return is_alive(owner.removeprefix(TERMINAL)) if owner.startswith(TERMINAL) else None
-
-
-def _alias(mine: list[Instance], asked: str) -> Instance | None:
-    return next((partner for partner in mine if asked in (partner.context["asked"], partner.name)), None)
-
-
-def _living(partner: Instance) -> list[str]:
-    return [process for process in partner.context.get("processes", ()) if is_alive(process) is not False]
-
-
-def _alive(partner: Instance) -> bool | None:
-    """Whether any process behind the session lives; None if there is none to watch."""
-    answers = {is_alive(process) for process in partner.context.get("processes", ())}
-    return True if True in answers else False if answers == {False} else None

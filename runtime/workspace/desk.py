@@ -21,6 +21,7 @@ from runtime.workspace.history import History
 from runtime.workspace.ledger import Ledger
 from runtime.workspace.locks import Locks
 from runtime.workspace.presence import Presences
+from runtime.workspace.unlocking import Unlocker
 from statemachines.partner import Effect, Opener
 
 TASK_LIMIT = 2000
@@ -45,6 +46,7 @@ class Desk:
         self.handshakes = Handshakes(self.engine, self.presences, self._warn_once)
         self._history = History(settings.data("history.db"), self.engine.clock)
         self.locks = Locks(self.ledger, self.roster, Backups(self._history, self._warn_once), self._task_of, warn)
+        self.unlocker = Unlocker(self.ledger, self.locks, warn)
         self.editor = Editor(self.locks, self._history, self.engine.clock)
         self.ledger.on_change = self._redraw
         self._beating: tuple[int, threading.Event, threading.Thread] | None = None

@@ -1,4 +1,4 @@
-"""The ways to take and free locks: leases, locks bound to the process, and force."""
+"""Taking locks and giving them back: as leases, or bound to the process."""
 
 import os
 import threading
@@ -8,18 +8,17 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 
-from runtime.errors import BachError, LockLost
+from runtime.errors import BachError
 from runtime.partners.roster import Roster
-from runtime.processes import pid_of, this_process
+from runtime.processes import this_process
 from runtime.staging import new_token
-from runtime.text import shell_word
 from runtime.workspace.backup import Backups
 from runtime.workspace.claim import Claim
 from runtime.workspace.holding import Holding
 from runtime.workspace.ledger import Ledger
-from runtime.workspace.lockfile import LockFile
 from runtime.workspace.paths import Target, shown
 from runtime.workspace.waiting import TicketExpired, Waiter
+from statemachines.core import Facts
 from statemachines.lock import Effect
 
 INHERITED_LOCKS = "BACH_LOCKS"
@@ -95,7 +94,7 @@ class Locks:
         if missing := [target for key, target in wanted.items() if key not in leases]:
             claims = self._acquire(partner, missing, timeout, backup, lease=True)
             with ExitStack() as undo:
-                undo.callback(self._release, claims, None, quietly=True)
+                undo.callback(self.release, claims, None, quietly=True)
                 self.back_up(Hold(claims))
                 for claim in claims:
                     self.confirm(claim)  # until now its file names this process, so that a crash frees it
@@ -128,7 +127,7 @@ class Locks:
             if hold.is_ours:
                 with hold.turn:
                     self._holds.discard(hold)
-                self._release(hold.claims, hold.action, quietly)
+                self.release(hold.claims, hold.action, quietly)
 
     def back_up(self, hold: Hold) -> None:
         for claim in hold.claims:
@@ -154,39 +153,15 @@ class Locks:
                     if cover.is_lease and self._holding.stands(cover):
                         self._holding.confirm(cover)
 
-    def unlock(self, partner: str, targets: Sequence[Target], force: bool) -> tuple[list[str], list[BachError]]:
-        """Returns the paths freed and the refusals. One refusal does not keep the other paths locked."""
-        keys = {target.key for target in targets}
-        freed: list[str] = []
-        refusals: list[BachError] = []
-        own = [lease for lease in self.leases(partner, "locked", "lost") if not keys or lease.target.key in keys]
-        for lease in own:
-            try:
-                self._release([lease], "edited", quietly=False)
-                freed.append(lease.target.path)
-            except LockLost as error:
-                if not force:
-                    refusals.append(error)
-        for target in targets:
-            if force:
-                freed += self._force(partner, target)
-            elif all(lease.target.key != target.key for lease in own):
-                try:
-                    freed += self._unlock_without_lease(partner, target)
-                except BachError as error:
-                    refusals.append(error)
-        return list(dict.fromkeys(freed)), refusals
-
     def end_leases(self, partner: str, session: str | None, trigger: str) -> list[str]:
         """Ends the leases of one session, or with None all of the partner's. Returns the paths freed."""
-        freed = []
-        for lease in self.leases(partner, "locked", "lost"):
-            if session in (None, lease.session):
-                if lease.backup and self._holding.stands(lease):
-                    self._keep_result(lease, "edited")
-                if Effect.REMOVE_FILE in self._ledger.fire(lease, trigger, {}):
-                    freed.append(lease.target.path)
-        return freed
+        leases = [lease for lease in self.leases(partner, "locked", "lost") if session in (None, lease.session)]
+        return [lease.target.path for lease in leases if self.take_away(lease, trigger, {})]
+
+    def take_away(self, claim: Claim, trigger: str, facts: Facts) -> bool:
+        """Ends a lock without its holder, whose work so far goes into history. Says whether it was held."""
+        self._keep_result(claim, "edited")
+        return Effect.REMOVE_FILE in self._ledger.fire(claim, trigger, facts)
 
     def _acquire(
         self, partner: str, targets: Sequence[Target], timeout: float | None, backup: bool, lease: bool
@@ -230,76 +205,22 @@ class Locks:
                 raise self._holding.refusal(cover)
         return covers
 
-    def _keep_result(self, claim: Claim, action: str) -> None:
+    def _keep_result(self, claim: Claim, action: str | None) -> None:
         try:
-            self._backups.after(claim, action)
+            if action and claim.backup and self._holding.stands(claim):
+                self._backups.after(claim, action)
         except BachError as error:
             self._warn(f"The new content of {shown(claim.target.path)} is not in history. {error.cause}")
 
-    def _release(self, claims: Sequence[Claim], action: str | None, quietly: bool) -> None:
+    def release(self, claims: Sequence[Claim], action: str | None, quietly: bool) -> None:
         failures = []
         for claim in claims:
             try:
                 try:
-                    if action and claim.backup and self._holding.stands(claim):
-                        self._keep_result(claim, action)
+                    self._keep_result(claim, action)
                 finally:
                     self._holding.release(claim)
             except BachError as error:
                 failures.append(error)
         if failures and not quietly:
             raise failures[0]
-
-    def _force(self, partner: str, target: Target) -> list[str]:
-        freed = []
-        for claim in self._ledger.claims("locked"):
-            if claim.target.overlaps(target) and not (claim.partner == partner and claim.is_lease):
-                if claim.backup and self._holding.stands(claim):
-                    self._keep_result(claim, "edited")
-                if self._ledger.fire(claim, "forced", {"by": partner}):
-                    freed.append(claim.target.path)
-                    self._warn(f"Broke {claim.partner}'s lock on {shown(claim.target.path)}.")
-        known = {claim.token for claim in self._ledger.claims("waiting", "locked")}
-        for lock in self._ledger.force_files(partner, target, lambda lock: lock.proven and lock.token not in known):
-            freed.append(lock.target.path)
-            self._warn(f"Broke {lock.partner}'s lock on {shown(lock.target.path)}.")
-        for lock in self._ledger.files.locks_on(target):
-            if not lock.proven and not self._ledger.is_over(lock):
-                raise BachError(
-                    f"{shown(lock.file)} has no matching agent line, so bach will not delete it.",
-                    "If it is a lock, delete it yourself; otherwise it stops blocking when it is stale.",
-                )
-        return freed
-
-    def _unlock_without_lease(self, partner: str, target: Target) -> list[str]:
-        """Removes a lock file that the partner wrote by hand, or that moved here with a renamed folder."""
-
-        def is_own(lock: LockFile) -> bool:
-            if not lock.proven or lock.process or (lock.partner, lock.target.key) != (partner, target.key):
-                return False
-            return not lock.token or bool(self._ledger.claims("free", "locked", "lost", token=lock.token))
-
-        removed = self._ledger.force_files(partner, target, is_own)
-        if removed:
-            return [target.path]
-        self._ledger.sweep()
-        name = shown(target.path)
-        remedy = f"Wait for it, or break it on record: bach llm unlock --force {shell_word(name)}"
-        claims = [claim for claim in self._ledger.claims("locked") if claim.target.overlaps(target)]
-        for claim in claims:
-            place = shown(claim.target.path)
-            if claim.partner == partner and claim.process:
-                raise BachError(f"The lock on {place} is bound to process {pid_of(claim.process)}.", remedy)
-            if claim.partner == partner:
-                raise BachError(
-                    f"{partner}'s lock is on {place}, not on {name}.", f"bach llm unlock {shell_word(place)}"
-                )
-        holders = [(claim.partner, claim.target) for claim in claims] + [
-            (lock.partner, lock.target)
-            for lock in self._ledger.files.locks_on(target)
-            if not self._ledger.is_over(lock)
-        ]
-        for holder, held in holders:
-            who = f"a session of {holder} in another database" if holder == partner else f"{holder}, not by {partner}"
-            raise BachError(f"{shown(held.path)} is locked by {who}.", remedy)
-        return []

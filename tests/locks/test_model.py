@@ -72,14 +72,14 @@ class Leases(RuleBasedStateMachine):
 
     @rule(partner=partners)
     def unlock_all(self, partner):
-        freed, refusals = self.desk.locks.unlock(partner, [], force=False)
+        freed, refusals = self.desk.unlocker.unlock(partner, [], force=False)
         assert sorted(freed) == sorted(self.path(path) for holder, path in self.held if holder == partner)
         assert len(refusals) == sum(holder == partner for holder, _ in self.lost)
         self.held, self.lost = ({lease for lease in leases if lease[0] != partner} for leases in (self.held, self.lost))
 
     @rule(path=paths)
     def force(self, path):
-        self.desk.locks.unlock("user", [resolve(self.path(path))], force=True)
+        self.desk.unlocker.unlock("user", [resolve(self.path(path))], force=True)
         self.take_away({lease for lease in self.held if overlap(lease[1], path)})
 
     @rule()

@@ -1,0 +1,97 @@
+"""What `unlock` means for a path: one's own lease, a file of one's own, another's lock, or none."""
+
+from collections.abc import Callable, Sequence
+
+from runtime.errors import BachError, LockLost
+from runtime.processes import pid_of
+from runtime.text import shell_word
+from runtime.workspace.ledger import Ledger
+from runtime.workspace.lockfile import LockFile
+from runtime.workspace.locks import Locks
+from runtime.workspace.paths import Target, shown
+
+
+class Unlocker:
+    def __init__(self, ledger: Ledger, locks: Locks, warn: Callable[[str], None]) -> None:
+        self._ledger = ledger
+        self._locks = locks
+        self._warn = warn
+
+    def unlock(self, partner: str, targets: Sequence[Target], force: bool) -> tuple[list[str], list[BachError]]:
+        """Returns the paths freed and the refusals. One refusal does not keep the other paths locked."""
+        keys = {target.key for target in targets}
+        freed: list[str] = []
+        refusals: list[BachError] = []
+        own = [lease for lease in self._locks.leases(partner, "locked", "lost") if not keys or lease.target.key in keys]
+        for lease in own:
+            try:
+                self._locks.release([lease], "edited", quietly=False)
+                freed.append(lease.target.path)
+            except LockLost as error:
+                if not force:
+                    refusals.append(error)
+        for target in targets:
+            if force:
+                freed += self._force(partner, target)
+            elif all(lease.target.key != target.key for lease in own):
+                try:
+                    freed += self._unlock_without_lease(partner, target)
+                except BachError as error:
+                    refusals.append(error)
+        return list(dict.fromkeys(freed)), refusals
+
+    def _force(self, partner: str, target: Target) -> list[str]:
+        freed = []
+        for claim in self._ledger.claims("locked"):
+            is_own_lease = claim.partner == partner and claim.is_lease
+            if (
+                claim.target.overlaps(target)
+                and not is_own_lease
+                and self._locks.take_away(claim, "forced", {"by": partner})
+            ):
+                freed.append(claim.target.path)
+                self._warn(f"Broke {claim.partner}'s lock on {shown(claim.target.path)}.")
+        known = {claim.token for claim in self._ledger.claims("waiting", "locked")}
+        for lock in self._ledger.force_files(partner, target, lambda lock: lock.proven and lock.token not in known):
+            freed.append(lock.target.path)
+            self._warn(f"Broke {lock.partner}'s lock on {shown(lock.target.path)}.")
+        for lock in self._ledger.files.locks_on(target):
+            if not lock.proven and not self._ledger.is_over(lock):
+                raise BachError(
+                    f"{shown(lock.file)} has no matching agent line, so bach will not delete it.",
+                    "If it is a lock, delete it yourself; otherwise it stops blocking when it is stale.",
+                )
+        return freed
+
+    def _unlock_without_lease(self, partner: str, target: Target) -> list[str]:
+        """Removes a lock file that the partner wrote by hand, or that moved here with a renamed folder."""
+
+        def is_own(lock: LockFile) -> bool:
+            if not lock.proven or lock.process or (lock.partner, lock.target.key) != (partner, target.key):
+                return False
+            return not lock.token or bool(self._ledger.claims("free", "locked", "lost", token=lock.token))
+
+        removed = self._ledger.force_files(partner, target, is_own)
+        if removed:
+            return [target.path]
+        self._ledger.sweep()
+        name = shown(target.path)
+        remedy = f"Wait for it, or break it on record: bach llm unlock --force {shell_word(name)}"
+        claims = [claim for claim in self._ledger.claims("locked") if claim.target.overlaps(target)]
+        for claim in claims:
+            place = shown(claim.target.path)
+            if claim.partner == partner and claim.process:
+                raise BachError(f"The lock on {place} is bound to process {pid_of(claim.process)}.", remedy)
+            if claim.partner == partner:
+                raise BachError(
+                    f"{partner}'s lock is on {place}, not on {name}.", f"bach llm unlock {shell_word(place)}"
+                )
+        holders = [(claim.partner, claim.target) for claim in claims] + [
+            (lock.partner, lock.target)
+            for lock in self._ledger.files.locks_on(target)
+            if not self._ledger.is_over(lock)
+        ]
+        for holder, held in holders:
+            who = f"a session of {holder} in another database" if holder == partner else f"{holder}, not by {partner}"
+            raise BachError(f"{shown(held.path)} is locked by {who}.", remedy)
+        return []
