@@ -32,3 +32,8 @@ def shell_word(text: str) -> str:
     import shlex
 
     return shlex.quote(text)
+
+
+def without_urls(text: str) -> str:
+    """For repeating what was typed in the wrong place: a URL may hold a password."""
+    return re.sub(r"://\S+", "://...", text)

@@ -29,6 +29,7 @@ class Effect(StrEnum):
     END_WORK = auto()
     FINISH_WORK = auto()
     RECLAIM_TORCH = auto()
+    STAND_BACK = auto()
     ANNOUNCE_HANDOVER = auto()
     RELEASE_TORCH = auto()
     REPORT_FAILURE = auto()
@@ -69,9 +70,14 @@ def no_longer_ours(holder_run: str | None, active: bool, run: str) -> bool:
     return holder_run != run or not active
 
 
-def lost_a_tie(standby: bool, epoch: int, holder_epoch: int | None, holder_run: str | None, run: str) -> bool:
-    """Another standby claimed the same epoch before either could see the other, and outranks this one."""
-    return standby and holder_epoch == epoch and holder_run not in (None, run)
+def claims_crossed(standby: bool, epoch: int, epoch_seen: int | None, holder_run: str | None, run: str) -> bool:
+    """This standby is outranked by a claim that was made before its own could be seen."""
+    return standby and epoch_seen is not None and epoch_seen < epoch and holder_run != run
+
+
+def left_by_a_standby(active: bool, holder_forced: bool | None, holder_run: str | None, run: str) -> bool:
+    """A standby that could not see this holder took the torch and has released it, all before the sync arrived."""
+    return not active and holder_forced is False and holder_run != run
 
 
 def could_expire(unconfirmed: float, limit: float) -> bool:
@@ -110,6 +116,7 @@ _END = (Effect.END_WORK,)
 _FAIL = (Effect.END_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
 _RELEASE = (Effect.FINISH_WORK, Effect.RELEASE_TORCH)
 _PAUSE = (Effect.PAUSE_WORK,)
+_STAND_BACK = (Effect.END_WORK, Effect.STAND_BACK)
 _HAND_OVER = (Effect.END_WORK, Effect.ANNOUNCE_HANDOVER)
 
 DAEMON = Machine(
@@ -121,7 +128,7 @@ DAEMON = Machine(
         State("standby", "The only daemon on this PC; waiting for the torch.", does=Activity.WATCH_TORCH),
         State("claiming", "Taking the torch, unless another standby is faster.", does=Activity.CLAIM_TORCH),
         State("torch_held", "Holds the torch and works.", does=Activity.KEEP_TORCH),
-        State("unsure", "Cannot confirm the torch; outward work is paused.", does=Activity.CONFIRM_TORCH),
+        State("unsure", "Cannot confirm the torch; starts no outward work.", does=Activity.CONFIRM_TORCH),
         State("torch_lost", "Another run has the torch.", does=Activity.WIND_DOWN),
         State("stopping", "Asked to stop.", does=Activity.WIND_DOWN),
         State("exit0", "Stopped on request, or with its tray or program.", exit_code=0, final=True),
@@ -145,12 +152,14 @@ DAEMON = Machine(
         Edge("claiming", "claim_refused", "standby", urgent=True),
         Edge("claiming", "store_failed", "exit1", when=cannot_mend_itself, then=_FAIL, urgent=True),
         Edge("torch_held", "looked", "unsure", when=no_record, then=_PAUSE, urgent=True),
-        Edge("torch_held", "looked", "standby", when=lost_a_tie, then=_END, urgent=True),
+        Edge("torch_held", "looked", "standby", when=claims_crossed, then=_STAND_BACK, urgent=True),
+        Edge("torch_held", "looked", "standby", when=left_by_a_standby, then=_STAND_BACK, urgent=True),
         Edge("torch_held", "looked", "torch_lost", when=no_longer_ours, then=_HAND_OVER, urgent=True),
         Edge("torch_held", "store_failed", "unsure", then=_PAUSE, urgent=True),
         Edge("torch_held", "woke", "unsure", when=long_gap, then=_PAUSE, urgent=True),
         Edge("unsure", "looked", "unsure", when=no_record, then=(Effect.RECLAIM_TORCH,), urgent=True),
-        Edge("unsure", "looked", "standby", when=lost_a_tie, then=_END, urgent=True),
+        Edge("unsure", "looked", "standby", when=claims_crossed, then=_STAND_BACK, urgent=True),
+        Edge("unsure", "looked", "standby", when=left_by_a_standby, then=_STAND_BACK, urgent=True),
         Edge("unsure", "looked", "torch_lost", when=no_longer_ours, then=_HAND_OVER, urgent=True),
         Edge("unsure", "looked", "torch_held", then=(Effect.RESUME_WORK,), urgent=True),
         Edge("unsure", "waited", "unsure", when=could_expire, then=_END, urgent=True),

@@ -60,11 +60,12 @@ class Daemon(Loop):
         self.effects = {
             Effect.SETTLE_IN: self._settle_in,
             Effect.START_WORK: self._start_work,
-            Effect.PAUSE_WORK: lambda _: logger.warning("Torch unsure; outward work is paused"),
+            Effect.PAUSE_WORK: lambda _: logger.warning("Torch unsure; no outward work is started"),
             Effect.RESUME_WORK: self._resume_work,
             Effect.END_WORK: lambda _: self._work.end(),
             Effect.FINISH_WORK: lambda _: self._work.finish(),
             Effect.RECLAIM_TORCH: self._reclaim_torch,
+            Effect.STAND_BACK: lambda facts: logger.warning("Outranked by a claim of {}; standing by", facts["holder"]),
             Effect.ANNOUNCE_HANDOVER: self._announce_handover,
             Effect.RELEASE_TORCH: self._release_torch,
             Effect.REPORT_FAILURE: self.report_failure,
@@ -110,6 +111,7 @@ class Daemon(Loop):
         try:
             record = self._seen = self._store.read()
         except StoreUnreachable as error:
+            self._silence.interrupt()
             self._store_failed("Cannot see the torch", error)
             return
         run = record.run if record else None
@@ -150,10 +152,9 @@ class Daemon(Loop):
             self._beat_at = sent_at
             self._work.extend(self.clock.since(sent_at))
             self._warn_of_conflicts()
-        holder_epoch = record.epoch if record else None
-        self._looked(
-            record, {"run": self._me.run, "standby": self._standby, "epoch": self._epoch, "holder_epoch": holder_epoch}
-        )
+        forced, epoch_seen = (record.forced, record.epoch_seen) if record else (None, None)
+        mine = {"run": self._me.run, "standby": self._standby, "epoch": self._epoch}
+        self._looked(record, {**mine, "holder_forced": forced, "epoch_seen": epoch_seen})
 
     def _looked(self, record: Record | None, facts: Facts) -> None:
         self._store_trouble = ""

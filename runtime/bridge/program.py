@@ -1,6 +1,7 @@
 """The user's program, which runs only while the torch is held. This is the daemon's end of its warden."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,8 +11,20 @@ from contextlib import suppress
 
 from runtime.bridge.warden import CUT_OFF
 from runtime.errors import BachError, explaining
+from runtime.text import without_urls
 
 KILL_SECONDS = 5
+
+
+def _check_script(path: str) -> None:
+    with suppress(OSError), open(path, "rb") as file:  # a program may be executable and not readable
+        head = file.read(256)
+        interpreter = re.match(rb"#![ \t]*([^ \t\n]+)", head)
+        if b"\0" not in head and not (interpreter and os.path.exists(interpreter[1])):
+            raise BachError(
+                f"{path} does not begin with #! and an interpreter that exists.",
+                "Mend that line, save it with Unix line ends, or put the interpreter first: -- sh SCRIPT",
+            )
 
 
 class Program:
@@ -19,7 +32,9 @@ class Program:
         """Fails before the torch is touched, so that a mistyped program does not unseat a working one."""
         executable = shutil.which(command[0])
         if executable is None:
-            raise BachError(f"There is no program {command[0]}.", "Check its name and the PATH.")
+            raise BachError(f"There is no program {without_urls(command[0])}.", "Check its name and the PATH.")
+        if sys.platform != "win32":
+            _check_script(executable)
         self.name = os.path.basename(command[0])
         self._command = [executable, *command[1:]]
         self._warden: subprocess.Popen[bytes] | None = None

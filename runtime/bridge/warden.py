@@ -5,6 +5,7 @@ the daemon writes `until TIME` to this process after each good heartbeat, and `e
 tree is also ended when that time passes, when the pipe closes, and when the program itself exits.
 """
 
+import ctypes
 import os
 import queue
 import signal
@@ -12,20 +13,21 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import psutil
 
 CUT_OFF = 200
 """The exit code when the time ran out. The program's own are passed on, up to 199."""
 CLOCK_SECONDS = 0.25
+_PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def _adopt_orphans() -> None:
     """So that a process which detaches itself is still found, or on Windows dies with this one."""
-    import ctypes
-
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
     elif sys.platform == "win32":
@@ -36,6 +38,12 @@ def _adopt_orphans() -> None:
         limits[4] = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
         kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
         kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))
+
+
+def _death_with_parent() -> Callable[[], object] | None:
+    if sys.platform != "linux":
+        return None
+    return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _living() -> list[psutil.Process]:
@@ -83,7 +91,7 @@ def _follow_program(news: queue.SimpleQueue[tuple[str, float]], program: subproc
 
 def main(grace: float, command: list[str]) -> int:
     news: queue.SimpleQueue[tuple[str, float]] = queue.SimpleQueue()
-    signal.signal(signal.SIGTERM, lambda *_: news.put(("exit", 128 + signal.SIGTERM)))
+    signal.signal(signal.SIGTERM, lambda *_: None)  # it is in the group that it, or the program, signals
     _adopt_orphans()
     threading.Thread(target=_follow_daemon, args=(news, grace), daemon=True).start()
     program, code = None, CUT_OFF
@@ -100,7 +108,7 @@ def main(grace: float, command: list[str]) -> int:
         by_wall, by_monotonic = number, time.monotonic() + number - time.time()
         if program is None and news.empty() and number > time.time():
             try:
-                program = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+                program = subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_death_with_parent())
             except OSError as error:
                 print(f"Cannot run {command[0]}: {error.strerror}.", file=sys.stderr)
                 return 126

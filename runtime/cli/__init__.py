@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from runtime.cli.call import Call, complain
 from runtime.cli.commands import COMMANDS, DEFAULTS
 from runtime.errors import BachError, UsageError, file_error
+from runtime.text import without_urls
 
 USAGE_ERROR = 64
 
@@ -100,7 +101,7 @@ def _find(words: list[str]) -> tuple[str, list[str]]:
         return DEFAULTS[group], flags + rest
     import difflib
 
-    typed = " ".join([group, *rest[: group in DEFAULTS]])
+    typed = without_urls(" ".join([group, *rest[: group in DEFAULTS]]))
     close = difflib.get_close_matches(typed, COMMANDS, n=1)
     raise UsageError(
         f"bach has no command {typed}.", "".join(f"Did you mean bach {name}? " for name in close) + "See: bach --help"

@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -11,7 +10,7 @@ from typing import Any, NoReturn
 
 from runtime.errors import BachError, UsageError
 from runtime.settings import parse_seconds
-from runtime.text import printable
+from runtime.text import printable, without_urls
 
 _LITERAL = "\0"
 """Marks the words after `--` for argparse. No real argument can hold it."""
@@ -78,7 +77,7 @@ class Call(argparse.ArgumentParser):
         dashed = "required" in message or "unrecognized" in message
         dashed &= any(word.startswith("-") for word in self.words) and bool(self._get_positional_actions())
         dashes = " Put -- before a name or text that starts with a dash." * dashed
-        message = re.sub(r"://\S+", "://...", message.replace(_LITERAL, ""))  # a URL may hold a password
+        message = without_urls(message.replace(_LITERAL, ""))
         raise UsageError(f"{self.prog}: {message}.", f"See: {self.prog} --help.{dashes}")
 
     def add_timeout(self, default: str = "the setting lock_wait_seconds, 60") -> None:

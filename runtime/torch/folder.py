@@ -33,6 +33,8 @@ _CONFLICT_COPY = re.compile(r"claim-[0-9a-f]{16}.+\.json")
 class _Claim:
     epoch: int
     forced: bool
+    made_ms: int
+    epoch_seen: int
     run: str
     released: bool
     beats: int
@@ -40,9 +42,10 @@ class _Claim:
     at: str
 
     @property
-    def rank(self) -> tuple[int, bool, str, bool, int]:
-        """Between claims the first three decide; the others order the versions of one claim."""
-        return self.epoch, self.forced, self.run, self.released, self.beats
+    def rank(self) -> tuple[int, bool, int, str, bool, int]:
+        """The last two order the versions of one claim. In a tie, the later forcer wins, or the earlier standby."""
+        when = self.made_ms if self.forced else -self.made_ms
+        return self.epoch, self.forced, when, self.run, self.released, self.beats
 
 
 def _read_claim(path: str) -> _Claim | None:
@@ -80,7 +83,9 @@ class FolderStore(Store):
         if claim is None:
             return None
         age = max(0.0, self._clock.now() - (parse_time(claim.at) or self._clock.now()))
-        return Record(claim.pc, claim.run, claim.epoch, not claim.released, str(claim.beats), age)
+        return Record(
+            claim.pc, claim.run, claim.epoch, not claim.released, str(claim.beats), age, claim.forced, claim.epoch_seen
+        )
 
     def seize(self, claimant: Claimant, *, force: bool, seen: Record | None = None) -> Seizure | None:
         previous = self.read()
@@ -89,8 +94,9 @@ class FolderStore(Store):
             if not force and previous and not previous.unchanged_since(seen):
                 return None
             now = self._clock.now()
-            epoch = max(previous.epoch + 1 if previous else 1, int(now * 1000) if force else 0)
-            self._write(_Claim(epoch, force, claimant.run, False, 0, claimant.pc, utc_text(now)))
+            now_ms, epoch_seen = int(now * 1000), previous.epoch if previous else 0
+            epoch = max(epoch_seen + 1, now_ms if force else 0)
+            self._write(_Claim(epoch, force, now_ms, epoch_seen, claimant.run, False, 0, claimant.pc, utc_text(now)))
             # Standbys all see a release at about the same time, and each must see the others' claims.
             pending = (self._clock.monotonic() + (0 if force else self._settle_seconds), Seizure(epoch, previous))
         elif not (previous and previous.is_claim_of(claimant)):
@@ -139,7 +145,7 @@ class FolderStore(Store):
 
     def _learn(self, *claims: _Claim | None) -> None:
         self._highest = max(filter(None, (self._highest, *claims)), key=lambda claim: claim.rank, default=None)
-        if self._highest and (not self._remembered or self._remembered.rank[:4] != self._highest.rank[:4]):
+        if self._highest and (not self._remembered or self._remembered.rank[:-1] != self._highest.rank[:-1]):
             with suppress(OSError):  # then this process alone remembers
                 make_private_folder(os.path.dirname(self._memory))
                 put(self._memory, _spelt(self._highest))

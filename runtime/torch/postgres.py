@@ -5,6 +5,7 @@ Each runs in a thread with a deadline of its own: against a frozen server, the t
 the server are not enough. NOTIFY only makes a daemon look sooner.
 """
 
+import re
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -20,6 +21,7 @@ DEADLINE_SECONDS = 3.0
 RECONNECT_SECONDS = 1.0
 
 # The epoch is UNIQUE, so FOR KEY SHARE holds back a take-over, which changes it, and not a heartbeat.
+# Row locks have no queue, and overlapping fences would starve a take-over. The advisory lock has one.
 _SET_UP = """
 DO $set_up$ BEGIN
     PERFORM pg_advisory_xact_lock(hashtext('bach_torch'));
@@ -34,6 +36,7 @@ DO $set_up$ BEGIN
         );
         CREATE OR REPLACE FUNCTION bach_fence(mine bigint) RETURNS void LANGUAGE plpgsql AS $fence$ BEGIN
             PERFORM set_config('idle_in_transaction_session_timeout', '2000', true);
+            PERFORM pg_advisory_xact_lock_shared(hashtext('bach_fence'));
             PERFORM FROM bach_torch WHERE epoch = mine AND active FOR KEY SHARE;
             IF NOT FOUND THEN
                 RAISE EXCEPTION 'epoch % no longer holds the torch', mine;
@@ -52,13 +55,17 @@ _SEIZE = f"""
 UPDATE bach_torch AS taken
 SET epoch = former.epoch + CASE WHEN former.run = %(run)s AND former.active THEN 0 ELSE 1 END,
     pc = %(pc)s, run = %(run)s, active = true, beat = clock_timestamp()
-FROM (SELECT * FROM bach_torch FOR UPDATE) AS former
+FROM (
+    SELECT * FROM bach_torch WHERE (SELECT true FROM pg_advisory_xact_lock(hashtext('bach_fence'))) FOR UPDATE
+) AS former
 WHERE %(force)s OR former.run IS NULL OR former.run = %(run)s
     OR (former.run, former.active, extract(epoch FROM former.beat)::text)
         = (%(seen_run)s::text, %(seen_active)s::boolean, %(seen_beat)s::text)
 RETURNING {_RECORD.format("former")}, taken.epoch, {_TELL}"""
 # A refused connection has no SQLSTATE, only the server's words.
-_LASTING = ("authentication failed", "no password supplied", "does not exist", "pg_hba.conf", "invalid ")
+_LASTING = re.compile(
+    "authentication failed|no password supplied|does not exist|pg_hba.conf|invalid |bad value|does not support SSL"
+)
 
 _Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -143,9 +150,10 @@ class PostgresStore(Store):
             ) from None
         except psycopg.Error as error:
             text = self._address.without_secrets(" ".join(str(error).split()[:60]))
-            lasting = (error.sqlstate or "")[:2] in ("42", "3F") or any(words in text for words in _LASTING)
+            lasting = (error.sqlstate or "")[:2] in ("42", "3F") or _LASTING.search(text)
             raise (StoreUnusable if lasting else StoreUnreachable)(
-                f"Cannot use {self.name}: {text}.", "Check the address, the password and the user's rights."
+                f"Cannot use {self.name}: {text}.",
+                "Check the address, the user's rights, and the password in the URL or in PGPASSWORD.",
             ) from None
         return rows
 

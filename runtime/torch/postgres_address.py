@@ -30,11 +30,12 @@ class Address:
         scheme, _, rest = url.partition("://")
         try:
             parsed = psycopg.conninfo.conninfo_to_dict(f"{scheme.lower()}://{rest}")
-        except psycopg.Error:
+        except (psycopg.Error, UnicodeError):
             raise malformed from None
         parameters = {key: str(value) for key, value in parsed.items()}
         user, host, port, database = (parameters.get(key, "") for key in ("user", "host", "port", "dbname"))
-        if not rest or re.search("[@/?]", rest.rpartition("@")[0]) or not re.fullmatch(r"[\d,]*", port):
+        runs_on = re.search("[@/?]", rest.rpartition("@")[0]) or re.search("[=&]", user + host + database)
+        if not rest or runs_on or not re.fullmatch(r"[\d,]*", port):
             raise malformed
         server = f"[{host}]" if ":" in host else quote(host, safe=",")
         name = f"postgresql://{quote(user)}{'@' * bool(user)}{server}{':' * bool(port)}{port}/{quote(database)}"

@@ -1,5 +1,7 @@
 """How long a holder has been silent."""
 
+import math
+
 from runtime.clock import Clock
 from runtime.torch.store import Record
 
@@ -30,3 +32,7 @@ class Silence:
             self._seconds += now - self._looked_at
         self._seen, self._looked_at = record, now
         return self._seconds
+
+    def interrupt(self) -> None:
+        """A look has failed. What kept this PC from the store may have kept the holder from it too."""
+        self._looked_at = -math.inf

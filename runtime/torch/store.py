@@ -43,6 +43,9 @@ class Record:
     """Changes with every heartbeat."""
     age: float
     """Seconds since that heartbeat, by the holder's clock against ours."""
+    forced: bool | None = None
+    epoch_seen: int | None = None
+    """The highest epoch that the claimant knew of. Only a store that can lag tells this, and `forced`."""
 
     def is_claim_of(self, claimant: Claimant) -> bool:
         return self.active and self.run == claimant.run

@@ -1,9 +1,13 @@
 """Real daemons on each kind of store."""
 
+import itertools
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from runtime.torch.silence import Silence
+from runtime.torch.store import Record
 from tests.daemon.pcs import PC
 from tests.world import freeze, thaw, until
 
@@ -41,3 +45,12 @@ def test_a_frozen_holder_blocks_no_take_over_and_wakes_to_exit_2(world, setting)
     thaw(holder)
     assert holder.wait(timeout=30) == 2
     assert b.bach("torch", "status", "--json").json["holder"] == "PC-B"
+
+
+def test_a_standby_counts_no_silence_during_an_outage_and_believes_no_age_after_one():
+    clock = SimpleNamespace(monotonic=itertools.count().__next__)
+    silence, record = Silence(clock, believe_age=True), Record("PC-A", "run", 1, True, "beat", age=999)
+    silence.interrupt()
+    assert [silence.of(record), silence.of(record)] == [0, 1]
+    silence.interrupt()
+    assert [silence.of(record), silence.of(record)] == [1, 2]

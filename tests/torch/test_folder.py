@@ -1,6 +1,7 @@
 import json
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from runtime.clock import Clock
 from runtime.settings import load_settings
 from runtime.torch.choice import choose_store
-from runtime.torch.store import Claimant, StoreUnreachable
+from runtime.torch.store import Claimant, ClaimPending, StoreUnreachable
 from tests.daemon.pcs import PC
 from tests.world import until
 
@@ -124,10 +125,49 @@ def test_a_standby_does_not_believe_the_date_of_a_holder_whose_clock_is_behind(w
     assert pc.runs() == [["starting", "standby"]]
 
 
-def test_a_standby_that_learns_late_that_it_lost_a_tie_stands_by_again(world, folder):
+def claim_apart(world, name, force=False, release=False, copy_of=None):
+    """Makes a claim in a copy of the folder that the sync does not reach, and returns that copy."""
+    apart = world.root / f"apart-{name}"
+    shutil.copytree(copy_of, apart) if copy_of else apart.mkdir()
+    side = store(apart, name)
+    with suppress(ClaimPending):
+        side.seize(B, force=force, seen=side.read())
+    if release:
+        side.release(B)
+    return apart
+
+
+def deliver(apart, folder):
+    for file in apart.iterdir():
+        if not (folder / file.name).exists():
+            shutil.copy(file, folder)
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_a_standby_that_learns_late_of_an_earlier_claim_stands_by_again(world, folder, force):
+    earlier = claim_apart(world, "b", force)
     pc = PC(world, "PC-A", f"folder:{folder}", torch_expiry_seconds=4, heartbeat_seconds=1)
     daemon = pc.start("--standby")
-    (file,) = folder.glob("claim-*")
-    (folder / f"claim-{'0' * 16}.json").write_text(json.dumps(json.loads(file.read_text()) | {"run": "z"}))
-    until(lambda: pc.runs()[0][:5] == ["starting", "standby", "claiming", "torch_held", "standby"])
+    deliver(earlier, folder)
+    until(lambda: "Outranked by a claim of PC-B" in pc.log)
+    assert pc.runs()[0][:5] == ["starting", "standby", "claiming", "torch_held", "standby"]
     assert daemon.poll() is None
+
+
+def test_a_standby_that_starts_behind_the_sync_does_not_unseat_an_earlier_standby(world, folder):
+    with suppress(ClaimPending):
+        (holder := store(folder, "a")).seize(A, force=False)
+    time.sleep(0.02)
+    deliver(claim_apart(world, "b"), folder)
+    assert holder.read().is_claim_of(A)
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_a_holder_takes_back_what_an_offline_standby_took_and_released_but_not_what_a_person_did(world, folder, force):
+    pc = PC(world, "PC-A", f"folder:{folder}", torch_expiry_seconds=4, heartbeat_seconds=1)
+    daemon = pc.start()
+    deliver(claim_apart(world, "b", force, release=True, copy_of=folder), folder)
+    if force:
+        assert daemon.wait(timeout=30) == 2
+    else:
+        until(lambda: pc.runs()[0][2:] == ["torch_held", "standby", "claiming", "torch_held"])

@@ -1,7 +1,7 @@
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -84,6 +84,24 @@ def test_the_fence_refuses_a_former_holders_writes_and_a_frozen_one_blocks_no_ta
             later.execute("SELECT bach_fence(%s)", [epoch])
 
 
+def test_fenced_transactions_that_always_overlap_do_not_starve_a_take_over(postgres_url):
+    def write_until_refused():
+        with suppress(psycopg.errors.RaiseException), psycopg.connect(postgres_url, autocommit=True) as connection:
+            while not over.is_set():
+                connection.execute("SELECT bach_fence(1), pg_sleep(0.2)")
+
+    over = threading.Event()
+    with opened(postgres_url) as store:
+        store.seize(A, force=True)
+        for _ in range(4):
+            threading.Thread(target=write_until_refused).start()
+            time.sleep(0.05)
+        try:
+            assert store.seize(B, force=True).epoch == 2
+        finally:
+            over.set()
+
+
 def test_a_watcher_is_told_of_a_take_over_and_of_a_release(postgres_url):
     told = threading.Event()
     with opened(postgres_url) as watcher, opened(postgres_url) as other:
@@ -115,10 +133,16 @@ def test_the_password_reaches_no_log_event_or_status(world, postgres_url):
         (postgres_url.replace("%2F", "/"), "malformed"),
         (postgres_url.replace("%40", "%zz"), "malformed"),
         ("postgresql://bach:s3cr/db", "malformed"),
+        (postgres_url.replace("%40", "%ff"), "malformed"),
+        (postgres_url + "&password=s3cr", "malformed"),
+        (postgres_url + "?connect_timeout=soon", "connect_timeout"),
+        (postgres_url + "?sslmode=require", "SSL"),
         ("host=127.0.0.1 password=s3cr", "not one that bach knows"),
     ):
         outputs.append(pc.ask("--torch", url).refuses(words))
     outputs.append(pc.ask(postgres_url).refuses("unrecognized"))
+    outputs.append(pc.ask("--", postgres_url).refuses("no program"))
+    outputs.append(world.attempt("torch", postgres_url).refuses("no command", code=64))
     assert "s3cr" not in str(outputs)
     assert [file for file in pc.home.rglob("*") if file.is_file() and b"s3cr" in file.read_bytes()] == []
 

@@ -40,6 +40,19 @@ def test_a_mistyped_program_does_not_unseat_the_holder(world, pc, shared):
     assert holder.poll() is None
 
 
+@posix
+@pytest.mark.parametrize("script", ["echo hi\n", "#!/bin/sh\r\necho hi\r\n", "#!/no/such/shell\n"])
+def test_a_script_that_cannot_start_is_refused_before_the_torch_is_touched(world, pc, shared, script):
+    world.file("bot", script).chmod(0o755)
+    pc.ask("--", "./bot").refuses("#!")
+    assert not shared.exists()
+
+
+@posix
+def test_a_program_that_signals_its_own_group_keeps_its_exit_code(pc):
+    pc.ask("--", "sh", "-c", "trap '' TERM; kill 0; sleep 0.2").expect(0)
+
+
 def test_a_standby_starts_its_program_only_with_the_torch(world, pc, shared):
     other = PC(world, "PC-B", f"sqlite:{shared}", **QUICK)
     other.start()
@@ -72,11 +85,16 @@ def test_the_whole_process_tree_ends(world, pc, shared, cause, code):
 
 
 @linux
-def test_the_program_ends_with_its_warden(world, pc):
+@pytest.mark.parametrize("daemon_too", [False, True])
+def test_the_program_ends_with_its_warden(world, pc, daemon_too):
     daemon = pc.start("--", "sh", "-c", "mkdir a-1-$$ b-1-$$ c-1-$$; exec sleep 120")
     tree = tree_of(world)
-    psutil.Process(daemon.pid).children()[0].kill()
-    assert daemon.wait(timeout=30) == 1
+    (warden,) = psutil.Process(daemon.pid).children()
+    if daemon_too:
+        warden.suspend()
+        daemon.kill()
+    warden.kill()
+    assert daemon.wait(timeout=30) == (-9 if daemon_too else 1)
     until(lambda: all(map(is_gone, tree)), seconds=1)
 
 
