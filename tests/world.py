@@ -260,7 +260,7 @@ class World:
 
 
 def finish(process, stdin=""):
-    out, err = process.communicate(stdin, timeout=240)
+    out, err = process.communicate(stdin, timeout=120)
     return Result(process.returncode, out, err)
 
 
