@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 from runtime.errors import BachError, explaining
 from runtime.processes import host_name
@@ -23,6 +23,12 @@ class Settings:
     lock_wait_seconds: float = 60
     presence_seconds: float = 120
     partner_seconds: float = 300
+    sections: Mapping[str, object] = field(default_factory=dict, repr=False)
+    """Unchecked until the bridge reads them, so that a mistake in one stops no lock."""
+
+    @property
+    def config(self) -> str:
+        return os.path.join(self.home, "config.toml")
 
     def data(self, *parts: str) -> str:
         return os.path.join(self.home, "data", *parts)
@@ -33,7 +39,8 @@ class Settings:
         return min(30, self.presence_seconds / 3, self.partner_seconds / 3, self.lock_stale_seconds / 3)
 
 
-KEYS = tuple(key for key in Settings.__annotations__ if key not in ("home", "database"))
+KEYS = tuple(key for key in Settings.__annotations__ if key not in ("home", "database", "sections"))
+SECTIONS = ("connectors", "responder")
 
 
 def make_private_folder(path: str) -> None:
@@ -49,13 +56,14 @@ def load_settings(**flags: str | None) -> Settings:
     database = _place(os.environ.get("BACH_DB") or os.path.join(home, "data", "bach.db"))
     config = os.path.join(home, "config.toml")
     given: dict[str, tuple[object, str]] = {key: (value, config) for key, value in _read_config(config)}
+    sections = {name: given.pop(name)[0] for name in SECTIONS if name in given}
     for key in KEYS:
         if variable := os.environ.get(f"BACH_{key.upper()}"):
             given[key] = (variable, f"BACH_{key.upper()}")
         if (flag := flags.get(key)) is not None:
             given[key] = (flag, f"--{key}")
     values = {key: _checked(key, value, origin) for key, (value, origin) in given.items()}
-    settings = Settings(home, database, **{"pc_name": host_name(), **values})  # type: ignore[arg-type]
+    settings = Settings(home, database, sections=sections, **{"pc_name": host_name(), **values})  # type: ignore[arg-type]
     if settings.heartbeat_seconds >= settings.torch_expiry_seconds:
         origins = {given[key][1] for key in ("heartbeat_seconds", "torch_expiry_seconds") if key in given}
         raise BachError(
@@ -70,19 +78,28 @@ def _place(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def _read_config(path: str) -> Iterator[tuple[str, object]]:
-    if not os.path.exists(path):
-        return
-    import tomllib
+def plain_key(spelling: str) -> str:
+    return spelling.strip().lower().replace("-", "_")
 
+
+def config_text(path: str) -> str:
     with explaining(f"read {path}"), open(path, "rb") as file:
         raw = file.read(CONFIG_LIMIT + 1)
     if len(raw) > CONFIG_LIMIT:
         raise BachError(f"{path} is larger than 1 MiB.", "Replace it with a file of settings, or delete it.")
     try:
-        table = tomllib.loads("\n".join(raw.decode("utf-8-sig").splitlines()))
+        return "".join(f"{line}\n" for line in raw.decode("utf-8-sig").splitlines())
     except UnicodeDecodeError:
         raise BachError(f"{path} is not UTF-8 text.", "Save it again with the encoding UTF-8.") from None
+
+
+def _read_config(path: str) -> Iterator[tuple[str, object]]:
+    if not os.path.exists(path):
+        return
+    import tomllib
+
+    try:
+        table = tomllib.loads(config_text(path))
     except tomllib.TOMLDecodeError as error:
         raise BachError(
             f"{path} is not valid TOML: {error}.",
@@ -90,8 +107,8 @@ def _read_config(path: str) -> Iterator[tuple[str, object]]:
         ) from None
     seen: set[str] = set()
     for spelling, value in table.items():
-        key = spelling.strip().lower().replace("-", "_")
-        if key not in KEYS:
+        key = plain_key(spelling)
+        if key not in (*KEYS, *SECTIONS):
             raise _unknown_key(path, spelling, value)
         if key in seen:
             raise BachError(f"{path}: {key} is set twice.", "Remove one of the two lines.")
@@ -103,7 +120,10 @@ def _unknown_key(path: str, key: str, value: object) -> BachError:
     import difflib
 
     if isinstance(value, dict):
-        return BachError(f"{path}: unknown section [{key}].", "Remove that heading; settings stand at the top.")
+        return BachError(
+            f"{path}: unknown section [{key}].",
+            "Remove that heading. The sections are [connectors.NAME] and [responder].",
+        )
     close = difflib.get_close_matches(key.lower(), KEYS, n=1)
     remedy = f"Did you mean {close[0]}?" if close else f"Remove it. The keys are {', '.join(KEYS)}."
     return BachError(f"{path}: unknown key {key}.", remedy)

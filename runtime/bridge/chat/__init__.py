@@ -1,0 +1,1 @@
+"""The daemon's work: messages between chats and this PC's agents."""

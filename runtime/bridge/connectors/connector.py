@@ -1,0 +1,90 @@
+"""What every connector offers.
+
+The bridge polls, stores the batch, and only then acknowledges it. A batch that was not acknowledged must
+come again, unless `reading_consumes`. One thread polls and acknowledges, while others send and show typing.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from runtime.bridge.connectors.options import Options
+from runtime.errors import BachError
+
+
+class Trouble(BachError):
+    """A call failed. `lasting`: trying again will not help. `unknown`: it may have taken effect all the same."""
+
+    def __init__(
+        self, cause: str, remedy: str = "", *, lasting: bool = False, unknown: bool = False, retry_after: float = 0
+    ) -> None:
+        super().__init__(cause, remedy)
+        self.lasting = lasting
+        self.unknown = unknown
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Incoming:
+    key: str
+    """The same on every PC and at every reading, and different for every other message of this service."""
+    chat: str
+    reference: str
+    """What `send` needs to answer this very message."""
+    sender_ids: tuple[str, ...]
+    """Any of them on the allow list admits the sender. The first is shown."""
+    text: str | None
+    """None for a picture, a voice message and the like."""
+    sent_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    messages: Sequence[Incoming] = ()
+    """Oldest first, from anyone. Messages that were reported before may be among them."""
+    marks: Mapping[str, int] = field(default_factory=dict)
+    """Where a later poll, on any PC, may begin once this batch is stored. Of two marks the higher counts."""
+    skipped: str | None = None
+    """A sentence for the status, if something could not be read as a message."""
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    chat: str
+    text: str
+    key: str
+    """At most 25 characters, and the same each time that this text is tried."""
+    reference: str | None = None
+
+
+class Connector(ABC):
+    text_limit: int
+    """The longest text of one `send`, as `size` counts it."""
+    reading_consumes = False
+    """The service forgets a message as it hands it over."""
+    poll_waits = False
+    """A poll returns when a message arrives or `poll_seconds` have passed, so no pause need follow it."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+
+    @abstractmethod
+    def check(self) -> str:
+        """Proves the token and the settings without reading or sending a message. Returns the account's name."""
+
+    @abstractmethod
+    def poll(self, marks: Mapping[str, int]) -> Batch: ...
+
+    def acknowledge(self, batch: Batch) -> None:  # noqa: B027
+        pass
+
+    @abstractmethod
+    def send(self, message: Outgoing) -> None:
+        """As plain text that notifies nobody by a mention."""
+
+    def show_typing(self, chat: str) -> None:  # noqa: B027
+        pass
+
+    @staticmethod
+    def size(text: str) -> int:
+        return len(text.encode("utf-16-le")) // 2

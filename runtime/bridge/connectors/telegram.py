@@ -1,0 +1,116 @@
+"""Telegram's Bot API, by long polling.
+
+Telegram keeps the cursor: a poll's `offset` confirms all updates before it. No offset is stored, because
+update ids start anew after an idle week. A message is known by its bot, chat and number instead.
+"""
+
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+from runtime.bridge.connectors.connector import Batch, Connector, Incoming, Outgoing
+from runtime.bridge.connectors.options import Options
+from runtime.bridge.connectors.web import Reply, Web
+
+# What a person can send besides text. Other messages without text are the service's own, as when someone joins.
+_MEDIA = ("photo", "voice", "audio", "video", "video_note", "document", "sticker", "location", "contact", "poll")
+# In a group, a bot is addressed as "@some_bot text" or "/status@some_bot".
+_BOT_NAME = re.compile(r"^@\w+bot\s+|^(/\w+)@\w+bot\b", re.IGNORECASE)
+
+
+class Telegram(Connector):
+    text_limit = 4096
+    poll_waits = True
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._web = Web(options)
+        self._offset: int | None = None
+        self._offset_if_stored: int | None = None
+
+    def check(self) -> str:
+        with self._web.reading():
+            name = f"@{self._result(self._call('getMe', {}))['username']}"
+            if self._result(self._call("getWebhookInfo", {}))["url"]:
+                raise self._web.trouble(
+                    f"sends the messages of {name} to a webhook",
+                    "Use another bot, or call deleteWebhook if nothing needs it.",
+                    lasting=True,
+                )
+        return name
+
+    def poll(self, marks: Mapping[str, int]) -> Batch:
+        seconds = min(50, math.ceil(self.options.poll_seconds))
+        # allowed_updates would otherwise stay as the bot's last user left it.
+        asked: dict[str, object] = {"timeout": seconds, "limit": 100, "allowed_updates": ["message"]}
+        if self._offset is not None:
+            asked["offset"] = self._offset
+        with self._web.reading():
+            updates = list(self._result(self._call("getUpdates", asked, seconds)))
+            # After an empty answer all is confirmed, and an old offset could confirm a new, lower id unread.
+            self._offset_if_stored = int(updates[-1]["update_id"]) + 1 if updates else None
+        messages = [message for message in map(self._message, updates) if message]
+        skipped = "telegram sent an update that is no message." if len(messages) < len(updates) else None
+        return Batch(messages, skipped=skipped)
+
+    def acknowledge(self, batch: Batch) -> None:
+        self._offset = self._offset_if_stored
+
+    def send(self, message: Outgoing) -> None:
+        # Telegram fetches a link to preview it, which would let an agent's text call any address.
+        asked = {"chat_id": _chat(message.chat), "text": message.text, "link_preview_options": {"is_disabled": True}}
+        quoting = {}
+        if message.reference:
+            quoting = {"reply_parameters": {"message_id": int(message.reference), "allow_sending_without_reply": True}}
+        reply = self._call("sendMessage", asked | quoting)
+        if upgraded_group := _parameter(reply, "migrate_to_chat_id"):
+            reply = self._call("sendMessage", {**asked, "chat_id": upgraded_group})
+        with self._web.reading():
+            self._result(reply)
+
+    def show_typing(self, chat: str) -> None:
+        self._call("sendChatAction", {"chat_id": _chat(chat), "action": "typing"})
+
+    def _message(self, update: Any) -> Incoming | None:
+        with suppress(LookupError, TypeError, ValueError, AttributeError, OverflowError):
+            message = update["message"]
+            chat, number, text = int(message["chat"]["id"]), int(message["message_id"]), message.get("text")
+            if text is not None or any(kind in message for kind in _MEDIA):
+                return Incoming(
+                    key=f"{self.options.token.partition(':')[0]}:{chat}:{number}",
+                    chat=str(chat),
+                    reference=str(number),
+                    sender_ids=(str(int(message["from"]["id"])),),
+                    text=_BOT_NAME.sub(r"\1", text) if text and chat < 0 else text and str(text),
+                    sent_at=float(int(message["date"])),
+                )
+        return None
+
+    def _call(self, method: str, asked: Mapping[str, object], waiting: float = 0) -> Reply:
+        return self._web.call("POST", f"/bot{quote(self.options.token, safe=':')}/{method}", asked, waiting)
+
+    def _result(self, reply: Reply) -> Any:
+        if reply.status == 200:
+            return reply.data["result"]
+        detail = reply.data.get("description") if isinstance(reply.data, dict) else None
+        if reply.status == 409:
+            raise self._web.trouble(
+                f"answered 409: {detail}",
+                "Another program polls this bot or has set a webhook. Give all PCs the same torch store.",
+            )
+        if reply.status == 404:  # how Telegram answers a token of the wrong shape
+            raise self._web.trouble("answered 404", "Check the token and base_url.", lasting=True)
+        raise self._web.refusal(reply, detail, _parameter(reply, "retry_after"))
+
+
+def _chat(chat: str) -> int | str:
+    return chat if chat.startswith("@") else int(chat)
+
+
+def _parameter(reply: Reply, name: str) -> Any:
+    with suppress(LookupError, TypeError):
+        return reply.data["parameters"][name]
+    return None

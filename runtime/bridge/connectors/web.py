@@ -1,0 +1,86 @@
+"""JSON over HTTP, with every failure turned into a `Trouble` that holds no token."""
+
+import json
+import math
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+
+from runtime.bridge.connectors.connector import Trouble
+from runtime.bridge.connectors.options import Options
+
+REPLY_LIMIT = 16 * 2**20
+WAIT_LIMIT = 86400.0
+_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    data: Any
+    """None unless the body is JSON."""
+
+
+class Web:
+    def __init__(self, options: Options, headers: Mapping[str, str] | None = None) -> None:
+        self._options = options
+        # A proxy from the environment could not reach this PC's own ports.
+        is_local = urlsplit(options.base_url).hostname in ("127.0.0.1", "localhost", "::1")
+        self._client = httpx2.Client(headers=headers, trust_env=not is_local)
+
+    def call(self, method: str, path: str, body: object = None, waiting: float = 0) -> Reply:
+        """Returns a reply of any status. `waiting` is how long the service has been asked to hold it back."""
+        seconds = self._options.timeout_seconds + waiting
+        deadline, content = time.monotonic() + seconds, bytearray()
+        try:
+            with self._client.stream(method, self._options.base_url + path, json=body, timeout=seconds) as response:
+                for chunk in response.iter_bytes():
+                    content += chunk
+                    if len(content) > REPLY_LIMIT or time.monotonic() > deadline:
+                        raise self.trouble("sends a reply that does not end", unknown=True)
+        except _NEVER_LEFT as error:
+            raise self.trouble(f"cannot be reached: {error}", "Check the network and base_url.") from None
+        except httpx2.TimeoutException:
+            raise self.trouble(f"gave no answer within {seconds:g} s", unknown=True) from None
+        except httpx2.HTTPError as error:
+            raise self.trouble(f"broke off: {error}", unknown=True) from None
+        data = None
+        with suppress(ValueError, RecursionError):
+            data = json.loads(content)
+        return Reply(response.status_code, response.headers, data)
+
+    def refusal(self, reply: Reply, detail: object = None, retry_after: object = None) -> Trouble:
+        """What a status other than success usually means."""
+        words = f"answered {reply.status}" + (f": {str(detail).rstrip('.')}" if detail else "")
+        if reply.status == 429:
+            return self.trouble(words, retry_after=wait_of(retry_after or reply.headers.get("retry-after")) or 1)
+        if reply.status >= 500 or reply.status == 408:
+            return self.trouble(words, unknown=True)
+        return self.trouble(words, "Check the token." if reply.status == 401 else "Check the settings.", lasting=True)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Around code that takes a reply apart."""
+        try:
+            yield
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+            raise self.trouble("sent a reply that makes no sense", "Check base_url.", unknown=True) from None
+
+    def trouble(self, words: str, remedy: str = "", **nature: Any) -> Trouble:
+        if self._options.token:
+            words = words.replace(self._options.token, "***")
+        return Trouble(f"{self._options.name} {words[:300]}.", remedy, **nature)
+
+
+def wait_of(value: object) -> float:
+    """A service's number of seconds to wait, or 0 if it is none."""
+    with suppress(ValueError):
+        seconds = float(str(value))
+        return min(max(seconds, 0.0), WAIT_LIMIT) if math.isfinite(seconds) else 0.0
+    return 0.0
