@@ -49,6 +49,8 @@ class Icon:
 
     def run(self) -> None:
         threading.Thread(target=self._follow, daemon=True).start()
+        if self._backend == "xorg":  # which starts _appear before it has noted the thread that it needs for it
+            self._icon._thread = threading.current_thread()
         self._icon.run(self._appear)
 
     def _appear(self, _: object) -> None:

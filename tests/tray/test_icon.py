@@ -1,4 +1,5 @@
 import itertools
+import sys
 import time
 
 import psutil
@@ -134,3 +135,16 @@ def test_without_a_full_desktop_there_is_one_message_and_supervision_goes_on(wor
     tray.terminate()
     assert finish(tray).expect(0).out.count("WARNING") == 1
     until(lambda: not list(pc.temp.glob("*.lock")))
+
+
+@linux
+def test_the_xorg_icon_appears_though_its_main_thread_is_held_up(world):
+    script = """if True:
+        import pystray, runpy, time
+        mark_ready = pystray.Icon._mark_ready
+        pystray.Icon._mark_ready = lambda icon: (mark_ready(icon), time.sleep(0.5))
+        runpy.run_module("tray.icon", run_name="__main__")
+    """
+    icon = world.spawn([sys.executable, "-c", script], PYSTRAY_BACKEND="xorg", **Desktop(world).env)
+    print('{"notice": ["title", "text"]}', file=icon.stdin, flush=True)
+    assert "has no menu" in icon.stdout.readline()
