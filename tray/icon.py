@@ -3,6 +3,7 @@
 import html
 import json
 import os
+import queue
 import shutil
 import sys
 import tempfile
@@ -18,6 +19,8 @@ from tray.view import View
 
 NOTICE_SECONDS = 6
 """Windows takes a notification away with its icon, so the icon outstays the tray for this long."""
+LAST_SECONDS = NOTICE_SECONDS + 2
+"""So long after the tray, the icon ends even if a desktop library hangs."""
 HOST_SECONDS = 3
 """At log-in the panel may start after the tray."""
 LIST_LIMIT = 20
@@ -39,8 +42,18 @@ def _cut(text: str, length: int) -> str:
     return text if len(units) <= 2 * length else units[: 2 * (length - 3)].decode("utf-16-le", "ignore") + "..."
 
 
+def _listen(lines: queue.SimpleQueue[bytes]) -> NoReturn:
+    """Calls no desktop library, so it always sees the tray go."""
+    for line in sys.stdin.buffer:
+        lines.put(line)
+    lines.put(b"")
+    time.sleep(LAST_SECONDS)
+    _end()
+
+
 class Icon:
-    def __init__(self, pystray: Any) -> None:
+    def __init__(self, pystray: Any, lines: queue.SimpleQueue[bytes]) -> None:
+        self._lines = lines
         self._pystray = pystray
         self._backend: str = pystray.Icon.__module__.rpartition("._")[2]
         self._icon = pystray.Icon("bach", picture("waiting"), "bach")
@@ -54,7 +67,10 @@ class Icon:
         self._icon.run(self._appear)
 
     def _appear(self, _: object) -> None:
-        self._icon.visible = True
+        try:
+            self._icon.visible = True
+        except Exception as error:
+            _fail(error)
         self._ready.set()
         time.sleep(HOST_SECONDS)
         if not has_tray_host(self._backend):
@@ -66,9 +82,8 @@ class Icon:
     def _follow(self) -> NoReturn:
         noticed_at = -float(NOTICE_SECONDS)
         try:
-            for line in sys.stdin.buffer:
-                if not self._ready.wait(timeout=10):
-                    break
+            while line := self._lines.get():
+                self._ready.wait()
                 message = json.loads(line)
                 if "view" in message:
                     self._show(View(**message["view"]))
@@ -79,7 +94,7 @@ class Icon:
             if sys.platform == "win32":
                 self._icon.visible = False  # or it would linger until the mouse passes over it
         except Exception as error:
-            _tell("trouble", f"The icon has failed: {error!r}.")
+            _fail(error)
         _end()
 
     def _notify(self, title: str, text: str) -> None:
@@ -133,6 +148,11 @@ class Icon:
             self._notify("No program opens the log", f"It is {log}")
 
 
+def _fail(error: Exception) -> NoReturn:
+    _tell("trouble", f"The icon has failed: {error!r}.")
+    _end()
+
+
 def _end() -> NoReturn:
     """Not a plain exit: after a failed start, pystray leaves a thread that would be waited for for ever."""
     shutil.rmtree(_SCRATCH, ignore_errors=True)
@@ -141,10 +161,12 @@ def _end() -> NoReturn:
 
 if __name__ == "__main__":
     _SCRATCH = tempfile.tempdir = tempfile.mkdtemp(prefix="bach-icon-")  # pystray keeps its pictures in files
+    _LINES = queue.SimpleQueue[bytes]()
+    threading.Thread(target=_listen, args=(_LINES,), daemon=True).start()
     try:
         import pystray
 
-        Icon(pystray).run()
+        Icon(pystray, _LINES).run()
     except Exception as error:  # without a display, the import raises an error of Xlib's own
         if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
             _tell(

@@ -148,3 +148,16 @@ def test_the_xorg_icon_appears_though_its_main_thread_is_held_up(world):
     icon = world.spawn([sys.executable, "-c", script], PYSTRAY_BACKEND="xorg", **Desktop(world).env)
     print('{"notice": ["title", "text"]}', file=icon.stdin, flush=True)
     assert "has no menu" in icon.stdout.readline()
+
+
+@linux
+def test_an_icon_that_hangs_on_a_frozen_display_ends_after_its_tray(world, pc):
+    desktop = Desktop(world, panel=False)
+    psutil.Process(desktop.screen.pid).suspend()
+    tray = pc.tray(**desktop.env)
+    pc.until("torch_held")
+    icon = icon_of(tray)
+    tray.terminate()
+    finish(tray).expect(0)
+    until(lambda: not icon.is_running() or icon.status() == psutil.STATUS_ZOMBIE)
+    assert list(pc.temp.iterdir()) == []
