@@ -28,7 +28,7 @@ class Charge:
         self._complaints: IO[bytes] | None = None
 
     @classmethod
-    def start(cls, daemons: Runs, standby: bool) -> "Charge":
+    def start(cls, daemons: Runs, standby: bool, torch: str) -> "Charge":
         """The tray names the run, so that the daemon is coupled to it from its first moment."""
         charge = cls(daemons, os.urandom(6).hex(), None)
         charge.couple()
@@ -36,7 +36,7 @@ class Charge:
             charge._complaints = tempfile.TemporaryFile()  # noqa: SIM115
             charge._child = spawn_module(
                 ["runtime.daemon", "--run-id", charge.run, *["--standby"] * standby],
-                {"BACH_TORCH": daemons.engine.settings.torch},  # not a flag, which everyone could read
+                {"BACH_TORCH": torch},  # not a flag, which everyone could read
                 stderr=charge._complaints,
             )
         charge._process = identify(charge._child.pid)

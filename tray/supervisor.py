@@ -1,6 +1,6 @@
 """Drives the tray machine. It works the same with and without an icon."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from loguru import logger
 
@@ -10,9 +10,10 @@ from runtime.bridge.log import TRAY_LOG, open_log
 from runtime.bridge.loop import Loop
 from runtime.bridge.requests import Request
 from runtime.bridge.runs import Runs
-from runtime.errors import DatabaseUnavailable
+from runtime.errors import BachError, DatabaseUnavailable
 from runtime.eventlog.engine import Engine
 from runtime.processes import pid_of, this_process
+from runtime.torch.choice import choose_store
 from statemachines.core import Facts
 from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY, Activity, Effect
@@ -36,6 +37,7 @@ class Supervisor(Loop):
         self._daemons = Runs(engine, DAEMON, lock_path(DAEMON.name))
         self._charge = Charge(self._daemons, "none", None)
         self._display = Display(inbox)
+        self._torch = self.settings.torch
         self._failures = 0
         self._cause = ""
         self._moved_at = self._started_at = self._viewed_at = self.clock.monotonic()
@@ -81,11 +83,12 @@ class Supervisor(Loop):
     def _find_daemon(self) -> bool:
         with suppress(DatabaseUnavailable):  # then a daemon of our own will say what is wrong
             if run := self._daemons.live():
-                return self.fire("daemon_found", {"daemon": run.name, "daemon_process": run.context["process"]})
+                found = {"daemon": run.name, "daemon_process": run.context["process"], "store": run.context["store"]}
+                return self.fire("daemon_found", found)
         return False
 
     def _start_daemon(self, standby: bool) -> bool:
-        self._charge = Charge.start(self._daemons, standby)
+        self._charge = Charge.start(self._daemons, standby, self._torch)
         self._started_at = self.clock.monotonic()
         return self.fire("daemon_started", {"daemon": self._charge.run})
 
@@ -116,6 +119,12 @@ class Supervisor(Loop):
         self._started_at = self.clock.monotonic()
         self._charge.couple()
         logger.info("Adopted the running daemon (PID {})", pid_of(facts["daemon_process"]))
+        self._torch = facts["store"]  # a successor on another store would hold a second torch
+        with suppress(BachError), closing(choose_store(self.settings, self.clock)) as own:
+            if own.name == self._torch:
+                self._torch = self.settings.torch  # which has the password
+            else:
+                logger.warning("Its torch is {}, not {}; restarts will use its torch", self._torch, own.name)
 
     def _kill_daemon(self, _: Facts) -> None:
         logger.warning("The daemon has not stopped after {} s; killing it", STOP_SECONDS)

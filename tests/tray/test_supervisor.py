@@ -56,6 +56,17 @@ def test_a_restart_does_not_take_the_torch_back_from_a_pc_that_took_it_meanwhile
     assert (pc.runs()[-1], other.poll()) == (["starting", "standby"], None)
 
 
+def test_an_adopted_daemon_is_restarted_on_its_own_torch_store(world, pc):
+    store = f"sqlite:{world.root / 'shared.db'}"
+    PC(world, "PC-B", store).start()
+    pc.start("--standby", "--torch", store, reaching="standby")
+    pc.tray("--headless")
+    pc.until("supervising", "tray")
+    pc.daemon().kill()
+    pc.until("standby", runs=2)
+    assert pc.ask("--status", "--json").json["torch"]["holder"] == "PC-B"
+
+
 def test_a_daemon_that_always_fails_is_tried_five_times_and_the_tray_says_why(pc):
     tray = pc.tray("--headless", "--torch", "carrier-pigeon")
     pc.until("failed", "tray")
