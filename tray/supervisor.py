@@ -1,6 +1,7 @@
 """Drives the tray machine. It works the same with and without an icon."""
 
 from contextlib import closing, suppress
+from functools import partial
 
 from loguru import logger
 
@@ -19,6 +20,7 @@ from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY, Activity, Effect
 from tray.charge import Charge
 from tray.display import Display
+from tray.lookout import Lookout
 from tray.view import view_of
 
 WATCH_SECONDS = 0.25
@@ -37,6 +39,7 @@ class Supervisor(Loop):
         self._daemons = Runs(engine, DAEMON, lock_path(DAEMON.name))
         self._charge = Charge(self._daemons, "none", None)
         self._display = Display(inbox)
+        self._lookout = Lookout(self.settings, self.clock)
         self._torch = self.settings.torch
         self._failures = 0
         self._cause = ""
@@ -76,7 +79,8 @@ class Supervisor(Loop):
             logger.info("Tray: {}", self.journal.state.name)
         if self._display.is_open and (moved or now - self._viewed_at >= VIEW_SECONDS):
             self._viewed_at = now
-            self._display.show(view_of(self.engine, self.journal, self._charge.run, self._cause))
+            holder = partial(self._lookout.holder, self._torch)
+            self._display.show(view_of(self.engine, self.journal, self._charge.run, self._cause, holder))
             self.engine.database.close()
         return moved
 

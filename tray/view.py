@@ -1,7 +1,8 @@
 """What the icon shows: the tray's and the daemon's state, in words and as one of five looks."""
 
 import os
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from runtime.bridge.log import DAEMON_LOG, TRAY_LOG
@@ -10,7 +11,6 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.journal import Journal
 from runtime.partners.roster import Roster
 from runtime.text import one_line
-from runtime.torch.choice import store_named
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
 
@@ -20,6 +20,7 @@ _TRAY_STATES = {
     "paused": ("paused", "Paused"),
     "failed": ("failed", "Failed. {cause}"),
     "quitting": ("paused", "Quitting"),
+    "exit0": ("paused", "Quitting"),
     "exit2": ("paused", "Torch handed over"),
 }
 _DAEMON_STATES = {
@@ -42,33 +43,25 @@ class View:
     log: str
 
 
-def view_of(engine: Engine, tray: Journal, daemon_run: str, cause: str) -> View:
+def view_of(engine: Engine, tray: Journal, daemon_run: str, cause: str, holder: Callable[[], str]) -> View:
     daemon = Instance(daemon_run, DAEMON.initial, None, "", {}, 0)
     partners, locks = [], []
     with suppress(BachError):
-        daemon = engine.instance(DAEMON, daemon_run)
+        if tray.state.name == "supervising":  # the log leaves a killed daemon in the state that it died in
+            daemon = engine.instance(DAEMON, daemon_run)
         partners = [f"{other.name}: {other.task}" if other.task else other.name for other in Roster(engine).online()]
         locks = [f"{lock.context['partner']}: {lock.context['path']}" for lock in engine.instances(LOCK, "locked")]
     look, state = _TRAY_STATES.get(tray.state.name) or _DAEMON_STATES.get(daemon.state, ("waiting", "Starting"))
     triggers = [trigger for trigger in ("torch_asked", "pause_asked", "resume_asked") if tray.accepts(trigger)]
+    if daemon.state in ("torch_held", "unsure"):  # it would not act on the request
+        triggers.remove("torch_asked")
     logs = [engine.settings.data("logs", name) for name in (DAEMON_LOG, TRAY_LOG)]
     return View(
         look=look,
         state=one_line(state.format(cause=cause)),
-        torch=one_line(_torch(engine, daemon)),
+        torch=one_line(f"Torch: {engine.settings.pc_name} (this PC)" if look == "holding" else f"Torch: {holder()}"),
         partners=[one_line(partner) for partner in partners],
         locks=[one_line(lock) for lock in locks],
-        triggers=[trigger for trigger in triggers if (look, trigger) != ("holding", "torch_asked")],
+        triggers=triggers,
         log=logs[look == "failed" or not os.path.exists(logs[0])],  # a daemon that cannot start has logged nothing
     )
-
-
-def _torch(engine: Engine, daemon: Instance) -> str:
-    if daemon.state == "torch_held":
-        return f"Torch: {engine.settings.pc_name} (this PC)"
-    try:
-        with closing(store_named(daemon.context.get("store"), engine.settings, engine.clock)) as store:
-            record = store.read()
-    except BachError:
-        return "Torch: store unreachable"
-    return f"Torch: {record.pc if record and record.active else 'free'}"

@@ -1,11 +1,14 @@
 import itertools
+import socket
 import sys
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 
 from runtime.api import Partner
+from runtime.clock import Clock
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.journal import Journal
 from runtime.settings import load_settings
@@ -13,6 +16,7 @@ from statemachines.tray import TRAY
 from tests.daemon.pcs import PC
 from tests.tray.desktop import Desktop
 from tests.world import finish, linux, until
+from tray.lookout import Lookout
 from tray.pictures import LOOKS, picture
 from tray.view import view_of
 
@@ -33,19 +37,47 @@ def test_the_looks_differ_in_shape_as_well_as_in_colour():
     assert len(set(LOOKS.values())) == 5
 
 
+def view_after(daemon_run, *steps):
+    """What a tray shows that has started this daemon and then taken these steps."""
+    engine = Engine(load_settings())
+    journal = Journal(engine, TRAY, engine.run)
+    for step in (("lock_taken", {"standby": True}), ("daemon_started", {}), *steps):
+        journal.fire(*step)
+    lookout = Lookout(engine.settings, engine.clock)
+    until(lambda: lookout.holder("sqlite") != "unknown")
+    with closing(engine.database):
+        return view_of(engine, journal, daemon_run, "", lambda: lookout.holder("sqlite"))
+
+
 def test_the_view_names_the_holder_the_partners_and_the_locks(world, pc):
     PC(world, "PC-B").start()
     pc.start("--standby", reaching="standby")
-    engine = Engine(load_settings())
-    journal = Journal(engine, TRAY, "run")
-    journal.fire("lock_taken", {"standby": True})
-    journal.fire("daemon_started", {})
     with Partner("claude", task="two\nlines") as me, me.lock("a"):
-        view = view_of(engine, journal, pc.ask("--status", "--json").json["run"], "")
-    engine.database.close()
+        view = view_after(pc.ask("--status", "--json").json["run"])
     assert (view.look, view.state, view.torch) == ("waiting", "Standing by", "Torch: PC-B")
     assert (view.partners, view.locks) == (["claude: two lines"], [f"claude: {world.project / 'a'}"])
     assert view.triggers == ["torch_asked", "pause_asked"]
+
+
+def test_a_daemon_that_was_killed_is_not_shown_as_the_holder(world, pc):
+    daemon = pc.start()
+    run = pc.ask("--status", "--json").json["run"]
+    assert view_after(run).triggers == ["pause_asked"]
+    pc.daemon().kill()
+    daemon.wait()
+    world.sql("UPDATE bridge_session_lock SET pc_name = 'PC-B'")
+    paused = [("pause_asked", {}), ("daemon_exited", {"code": -9})]
+    assert view_after(run, *paused).torch == "Torch: PC-B"
+    assert view_after(run, *paused, ("resume_asked", {})).look == "waiting"
+
+
+def test_the_lookout_does_not_wait_for_a_store_that_is_silent(world):
+    pytest.importorskip("psycopg")
+    lookout = Lookout(load_settings(), Clock())
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        store = f"postgresql://bach@127.0.0.1:{silent.getsockname()[1]}/bach"
+        assert lookout.holder(store) == "unknown"
+    until(lambda: lookout.holder(store) == "store unreachable")
 
 
 @linux
