@@ -135,7 +135,7 @@ def test_the_daemon_releases_the_torch_and_exits_within_2_seconds_of_its_trays_d
     if adopted:
         pc.start()
     tray = supervised(pc)
-    until(lambda: list(world.home.rglob("*.tray")))
+    until(lambda: any(coupling.read_text() for coupling in world.home.rglob("*.tray")))
     tray.kill()
     until(lambda: pc.runs()[0][-1] == "exit0", seconds=2)
     assert world.sql("SELECT is_active FROM bridge_session_lock") == [(0,)]
