@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from tray.desktop import has_tray_host, open_file
 from tray.pictures import picture
 from tray.view import View
+from tray.xorg import mend_xorg
 
 NOTICE_SECONDS = 6
 """Windows takes a notification away with its icon, so the icon outstays the tray for this long."""
@@ -62,8 +63,8 @@ class Icon:
 
     def run(self) -> None:
         threading.Thread(target=self._follow, daemon=True).start()
-        if self._backend == "xorg":  # which starts _appear before it has noted the thread that it needs for it
-            self._icon._thread = threading.current_thread()
+        if self._backend == "xorg":
+            mend_xorg(self._icon)
         self._icon.run(self._appear)
 
     def _appear(self, _: object) -> None:

@@ -161,6 +161,8 @@ def test_without_a_full_desktop_there_is_one_message_and_supervision_goes_on(wor
         desktop.screen.terminate()
     until(lambda: words in pc.tray_log)
     pc.until("torch_held")
+    if lack == "menus":
+        desktop.until_icon_has(LOOKS["holding"])
     pc.daemon().kill()
     pc.until("torch_held", runs=2)
     time.sleep(0.5)
