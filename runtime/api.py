@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
 
+from runtime.bridge.chat import post
 from runtime.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout
 from runtime.partners.mail import Message
 from runtime.partners.names import fold
@@ -159,8 +160,12 @@ class Partner:
         return [other for other in desk.roster.online() if other.name != self._name]
 
     def send(self, to: str, text: str) -> list[Message]:
-        """Sends to one partner, or with "all" to each that is online. Returns what was stored."""
-        return self._at_work().mail.send(self._name, to, text)
+        """Sends to one partner, with "all" to each that is online, or to a connector. Returns what was stored."""
+        return post.send(self._at_work(), self._name, to, text)
+
+    def reply(self, message_id: int, text: str) -> list[Message]:
+        """Answers the sender of a message, which may be a chat, and marks the message read."""
+        return post.reply(self._at_work(), self._name, message_id, text)
 
     def inbox(self, *, mark_read: bool = False) -> list[Message]:
         """The unread messages, oldest first. With `mark_read`, each is returned only once."""

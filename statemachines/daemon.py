@@ -181,7 +181,7 @@ DAEMON = Machine(
         "looked": "The daemon has read the torch's record, after a heartbeat where one was due.",
         "store_failed": "The store could not be read or written.",
         "woke": "The loop came round again.",
-        "waited": "The torch is still unconfirmed while the program runs.",
+        "waited": "The torch is still unconfirmed while the bridge or the program is at work.",
         "program_ended": "The program after `--` has ended.",
         "stop_asked": "Ctrl-C, SIGTERM or `--stop`.",
         "force_asked": "A person chose Take the torch in the tray.",

@@ -174,11 +174,11 @@ class World:
             pytest.skip("Wine has no git")
         return self.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words]).expect(0).out
 
-    def spawn(self, command, **env):
+    def spawn(self, command, quiet=False, **env):
         process = subprocess.Popen(
             list(map(str, command)),
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdout=subprocess.DEVNULL if quiet else subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             cwd=self.project,
@@ -254,7 +254,7 @@ class World:
                             member.kill()
                 process.kill()
             process.wait()
-            for pipe in (process.stdin, process.stdout, process.stderr):
+            for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
                 with suppress(OSError):
                     pipe.close()
 

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 from loguru import logger
 
+from runtime.bridge.chat.bridge import Bridge
+from runtime.bridge.chat.plan import Plan
 from runtime.bridge.inbox import Inbox
 from runtime.bridge.instance_lock import InstanceLock
 from runtime.bridge.log import DAEMON_LOG, open_log
@@ -34,11 +36,13 @@ class Daemon(Loop):
         inbox: Inbox,
         standby: bool,
         program: Program | None = None,
+        plan: Plan | None = None,
     ) -> None:
         super().__init__(engine, DAEMON, lock, inbox, min(LOOK_SECONDS, engine.settings.heartbeat_seconds / 2))
         self._store = store
         self._standby = standby
-        self._work = Work(engine.settings, program)
+        self._bridge = Bridge(engine, store, plan or Plan(), self._wake)
+        self._work = Work(engine.settings, program, self._bridge)
         self._epoch = 0
         self._warned: set[str] = set()
         self._me = Claimant(engine.settings.pc_name, engine.run)
@@ -60,12 +64,12 @@ class Daemon(Loop):
         self.effects = {
             Effect.SETTLE_IN: self._settle_in,
             Effect.START_WORK: self._start_work,
-            Effect.PAUSE_WORK: lambda _: logger.warning("Torch unsure; no outward work is started"),
+            Effect.PAUSE_WORK: self._pause_work,
             Effect.RESUME_WORK: self._resume_work,
             Effect.END_WORK: lambda _: self._work.end(),
             Effect.FINISH_WORK: lambda _: self._work.finish(),
             Effect.RECLAIM_TORCH: self._reclaim_torch,
-            Effect.STAND_BACK: lambda facts: logger.warning("Outranked by a claim of {}; standing by", facts["holder"]),
+            Effect.STAND_BACK: self._stand_back,
             Effect.ANNOUNCE_HANDOVER: self._announce_handover,
             Effect.RELEASE_TORCH: self._release_torch,
             Effect.REPORT_FAILURE: self.report_failure,
@@ -131,7 +135,8 @@ class Daemon(Loop):
     def _keep_torch(self) -> None:
         gap, self._woke_at = self.clock.since(self._woke_at), self.clock.mark()
         if not self.fire("woke", {"gap": round(gap, 3), "limit": SLEEP_GAP_SECONDS}):
-            self._look(beat=self.clock.since(self._beat_at) >= self.settings.heartbeat_seconds)
+            is_due = self.clock.since(self._beat_at) >= self.settings.heartbeat_seconds
+            self._look(beat=is_due or self._bridge.wants_beat)
 
     def _confirm_torch(self) -> None:
         if self._work.is_started:
@@ -144,7 +149,9 @@ class Daemon(Loop):
     def _look(self, beat: bool) -> None:
         sent_at = self.clock.mark()
         try:
-            record = self._store.renew(self._me) if beat else self._store.read()
+            record = self._store.renew(self._me, self._bridge.cursors()) if beat else self._store.read()
+            if record and record.is_claim_of(self._me):
+                self._bridge.confirm(sent_at, beat)
         except StoreUnreachable as error:
             self._store_failed("Heartbeat failed (DB problem)", error)
             return
@@ -177,8 +184,11 @@ class Daemon(Loop):
         if warning := sync_warning(self.settings, self._store.name):
             logger.warning("{}", warning)
         self._warn_of_conflicts()
-        self._store.watch(lambda: self.inbox.put(("hint", {})))  # no trigger: it only ends the pause
+        self._store.watch(self._wake)
         self.close_dead_runs()
+
+    def _wake(self) -> None:
+        self.inbox.put(("hint", {}))  # no trigger: it only ends the pause
 
     def _warn_of_conflicts(self) -> None:
         for warning in conflict_warnings(self.settings, self._store):
@@ -192,7 +202,12 @@ class Daemon(Loop):
         if facts["taken_from"]:
             how = f", {'force takeover' if facts['forced'] else 'takeover'} from {facts['taken_from']}"
         logger.info("Torch acquired (epoch {}{})", facts["epoch"], how)
+        self._bridge.last_holder = facts["last_holder"]
         self._work.start(self._epoch, self.clock.since(self._beat_at))
+
+    def _pause_work(self, _: Facts) -> None:
+        self._bridge.pause()
+        logger.warning("Torch unsure; no outward work is started")
 
     def _resume_work(self, _: Facts) -> None:
         logger.info("Torch confirmed; work resumes")
@@ -201,6 +216,11 @@ class Daemon(Loop):
     def _announce_handover(self, facts: Facts) -> None:
         taker = "another program" if facts["holder_run"] == facts["run"] else facts["holder"]
         logger.warning("TORCH LOST: {} took the torch", taker)
+        self._bridge.give_notice(f"Torch handed over to {taker}", always=True)
+
+    def _stand_back(self, facts: Facts) -> None:
+        logger.warning("Outranked by a claim of {}; standing by", facts["holder"])
+        self._bridge.give_notice(f"Torch handed over to {facts['holder']}", always=False)
 
     def _reclaim_torch(self, _: Facts) -> None:
         with suppress(StoreUnreachable):  # the next look reports it
@@ -219,4 +239,6 @@ class Daemon(Loop):
 
 def _seizure_facts(seizure: Seizure) -> Facts:
     previous = seizure.previous
-    return {"epoch": seizure.epoch, "taken_from": previous.pc if previous and previous.active else None}
+    last_holder = previous.pc if previous else None
+    taken_from = last_holder if previous and previous.active else None
+    return {"epoch": seizure.epoch, "taken_from": taken_from, "last_holder": last_holder}

@@ -1,4 +1,7 @@
-"""The user's program, which runs only while the torch is held. This is the daemon's end of its warden."""
+"""A program that runs only while the torch is held: the user's, or the responder.
+
+This is the daemon's end of its warden.
+"""
 
 import os
 import re
@@ -8,6 +11,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 from runtime.bridge.warden import CUT_OFF
 from runtime.errors import BachError, explaining
@@ -27,14 +31,19 @@ def _check_script(path: str) -> None:
             )
 
 
+def find_program(name: str) -> str:
+    executable = shutil.which(name)
+    if executable is None:
+        raise BachError(f"There is no program {without_urls(name)}.", "Check its name and the PATH.")
+    if sys.platform != "win32":
+        _check_script(executable)
+    return os.path.abspath(executable)
+
+
 class Program:
     def __init__(self, command: list[str]) -> None:
         """Fails before the torch is touched, so that a mistyped program does not unseat a working one."""
-        executable = shutil.which(command[0])
-        if executable is None:
-            raise BachError(f"There is no program {without_urls(command[0])}.", "Check its name and the PATH.")
-        if sys.platform != "win32":
-            _check_script(executable)
+        executable = find_program(command[0])
         self.name = os.path.basename(command[0])
         self._command = [executable, *command[1:]]
         self._warden: subprocess.Popen[bytes] | None = None
@@ -45,22 +54,33 @@ class Program:
 
     def start(self, epoch: int, seconds: float, grace: float) -> None:
         """It may run for so many seconds unless that is extended, and is killed `grace` after it is told to end."""
+        self.launch(grace, env={**os.environ, "BACH_TORCH_EPOCH": str(epoch)})
+        self.extend(seconds)
+
+    def launch(self, grace: float, **surroundings: Any) -> None:
+        """Starts the warden, which starts the program when it is first given time."""
         with explaining(f"start {self.name}"):
             self._warden = subprocess.Popen(
                 [sys.executable, "-P", "-m", "runtime.bridge.warden", str(grace), *self._command],
-                env={**os.environ, "BACH_TORCH_EPOCH": str(epoch)},
                 stdin=subprocess.PIPE,
                 bufsize=0,
                 start_new_session=True,  # what kills the daemon's group must leave the warden to clean up
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                **surroundings,
             )
-        self.extend(seconds)
+
+    def feed(self, content: bytes) -> None:
+        """The program's standard input."""
+        self._tell(f"input {content.hex()}")
 
     def extend(self, seconds: float) -> None:
         self._tell(f"until {time.time() + seconds}")
 
-    def outcome(self) -> tuple[int | None] | None:
+    def outcome(self, waiting: float = 0) -> tuple[int | None] | None:
         """None while it runs. Then its exit code, or None for that if its time had run out."""
+        deadline = time.monotonic() + waiting
+        while self._warden and self._warden.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.005)
         if self._warden is None or (code := self._warden.poll()) is None:
             return None
         self.end(0)
@@ -84,4 +104,6 @@ class Program:
     def _tell(self, line: str) -> None:
         if self._warden and self._warden.stdin:
             with suppress(OSError):
-                self._warden.stdin.write(f"{line}\n".encode())
+                unwritten = f"{line}\n".encode()
+                while unwritten:
+                    unwritten = unwritten[self._warden.stdin.write(unwritten) :]

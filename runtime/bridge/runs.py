@@ -8,8 +8,14 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.event import Event
 from runtime.processes import is_alive, pid_of
 from statemachines.core import Machine
+from statemachines.daemon import DAEMON
 
 STOP_SECONDS = 15
+
+
+def is_torch_here(engine: Engine) -> bool:
+    """Whether a live daemon that uses this database holds the torch."""
+    return any(is_alive(run.context["process"]) for run in engine.instances(DAEMON, "torch_held"))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 A daemon that is killed, frozen or stuck in its store ends nothing. So the program runs on borrowed time:
 the daemon writes `until TIME` to this process after each good heartbeat, and `end GRACE` to stop it. The
 tree is also ended when that time passes, when the pipe closes, and when the program itself exits.
+A line `input HEX` before the first `until` gives the program its standard input.
 """
 
 import ctypes
@@ -16,6 +17,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import IO
 
 import psutil
 
@@ -71,12 +73,22 @@ def _end_tree(grace: float) -> None:
         time.sleep(0.005)
 
 
-def _follow_daemon(news: queue.SimpleQueue[tuple[str, float]], grace: float) -> None:
+def _follow_daemon(news: queue.SimpleQueue[tuple[str, float]], grace: float, stdin: list[bytes]) -> None:
     with open(0, "rb", buffering=0, closefd=False) as pipe:
         for line in pipe:
-            word, number = line.decode().split()
-            news.put((word, float(number)))
+            word, _, value = line.decode().partition(" ")
+            if not line.endswith(b"\n"):  # the daemon died while it wrote
+                break
+            if word == "input":
+                stdin.append(bytes.fromhex(value))
+            else:
+                news.put((word, float(value)))
     news.put(("end", grace))
+
+
+def _feed(pipe: IO[bytes], content: bytes) -> None:
+    with suppress(OSError), pipe:
+        pipe.write(content)
 
 
 def _follow_program(news: queue.SimpleQueue[tuple[str, float]], program: subprocess.Popen[bytes]) -> None:
@@ -93,7 +105,8 @@ def main(grace: float, command: list[str]) -> int:
     news: queue.SimpleQueue[tuple[str, float]] = queue.SimpleQueue()
     signal.signal(signal.SIGTERM, lambda *_: None)  # it is in the group that it, or the program, signals
     _adopt_orphans()
-    threading.Thread(target=_follow_daemon, args=(news, grace), daemon=True).start()
+    stdin: list[bytes] = []
+    threading.Thread(target=_follow_daemon, args=(news, grace, stdin), daemon=True).start()
     program, code = None, CUT_OFF
     # Either clock may end the time: one can be set back, and the other stands still while a laptop sleeps.
     by_wall = by_monotonic = float("inf")
@@ -108,10 +121,13 @@ def main(grace: float, command: list[str]) -> int:
         by_wall, by_monotonic = number, time.monotonic() + number - time.time()
         if program is None and news.empty() and number > time.time():
             try:
-                program = subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_death_with_parent())
+                source = subprocess.PIPE if stdin else subprocess.DEVNULL
+                program = subprocess.Popen(command, stdin=source, preexec_fn=_death_with_parent())
             except OSError as error:
                 print(f"Cannot run {command[0]}: {error.strerror}.", file=sys.stderr)
                 return 126
+            if program.stdin:
+                threading.Thread(target=_feed, args=(program.stdin, stdin[0]), daemon=True).start()
             threading.Thread(target=_follow_program, args=(news, program), daemon=True).start()
     _end_tree(grace)
     return code

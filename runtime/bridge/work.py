@@ -1,7 +1,8 @@
-"""What the daemon does with the torch: it runs the user's program, for as long as the last heartbeat vouches."""
+"""What the daemon does with the torch: the bridge and the user's program, while the last heartbeat vouches."""
 
 from loguru import logger
 
+from runtime.bridge.chat.bridge import Bridge
 from runtime.bridge.program import Program
 from runtime.settings import Settings
 from statemachines.core import Facts
@@ -11,9 +12,8 @@ FINISH_SECONDS = 5.0
 
 
 class Work:
-    """Without a program there is nothing to start or end."""
-
-    def __init__(self, settings: Settings, program: Program | None) -> None:
+    def __init__(self, settings: Settings, program: Program | None, bridge: Bridge) -> None:
+        self._bridge = bridge
         self._program = program
         spare = settings.torch_expiry_seconds - settings.heartbeat_seconds
         # Half of the time between a missed heartbeat and the expiry is for retrying, and half for ending.
@@ -22,23 +22,29 @@ class Work:
 
     @property
     def is_started(self) -> bool:
-        return self._program is not None and self._program.is_started
+        return self._bridge.is_started or (self._program is not None and self._program.is_started)
 
     def start(self, epoch: int, beat_age: float) -> None:
-        if self._program and not self.is_started:
+        if self._program and not self._program.is_started:
             logger.info("Starting {}", self._program.name)
             self._program.start(epoch, self.trust_seconds - beat_age, self._grace)
+        self._bridge.start()
+        self._bridge.extend(self.trust_seconds - beat_age)
 
     def extend(self, beat_age: float) -> None:
+        self._bridge.extend(self.trust_seconds - beat_age)
         if self._program:
             self._program.extend(self.trust_seconds - beat_age)
 
     def end(self) -> None:
         """In haste, since another PC may be working already."""
+        self._bridge.pause()
         self._end(self._grace)
+        self._bridge.end()
 
     def finish(self) -> None:
         """At leisure, while the torch is still held."""
+        self._bridge.finish()
         self._end(FINISH_SECONDS)
 
     def obituary(self) -> Facts | None:
@@ -51,6 +57,6 @@ class Work:
         return {"code": code, "cause": cause, "remedy": "See its output above."}
 
     def _end(self, grace: float) -> None:
-        if self._program and self.is_started:
+        if self._program and self._program.is_started:
             self._program.end(grace)
             logger.info("Ended {}", self._program.name)

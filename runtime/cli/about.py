@@ -11,6 +11,7 @@ TOPICS = {
     "partner": ("--s", "session", "partner"),
     "messages": ("msg",),
     "bridge_lock": ("bridge", "tray", "torch"),
+    "connectors": ("connector", "msg send", "msg reply"),
 }
 """Each topic, and the beginnings of the commands that it covers."""
 _ALIASES = {
@@ -21,6 +22,7 @@ _ALIASES = {
     "session": "partner",
     "bridge": "bridge_lock",
     "torch": "bridge_lock",
+    "connector": "connectors",
 }
 
 
@@ -31,7 +33,7 @@ def version(call: Call) -> int:
 
 
 def _command_lines(*beginnings: str) -> list[str]:
-    return [f"  bach {name:<14} {command.summary}" for name, command in COMMANDS.items() if name.startswith(beginnings)]
+    return [f"  bach {name:<16} {command.summary}" for name, command in COMMANDS.items() if name.startswith(beginnings)]
 
 
 def help_on(call: Call) -> int:

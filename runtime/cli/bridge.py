@@ -11,6 +11,7 @@ from runtime.bridge.instance_lock import InstanceLock, lock_path
 from runtime.bridge.runs import Runs
 from runtime.cli.call import Call, warn
 from runtime.clock import Clock
+from runtime.errors import BachError
 from runtime.eventlog.engine import Engine, Instance
 from runtime.processes import pid_of
 from runtime.settings import load_settings
@@ -50,12 +51,14 @@ def run(call: Call) -> int:
     if not re.fullmatch("[0-9a-f]{12}", engine.run):
         call.error("--run-id is for the tray")
     inbox = inbox_for_signals()
+    from runtime.bridge.chat.plan import read_plan
     from runtime.bridge.driver import Daemon
     from runtime.bridge.program import Program
 
     store = choose_store(engine.settings, engine.clock)
     program = Program(command) if command else None
-    return Daemon(engine, store, InstanceLock(lock_path(DAEMON.name)), inbox, arguments.standby, program).serve()
+    lock, plan = InstanceLock(lock_path(DAEMON.name)), read_plan(engine.settings)
+    return Daemon(engine, store, lock, inbox, arguments.standby, program, plan).serve()
 
 
 def running(engine: Engine, machine: Machine) -> Instance | None:
@@ -82,12 +85,19 @@ def stop(call: Call, engine: Engine, machine: Machine) -> int:
 
 
 def _status(call: Call, engine: Engine, store_flag: str | None) -> int:
+    from runtime.bridge.chat.status import statuses
+
     data, line = summary(DAEMON, daemon := running(engine, DAEMON))
     try:
         torch, torch_line = _torch(store_flag, daemon)
     except StoreUnreachable as error:
         torch, torch_line = None, error.cause
-    return call.report({**data, "torch": torch}, [line, torch_line])
+    try:
+        connectors, connector_lines = statuses(engine)
+    except BachError as error:
+        connectors, connector_lines = [], []
+        warn(f"{error.cause} {error.remedy}")
+    return call.report({**data, "torch": torch, "connectors": connectors}, [line, torch_line, *connector_lines])
 
 
 def torch_status(call: Call) -> int:

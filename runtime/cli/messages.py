@@ -2,9 +2,10 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from runtime.bridge.chat import post
 from runtime.cli.attending import attending, open_desk
 from runtime.cli.call import Call, number, read_input, warn
 from runtime.cli.lines import message_in_full, message_line
@@ -45,7 +46,16 @@ def _add_limit(call: Call) -> None:
 
 
 def send(call: Call) -> int:
-    call.add_argument("to", metavar="TO", help="a partner, or all")
+    call.add_argument("to", metavar="TO", help="a partner, all, or a connector such as telegram")
+    return _write(call, lambda desk, name, arguments, body: post.send(desk, name, arguments.to, body))
+
+
+def reply(call: Call) -> int:
+    call.add_argument("id", type=number, metavar="ID")
+    return _write(call, lambda desk, name, arguments, body: post.reply(desk, name, arguments.id, body))
+
+
+def _write(call: Call, deliver: Callable[[Desk, str, argparse.Namespace, str], list[Message]]) -> int:
     call.add_argument("text", nargs="+", metavar="TEXT", help="the text, or - to read standard input")
     arguments = _parse(call)
     body = " ".join(arguments.text)
@@ -54,16 +64,24 @@ def send(call: Call) -> int:
             raise too_long()
         body = content.decode("utf-8-sig", errors="surrogateescape")
     with _mailroom(call, arguments) as (_, desk, name):
-        sent = desk.mail.send(name, arguments.to, body)
+        sent = deliver(desk, name, arguments, body)
         online = {other.name for other in desk.roster.online()}
         for absent in {message.recipient for message in sent} - online:
-            if desk.roster.knows(absent):
+            if post.is_chat(absent):
+                _warn_without_torch(desk)
+            elif desk.roster.knows(absent):
                 warn(f"{absent} is not online. The message waits in its mailbox.")
             else:
                 warn(f"No partner has ever been called {absent}. The message waits. See: bach partner list")
-    return call.report(
-        {"partner": name, "messages": sent}, [f"Sent #{m.id} from {name} to {m.recipient}." for m in sent]
-    )
+    lines = [f"{'Queued' if post.is_chat(m.recipient) else 'Sent'} #{m.id} from {name} to {m.recipient}." for m in sent]
+    return call.report({"partner": name, "messages": sent}, lines)
+
+
+def _warn_without_torch(desk: Desk) -> None:
+    from runtime.bridge.runs import is_torch_here
+
+    if not is_torch_here(desk.engine):
+        warn("No daemon on this PC holds the torch. The message is queued until one does.")
 
 
 def everyones(call: Call) -> int:
@@ -121,11 +139,14 @@ def follow_mail(call: Call, desk: Desk, name: str) -> None:
 def read(call: Call) -> int:
     call.add_argument("id", type=number, metavar="ID")
     call.add_argument("--ack", action="store_true", help="tell the sender that you have read it")
-    with _mailroom(call) as (arguments, desk, name):
-        message, receipt = desk.mail.read(name, arguments.id, arguments.ack)
+    with _mailroom(call) as (arguments, desk, name), desk.engine.database:
+        message = desk.mail.read(name, arguments.id)
+        receipt = post.acknowledge(desk, name, message) if arguments.ack else None
     lines = message_in_full(message)
     if message.status == "unread":
         lines.append(f"It stays unread for {message.recipient}, since you are {name}.")
+    if post.is_chat(message.sender):
+        lines.append(f"Answer in that chat with: bach msg reply {message.id} TEXT")
     if receipt:
         lines.append(f"Sent the receipt #{receipt.id} to {receipt.recipient}.")
     return call.report({"partner": name, "message": message, "receipt": receipt}, lines)

@@ -59,6 +59,12 @@ def explain(path: str, error: sqlite3.Error) -> DatabaseUnavailable:
     return DatabaseUnavailable(f"Cannot use the database {path}: {error}.", remedy)
 
 
+def _inode(path: str) -> int:
+    with suppress(OSError):
+        return os.stat(path).st_ino
+    return 0
+
+
 class Database:
     """Opens on first use, and migrates then. `with database:` is one write transaction, and nests."""
 
@@ -66,6 +72,9 @@ class Database:
         self.path = path
         self.busy_seconds = BUSY_SECONDS
         self.may_create = True
+        self.is_durable = False
+        """A commit outlasts a power cut, and never goes to a file that has been moved or replaced."""
+        self._inode = 0
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
         self._turn = threading.RLock()
@@ -118,7 +127,7 @@ class Database:
         self._turn.release()
 
     def _connected(self) -> sqlite3.Connection:
-        if self._connection and not self._connection.in_transaction and self._may_be_swapped:
+        if self._connection and not self._connection.in_transaction and (self._may_be_swapped or self._is_swapped):
             self.close()
         if self._connection is None:
             if not os.path.isfile(self.path) or not os.path.getsize(self.path):
@@ -130,12 +139,16 @@ class Database:
                 if not self._schema.is_current(connection, self.path):
                     self._migrate()
                 if connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
-                    connection.execute("PRAGMA synchronous = NORMAL")
+                    connection.execute(f"PRAGMA synchronous = {'FULL' if self.is_durable else 'NORMAL'}")
             except BaseException:
                 connection.close()
                 raise
-            self._connection = connection
+            self._connection, self._inode = connection, _inode(self.path)
         return self._connection
+
+    @property
+    def _is_swapped(self) -> bool:
+        return self.is_durable and _inode(self.path) != self._inode
 
     @cached_property
     def _may_be_swapped(self) -> bool:

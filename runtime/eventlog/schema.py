@@ -107,4 +107,24 @@ def v1_partners(database: Database) -> None:
     )
 
 
-SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners))
+def v1_bridge(database: Database) -> None:
+    database.execute(
+        """CREATE TABLE deliveries (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            direction TEXT NOT NULL CHECK (direction IN ('in', 'out')),
+            connector TEXT NOT NULL,
+            chat TEXT NOT NULL,
+            key TEXT NOT NULL,
+            reference TEXT,
+            sender TEXT,
+            text TEXT NOT NULL,
+            written REAL NOT NULL,
+            answers INTEGER REFERENCES deliveries (id),
+            UNIQUE (connector, key)
+        )"""
+    )
+    database.table("delivery_mail").create({"message": int, "delivery": int}, pk="message").create_index(["delivery"])
+    database.table("bridge_memory").create({"key": str, "value": str}, pk="key")
+
+
+SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners, v1_bridge))

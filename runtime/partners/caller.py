@@ -16,6 +16,7 @@ _CLIENTS = {
     "gemini": (("GEMINI_SESSION_ID",), ("GEMINI_CLI",)),
     "copilot": (("COPILOT_AGENT_SESSION_ID",), ("COPILOT_CLI",)),
 }
+CLIENT_VARIABLES = ("CLAUDE_PID", *(name for ids, marks in _CLIENTS.values() for name in (*ids, *marks)))
 
 
 @dataclass(frozen=True)

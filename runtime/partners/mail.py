@@ -38,6 +38,16 @@ def too_long() -> BachError:
     )
 
 
+def check_body(body: str) -> None:
+    if not body.strip():
+        raise BachError("The message is empty.", "Give its text, or - to read it from standard input.")
+    try:
+        if len(body.encode()) > MESSAGE_LIMIT:
+            raise too_long()
+    except UnicodeEncodeError:
+        raise BachError("The message is not UTF-8 text.", "Convert it, or send a file's path.") from None
+
+
 class Mail:
     def __init__(self, engine: Engine, roster: Roster) -> None:
         self._database = engine.database
@@ -46,13 +56,7 @@ class Mail:
 
     def send(self, sender: str, to: str, body: str) -> list[Message]:
         """`all` makes one copy for each other partner that is online, so that each reads its own."""
-        if not body.strip():
-            raise BachError("The message is empty.", "Give its text, or - to read it from standard input.")
-        try:
-            if len(body.encode()) > MESSAGE_LIMIT:
-                raise too_long()
-        except UnicodeEncodeError:
-            raise BachError("The message is not UTF-8 text.", "Convert it, or send a file's path.") from None
+        check_body(body)
         with self._database:
             if fold(to) == "all":
                 recipients = [other.name for other in self._roster.online() if other.name != sender]
@@ -62,7 +66,7 @@ class Mail:
                 recipients = [fold(to)]
             if not recipients:
                 raise BachError("Nobody else is online, so nothing was sent.", "Name a partner; mail waits for it.")
-            return [self._insert(sender, recipient, body) for recipient in recipients]
+            return [self.insert(sender, recipient, body) for recipient in recipients]
 
     def get(self, number: int) -> Message:
         found = self._select("id = ?", number) if 0 <= number < 2**63 else []
@@ -90,24 +94,22 @@ class Mail:
         )
         return dict(zip(("total", "inbox", "outbox", "unread"), map(int, row), strict=True))
 
-    def read(self, reader: str, number: int, acknowledge: bool = False) -> tuple[Message, Message | None]:
-        """Returns the message and the receipt, if one was sent. Only its recipient marks a message read."""
+    def read(self, reader: str, number: int) -> Message:
+        """Only its recipient marks a message read."""
         with self._database:
-            message = self.get(number)
-            if is_for_reader := fold(message.recipient) in (reader, "all"):
-                self._database.change(
-                    "UPDATE messages SET status = 'read', read_at = ? WHERE id = ? AND status = 'unread'",
-                    (self._now(), number),
-                )
-            receipt = None
-            if acknowledge and is_for_reader and fold(message.sender) != reader:
-                receipt = self._insert(reader, message.sender, f"[ACK] Message #{number} read by {reader}")
-            return self.get(number), receipt
+            if fold(self.get(number).recipient) in (reader, "all"):
+                self.mark_read(number)
+            return self.get(number)
+
+    def mark_read(self, number: int) -> None:
+        self._database.change(
+            "UPDATE messages SET status = 'read', read_at = ? WHERE id = ? AND status = 'unread'", (self._now(), number)
+        )
 
     def take_unread(self, reader: str) -> list[Message]:
         """Of two processes that ask at once, only one gets each message."""
         with self._database:
-            return [self.read(reader, message.id)[0] for message in self.unread(reader)]
+            return [self.read(reader, message.id) for message in self.unread(reader)]
 
     def archive(self, numbers: list[int]) -> None:
         self._for_all(numbers, "UPDATE messages SET status = 'archived', archived_at = ? WHERE id = ?", self._now())
@@ -120,7 +122,7 @@ class Mail:
             for number in dict.fromkeys(numbers):
                 self._database.change(sql, (*values, self.get(number).id))
 
-    def _insert(self, sender: str, recipient: str, body: str) -> Message:
+    def insert(self, sender: str, recipient: str, body: str) -> Message:
         cursor = self._database.change(
             "INSERT INTO messages (direction, sender, recipient, body, status, created_at) "
             "VALUES (?, ?, ?, ?, 'unread', ?)",

@@ -6,7 +6,8 @@ import unicodedata
 from runtime.errors import BachError
 
 KNOWN = ("claude", "gemini", "codex", "copilot", "ollama", "perplexity", "mistral-watcher", "user")
-RESERVED = ("all", "new", "bak", "telegram", "discord", "signal", "homeassistant")
+CONNECTORS = ("telegram", "discord", "signal", "homeassistant")
+RESERVED = ("all", "new", "bak", *CONNECTORS)
 ASKING_FOR_ONE = ("new", "nameless", "anon", "anonymous")
 NAME_LIMIT = 64
 

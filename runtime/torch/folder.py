@@ -23,7 +23,7 @@ from runtime.sharing import patiently
 from runtime.staging import put
 from runtime.torch.store import Claimant, ClaimPending, Record, Seizure, Store, StoreUnreachable, StoreUnusable
 
-CLAIM_LIMIT = 4096
+CLAIM_LIMIT = 2**20
 EPOCH_LIMIT = 2**53
 _CLAIM_FILE = re.compile(r"claim-[0-9a-f]{16}\.json")
 _CONFLICT_COPY = re.compile(r"claim-[0-9a-f]{16}.+\.json")
@@ -40,6 +40,7 @@ class _Claim:
     beats: int
     pc: str
     at: str
+    cursors: str
 
     @property
     def rank(self) -> tuple[int, bool, int, str, bool, int]:
@@ -78,7 +79,7 @@ class FolderStore(Store):
 
     def read(self) -> Record | None:
         with self._reaching():
-            self._look()
+            self._learn(*self._claims())
         claim = self._highest
         if claim is None:
             return None
@@ -96,7 +97,9 @@ class FolderStore(Store):
             now = self._clock.now()
             now_ms, epoch_seen = int(now * 1000), previous.epoch if previous else 0
             epoch = max(epoch_seen + 1, now_ms if force else 0)
-            self._write(_Claim(epoch, force, now_ms, epoch_seen, claimant.run, False, 0, claimant.pc, utc_text(now)))
+            kept = _read_claim(self._own_file) or self._highest
+            rest = (claimant.run, False, 0, claimant.pc, utc_text(now), kept.cursors if kept else "")
+            self._write(_Claim(epoch, force, now_ms, epoch_seen, *rest))
             # Standbys all see a release at about the same time, and each must see the others' claims.
             pending = (self._clock.monotonic() + (0 if force else self._settle_seconds), Seizure(epoch, previous))
         elif not (previous and previous.is_claim_of(claimant)):
@@ -106,9 +109,14 @@ class FolderStore(Store):
             raise ClaimPending
         return pending[1]
 
-    def renew(self, claimant: Claimant) -> Record | None:
-        self._change_own(claimant, released=False)
+    def renew(self, claimant: Claimant, cursors: str | None = None) -> Record | None:
+        self._change_own(claimant, released=False, cursors=cursors)
         return self.read()
+
+    def cursors(self) -> list[str]:
+        with self._reaching():
+            claims = (self._highest, *self._claims())
+        return list(dict.fromkeys(claim.cursors for claim in claims if claim and claim.cursors))
 
     def release(self, claimant: Claimant) -> bool:
         return self._change_own(claimant, released=True)
@@ -119,18 +127,23 @@ class FolderStore(Store):
             return [os.path.join(self._folder, name) for name in names]
         return []
 
-    def _change_own(self, claimant: Claimant, released: bool) -> bool:
+    def _change_own(self, claimant: Claimant, released: bool, cursors: str | None = None) -> bool:
         record, claim = self.read(), self._highest
         if not (record and claim and record.is_claim_of(claimant)):
             return False
+        claim = replace(claim, cursors=cursors or claim.cursors)
         self._write(replace(claim, released=released, beats=claim.beats + 1, at=utc_text(self._clock.now())))
         return True
 
-    def _look(self) -> None:
+    def _claims(self) -> list[_Claim | None]:
         if self._is_yet_to_be_made():
-            return
+            return []
         names = filter(_CLAIM_FILE.fullmatch, os.listdir(self._folder))
-        self._learn(*(_read_claim(os.path.join(self._folder, name)) for name in names))
+        return [_read_claim(os.path.join(self._folder, name)) for name in names]
+
+    @property
+    def _own_file(self) -> str:
+        return os.path.join(self._folder, f"claim-{self._installation()}.json")
 
     def _is_yet_to_be_made(self) -> bool:
         """A folder that has held claims is never made anew: it may only be unmounted."""
@@ -140,7 +153,7 @@ class FolderStore(Store):
         with self._reaching():
             if self._is_yet_to_be_made():
                 os.makedirs(self._folder, exist_ok=True)
-            put(os.path.join(self._folder, f"claim-{self._installation()}.json"), _spelt(claim), durable=True)
+            put(self._own_file, _spelt(claim), durable=True)
         self._learn(claim)
 
     def _learn(self, *claims: _Claim | None) -> None:

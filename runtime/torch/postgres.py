@@ -32,7 +32,8 @@ DO $set_up$ BEGIN
             pc text,
             run text,
             active boolean NOT NULL DEFAULT false,
-            beat timestamptz NOT NULL DEFAULT clock_timestamp()
+            beat timestamptz NOT NULL DEFAULT clock_timestamp(),
+            cursors text
         );
         CREATE OR REPLACE FUNCTION bach_fence(mine bigint) RETURNS void LANGUAGE plpgsql AS $fence$ BEGIN
             PERFORM set_config('idle_in_transaction_session_timeout', '2000', true);
@@ -96,9 +97,15 @@ class PostgresStore(Store):
         previous = _record(rows[0])
         return Seizure(rows[0][6], None if previous and previous.is_claim_of(claimant) else previous)
 
-    def renew(self, claimant: Claimant) -> Record | None:
-        self._ask(f"UPDATE bach_torch SET beat = clock_timestamp() WHERE {_MINE}", {"run": claimant.run})
+    def renew(self, claimant: Claimant, cursors: str | None = None) -> Record | None:
+        self._ask(
+            f"UPDATE bach_torch SET beat = clock_timestamp(), cursors = coalesce(%(cursors)s, cursors) WHERE {_MINE}",
+            {"run": claimant.run, "cursors": cursors},
+        )
         return self.read()
+
+    def cursors(self) -> list[str]:
+        return [text for (text,) in self._ask("SELECT cursors FROM bach_torch") if text]
 
     def release(self, claimant: Claimant) -> bool:
         return bool(

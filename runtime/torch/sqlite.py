@@ -2,7 +2,8 @@
 
 BACH takes the row over by changing `pc_name` and `acquired_at`, and leaves `session_id`, where our run
 token stands. A token therefore counts only while the row still agrees with our copy of the claim in
-`bridge_torch`. That table also holds the epoch, and the holder's UTC offset, since BACH's times have none.
+`bridge_torch`. That table also holds the epoch, the cursors, and the holder's UTC offset, which BACH's
+times lack.
 
 Every operation opens the file anew, because a sync service replaces it. Nothing else in it is touched.
 """
@@ -37,7 +38,8 @@ _TABLES = (
         pc_name TEXT NOT NULL,
         acquired_at TEXT NOT NULL,
         epoch INTEGER NOT NULL,
-        utc_offset TEXT NOT NULL
+        utc_offset TEXT NOT NULL,
+        cursors TEXT
     )""",
 )
 _BRIDGE = "WHERE session_type = 'bridge'"
@@ -79,20 +81,30 @@ class SqliteStore(Store):
             connection.execute(statement, claim)
             (epoch,) = connection.execute("SELECT ifnull(max(epoch), 0) + 1 FROM bridge_torch").fetchone()
             connection.execute(
-                "INSERT OR REPLACE INTO bridge_torch (session_type, run, pc_name, acquired_at, epoch, utc_offset) "
-                "VALUES ('bridge', ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO bridge_torch "
+                "(session_type, run, pc_name, acquired_at, epoch, utc_offset, cursors) "
+                f"VALUES ('bridge', ?, ?, ?, ?, ?, (SELECT cursors FROM bridge_torch {_BRIDGE}))",
                 (claimant.run, claimant.pc, now, epoch, offset),
             )
             return Seizure(epoch, previous)
 
-    def renew(self, claimant: Claimant) -> Record | None:
+    def renew(self, claimant: Claimant, cursors: str | None = None) -> Record | None:
         with self._transaction("BEGIN IMMEDIATE") as connection:
             record = self._record(connection)
             if record and record.is_claim_of(claimant):
                 now, offset = self._now()
                 connection.execute(f"UPDATE bridge_session_lock SET heartbeat_at = ? {_BRIDGE}", (now,))
-                connection.execute(f"UPDATE bridge_torch SET utc_offset = ? {_BRIDGE}", (offset,))
+                statement = f"UPDATE bridge_torch SET utc_offset = ?, cursors = ifnull(?, cursors) {_BRIDGE}"
+                connection.execute(statement, (offset, cursors))
             return self._record(connection)
+
+    def cursors(self) -> list[str]:
+        if self._is_yet_to_be_made():
+            return []
+        with self._transaction("BEGIN") as connection:
+            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'bridge_torch'").fetchall():
+                return []
+            return [str(text) for (text,) in connection.execute(f"SELECT cursors FROM bridge_torch {_BRIDGE}") if text]
 
     def release(self, claimant: Claimant) -> bool:
         with self._transaction("BEGIN IMMEDIATE") as connection:

@@ -76,8 +76,12 @@ class Store(ABC):
         """Without force it fails, with None, unless the record is still the one that was seen."""
 
     @abstractmethod
-    def renew(self, claimant: Claimant) -> Record | None:
-        """Beats if the torch is the claimant's, and returns the record either way."""
+    def renew(self, claimant: Claimant, cursors: str | None = None) -> Record | None:
+        """Beats, and stores any cursors, if the torch is the claimant's. Returns the record either way."""
+
+    @abstractmethod
+    def cursors(self) -> list[str]:
+        """What holders have stored. No claim or release changes it, and a store that lags has several copies."""
 
     @abstractmethod
     def release(self, claimant: Claimant) -> bool:

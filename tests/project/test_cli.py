@@ -15,6 +15,8 @@ ARGUMENTS = {
     "llm diff": ["a"],
     "llm restore": ["a"],
     "msg send": ["user", "text"],
+    "msg reply": ["1", "text"],
+    "connector remove": ["telegram"],
     "msg read": ["1"],
     "msg archive": ["1"],
     "msg delete": ["1"],
@@ -23,7 +25,15 @@ ARGUMENTS = {
     "tray autostart": ["off"],
 }
 # On Windows, autostart is in the real registry.
-NO_REPORT = ("llm run", "msg watch", "log", *["tray autostart"] * WINDOWS)
+NO_REPORT = (
+    "llm run",
+    "msg watch",
+    "log",
+    "connector add",
+    "connector test",
+    "connector drop",
+    *["tray autostart"] * WINDOWS,
+)
 
 
 def test_every_command_has_help_and_every_report_has_json(world):

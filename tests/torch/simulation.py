@@ -48,8 +48,11 @@ class Network(Store):
     def seize(self, claimant, **how):
         return self.reach().seize(claimant, **how)
 
-    def renew(self, claimant):
-        return self.reach().renew(claimant)
+    def renew(self, claimant, cursors=None):
+        return self.reach().renew(claimant, cursors)
+
+    def cursors(self):
+        return self.reach().cursors()
 
     def release(self, claimant):
         return self.reach().release(claimant)

@@ -64,6 +64,8 @@ class Connector(ABC):
     """The service forgets a message as it hands it over."""
     poll_waits = False
     """A poll returns when a message arrives or `poll_seconds` have passed, so no pause need follow it."""
+    answers_in_place = False
+    """An answer shows only at the message that it refers to."""
 
     def __init__(self, options: Options) -> None:
         self.options = options

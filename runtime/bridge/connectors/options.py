@@ -78,10 +78,23 @@ class Options:
         """Nobody could be heard, so the service is not asked to hand over what it would then forget."""
         return self.name == "homeassistant" and not (self.todo and self.allow_anyone)
 
+    @property
+    def advice(self) -> str | None:
+        """Why nobody is heard, if that is so."""
+        if self.name != "homeassistant":
+            return (
+                None
+                if self.allow
+                else f"Nobody is allowed on {self.name}. Add yourself: bach connector add {self.name}"
+            )
+        if self.todo and not self.allow_anyone:
+            return f"{self.todo} is not read, since its items have no author. To accept that, set allow_anyone = true."
+        return None
+
 
 def connector_sections(settings: Settings) -> dict[str, Section]:
     connectors = Section(settings.config, "connectors", settings.sections.get("connectors", {}), KINDS)
-    return {name: connectors.section(name, _keys(name)) for name in connectors.given}
+    return {name: connectors.section(name, keys_of(name)) for name in connectors.given}
 
 
 def read_options(name: str, section: Section, with_token: bool = True) -> Options:
@@ -111,7 +124,7 @@ def read_options(name: str, section: Section, with_token: bool = True) -> Option
     )
 
 
-def _keys(name: str) -> list[str]:
+def keys_of(name: str) -> list[str]:
     own = list(KINDS[name].forms)
     own += ["token_env"] * ("token" in own) + ["allow_anyone"] * ("allow" not in own)
     return [*own, "base_url", "poll_seconds", "timeout_seconds", "retry_seconds"]

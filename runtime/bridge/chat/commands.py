@@ -1,0 +1,73 @@
+"""The commands that the daemon itself answers in a chat."""
+
+from runtime.bridge.chat import wording
+from runtime.bridge.chat.deliveries import Deliveries, Delivery
+from runtime.bridge.chat.memory import Memory
+from runtime.bridge.chat.plan import Plan
+from runtime.bridge.chat.status import connector_status, status_lines
+from runtime.text import duration, one_line
+from runtime.workspace.desk import Desk
+
+LINES_LIMIT = 100
+_HELP = """@name text: write to a partner
+@all text: write to all who are online
+/who: the partners who are online
+/locks: the locked files
+/status: the daemon and its connectors
+/new: begin a new conversation with the responder"""
+
+
+def conversation_key(message: Delivery, plan: Plan) -> str:
+    """A client keeps its conversations by folder."""
+    responder = plan.responder
+    return f"conversation {message.address} {responder and responder.agent} {responder and responder.cwd!a}"
+
+
+class Commands:
+    def __init__(self, desk: Desk, plan: Plan, memory: Memory) -> None:
+        self._desk = desk
+        self._plan = plan
+        self._memory = memory
+        self._pc = desk.engine.settings.pc_name
+
+    def obey(self, message: Delivery) -> str:
+        match wording.read(message.text).command:
+            case "status":
+                return self._status()
+            case "who":
+                return self._who()
+            case "locks":
+                return self._locks()
+            case "new":
+                self._memory.keep(conversation_key(message, self._plan), f"ended by {message.id}")
+                return "Your next message begins a new conversation."
+        other = "the responder" if self._plan.responder else "the mailbox of user"
+        return f"This is bach on {self._pc}.\n{_HELP}\nOther text goes to {other}."
+
+    def _status(self) -> str:
+        engine = self._desk.engine
+        lines = [f"{self._pc} holds the torch."]
+        for options in self._plan.connectors:
+            lines += status_lines(connector_status(engine, options, is_polled=True))
+        if self._plan.responder:
+            waiting = len(Deliveries(engine).in_state("queued", "running"))
+            lines.append(f"The responder {f'has {waiting} to answer' if waiting else 'is idle'}.")
+        return "\n".join(lines)
+
+    def _who(self) -> str:
+        lines = [partner.name + (f": {partner.task}" if partner.task else "") for partner in self._desk.roster.online()]
+        return _listed(f"Online on {self._pc}:", lines) if lines else f"Nobody is online on {self._pc}."
+
+    def _locks(self) -> str:
+        now = self._desk.engine.clock.now()
+        lines = [
+            f"{claim.target.path}: {claim.partner}, "
+            + ("waiting" if claim.state == "waiting" else f"{duration(max(0, now - claim.beat))} ago")
+            for claim in self._desk.ledger.claims("locked", "waiting")
+        ]
+        return _listed(f"Locks on {self._pc}:", lines) if lines else f"Nothing is locked on {self._pc}."
+
+
+def _listed(title: str, lines: list[str]) -> str:
+    more = [f"and {len(lines) - LINES_LIMIT} more"] * (len(lines) > LINES_LIMIT)
+    return "\n".join([title, *(one_line(line)[:300] for line in lines[:LINES_LIMIT]), *more])

@@ -1,0 +1,42 @@
+"""Changes one connector's section of config.toml, and leaves the rest as it was written."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import tomlkit
+
+from runtime.errors import explaining
+from runtime.settings import Settings, config_text, make_private_folder, plain_key
+from runtime.staging import put
+
+
+def save_section(settings: Settings, name: str, values: Mapping[str, object] | None) -> None:
+    """None removes the section. The file becomes the user's alone, since it may hold a token."""
+    path = os.path.realpath(settings.config)
+    document = tomlkit.parse(config_text(path) if os.path.exists(path) else "")
+    connectors = _table(document, "connectors")
+    if values is None:
+        connectors.pop(_spelling(connectors, name), None)
+    elif _spelling(connectors, name) not in connectors:
+        connectors[name] = dict(values)
+    else:
+        section = connectors[_spelling(connectors, name)]
+        for key in [key for key in section if plain_key(key) not in values]:
+            del section[key]
+        for key, value in values.items():
+            if section.get(_spelling(section, key)) != value:
+                section[_spelling(section, key)] = value
+    with explaining(f"write {path}"):
+        make_private_folder(os.path.dirname(path))
+        put(path, tomlkit.dumps(document).encode(), like=0o600, durable=True)
+
+
+def _table(parent: Any, key: str) -> Any:
+    if _spelling(parent, key) not in parent:
+        parent[key] = tomlkit.table(is_super_table=True)
+    return parent[_spelling(parent, key)]
+
+
+def _spelling(table: Mapping[str, object], key: str) -> str:
+    return next((written for written in table if plain_key(written) == key), key)

@@ -1,0 +1,120 @@
+"""Polls one connector: store, enter in the cursors, acknowledge, act."""
+
+from collections.abc import Sequence
+
+from loguru import logger
+
+from runtime.bridge.chat.clerk import Clerk
+from runtime.bridge.chat.cursors import Cursors
+from runtime.bridge.chat.deliveries import Delivery
+from runtime.bridge.chat.line import PAUSE_LIMIT, Line
+from runtime.bridge.chat.shift import Shift
+from runtime.bridge.connectors.connector import Batch, Incoming, Trouble
+from statemachines.connector import CONNECTOR, Activity
+from statemachines.core import Facts
+from statemachines.delivery import DELIVERY
+
+STRANGERS_NAMED = 100
+POLL_FLOOR_SECONDS = 0.2
+
+
+class Listener:
+    def __init__(self, line: Line, shift: Shift, clerk: Clerk) -> None:
+        self._line = line
+        self._connector = line.connector
+        self._shift = shift
+        self._clerk = clerk
+        self._deliveries = clerk.deliveries
+        self._engine = clerk.deliveries.engine
+        self._failures = 0
+        self._strangers: set[str] = set()
+
+    def round(self) -> None:
+        if self._shift.is_closing:
+            self._shift.sleep(POLL_FLOOR_SECONDS)
+            return
+        self._clerk.route(self._line.name)  # what a failed round has left
+        started, least = self._engine.clock.monotonic(), 0.0
+        try:
+            has_moved = self._poll()
+            self._line.health.note_poll()
+            state = self._report("polled", {"cause": None})
+            self._failures = 0
+        except Trouble as trouble:
+            self._line.complain(f"{trouble.cause} {trouble.remedy}".strip())
+            state = self._report("poll_failed", {"cause": trouble.cause, "lasting": trouble.lasting})
+            self._failures, has_moved, least = self._failures + 1, False, trouble.retry_after
+        interval = POLL_FLOOR_SECONDS if self._connector.poll_waits else self._line.options.poll_seconds
+        pauses: dict[str | None, float] = {
+            Activity.POLL: 0 if has_moved else interval - (self._engine.clock.monotonic() - started),
+            Activity.BACK_OFF: self._line.pause_after(self._failures),
+            Activity.WAIT_LONG: self._line.options.retry_seconds * PAUSE_LIMIT,
+        }
+        self._shift.sleep(max(pauses[CONNECTOR.states[state].does], least))
+
+    def _poll(self) -> bool:
+        """Says whether more may be waiting."""
+        marks = self._shift.cursors.marks_of(self._line.name)
+        with self._line.calling():
+            batch = self._connector.poll(marks)
+        if batch.skipped:
+            self._line.complain(batch.skipped)
+        if not (self._shift.may_act or self._connector.reading_consumes):
+            return False
+        admitted = [message for message in batch.messages if self._admits(message)]
+        received = self._shift.insist(lambda: self._store(admitted), self._line.complain) if admitted else []
+        if not self._take(received, batch, is_first=not batch.marks.keys() <= marks.keys()):
+            return False
+        try:
+            if self._shift.may_act:
+                with self._line.calling():
+                    self._connector.acknowledge(batch)
+        finally:
+            self._clerk.route(self._line.name)
+        has_advanced = self._shift.cursors.marks_of(self._line.name) != marks
+        if has_advanced:
+            self._clerk.memory.keep("marks", Cursors(self._shift.cursors.marks).text)
+        return bool(received) or (bool(batch.messages) and (has_advanced or self._connector.reading_consumes))
+
+    def _admits(self, message: Incoming) -> bool:
+        if self._line.options.admits(message.sender_ids):
+            return True
+        name, sender = self._line.name, message.sender_ids[0][:40]
+        if sender not in self._strangers and len(self._strangers) < STRANGERS_NAMED:
+            self._strangers.add(sender)
+            self._line.complain(
+                f"Ignored a message from {sender} on {name}. "
+                f"If that is you, run this and restart the daemon: bach connector add {name} --allow {sender}"
+            )
+        return False
+
+    def _store(self, messages: Sequence[Incoming]) -> list[Delivery]:
+        name, received = self._line.name, {}
+        facts = {"shift": self._shift.token, "consumed": self._connector.reading_consumes}
+        with self._engine.transaction(DELIVERY):
+            for message in messages:
+                known = self._deliveries.by_key(name, message.key)
+                takers = set(self._shift.cursors.takers(name, message.key))
+                is_open = known is not None and DELIVERY.accepts(known.state, "arrived")
+                if takers <= {self._clerk.inbox} if is_open else not (known or takers):
+                    received[message.key] = self._deliveries.take_in(name, message, facts)
+        return list(received.values())
+
+    def _take(self, received: list[Delivery], batch: Batch, is_first: bool) -> bool:
+        """Says whether the batch may be acknowledged. A first mark travels at once: without one, a poll skips."""
+        name, keys = self._line.name, [delivery.key for delivery in received]
+        if not self._shift.change_cursors(
+            lambda cursors: cursors.advanced(name, batch.marks).taking(name, self._clerk.inbox, keys),
+            wait=bool(received) or is_first,
+        ):
+            return False
+        return self._shift.insist(lambda: self._clerk.look_up(received, self._shift.cursors), self._line.complain)
+
+    def _report(self, trigger: str, facts: Facts) -> str:
+        before = self._engine.instance(CONNECTOR, self._line.name)
+        if not CONNECTOR.accepts(before.state, trigger):
+            return before.state
+        step = self._engine.fire(CONNECTOR, before.name, trigger, {**facts, "last_cause": before.context.get("cause")})
+        if step:
+            logger.info("{} is {}", before.name, step.instance.state)
+        return (step.instance if step else before).state

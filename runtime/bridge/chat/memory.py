@@ -1,0 +1,24 @@
+"""What the bridge remembers on this PC besides messages: its id, its copy of the marks, and conversations."""
+
+import os
+
+from runtime.eventlog.database import Database
+
+
+class Memory:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def recall(self, key: str) -> str | None:
+        rows = self._database.rows("SELECT value FROM bridge_memory WHERE key = ?", (key,))
+        return rows[0][0] if rows else None
+
+    def keep(self, key: str, value: str | None) -> None:
+        self._database.change("INSERT OR REPLACE INTO bridge_memory VALUES (?, ?)", (key, value))
+
+    def inbox_id(self) -> str:
+        """Names this database in the cursors. A PC's name would not do: it repeats, and outlives a lost inbox."""
+        with self._database:
+            if not (name := self.recall("inbox")):
+                self.keep("inbox", name := os.urandom(6).hex())
+            return name

@@ -1,0 +1,68 @@
+"""The last word of a holder: that the torch has gone, and what stays unanswered. It bypasses the outbox."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from loguru import logger
+
+from runtime.bridge.chat.deliveries import UNSENT, Deliveries, Delivery
+from runtime.bridge.chat.line import Line
+from runtime.bridge.chat.wording import preview
+from runtime.bridge.connectors.connector import Outgoing, Trouble
+from runtime.errors import DatabaseUnavailable
+from runtime.partners.mail import Mail
+from runtime.staging import new_token
+
+
+@dataclass(frozen=True)
+class Loose:
+    """A message that was accepted and has no answer in its chat."""
+
+    message: Delivery
+    why: str
+
+
+def loose_ends(deliveries: Deliveries, mail: Mail, shift: str) -> list[Loose]:
+    pc = deliveries.engine.settings.pc_name
+    whys = {"queued": "not begun; send it again", "running": "cut off, and may be partly done"}
+    ends = {each.id: Loose(each, whys[each.state]) for each in deliveries.in_state(*whys)}
+    for unread in mail.unread(None):
+        if (message := deliveries.of_mail(unread.id)) and message.state == "posted":
+            ends[message.id] = Loose(message, f"unread in a mailbox on {pc}")
+    for answer in deliveries.in_state(*UNSENT):
+        if answer.answers and (message := deliveries.get(answer.answers)):
+            ends.setdefault(message.id, Loose(message, f"the answer follows when {pc} next holds the torch"))
+    return [end for _, end in sorted(ends.items()) if end.message.facts["shift"] == shift]
+
+
+def send_notices(line: Line, deliveries: Deliveries, headline: str, ends: list[Loose], always: bool) -> None:
+    """To each chat with a loose end and, if `always`, to the connector's `notify`."""
+    chats: defaultdict[tuple[str, str | None], list[Loose]] = defaultdict(list)
+    if always and line.options.notify:
+        chats[line.options.notify, None] = []
+    for end in ends:
+        if end.message.connector == line.name:
+            chats[end.message.chat, end.message.reference if line.connector.answers_in_place else None].append(end)
+    for (chat, reference), own in chats.items():
+        try:
+            for text, named in _parts(line, headline, own):
+                with line.calling():
+                    line.connector.send(Outgoing(chat, text, new_token(), reference))
+                for end in named:
+                    deliveries.fire(end.message, "named_in_notice", {})
+        except (Trouble, DatabaseUnavailable) as error:
+            logger.warning("The notice to {}:{} failed: {}", line.name, chat, error.cause)
+
+
+def _parts(line: Line, headline: str, ends: list[Loose]) -> Iterator[tuple[str, list[Loose]]]:
+    opening = headline + "\nNot answered:" * bool(ends)
+    text, named = opening, list[Loose]()
+    for end in ends:
+        entry = f"\n{preview(end.message.text)}: {end.why}"
+        if named and line.connector.size(text + entry) > line.connector.text_limit:
+            yield text, named
+            text, named = opening, []
+        text += entry
+        named.append(end)
+    yield text, named

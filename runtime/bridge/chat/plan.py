@@ -1,0 +1,64 @@
+"""What config.toml asks of the bridge. It is read before the torch is touched, so a mistake unseats nobody."""
+
+import os
+from dataclasses import dataclass
+
+from runtime.bridge.chat.presets import PRESETS
+from runtime.bridge.connectors.options import Options, connector_sections, read_options
+from runtime.bridge.program import find_program
+from runtime.errors import BachError
+from runtime.section import Section
+from runtime.settings import Settings
+
+_PRESET_KEYS = ("program", "may_edit", "arguments")
+_ANY = r"[^\0]*"
+
+
+@dataclass(frozen=True)
+class ResponderOptions:
+    command: tuple[str, ...]
+    """With a preset: its program, and the arguments that are added to the preset's."""
+    cwd: str
+    agent: str | None
+    may_edit: bool
+    timeout_seconds: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    connectors: tuple[Options, ...] = ()
+    responder: ResponderOptions | None = None
+
+    def without_tokens(self, text: str) -> str:
+        for options in self.connectors:
+            text = text.replace(options.token, "***") if options.token else text
+        return text
+
+
+def read_plan(settings: Settings) -> Plan:
+    connectors = tuple(read_options(name, section) for name, section in connector_sections(settings).items())
+    return Plan(connectors, read_responder(settings) if "responder" in settings.sections else None)
+
+
+def read_responder(settings: Settings) -> ResponderOptions:
+    keys = ("agent", "command", "cwd", "timeout_seconds", *_PRESET_KEYS)
+    section = Section(settings.config, "responder", settings.sections["responder"], keys)
+    agent = (section.text("agent", f"(?i){'|'.join(PRESETS)}", f"one of {', '.join(PRESETS)}") or "").lower()
+    command = section.texts("command", _ANY, 'a list of words, as ["program", "argument"]')
+    if bool(agent) == bool(command):
+        raise section.error("needs either agent or command", "Give exactly one of them.")
+    if agent:
+        command = (section.text("program") or agent, *section.texts("arguments", _ANY, "a list of words"))
+    elif misplaced := [key for key in _PRESET_KEYS if key in section.given]:
+        raise section.error(f"has {misplaced[0]}, which only goes with agent", "Remove that line.")
+    cwd = os.path.expanduser(section.text("cwd") or "")
+    if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
+        raise section.error("needs a cwd that exists", 'Give the full path of its folder, as cwd = "~/project".')
+    program = os.path.expanduser(command[0])
+    try:
+        program = find_program(os.path.join(cwd, program) if os.path.dirname(program) else program)
+    except BachError as error:
+        remedy = 'Write each word apart: ["program", "argument"].' if " " in program else error.remedy
+        raise BachError(f"{settings.config}: [responder]: {error.cause}", remedy) from None
+    seconds = section.seconds("timeout_seconds", 600)
+    return ResponderOptions((program, *command[1:]), cwd, agent or None, section.flag("may_edit"), seconds)

@@ -1,0 +1,68 @@
+"""How a connector is doing, for `--status`, `connector list` and `/status`."""
+
+import os
+from dataclasses import dataclass
+
+from runtime.bridge.chat.deliveries import UNSENT, Deliveries
+from runtime.bridge.chat.health import HealthFile
+from runtime.bridge.connectors.options import Options, connector_sections, read_options
+from runtime.bridge.runs import is_torch_here
+from runtime.eventlog.engine import Engine
+from runtime.text import duration
+from statemachines.connector import CONNECTOR
+
+SLACK_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class ConnectorStatus:
+    name: str
+    state: str
+    """A state of the connector machine, or: silent (polls are overdue), idle (no torch here), send_only."""
+    last_poll_age: float | None
+    trouble: str | None
+    trouble_age: float | None
+    unsent: int
+    dead: int
+
+
+def connector_status(engine: Engine, options: Options, is_polled: bool) -> ConnectorStatus:
+    """`is_polled`: this PC's daemon holds the torch."""
+    health, now = HealthFile(engine.settings, engine.clock, options.name).health, engine.clock.now()
+    state, outbox = CONNECTOR.initial, []
+    if os.path.exists(engine.settings.database):
+        state = engine.instance(CONNECTOR, options.name).state
+        outbox = [each.state for each in Deliveries(engine).in_state(*UNSENT, "dead") if each.connector == options.name]
+    if not is_polled:
+        state = "idle"
+    elif options.is_deaf:
+        state = "send_only"
+    elif state == "listening" and now - health.polled > options.poll_seconds + options.timeout_seconds + SLACK_SECONDS:
+        state = "silent"
+
+    def age(moment: float) -> float | None:
+        return round(max(0.0, now - moment), 3) if moment else None
+
+    dead = outbox.count("dead")
+    return ConnectorStatus(
+        options.name, state, age(health.polled), health.trouble or None, age(health.troubled), len(outbox) - dead, dead
+    )
+
+
+def statuses(engine: Engine) -> tuple[list[ConnectorStatus], list[str]]:
+    """Of all connectors in the settings, and their lines."""
+    sections = connector_sections(engine.settings)
+    is_polled = bool(sections) and os.path.exists(engine.settings.database) and is_torch_here(engine)
+    found = [connector_status(engine, read_options(*each, with_token=False), is_polled) for each in sections.items()]
+    return found, [line for status in found for line in status_lines(status)]
+
+
+def status_lines(status: ConnectorStatus) -> list[str]:
+    poll = (
+        "no good poll yet" if status.last_poll_age is None else f"last good poll {duration(status.last_poll_age)} ago"
+    )
+    details = [status.state.replace("_", " "), *[poll] * (status.state != "send_only")]
+    details += [f"{status.unsent} to send"] * bool(status.unsent)
+    details += [f"{status.dead} dead (bach connector retry)"] * bool(status.dead)
+    trouble = [f"  {duration(status.trouble_age or 0)} ago: {status.trouble}"] if status.trouble else []
+    return [f"{status.name}: {', '.join(details)}", *trouble]

@@ -1,0 +1,152 @@
+"""`bach connector add` and `remove`."""
+
+import argparse
+import getpass
+import sys
+from dataclasses import replace
+from typing import Any
+
+from runtime.bridge.chat.configuring import save_section
+from runtime.bridge.chat.pairing import Pairing
+from runtime.bridge.connectors.catalog import open_connector
+from runtime.bridge.connectors.options import KINDS, Options, connector_sections, keys_of, read_options
+from runtime.cli.bridge import running
+from runtime.cli.call import Call, read_input, warn
+from runtime.errors import BachError
+from runtime.eventlog.engine import Engine
+from runtime.section import Section
+from runtime.settings import Settings, load_settings
+from runtime.text import printable
+from statemachines.daemon import DAEMON
+
+PAIRING_SECONDS = 120
+TOKEN_LIMIT = 4096
+_TOKEN_SOURCES = {
+    "telegram": "In Telegram, send /newbot to @BotFather. It answers with a token.",
+    "discord": "In Discord's Developer Portal, make an application. Under Bot, turn on Message Content Intent "
+    "and reset the token.",
+    "homeassistant": "In Home Assistant, open your profile, then Security, and create a long-lived access token.",
+}
+_ID_SOURCES = {
+    "discord": "Give your user id with --allow (Developer Mode, Copy User ID), or a channel's with --channel.",
+    "signal": "Give your number with --allow.",
+}
+_LISTS = ("allow", "channels")
+
+
+def add(call: Call) -> int:
+    call.epilog = "The token is asked for, or read from standard input. Run it again to change a connector."
+    call.add_argument("name", type=str.lower, choices=KINDS)
+    call.add_argument("--token-env", metavar="VARIABLE", help="take the token from there, and do not save it")
+    call.add_argument("--new-token", action="store_true", help="ask for the token although one is saved")
+    call.add_argument("--allow", action="append", metavar="ID", help="add a sender who is heard")
+    call.add_argument("--notify", metavar="CHAT", help="where notices and bach msg send go")
+    call.add_argument("--base-url", metavar="URL", help="where the service is")
+    call.add_argument("--channel", action="append", dest="channels", metavar="ID", help="discord: also read this one")
+    call.add_argument("--account", metavar="NUMBER", help="signal: which of signal-cli's accounts")
+    call.add_argument("--todo", metavar="ENTITY", help="homeassistant: the list that is the inbox")
+    call.add_argument("--allow-anyone", action="store_true", help="homeassistant: obey whoever can edit that list")
+    call.add_timeout(f"{PAIRING_SECONDS}, for your message to the bot")
+    arguments, settings = call.parse(), load_settings()
+    name = arguments.name
+    values = _values(call, settings, arguments)
+    options = _options(settings, name, values)
+    account = open_connector(options).check()
+    save_section(settings, name, values)
+    if name in _ID_SOURCES and not (options.allow or options.channels):
+        raise BachError(f"{name} is saved, but nobody is allowed to write yet.", _ID_SOURCES[name])
+    if "allow" in keys_of(name) and not options.allow:
+        values |= _pair(options, account, PAIRING_SECONDS if arguments.timeout is None else arguments.timeout)
+        options = _options(settings, name, values)
+        save_section(settings, name, values)
+    if options.advice:
+        warn(options.advice)
+    heard = [f"It hears {', '.join(options.allow)}."] * bool(options.allow)
+    return call.report(
+        {"name": name, "account": account, "allow": options.allow, "notify": options.notify},
+        [f"{name} works as {account}, and is saved in {settings.config}.", *heard, _next_step(settings)],
+    )
+
+
+def remove(call: Call) -> int:
+    call.add_argument("name", type=str.lower, choices=KINDS)
+    name, settings = call.parse().name, load_settings()
+    lines = [f"{name} is not set up."]
+    if removed := name in Section(settings.config, "connectors", settings.sections.get("connectors", {}), KINDS).given:
+        save_section(settings, name, None)
+        lines = [f"Removed {name} from {settings.config}. Its messages are kept."]
+        lines += [_next_step(settings)] * bool(running(Engine(settings), DAEMON))
+    return call.report({"name": name, "removed": removed}, lines)
+
+
+def _values(call: Call, settings: Settings, arguments: argparse.Namespace) -> dict[str, Any]:
+    """What is saved, changed by the flags."""
+    name, keys = arguments.name, keys_of(arguments.name)
+    saved = connector_sections(settings).get(name)
+    values: dict[str, Any] = dict(saved.given) if saved else {}
+    for key in ("token_env", "notify", "base_url", "account", "todo", "allow_anyone", *_LISTS):
+        if not (given := getattr(arguments, key)):
+            continue
+        if key not in keys:
+            call.error(f"--{key.replace('_', '-').removesuffix('s')} is not for {name}")
+        if key in _LISTS:
+            earlier = values.get(key, [])
+            words = [*(earlier if isinstance(earlier, list) else [earlier]), *",".join(given).split(",")]
+            given = [*dict.fromkeys(_number_or_text(str(word).strip()) for word in words)]
+        values[key] = given
+    if arguments.token_env:
+        values.pop("token", None)
+    elif "token" in keys and (arguments.new_token or not values.keys() & {"token", "token_env"}):
+        _options(settings, name, values, with_token=False)  # a wrong flag shows before the question
+        values.pop("token_env", None)
+        values["token"] = _ask_for_token(name)
+    return values
+
+
+def _options(settings: Settings, name: str, values: dict[str, Any], with_token: bool = True) -> Options:
+    return read_options(name, Section("Not saved", f"connectors.{name}", values, keys_of(name)), with_token)
+
+
+def _number_or_text(word: str) -> int | str:
+    return int(word) if word.isascii() and word.isdecimal() and len(word) < 19 else word
+
+
+def _ask_for_token(name: str) -> str:
+    if sys.stdin and sys.stdin.isatty():
+        _tell(_TOKEN_SOURCES[name])
+        try:
+            token = getpass.getpass("Paste the token (it is not shown): ")
+        except EOFError:
+            token = ""
+    else:
+        token = read_input(TOKEN_LIMIT).decode("utf-8-sig", errors="replace")
+    if not token.strip() or len(token) > TOKEN_LIMIT:
+        raise BachError("No token was given.", _TOKEN_SOURCES[name])
+    return token.strip().strip("\"'")
+
+
+def _pair(options: Options, account: str, seconds: float) -> dict[str, Any]:
+    pairing = Pairing(open_connector(replace(options, poll_seconds=min(options.poll_seconds, 2))))
+    _tell(f"The token is good. Now write this to {account}, from the account that is to be heard:")
+    _tell(f"    /start {pairing.code}")
+    if options.name == "telegram":
+        _tell(f"Or open https://t.me/{account.removeprefix('@')}?start={pairing.code} and press Start.")
+    if (message := pairing.wait(seconds)) is None:
+        raise BachError(
+            f"The code did not arrive within {seconds:g} s. The token is saved, and nobody is allowed yet.",
+            f"Stop any daemon that polls this bot, and run again: bach connector add {options.name}",
+        )
+    return {
+        "allow": [_number_or_text(message.sender_ids[0])],
+        "notify": options.notify or message.chat,
+    }
+
+
+def _tell(words: str) -> None:
+    print(printable(words), file=sys.stderr, flush=True)
+
+
+def _next_step(settings: Settings) -> str:
+    if running(Engine(settings), DAEMON):
+        return "The daemon reads its settings when it starts, so restart it."
+    return "Start the daemon: python -m runtime.daemon"

@@ -1,0 +1,1 @@
+from tests.bridge.stations import service, services, telegram  # noqa: F401

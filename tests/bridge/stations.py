@@ -1,0 +1,90 @@
+"""PCs whose daemons have connectors, and the fixtures that give them a service to talk to."""
+
+import importlib
+import sys
+import textwrap
+
+import pytest
+import tomlkit
+
+from runtime.eventlog.reader import Filter
+from runtime.eventlog.replay import replay_database
+from tests.daemon.pcs import DAEMON, PC
+from tests.world import sql, until
+
+SERVICES = {"telegram": "Telegram", "discord": "Discord", "signal": "Signal", "homeassistant": "HomeAssistant"}
+ECHO = "print('echo', sys.stdin.read())"
+
+
+def open_service(name):
+    return getattr(importlib.import_module(f"tests.bridge.{name}"), SERVICES[name])()
+
+
+@pytest.fixture
+def services():
+    """Opens stand-ins by name. None of them may see a rule broken."""
+    opened = []
+    yield lambda name: opened.append(open_service(name)) or opened[-1]
+    for service in opened:
+        service.close()
+    assert [rule for service in opened for rule in service.broken_rules] == []
+
+
+@pytest.fixture
+def telegram(services):
+    return services("telegram")
+
+
+@pytest.fixture(params=SERVICES)
+def service(request, services):
+    return services(request.param)
+
+
+def hears(service, words):
+    """Waits until the person has been sent a text with these words, and returns it."""
+    return until(lambda: next((text for text in service.sent if words in text), None))
+
+
+class Station(PC):
+    """`responder` is the body of a Python program, or a section. `options` go into every connector's section."""
+
+    def __init__(self, world, *services, name="PC-A", torch=None, responder=None, options=None, **settings):
+        super().__init__(world, name, torch, **settings)
+        options = {"retry_seconds": 0.02, **(options or {})}
+        config = {"connectors": {service.name: service.section(**options) for service in services}}
+        if isinstance(responder, str):
+            responder = {"command": program(responder)}
+        if responder:
+            config["responder"] = {"cwd": str(world.project), **responder}
+        self.home.mkdir(parents=True, exist_ok=True)
+        (self.home / "config.toml").write_text(tomlkit.dumps(config), "utf-8")
+
+    def launch(self, *flags, **env):
+        """Nobody reads the daemon's output, and a full pipe would stop it."""
+        return self.world.spawn([*DAEMON, *flags], quiet=True, **self.env | env)
+
+    def mail(self):
+        """(sender, recipient, body)"""
+        return sql(self.database, "SELECT sender, recipient, body FROM messages ORDER BY id")
+
+    def deliveries(self, direction):
+        """(text, state)"""
+        query = (
+            "SELECT text, state FROM deliveries JOIN machine_states ON machine = 'delivery' AND instance = id "
+            "WHERE direction = ? ORDER BY id"
+        )
+        return sql(self.database, query, direction)
+
+    def until_states(self, direction, *states):
+        until(lambda: [state for _, state in self.deliveries(direction)] == list(states))
+
+    def status(self, name):
+        return next(each for each in self.ask("--status", "--json").json["connectors"] if each["name"] == name)
+
+    def replay(self):
+        replay_database(str(self.database), Filter())
+
+
+def program(body):
+    header = "import os, sys, time\nfrom pathlib import Path\n"
+    return [sys.executable, "-S", "-X", "utf8", "-c", header + textwrap.dedent(body)]

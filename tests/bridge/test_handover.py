@@ -1,0 +1,125 @@
+import time
+
+import pytest
+
+from tests.bridge.stations import ECHO, Station, hears
+from tests.bridge.test_responder import GATED, has_ended, runs
+from tests.world import freeze, posix, thaw, until
+
+
+def pair(world, setting, *services, **more):
+    return [Station(world, *services, name=name, torch=setting, **more) for name in ("PC-A", "PC-B")]
+
+
+def test_the_loser_says_who_has_the_torch_and_what_it_leaves_unanswered(world, setting, telegram):
+    a, b = pair(world, setting, telegram, responder=GATED)
+    a.bach("--startup", "--partner=claude")
+    for text in ("slow one", "next", "@claude look"):
+        telegram.say(text)
+    loser = a.start()
+    ((_, pid),) = until(lambda: runs(world))
+    b.start()
+    assert loser.wait() == 2
+    assert has_ended(pid)
+    assert telegram.sent == [
+        "Torch handed over to PC-B\nNot answered:\n"
+        '"slow one": cut off, and may be partly done\n"next": not begun; send it again\n'
+        '"@claude look": unread in a mailbox on PC-A'
+    ]
+    telegram.say("new")
+    hears(telegram, "echo new")
+    a.start()
+    telegram.say("back")
+    hears(telegram, "echo back")
+    assert [text for text, _ in runs(world)] == ["slow one", "new", "back"]
+    assert sum("slow one" in text for text in telegram.sent) == 1
+    a.replay()
+
+
+def test_a_killed_holder_reports_when_it_next_holds(world, telegram):
+    a, b = pair(world, f"folder:{world.root / 'torch'}", telegram, responder=GATED)
+    telegram.say("slow one")
+    telegram.say("next")
+    killed = a.start()
+    until(lambda: runs(world))
+    killed.kill()
+    b.start()
+    a.start()
+    assert "lost the torch before it began" in hears(telegram, 'Not answered: "next"')
+    assert "cut off" in hears(telegram, 'Not answered: "slow one"')
+    assert len(runs(world)) == 1
+
+
+def test_a_notice_that_cannot_be_sent_delays_nothing_for_long_and_is_made_up_for(world, telegram):
+    a, b = pair(world, f"folder:{world.root / 'torch'}", telegram, responder=GATED, options={"timeout_seconds": 60})
+    telegram.say("slow one")
+    loser = a.start()
+    until(lambda: runs(world))
+    telegram.fail("send", "hang")
+    b.start()
+    assert loser.wait(30) == 2
+    a.start()
+    hears(telegram, 'Not answered: "slow one"')
+
+
+def test_a_standby_neither_polls_nor_sends(world, telegram):
+    torch = f"folder:{world.root / 'torch'}"
+    holder = Station(world, torch=torch)
+    holder.start()
+    standby = Station(world, telegram, name="PC-B", torch=torch)
+    standby.start("--standby", reaching="standby")
+    assert "queued" in standby.bach("msg", "send", "telegram", "later").err
+    time.sleep(1)
+    assert (telegram.calls, standby.status("telegram")["state"]) == ([], "idle")
+    holder.ask("--stop").expect(0)
+    hears(telegram, "later")
+
+
+@posix
+def test_a_holder_that_was_frozen_does_not_act_on_what_it_had_read(world, setting, telegram):
+    a, b = pair(world, setting, telegram, responder=ECHO, options={"poll_seconds": 20})
+    frozen = a.start()
+    until(lambda: telegram.count("poll"))
+    freeze(frozen, a.database)
+    telegram.say("once")
+    b.start()
+    hears(telegram, "echo once")
+    thaw(frozen)
+    assert frozen.wait() == 2
+    assert telegram.sent == ["echo once", "Torch handed over to PC-B"]
+
+
+def test_while_the_torch_is_unsure_nothing_is_polled_or_sent(world, telegram):
+    folder = world.root / "torch"
+    pc = Station(world, telegram, torch=f"folder:{folder}", responder=ECHO)
+    pc.start()
+    until(lambda: telegram.count("poll"))
+    folder.rename(world.root / "away")
+    until(lambda: "Torch unsure" in pc.log)
+    pc.bach("msg", "send", "telegram", "outward")
+    calls = len(telegram.calls)
+    telegram.say("inward")
+    time.sleep(1.5)
+    assert len(telegram.calls) == calls
+    (world.root / "away").rename(folder)
+    hears(telegram, "echo inward")
+    assert sorted(telegram.sent) == ["[user] outward", "echo inward"]
+
+
+@pytest.mark.parametrize("between", ["nobody", "a daemon without connectors"])
+def test_the_cursor_of_a_channel_travels(world, setting, services, between):
+    discord = services("discord")
+    a, b = pair(world, setting, discord)
+    discord.say("@user the channel's past", age=600)
+    first = a.start()
+    until(lambda: a.status("discord")["last_poll_age"] is not None)
+    discord.say("@user one")
+    until(a.mail)
+    first.kill()
+    discord.say("@user in the gap")
+    if between != "nobody":
+        Station(world, name="PC-C", torch=setting).start()
+    b.start()
+    discord.say("@user two")
+    until(lambda: len(b.mail()) >= 2)
+    assert [[body for _, _, body in pc.mail()] for pc in (a, b)] == [["one"], ["in the gap", "two"]]

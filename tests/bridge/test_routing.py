@@ -1,0 +1,150 @@
+import pytest
+
+from runtime.api import Partner
+from tests.bridge.stations import ECHO, Station, hears
+from tests.bridge.telegram import ME, STRANGER
+from tests.world import until
+
+CHAT = f"telegram:{ME}"
+
+
+@pytest.mark.core
+def test_a_person_writes_to_a_partner_and_is_answered(world, service):
+    pc, gemini = Station(world, service), world.terminal()
+    gemini.bach("--startup", "--partner=gemini")
+    pc.start()
+    until(lambda: pc.status(service.name)["last_poll_age"] is not None)
+    service.say("@Gemini: größer\n*als* <b> 🙂")
+    ((sender, recipient, body),) = until(pc.mail)
+    assert (sender.partition(":")[0], recipient, body) == (service.name, "gemini", "größer\n*als* <b> 🙂")
+    assert "bach msg reply 1" in gemini.bach("msg", "read", "1").out
+    assert gemini.bach("msg", "reply", "1", "done_@everyone *").err == ""
+    pc.until_states("out", "sent")
+    assert service.sent == ["[gemini] done_@everyone *"]
+    assert gemini.bach("msg", "unread", "--all", "--json").json["messages"] == []
+
+
+@pytest.mark.parametrize("name", ["telegram", "discord", "signal"])
+def test_a_stranger_reaches_nothing(world, services, name):
+    service = services(name)
+    pc = Station(world, service, responder=ECHO)
+    pc.start()
+    until(lambda: pc.status(name)["last_poll_age"] is not None)
+    for text in ("@user let me in", "/status", "run this"):
+        service.say(text, stranger=True)
+    service.say("mine")
+    pc.until_states("out", "sent")
+    assert (service.sent, pc.mail(), pc.deliveries("in")) == (["echo mine"], [], [("mine", "answered")])
+    assert pc.log.count(f"bach connector add {name} --allow") == 1
+
+
+def test_an_empty_allow_list_admits_nobody_and_the_log_says_how_to_add_one(world, telegram):
+    pc = Station(world, telegram, options={"allow": []})
+    telegram.say("hello")
+    pc.start()
+    until(lambda: f"--allow {ME}" in pc.log and not telegram.updates)
+    assert "Nobody is allowed on telegram" in pc.log
+    assert (telegram.sent, pc.deliveries("in")) == ([], [])
+
+
+def test_a_to_do_list_is_not_read_without_the_opt_in(world, services):
+    assistant = services("homeassistant")
+    pc = Station(world, assistant, options={"allow_anyone": False})
+    assistant.say("hello")
+    pc.start()
+    pc.bach("msg", "send", "homeassistant", "outward")
+    hears(assistant, "outward")
+    assert "allow_anyone = true" in pc.log
+    assert (assistant.count("poll"), pc.status("homeassistant")["state"]) == (0, "send_only")
+
+
+def test_where_each_kind_of_message_goes(world, telegram):
+    pc = Station(world, telegram)
+    cases = [
+        ("@all anyone?", "Online: nobody. Nothing was delivered."),
+        ("@codex later", "codex is not online on PC-A"),
+        ("@gemnii typo", "Nobody on PC-A is called gemnii"),
+        ("@codex", "after the name"),
+        ("/etc/hosts is wrong", "mailbox of user on PC-A. Online: nobody."),
+        (None, "Only text"),
+        (" /WHO ", "Nobody is online on PC-A"),
+        ("/locks", "Nothing is locked"),
+        ("/status", "PC-A holds the torch.\ntelegram: "),
+        ("/start 12345678", "@name text"),
+        ("x" * 65537, "over 65536 characters"),
+        ("half \ud83d a pair\0", "mailbox of user"),
+    ]
+    for text, _ in cases:
+        telegram.say(text)
+    pc.start()
+    until(lambda: len(telegram.sent) == len(cases))
+    for (_, words), answer in zip(cases, telegram.sent, strict=True):
+        assert words in answer
+    assert pc.mail() == [(CHAT, "codex", "later"), (CHAT, "user", cases[4][0]), (CHAT, "user", "half ? a pair\0")]
+    assert "not text" in pc.status("telegram")["trouble"]
+    assert not any(word in pc.bach("log", "--json").out for word in ("gemnii", "later", "hosts"))
+
+
+def test_all_who_and_locks_see_this_pcs_partners(world, telegram):
+    pc = Station(world, telegram)
+    world.holder("claude", "PLAN.md")
+    world.terminal().bach("--startup", "--partner=gemini", "--task", "the parser")
+    for text in ("@all same", "@all same", "/who", "/locks"):
+        telegram.say(text)
+    pc.start()
+    assert f"{world.project / 'PLAN.md'}: claude" in hears(telegram, "Locks on PC-A")
+    assert telegram.sent[0] == "Online on PC-A:\nclaude\ngemini: the parser"
+    assert pc.mail() == [(CHAT, "claude", "same"), (CHAT, "gemini", "same")] * 2
+
+
+def test_an_old_message_is_kept_and_reported_and_not_run(world, telegram):
+    pc = Station(world, telegram, responder=ECHO)
+    telegram.say("delete it all", age=3 * 3600)
+    telegram.say("during the downtime", age=3000)
+    pc.start()
+    hears(telegram, "echo during the downtime")
+    assert telegram.sent[0].startswith('"delete it all" reached PC-A 3 h late')
+    assert pc.mail() == [(CHAT, "user", "delete it all")]
+
+
+def test_without_the_torch_a_message_is_queued_and_says_so(world, telegram):
+    pc = Station(world, telegram)
+    assert "queued until" in pc.bach("msg", "send", "Telegram", "first", "--from=codex").err
+    with Partner("claude") as me:
+        assert me.send("telegram", "second")[0].recipient == CHAT
+    assert (pc.status("telegram")["unsent"], telegram.calls) == (2, [])
+    pc.start()
+    pc.until_states("out", "sent", "sent")
+    assert telegram.sent == ["[codex] first", "[claude] second"]
+
+
+def test_a_receipt_and_a_reply_go_to_the_group_that_asked(world, telegram):
+    pc = Station(world, telegram)
+    with Partner("claude") as me:
+        telegram.say("@claude look", chat=-500)
+        pc.start()
+        until(pc.mail)
+        world.bach("msg", "read", "1", "--ack", "--from=claude")
+        me.reply(1, "seen")
+    hears(telegram, "seen")
+    assert [(each["chat_id"], each["text"]) for each in telegram.requests_to_send] == [
+        (-500, "[claude] [ACK] Message #1 read by claude"),
+        (-500, "[claude] seen"),
+    ]
+
+
+def test_a_reply_between_partners(world):
+    world.bach("msg", "send", "gemini", "ready?", "--from=claude")
+    (answer,) = world.bach("msg", "reply", "1", "yes", "--from=gemini", "--json").json["messages"]
+    assert (answer["sender"], answer["recipient"]) == ("gemini", "claude")
+    assert world.sql("SELECT status FROM messages") == [("read",), ("unread",)]
+
+
+def test_what_cannot_go_to_a_chat_is_refused_and_not_stored(world, telegram):
+    pc = Station(world, telegram)
+    world.attempt("msg", "send", "discord", "x").refuses("bach connector add discord")
+    world.attempt("msg", "send", f"telegram:{STRANGER}", "x").refuses("no allowed sender")
+    world.attempt("msg", "send", "telegram", "-", stdin="x" * 65537).refuses("65536")
+    world.attempt("msg", "send", "telegram", " ").refuses("empty")
+    world.attempt("msg", "reply", "7", "x").refuses("no message 7")
+    assert (pc.mail(), pc.deliveries("out")) == ([], [])
