@@ -74,7 +74,7 @@ def test_a_missing_store_is_not_a_lost_torch_and_is_not_made_anew(world, torch):
     daemon = pc.start()
     until(lambda: "Torch acquired" in pc.log)
     away = patiently(lambda: torch[1].rename(world.root / "away"))
-    until(lambda: "work is paused" in pc.log)
+    until(lambda: "Torch unsure" in pc.log)
     time.sleep(1)
     assert not torch[1].exists()
     away.rename(torch[1])
