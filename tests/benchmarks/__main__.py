@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import idle, locks, takeover
+from tests.benchmarks import bridge, idle, locks, takeover
 from tests.world import World
 
 BENCHMARKS = {
@@ -13,6 +13,8 @@ BENCHMARKS = {
     "contention": locks.contention,
     "idle": idle.idle,
     "takeover": takeover.takeover,
+    "echo": bridge.echo,
+    "memory": bridge.memory,
 }
 
 for name in sys.argv[1:] or BENCHMARKS:

@@ -51,7 +51,8 @@ class Station(PC):
     def __init__(self, world, *services, name="PC-A", torch=None, responder=None, options=None, **settings):
         super().__init__(world, name, torch, **settings)
         options = {"retry_seconds": 0.02, **(options or {})}
-        config = {"connectors": {service.name: service.section(**options) for service in services}}
+        sections = {service.name: service.section(**options).items() for service in services}
+        config = {"connectors": {name: {k: v for k, v in pairs if v is not None} for name, pairs in sections.items()}}
         if isinstance(responder, str):
             responder = {"command": program(responder)}
         if responder:

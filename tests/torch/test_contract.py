@@ -96,3 +96,17 @@ def test_of_claims_made_together_on_one_look_exactly_one_stands(store):
         seizures = list(pool.map(lambda n: claim(stores[n], Claimant("PC", f"run-{n}"), seen), range(6)))
     (winner,) = [n for n, seizure in enumerate(seizures) if seizure]
     assert first.read().run == f"run-{winner}"
+
+
+def test_cursors_outlast_beats_releases_and_claims_and_only_the_holder_writes_them(store):
+    a, b = store(), store()
+    assert a.cursors() == []
+    a.seize(A, force=True)
+    a.renew(A, "first " * 20_000)
+    a.renew(A)
+    a.release(A)
+    b.seize(B, force=True)
+    a.renew(A, "late")
+    assert b.cursors() == ["first " * 20_000]
+    b.renew(B, "second")
+    assert "second" in store().cursors()
