@@ -13,7 +13,7 @@ from pathlib import Path
 
 from runtime.errors import BachError
 
-_GEMINI_READ_ONLY = Path(__file__).with_name("gemini-read-only.toml")
+_POLICIES = Path(__file__).parent
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MENTION = re.compile(r"(?<![\w\\])@")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -108,13 +108,14 @@ class _Gemini(Preset):
     _unknown_conversation = r"^Error resuming session: (No previous sessions|Invalid session identifier)"
 
     def _arguments(self, conversation: str | None, may_edit: bool, extra: Sequence[str]) -> list[str]:
-        policy = str(_GEMINI_READ_ONLY)
-        if not may_edit and "," in policy:  # Gemini would split the path there, find nothing, and carry on
-            raise BachError(f"gemini cannot be kept read-only from {policy}. Install bach in a path without a comma.")
+        if "," in str(_POLICIES):  # Gemini would split the path there, find nothing, and carry on
+            raise BachError(f"gemini cannot load its limits from {_POLICIES}.", "Install bach in a path with no comma.")
+        read_only = ["default", "--admin-policy", str(_POLICIES / "gemini-read-only.toml")]
         return [
             *extra,
             *("--output-format", "stream-json"),
-            *("--approval-mode", *(["auto_edit"] if may_edit else ["default", "--admin-policy", policy])),
+            *("--approval-mode", *(["auto_edit"] if may_edit else read_only)),
+            *("--admin-policy", str(_POLICIES / "gemini-no-plan.toml")),
             *(["--resume", conversation] if conversation else []),
         ]
 
