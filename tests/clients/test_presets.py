@@ -125,3 +125,14 @@ def test_text_that_looks_like_a_command_or_a_mention_reaches_the_model_as_text(w
     assert client.heard(text if name == "codex" else text.replace("@", "\\@"))
     assert not client.heard("content of the note")
     assert list(files(world)) == ["note"]
+
+
+def test_read_only_gemini_is_offered_no_tool_that_its_list_of_denials_has_overlooked(world):
+    client = RealClient(world, "gemini").trust()
+    allow_everything(client)
+    ask(world, client, "Hello.", Say("Hello."))
+    offered = {tool["name"] for group in client.requests[0]["tools"] for tool in group["functionDeclarations"]}
+    assert offered == {
+        *("read_file", "list_directory", "glob", "grep_search", "web_fetch", "google_web_search"),
+        *("list_background_processes", "read_background_output", "update_topic", "write_todos", "activate_skill"),
+    }
