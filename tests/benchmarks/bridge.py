@@ -49,4 +49,4 @@ def memory(world):
             (sum(full.cpu_times()[:2]) - before) / IDLE_SECONDS,
             *(p.memory_info().rss for p in (full, bare)),
         )
-    return f"{ours / 1e6:.0f} MB resident, {ours / floor:.2f}x without connectors ({floor / 1e6:.0f} MB); {share:.2%} of a core"
+    return f"{ours / 1e6:.0f} MB, {ours / floor:.2f}x with none ({floor / 1e6:.0f} MB); {share:.2%} of a core"

@@ -1,1 +1,0 @@
-from tests.bridge.stations import service, services, telegram  # noqa: F401
