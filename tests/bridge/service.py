@@ -8,7 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 from runtime.bridge.connectors.catalog import open_connector
+from runtime.bridge.connectors.connector import Trouble
 from runtime.bridge.connectors.options import connector_sections, read_options
 from runtime.settings import Settings
 
@@ -56,6 +59,13 @@ class Service:
 
     def count(self, purpose):
         return sum(call[1] == purpose for call in self.calls)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+        assert not self.broken_rules
 
     def close(self):
         self._closed.set()
@@ -110,7 +120,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         status, body, *headers = answer
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
+        self.send_response_only(status)
         for name, value in {"Content-Length": len(content), **(headers[0] if headers else {})}.items():
             self.send_header(name, str(value))
         self.end_headers()
@@ -123,6 +133,17 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def connector_for(service, **more):
-    """The real adapter, set up as config.toml would."""
-    settings = Settings("home", "bach.db", "PC", sections={"connectors": {service.name: service.section(**more)}})
+    """The real adapter, set up as config.toml would. None leaves a key out."""
+    section = {key: value for key, value in service.section(**more).items() if value is not None}
+    settings = Settings("home", "bach.db", "PC", sections={"connectors": {service.name: section}})
     return open_connector(read_options(service.name, connector_sections(settings)[service.name]))
+
+
+def trouble_of(call, *arguments):
+    with pytest.raises(Trouble) as caught:
+        call(*arguments)
+    return caught.value
+
+
+def texts(batch):
+    return [message.text for message in batch.messages]

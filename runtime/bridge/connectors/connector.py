@@ -11,6 +11,9 @@ from dataclasses import dataclass, field
 from runtime.bridge.connectors.options import Options
 from runtime.errors import BachError
 
+POSSIBLE_REPEAT = "[possible repeat] "
+"""Goes before a text whose last try had an unknown outcome."""
+
 
 class Trouble(BachError):
     """A call failed. `lasting`: trying again will not help. `unknown`: it may have taken effect all the same."""
@@ -89,4 +92,4 @@ class Connector(ABC):
 
     @staticmethod
     def size(text: str) -> int:
-        return len(text.encode("utf-16-le")) // 2
+        return len(text.encode("utf-16-le", "replace")) // 2

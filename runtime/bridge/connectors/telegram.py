@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from runtime.bridge.connectors.connector import Batch, Connector, Incoming, Outgoing
 from runtime.bridge.connectors.options import Options
-from runtime.bridge.connectors.web import Reply, Web
+from runtime.bridge.connectors.web import NONSENSE, Reply, Web
 
 # What a person can send besides text. Other messages without text are the service's own, as when someone joins.
 _MEDIA = ("photo", "voice", "audio", "video", "video_note", "document", "sticker", "location", "contact", "poll")
@@ -75,7 +75,7 @@ class Telegram(Connector):
         self._call("sendChatAction", {"chat_id": _chat(chat), "action": "typing"})
 
     def _message(self, update: Any) -> Incoming | None:
-        with suppress(LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        with suppress(*NONSENSE):
             message = update["message"]
             chat, number, text = int(message["chat"]["id"]), int(message["message_id"]), message.get("text")
             if text is not None or any(kind in message for kind in _MEDIA):

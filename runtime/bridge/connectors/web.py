@@ -1,13 +1,14 @@
 """JSON over HTTP, with every failure turned into a `Trouble` that holds no token."""
 
 import json
+import logging
 import math
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx2
 
@@ -16,7 +17,12 @@ from runtime.bridge.connectors.options import Options
 
 REPLY_LIMIT = 16 * 2**20
 WAIT_LIMIT = 86400.0
+NONSENSE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+"""What taking apart JSON of an unexpected shape raises."""
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
+
+# At INFO it logs each URL, and Telegram's hold the token.
+logging.getLogger("httpx2").setLevel(logging.WARNING)
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,19 @@ class Web:
         self._options = options
         # A proxy from the environment could not reach this PC's own ports.
         is_local = urlsplit(options.base_url).hostname in ("127.0.0.1", "localhost", "::1")
-        self._client = httpx2.Client(headers=headers, trust_env=not is_local)
+        try:
+            self._client = httpx2.Client(headers=headers, trust_env=not is_local)
+        except (ImportError, OSError, ValueError, httpx2.InvalidURL):  # their texts may hold a proxy's password
+            remedy = "Check ALL_PROXY, HTTPS_PROXY, HTTP_PROXY, NO_PROXY and SSL_CERT_FILE."
+            raise self.trouble("cannot use the environment's network settings", remedy, lasting=True) from None
 
     def call(self, method: str, path: str, body: object = None, waiting: float = 0) -> Reply:
         """Returns a reply of any status. `waiting` is how long the service has been asked to hold it back."""
         seconds = self._options.timeout_seconds + waiting
         deadline, content = time.monotonic() + seconds, bytearray()
+        url, body = self._options.base_url + path, _encodable(body)
         try:
-            with self._client.stream(method, self._options.base_url + path, json=body, timeout=seconds) as response:
+            with self._client.stream(method, url, json=body, timeout=seconds) as response:
                 for chunk in response.iter_bytes():
                     content += chunk
                     if len(content) > REPLY_LIMIT or time.monotonic() > deadline:
@@ -52,7 +63,7 @@ class Web:
             raise self.trouble(f"broke off: {error}", unknown=True) from None
         data = None
         with suppress(ValueError, RecursionError):
-            data = json.loads(content)
+            data = _encodable(json.loads(content))
         return Reply(response.status_code, response.headers, data)
 
     def refusal(self, reply: Reply, detail: object = None, retry_after: object = None) -> Trouble:
@@ -69,12 +80,12 @@ class Web:
         """Around code that takes a reply apart."""
         try:
             yield
-        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        except NONSENSE:
             raise self.trouble("sent a reply that makes no sense", "Check base_url.", unknown=True) from None
 
     def trouble(self, words: str, remedy: str = "", **nature: Any) -> Trouble:
-        if self._options.token:
-            words = words.replace(self._options.token, "***")
+        if token := self._options.token:
+            words = words.replace(token, "***").replace(quote(token, safe=":"), "***")
         return Trouble(f"{self._options.name} {words[:300]}.", remedy, **nature)
 
 
@@ -84,3 +95,8 @@ def wait_of(value: object) -> float:
         seconds = float(str(value))
         return min(max(seconds, 0.0), WAIT_LIMIT) if math.isfinite(seconds) else 0.0
     return 0.0
+
+
+def _encodable(data: object) -> Any:
+    """JSON and Python both allow half a surrogate pair, which neither UTF-8 nor SQLite can hold."""
+    return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
