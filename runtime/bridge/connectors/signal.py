@@ -1,0 +1,127 @@
+"""Signal, through the JSON-RPC interface of `signal-cli daemon --http --receive-mode=manual`.
+
+signal-cli forgets a message as it hands it over. A poll therefore takes one, which is all that a crash can lose.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from runtime.bridge.connectors.connector import Batch, Connector, Incoming, Outgoing, Trouble
+from runtime.bridge.connectors.options import Options
+from runtime.bridge.connectors.web import NONSENSE, Web, wait_of
+
+_GROUP = "group:"
+# What a person can send besides text. Other data without text is a reaction, a deletion or a change of settings.
+_MEDIA = ("attachments", "sticker", "contacts", "pollCreate")
+_MENTION = "\ufffc "
+_IO_ERROR, _UNTRUSTED_KEY, _RATE_LIMIT = -3, -4, -5
+_INVALID_REQUEST, _INVALID_PARAMS, _INTERNAL_ERROR = -32600, -32602, -32603
+
+
+class Signal(Connector):
+    text_limit = 2000
+    reading_consumes = True
+    poll_waits = True
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._web = Web(options)
+
+    def check(self) -> str:
+        with self._web.reading():
+            version = self._call("version", {})["version"]
+            # Reads nothing, but is refused for a wrong account or receive mode.
+            self._call("receive", {"timeout": 0, "maxMessages": 0})
+        return self.options.account or f"signal-cli {version}"
+
+    def poll(self, marks: Mapping[str, int]) -> Batch:
+        seconds = self.options.poll_seconds
+        messages, skipped = [], None
+        with self._web.reading():
+            # Messages that could not be decrypted earlier may come on top of the one.
+            for received in self._call("receive", {"timeout": seconds, "maxMessages": 1}, seconds):
+                try:
+                    if received.get("exception"):
+                        skipped = "signal could not decrypt a message. See signal-cli's log."
+                    elif message := _incoming(received["envelope"]):
+                        messages.append(message)
+                except NONSENSE:
+                    skipped = "signal sent a message that makes no sense."
+        return Batch(messages, skipped=skipped)
+
+    def send(self, message: Outgoing) -> None:
+        asked = {**_address(message.chat), "message": message.text}
+        with self._web.reading():
+            if message.reference:
+                author, _, timestamp = message.reference.rpartition(":")
+                asked |= {"quoteAuthor": author, "quoteTimestamp": int(timestamp)}
+            results = self._call("send", asked)["results"]
+            # If any member of a group has it, another try would reach that member twice.
+            if results and all(result["type"] != "SUCCESS" for result in results):
+                raise self._refusal(None, "not delivered", results)
+
+    def show_typing(self, chat: str) -> None:
+        with self._web.reading():
+            self._call("sendTyping", _address(chat))
+
+    @staticmethod
+    def size(text: str) -> int:
+        return len(text.encode(errors="replace"))
+
+    def _call(self, method: str, asked: Mapping[str, object], waiting: float = 0) -> Any:
+        if self.options.account and method != "version":
+            asked = {**asked, "account": self.options.account}
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": asked}
+        reply = self._web.call("POST", "/api/v1/rpc", request, waiting)
+        if reply.status != 200:
+            raise self._web.refusal(reply)
+        if error := reply.data.get("error"):
+            results = []
+            with suppress(LookupError, TypeError):
+                results = error["data"]["response"]["results"]
+            raise self._refusal(error["code"], str(error["message"]), results)
+        return reply.data["result"]
+
+    def _refusal(self, code: int | None, detail: str, results: Any) -> Trouble:
+        """The result for each recipient says more than the code, which may be -1 for a network failure."""
+        failures = sorted({result["type"] for result in results})
+        words = f"answered: {' '.join([detail.rstrip('.'), *failures])}"
+        if "already being received" in detail:
+            # Not lasting: it may be the last poll of the torch's previous holder.
+            return self._web.trouble(
+                "already hands its messages to another receiver",
+                "Start signal-cli with --receive-mode=manual, and let only one program read from it.",
+            )
+        if code in (_IO_ERROR, _INTERNAL_ERROR) or "NETWORK_FAILURE" in failures:
+            return self._web.trouble(words, unknown=True)
+        if code == _RATE_LIMIT or "RATE_LIMIT_FAILURE" in failures:
+            wait = max((wait_of(result.get("retryAfterSeconds")) for result in results), default=0)
+            return self._web.trouble(words, "If this goes on, see signal-cli's log.", retry_after=wait or 60)
+        remedy = "Check the settings."
+        if code == _UNTRUSTED_KEY or "IDENTITY_FAILURE" in failures:
+            remedy = "Compare the new safety number, and accept it with signal-cli trust."
+        elif code in (_INVALID_REQUEST, _INVALID_PARAMS):
+            remedy = "Set account to the registered number, but only if signal-cli runs without -a."
+        return self._web.trouble(words, remedy, lasting=True)
+
+
+def _incoming(envelope: Any) -> Incoming | None:
+    data = envelope.get("dataMessage") or {}
+    if not (text := data.get("message")) and not any(map(data.get, _MEDIA)):
+        return None
+    sender_ids = tuple(str(envelope[name]) for name in ("sourceNumber", "sourceUuid") if envelope.get(name))
+    key = f"{sender_ids[-1]}:{int(envelope['timestamp'])}"
+    return Incoming(
+        key=key,
+        chat=_GROUP + data["groupInfo"]["groupId"] if data.get("groupInfo") else sender_ids[-1],
+        reference=key,
+        sender_ids=sender_ids,
+        text=text.removeprefix(_MENTION) if text else None,
+        # The other timestamp comes from the sender's clock.
+        sent_at=int(envelope.get("serverReceivedTimestamp") or envelope["timestamp"]) / 1000,
+    )
+
+
+def _address(chat: str) -> dict[str, object]:
+    return {"groupId": chat.removeprefix(_GROUP)} if chat.startswith(_GROUP) else {"recipient": [chat]}

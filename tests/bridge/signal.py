@@ -1,0 +1,112 @@
+"""A stand-in for signal-cli's HTTP daemon that keeps its documented rules."""
+
+import time
+from collections import deque
+
+from tests.bridge.service import Service
+
+ACCOUNT, ME, STRANGER = "+15550100", "+15550111", "+15550199"
+UUIDS = {ME: "11111111-aaaa-4aaa-8aaa-111111111111", STRANGER: "99999999-bbbb-4bbb-8bbb-999999999999"}
+GROUP = "Z3JvdXA+b25l/w=="
+
+
+def refusal(code, message, *results):
+    data = {"response": {"results": results, "timestamp": 1}} if results else None
+    return 200, {"jsonrpc": "2.0", "id": 1, "error": {"code": code, "message": message, "data": data}}
+
+
+class Signal(Service):
+    """As in signal-cli, a `receive` whose client was killed waits on, and loses the message that it gets."""
+
+    name = "signal"
+
+    def __init__(self):
+        super().__init__()
+        self.waiting = deque()
+        self.requests_to_send = []
+        self.is_manual = True
+        self.is_receiving = False
+        self.has_one_account = False
+        """Started with -a."""
+        self.outcomes = ["SUCCESS"]
+        """Of a send, for each recipient."""
+        self._timestamp = 0
+
+    def section(self, **more):
+        return {"account": ACCOUNT, "allow": [ME], "notify": ME, "base_url": self.url, "poll_seconds": 0.2, **more}
+
+    def say(self, text, stranger=False, age=0, chat=None, **more):
+        data = {"message": text, "expiresInSeconds": 0, "viewOnce": False}
+        if text is None:
+            data["attachments"] = [{"contentType": "image/png", "id": "x.png"}]
+        if chat:
+            data["groupInfo"] = {"groupId": chat, "type": "DELIVER"}
+        self.envelope(STRANGER if stranger else ME, age, dataMessage=data, **more)
+
+    def envelope(self, sender=ME, age=0, **content):
+        with self.changed:
+            self._timestamp = max(self._timestamp + 1, int(time.time() * 1000))
+            times = dict.fromkeys(("timestamp", "serverReceivedTimestamp"), self._timestamp - int(age * 1000))
+            source = {"source": sender, "sourceNumber": sender, "sourceUuid": UUIDS[sender], "sourceDevice": 1}
+            self.waiting.append({"envelope": source | times | content, "account": ACCOUNT})
+            self.changed.notify_all()
+
+    def purpose(self, request):
+        if request.body["method"] == "receive" and request.body["params"].get("timeout") != 0:
+            return "poll"
+        return {"send": "send", "sendTyping": "typing"}.get(request.body["method"], "other")
+
+    def too_many(self, seconds):
+        result = {"type": "RATE_LIMIT_FAILURE", "retryAfterSeconds": seconds}
+        return refusal(-5, "Failed to send message due to rate limiting", result)
+
+    def answer(self, request):
+        if request.path != "/api/v1/rpc":
+            return 404, b""
+        if not request.headers.get("Content-Type", "").startswith("application/json"):
+            self.broken_rules.append("a request that is not declared as JSON")
+            return 415, b""
+        method, asked = request.body["method"], dict(request.body["params"])
+        account = asked.pop("account", None)
+        if self.has_one_account and account and method == "receive":
+            return refusal(-32600, 'Unrecognized field "account"')
+        if not self.has_one_account and method != "version" and account != ACCOUNT:
+            return refusal(-32602, "Specified account does not exist")
+        with self.changed:
+            result = getattr(self, f"_{method}")(**asked)
+        if isinstance(result, tuple):
+            return result
+        return 200, {"jsonrpc": "2.0", "id": request.body["id"], "result": result}
+
+    def _version(self):
+        return {"version": "0.14.6"}
+
+    def _receive(self, timeout=3, maxMessages=-1):
+        if self.is_receiving or not self.is_manual:
+            return refusal(-1, "Receive command cannot be used if messages are already being received.")
+        if timeout == 0:
+            return []
+        if maxMessages != 1 or timeout < 0:
+            self.broken_rules.append("a poll that puts several messages at risk, or never ends")
+        self.is_receiving = True
+        self.changed.wait_for(lambda: self.waiting, timeout)
+        self.is_receiving = False
+        return [self.waiting.popleft()] if self.waiting else []
+
+    def _send(self, message, recipient=(), groupId=None, **more):
+        if not message or len(message.encode()) > 2000 or more.keys() not in (set(), {"quoteAuthor", "quoteTimestamp"}):
+            self.broken_rules.append("a text that is empty or travels as an attachment, or half a quote")
+            return refusal(-1, "Failed to send message")
+        if groupId not in (None, GROUP):
+            return refusal(-1, f"Group not found: {groupId}")
+        known = groupId or (recipient and set(recipient) <= {*UUIDS, *UUIDS.values()})
+        results = [{"type": outcome} for outcome in (self.outcomes if known else ["UNREGISTERED_FAILURE"])]
+        if {"type": "SUCCESS"} not in results:
+            return refusal(-4 if self.outcomes == ["IDENTITY_FAILURE"] else -1, "Failed to send message", *results)
+        self.requests_to_send.append({"to": groupId or recipient[0], "message": message, **more})
+        self.sent.append(message)
+        self.changed.notify_all()
+        return {"timestamp": int(time.time() * 1000), "results": results}
+
+    def _sendTyping(self, recipient=(), groupId=None):
+        return {"results": [{"type": "SUCCESS"}]} if recipient or groupId else refusal(-1, "No recipients given")
