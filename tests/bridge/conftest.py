@@ -1,0 +1,1 @@
+from tests.bridge.real_homeassistant import homeassistant_core, real_homeassistant  # noqa: F401
