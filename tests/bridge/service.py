@@ -65,7 +65,7 @@ class Service:
 
     def __exit__(self, *_):
         self.close()
-        assert not self.broken_rules
+        assert not self.broken_rules, self.broken_rules
 
     def close(self):
         self._closed.set()

@@ -64,7 +64,8 @@ def test_a_page_that_fails_leaves_the_mark_before_it(discord):
 @pytest.mark.parametrize("ahead", [-3600, 0, 3600])
 def test_a_message_that_shows_up_late_is_read_whatever_the_pcs_clock_says(discord, ahead):
     discord.ahead = ahead
-    discord.now = lambda frozen=discord.now(): frozen  # noqa: B008
+    frozen = discord.now()
+    discord.now = lambda: frozen
     connector, marks = started(discord)
     discord.late.add(discord.say("late"))
     discord.say("prompt")
