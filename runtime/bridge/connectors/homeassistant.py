@@ -21,6 +21,7 @@ _BATCH = 50
 class HomeAssistant(Connector):
     # Push services take 4 KiB, with all that is wrapped around the text.
     text_limit = 3000
+    answers_in_place = True
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
