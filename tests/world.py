@@ -52,7 +52,7 @@ def until(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
-        time.sleep(0.01)
+        time.sleep(min(0.1, 0.01 + (time.monotonic() - deadline + seconds) / 20))
     return result
 
 

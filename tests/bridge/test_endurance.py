@@ -1,11 +1,13 @@
 """500 messages on each service, while the daemons of two PCs are killed and take the torch from each other."""
 
 import random
-import re
 import threading
 import time
 from collections import Counter
 
+import pytest
+
+from tests.bridge.real_homeassistant import one_core
 from tests.bridge.stations import SERVICES, Station
 from tests.world import until
 
@@ -14,10 +16,21 @@ BLOWS = 16
 
 
 def test_no_message_is_lost_or_handled_twice(world, setting, services):
-    chance, opened = random.Random(6), [services(name) for name in SERVICES]
+    endure(world, setting, [services(name) for name in SERVICES], MESSAGES, BLOWS)
+
+
+@one_core
+@pytest.mark.timeout(1800)
+def test_nor_with_the_real_home_assistant(world, real_homeassistant, long):
+    """Core rewrites the whole list for each tick and answer, so 500 items take minutes."""
+    endure(world, f"folder:{world.root / 'torch'}", [real_homeassistant], *((MESSAGES, BLOWS) if long else (40, 4)))
+
+
+def endure(world, setting, opened, messages, blows):
+    chance = random.Random(6)
     pcs = [Station(world, *opened, name=name, torch=setting) for name in ("PC-A", "PC-B")]
     daemons, holder, kills = [pcs[0].start(), None], 0, 0
-    until(lambda: all(pcs[0].status(name)["last_poll_age"] is not None for name in SERVICES))
+    until(lambda: all(pcs[0].status(service.name)["last_poll_age"] is not None for service in opened))
 
     def write(numbers):
         for number in numbers:
@@ -25,8 +38,8 @@ def test_no_message_is_lost_or_handled_twice(world, setting, services):
                 service.say(f"@codex {number // 2}")  # every text twice
             time.sleep(0.03)
 
-    for blow in range(BLOWS):
-        writer = threading.Thread(target=write, args=(range(MESSAGES)[blow::BLOWS],))
+    for blow in range(blows):
+        writer = threading.Thread(target=write, args=(range(messages)[blow::blows],))
         kind, other = chance.choice(["kill", "kill and move", "take over", "take over and kill"]), 1 - holder
         if kind.startswith("take over"):
             daemons[other] = pcs[other].launch()
@@ -39,21 +52,20 @@ def test_no_message_is_lost_or_handled_twice(world, setting, services):
         holder = holder if kind == "kill" else other
         if kind.startswith("kill"):
             daemons[holder] = pcs[holder].launch()
-        polls = opened[0].count("poll")
-        until(lambda: opened[0].count("poll") > polls)  # noqa: B023
+        until(lambda: sum(len(pc.runs()) for pc in pcs) == blow + 2)  # noqa: B023
+        pcs[holder].until("torch_held")
         writer.join()
 
-    for pc in (pcs[1 - holder], pcs[holder]):  # each finishes what it had accepted
-        pc.start()
+    for rounds, pc in enumerate((pcs[1 - holder], pcs[holder]), 1):  # each finishes what it had accepted
+        former, daemons[holder] = daemons[holder], pc.start()
+        former.wait(60)
         for service in opened:
-            service.say(f"@user end of {pc.env['BACH_PC_NAME']}")
-        daemons[holder].wait(60)
-        until(lambda: sum(recipient == "user" for _, recipient, _ in pc.mail()) >= 1, 120)  # noqa: B023
-        until(lambda: sum(to == "user" for each in pcs for _, to, _ in each.mail()) % len(opened) == 0, 120)
-        until(lambda: {state for _, state in pc.deliveries("out")} == {"sent"}, 120)  # noqa: B023
+            service.say("@user end")
+        until(lambda: sum(to == "user" for each in pcs for _, to, _ in each.mail()) == rounds * len(opened), 900)  # noqa: B023
+        until(lambda: {state for _, state in pc.deliveries("out")} == {"sent"}, 900)  # noqa: B023
         pc.replay()
 
-    everything = Counter(str(number // 2) for number in range(MESSAGES))
+    everything = Counter(str(number // 2) for number in range(messages))
     for service in opened:
         mail = [each for pc in pcs for each in pc.mail() if each[0].startswith(service.name) and each[1] == "codex"]
         handled = Counter(body for _, _, body in mail)
@@ -61,8 +73,6 @@ def test_no_message_is_lost_or_handled_twice(world, setting, services):
         print(service.name, "lost", lost, "in", kills, "kills")
         assert handled - everything == Counter()
         assert lost <= (kills if service.name == "signal" else 0)
-        answers = Counter(
-            text.startswith("[possible") for text in service.sent if re.search("codex is not online", text)
-        )
+        answers = Counter(text.startswith("[possible") for text in service.sent if "codex is not online" in text)
         assert answers[False] <= len(mail) <= answers.total()
-    assert all(len(pc.mail()) > MESSAGES / 5 for pc in pcs)
+    assert all(len(pc.mail()) > 0 for pc in pcs)

@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime.bridge.chat.cursors import KEYS_KEPT, Cursors
-from runtime.bridge.chat.wording import REPEAT_MARK, next_part
-from runtime.bridge.connectors.connector import Connector
+from runtime.bridge.chat.wording import next_part
+from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, Connector
 
 PIECES = st.sampled_from(["a", "word ", "\n", "🙂", "ü", " " * 70, "x" * 70, "\n" * 30])
 
@@ -15,13 +15,15 @@ def test_parts_fit_with_the_mark_are_never_blank_and_lose_only_blanks(text, in_b
     while done < len(text):
         part, done = next_part(text, done, 60, size)
         assert part.strip()
-        assert size(REPEAT_MARK + part) <= 60
+        assert size(POSSIBLE_REPEAT + part) <= 60
         parts.append(part)
     assert "".join("".join(parts).split()) == "".join(text.split())
 
 
 def test_a_part_ends_after_a_line_rather_than_after_a_word():
-    assert next_part("one two three four\nfive six seven", 0, len(REPEAT_MARK) + 28, len)[0] == "one two three four\n"
+    assert (
+        next_part("one two three four\nfive six seven", 0, len(POSSIBLE_REPEAT) + 28, len)[0] == "one two three four\n"
+    )
 
 
 def test_no_holder_shortens_the_list_of_another():

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from runtime.bridge.chat.presets import PRESETS
+from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.connectors.options import Options, connector_sections, read_options
 from runtime.bridge.program import find_program
 from runtime.errors import BachError
@@ -37,6 +38,8 @@ class Plan:
 
 def read_plan(settings: Settings) -> Plan:
     connectors = tuple(read_options(name, section) for name, section in connector_sections(settings).items())
+    for options in connectors:
+        open_connector(options)  # refuses a proxy setting that cannot be used
     return Plan(connectors, read_responder(settings) if "responder" in settings.sections else None)
 
 

@@ -7,8 +7,8 @@ from loguru import logger
 from runtime.bridge.chat.deliveries import Deliveries, Delivery
 from runtime.bridge.chat.line import Line
 from runtime.bridge.chat.shift import Shift
-from runtime.bridge.chat.wording import REPEAT_MARK, next_part, preview
-from runtime.bridge.connectors.connector import Outgoing, Trouble
+from runtime.bridge.chat.wording import next_part, preview
+from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, Outgoing, Trouble
 from runtime.bridge.connectors.web import WAIT_LIMIT
 from runtime.errors import BachError
 from runtime.partners.mail import Mail
@@ -37,7 +37,7 @@ class Sender:
             self._line.has_mail.wait(min(self._wait(first), LOOK_SECONDS) if first else LOOK_SECONDS)
             return
         prefix: list[str] = []
-        marks = {Effect.SEND: "", Effect.SEND_AS_REPEAT: REPEAT_MARK}
+        marks = {Effect.SEND: "", Effect.SEND_AS_REPEAT: POSSIBLE_REPEAT}
         effects = {effect.value: lambda _, mark=mark: prefix.append(mark) for effect, mark in marks.items()}
         facts = {"shift": self._shift.token, "unknown": first.facts["unknown"]}
         if sending := self._deliveries.fire(first, "turn_came", facts, effects):

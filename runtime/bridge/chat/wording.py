@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from runtime.bridge.connectors.connector import POSSIBLE_REPEAT
 from runtime.partners.names import fold
 from runtime.text import one_line
 
 COMMANDS = ("status", "who", "locks", "new", "help", "start")
-REPEAT_MARK = "[possible repeat] "
 PREVIEW = 60
 _COMMAND = re.compile(rf"\s*/({'|'.join(COMMANDS)})(?:\s*|(?<=start)\s+\S+\s*)", re.IGNORECASE | re.ASCII)
 _ADDRESS = re.compile(r"\s*@([^\s:,]+)[:,]?\s*(.*)", re.DOTALL)
@@ -39,7 +39,7 @@ def next_part(text: str, start: int, limit: int, size: Callable[[str], int]) -> 
 
     A part ends after a line or a word if one ends in its second half. Services refuse a part that is all blank.
     """
-    room = limit - size(REPEAT_MARK)
+    room = limit - size(POSSIBLE_REPEAT)
     if not text[start : start + room // 4].strip():
         start = len(text) - len(text[start:].lstrip())
     part = text[start : start + room]

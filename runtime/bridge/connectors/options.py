@@ -115,8 +115,7 @@ def read_options(name: str, section: Section, with_token: bool = True) -> Option
         retry_seconds=section.seconds("retry_seconds", Options.retry_seconds),
         token=_token(section) if with_token and "token" in kind.forms else "",
         allow=allow,
-        # On Telegram, a person's chat with the bot has that person's id.
-        notify=text("notify") or (allow[0] if allow and name == "telegram" else None),
+        notify=text("notify") or next(iter(allow), None),  # a person's id names the chat with that person
         channels=texts("channels"),
         account=text("account"),
         todo=text("todo"),
