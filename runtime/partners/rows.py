@@ -6,7 +6,6 @@ BACH has made it in three shapes, so only the columns that exist are used, and n
 import os
 import sqlite3
 from dataclasses import dataclass
-from functools import cached_property
 
 from runtime.clock import Clock, local_text, parse_time
 from runtime.errors import DatabaseUnavailable
@@ -30,6 +29,7 @@ class SessionRows:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock
+        self._known_columns: set[str] = set()
 
     def online(self, name: str) -> Row | None:
         rows = self._select(f"WHERE {_ONLINE} ORDER BY rowid DESC LIMIT 1", name)
@@ -78,9 +78,12 @@ class SessionRows:
         now = local_text(self._clock.now())
         self._update(_ONLINE, name, status=status, clocked_out=now, updated_at=now)
 
-    @cached_property
+    @property
     def _columns(self) -> set[str]:
-        return {row[1] for row in self._database.rows("PRAGMA table_info(partner_presence)")}
+        """No cached_property: Python 3.11 holds a lock in it, and would deadlock with a thread in a transaction."""
+        if not self._known_columns:
+            self._known_columns = {row[1] for row in self._database.rows("PRAGMA table_info(partner_presence)")}
+        return self._known_columns
 
     def _existing(self, **values: str | None) -> dict[str, str | None]:
         return {column: value for column, value in values.items() if column in self._columns}

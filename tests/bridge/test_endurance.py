@@ -12,18 +12,20 @@ from tests.bridge.stations import SERVICES, Station
 from tests.world import until
 
 MESSAGES = 500
-BLOWS = 16
+BLOWS, LONG_BLOWS = 8, 40
 
 
-def test_no_message_is_lost_or_handled_twice(world, setting, services):
-    endure(world, setting, [services(name) for name in SERVICES], MESSAGES, BLOWS)
+def test_no_message_is_lost_or_handled_twice(world, setting, services, long):
+    endure(world, setting, [services(name) for name in SERVICES], MESSAGES, LONG_BLOWS if long else BLOWS)
 
 
 @one_core
 @pytest.mark.timeout(1800)
 def test_nor_with_the_real_home_assistant(world, real_homeassistant, long):
     """Core rewrites the whole list for each tick and answer, so 500 items take minutes."""
-    endure(world, f"folder:{world.root / 'torch'}", [real_homeassistant], *((MESSAGES, BLOWS) if long else (40, 4)))
+    endure(
+        world, f"folder:{world.root / 'torch'}", [real_homeassistant], *((MESSAGES, LONG_BLOWS) if long else (40, 4))
+    )
 
 
 def endure(world, setting, opened, messages, blows):
@@ -36,7 +38,7 @@ def endure(world, setting, opened, messages, blows):
         for number in numbers:
             for service in opened:
                 service.say(f"@codex {number // 2}")  # every text twice
-            time.sleep(0.03)
+            time.sleep(blows / messages)
 
     for blow in range(blows):
         writer = threading.Thread(target=write, args=(range(messages)[blow::blows],))

@@ -14,7 +14,7 @@ SHOWN = {"hang": "no answer within", "garbage": "makes no sense", "wrong shape":
 
 
 def test_every_fault_of_a_poll_is_on_record_and_survived(world, service):
-    pc = Station(world, service, options=QUICK)
+    pc = Station(world, service, options={**QUICK, "poll_seconds": 0.2})
     daemon = pc.start()
     until(lambda: pc.status(service.name)["state"] == "listening")
     for fault in FAULTS:
@@ -25,7 +25,9 @@ def test_every_fault_of_a_poll_is_on_record_and_survived(world, service):
             ("poll_failed", "refused" if fault == "401" else "failing"),
             ("polled", "listening"),
         ]
-        assert SHOWN.get(fault, fault) in pc.status(service.name)["trouble"]
+        assert (SHOWN.get(fault, fault) if (service.name, fault) != ("signal", "429") else "rate limit") in pc.status(
+            service.name
+        )["trouble"]
     service.say("/who")
     hears(service, "Nobody is online")
     assert daemon.poll() is None

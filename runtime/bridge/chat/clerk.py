@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
 
 from loguru import logger
 
@@ -32,6 +31,8 @@ class Clerk:
         self.deliveries = Deliveries(desk.engine)
         self.memory = Memory(desk.engine.database)
         self.on_work = on_work
+        self.inbox = ""
+        """Known from `take_over` on."""
         self._desk = desk
         self._plan = plan
         self._complain = complain
@@ -71,10 +72,6 @@ class Clerk:
             ),
         }
 
-    @cached_property
-    def inbox(self) -> str:
-        return self.memory.inbox_id()
-
     def look_up(self, received: Sequence[Delivery], cursors: Cursors) -> bool:
         """Says whether all of them were still as they had been read."""
         if not received:
@@ -96,6 +93,7 @@ class Clerk:
 
     def take_over(self, shift: Shift) -> None:
         """Picks up what earlier shifts have left. No thread of this shift may have begun."""
+        self.inbox = self.memory.inbox_id()
         self.look_up(self.deliveries.in_state("received"), shift.cursors)
         self.route()
         facts = {"shift": shift.token, "last_holder": shift.last_holder, "pc": self._pc}

@@ -55,13 +55,15 @@ class Sender:
     def _send(self, message: Delivery, prefix: str) -> tuple[str, Facts]:
         connector, done = self._line.connector, message.facts["done"]
         part, end = next_part(message.text, done, connector.text_limit, connector.size)
+        is_tried = self._shift.may_act  # the database may have kept it waiting
         try:
-            if not self._shift.may_act:  # the database kept it waiting
+            if not is_tried:
                 raise Trouble("The torch was unsure.", retry_after=LOOK_SECONDS)
             with self._line.calling():
                 connector.send(Outgoing(message.chat, prefix + part, f"{message.key}{done}", message.reference))
         except Trouble as trouble:
-            self._line.complain(f"Cannot send: {trouble.cause} {trouble.remedy}".strip())
+            if is_tried:
+                self._line.complain(f"Cannot send: {trouble.cause} {trouble.remedy}".strip())
             failures = message.facts["failures"] + (not trouble.retry_after)
             return "send_failed", {
                 "cause": trouble.cause,
