@@ -50,7 +50,8 @@ class Bridge:
 
     def hear(self, count):
         heard = []
-        until(lambda: heard.extend(self.take()) or len(heard) >= count)
+        while len(heard) < count:
+            heard += until(self.take)
         return heard
 
     def answer(self, text, key="k"):
