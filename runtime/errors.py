@@ -43,6 +43,17 @@ class ContentChanged(BachError):
 class DatabaseUnavailable(BachError):
     """A database could not be opened, read or written."""
 
+    @property
+    def is_forbidden(self) -> bool:
+        """Whether permissions or a read-only mount are at the bottom of it."""
+        error: BaseException | None = self
+        while error := error and error.__cause__:
+            if getattr(error, "errno", 0) in (errno.EACCES, errno.EPERM, errno.EROFS):
+                return True
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
+                return True
+        return False
+
 
 _PERMISSIONS = "Check the permissions of the file and its folder" + (
     ", and close any program that has it open." if sys.platform == "win32" else "."

@@ -38,6 +38,11 @@ if sys.platform == "linux":
             return int(_stat(pid)[1])
         return 0
 
+    def command_of(pid: int) -> list[str]:
+        with suppress(OSError):
+            return os.fsdecode(_read(f"/proc/{pid}/cmdline")).rstrip("\0").split("\0")
+        return []
+
     def has_variable(pid: int, name: str) -> bool:
         with suppress(OSError):
             return f"\0{name}=".encode() in b"\0" + _read(f"/proc/{pid}/environ")
@@ -71,6 +76,11 @@ else:
             parent = psutil.Process(pid).parent()
             return parent.pid if parent else 0
         return 0
+
+    def command_of(pid: int) -> list[str]:
+        with suppress(psutil.Error, OSError):
+            return psutil.Process(pid).cmdline()
+        return []
 
     def has_variable(pid: int, name: str) -> bool:
         with suppress(psutil.Error, OSError):

@@ -4,6 +4,9 @@ No timer runs. Whoever looks next reports what it sees (`inspected`), and the ta
 claim is over. A claim that is taken from a holder who may come back goes to `lost` rather than
 `free`, so that the holder is refused once instead of writing over its successor's work.
 
+An edit is a claim that a client's hook makes for one tool call. It is bound to the client's process, and the hook
+that follows the call releases it. Clients skip that hook after a refusal or a failure, so the turn's end does too.
+
 Lock files of agents that use another database, or none, have no instance here. What a partner does
 about them is recorded on its own claim (`rival_found`, `rival_forced`).
 """
@@ -26,6 +29,7 @@ class Effect(StrEnum):
     BREAK_RIVAL = auto()
     WARN_OF_LOSS = auto()
     WARN_OF_INTRUDER = auto()
+    REFUSE_OVERWRITE = auto()
 
 
 def nobody_in_the_way(holders: list[str], ahead: list[str]) -> bool:
@@ -68,6 +72,13 @@ def file_gone(missing_for: float | None) -> bool:
     return missing_for is not None and missing_for >= RELEASE_GRACE_SECONDS
 
 
+def changed_since_seen(seen: str | None, found: str | None) -> bool:
+    """The file is not what the agent last read or wrote."""
+    return None not in (seen, found) and seen != found
+
+
+_OF_EDITS = ("call", "kin", "has_file")
+
 LOCK = Machine(
     "lock",
     "One partner's claim on one file or folder.",
@@ -92,6 +103,8 @@ LOCK = Machine(
         Edge("locked", "released", "free"),
         Edge("locked", "renewed", "locked"),
         Edge("locked", "intruder_seen", "locked", then=(Effect.WARN_OF_INTRUDER,)),
+        Edge("locked", "overwrite_asked", "locked", when=changed_since_seen, then=(Effect.REFUSE_OVERWRITE,)),
+        Edge("locked", "turn_ended", "free", then=(Effect.REMOVE_FILE,)),
         Edge("locked", "inspected", "free", when=process_dead, then=(Effect.REMOVE_FILE,)),
         Edge("locked", "inspected", "lost", when=file_gone, then=(Effect.REMOVE_FILE,)),
         Edge("locked", "inspected", "lost", when=stale, then=(Effect.REMOVE_FILE,)),
@@ -104,6 +117,7 @@ LOCK = Machine(
         Edge("lost", "inspected", "free", when=process_dead),
         Edge("lost", "inspected", "free", when=forgotten),
         Edge("lost", "partner_left", "free"),
+        Edge("lost", "turn_ended", "free"),
     ),
     triggers={
         "requested": "A partner asks for the path.",
@@ -116,11 +130,13 @@ LOCK = Machine(
         "renewed": "The holder of a lease locked the path again or edited it.",
         "renewal_failed": "The holder found its lock file gone, or a successor in its place.",
         "intruder_seen": "A hand-written lock appeared beside the holder's.",
+        "overwrite_asked": "An agent is about to replace the whole file.",
+        "turn_ended": "The client's tools are done, and no hook followed this edit.",
         "forced": "Someone ran `unlock --force`.",
         "partner_crashed": "The lease's partner died or fell silent.",
         "partner_left": "The lease's partner clocked out, or its name went to a new session.",
         "holder_returned": "The former holder tried to write or unlock, and was refused.",
         "asked_again": "The former holder asks for the path anew.",
     },
-    keeps=("partner", "session", "path", "folder", "token", "process", "under", "backup", "ticket", "file"),
+    keeps=("partner", "session", "path", "folder", "token", "process", "under", "backup", "ticket", "file", *_OF_EDITS),
 )

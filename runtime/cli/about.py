@@ -10,6 +10,7 @@ TOPICS = {
     "multi_llm": ("llm",),
     "partner": ("--s", "session", "partner"),
     "messages": ("msg",),
+    "agents": ("agents", "hook", "mcp"),
     "bridge_lock": ("bridge", "tray", "torch"),
     "connectors": ("connector", "msg send", "msg reply"),
 }
@@ -23,6 +24,8 @@ _ALIASES = {
     "bridge": "bridge_lock",
     "torch": "bridge_lock",
     "connector": "connectors",
+    "hooks": "agents",
+    "mcp": "agents",
 }
 
 

@@ -66,7 +66,9 @@ class Call(argparse.ArgumentParser):
         self.partner_flag = partner
         self.as_json = False
         self.add_argument("--json", action="store_true", help="answer in JSON")
-        if not name.startswith(("bridge", "connector", "tray", "torch", "replay", "diagram", "--version", "--help")):
+        if not name.startswith(
+            ("agents", "hook", "bridge", "connector", "tray", "torch", "replay", "diagram", "--version", "--help")
+        ):
             self.add_argument("--partner", metavar="NAME", help="whom it speaks for")  # for the help; main() reads it
 
     @property

@@ -39,6 +39,11 @@ COMMANDS = {
     "msg count": Command(".messages:count", "Count the messages."),
     "msg archive": Command(".messages:archive", "Take messages out of their mailbox, and keep them."),
     "msg delete": Command(".messages:delete", "Delete messages for good."),
+    "agents install": Command(".agents:install", "Wire hooks and the MCP server into this project's clients."),
+    "agents uninstall": Command(".agents:uninstall", "Take them out again."),
+    "agents status": Command(".agents:status", "Show which clients are guarded in this project."),
+    "hook": Command(".agents:hook", "Answer one hook event of a client, from standard input."),
+    "mcp": Command(".agents:mcp", "Serve MCP tools on standard input and output."),
     "bridge run": Command(".bridge:run", "Run the daemon; the same as python -m runtime.daemon."),
     "connector add": Command(".connector_setup:add", "Set up a chat service, or change it."),
     "connector list": Command(".connectors:show", "Show how each connector is doing, and what is undelivered."),
@@ -64,5 +69,6 @@ DEFAULTS = {
     "torch": "torch status",
     "bridge": "bridge run",
     "connector": "connector list",
+    "agents": "agents status",
 }
 """What a group's name alone means."""

@@ -33,7 +33,7 @@ def presence_line(agent: Presence) -> str:
 def lock_line(lock: LockStatus) -> str:
     if lock.state == "waiting":
         return f"{shown(lock.path)}: {lock.partner}"
-    kind = {"lease": "lease", "process": "bound to a process", "file": "lock file only"}[lock.kind]
+    kind = {"lease": "lease", "process": "bound to a process", "file": "lock file only"}.get(lock.kind, lock.kind)
     state = "" if lock.state == "locked" else f"{lock.state.upper()}, "
     return f"{shown(lock.path)}: {lock.partner} ({state}{kind}, {duration(lock.age)} ago)"
 

@@ -65,23 +65,10 @@ def _write(call: Call, deliver: Callable[[Desk, str, argparse.Namespace, str], l
         body = content.decode("utf-8-sig", errors="surrogateescape")
     with _mailroom(call, arguments) as (_, desk, name):
         sent = deliver(desk, name, arguments, body)
-        online = {other.name for other in desk.roster.online()}
-        for absent in {message.recipient for message in sent} - online:
-            if post.is_chat(absent):
-                _warn_without_torch(desk)
-            elif desk.roster.knows(absent):
-                warn(f"{absent} is not online. The message waits in its mailbox.")
-            else:
-                warn(f"No partner has ever been called {absent}. The message waits. See: bach partner list")
+        for delay in post.delays(desk, sent):
+            warn(delay)
     lines = [f"{'Queued' if post.is_chat(m.recipient) else 'Sent'} #{m.id} from {name} to {m.recipient}." for m in sent]
     return call.report({"partner": name, "messages": sent}, lines)
-
-
-def _warn_without_torch(desk: Desk) -> None:
-    from runtime.bridge.runs import is_torch_here
-
-    if not is_torch_here(desk.engine):
-        warn("No daemon on this PC holds the torch. The message is queued until one does.")
 
 
 def everyones(call: Call) -> int:

@@ -127,4 +127,10 @@ def v1_bridge(database: Database) -> None:
     database.table("bridge_memory").create({"key": str, "value": str}, pk="key")
 
 
-SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners, v1_bridge))
+def v1_agents(database: Database) -> None:
+    database.table("agent_sights").create(
+        {"reader": str, "path": str, "seen": str, "pending": str, "at": float}, pk=("reader", "path")
+    ).create_index(["at"])
+
+
+SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners, v1_bridge, v1_agents))

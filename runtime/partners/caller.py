@@ -4,10 +4,13 @@ import os
 import sys
 from dataclasses import dataclass
 
-from runtime.processes import has_variable, identify, parent_of
+from runtime.processes import command_of, has_variable, identify, parent_of
 
 ANCESTOR_LIMIT = 64
 TERMINAL = "terminal:"
+SUBAGENT = "\tsubagent "
+"""Stands between a conversation's key and a subagent's id. No key of a session holds a tab."""
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh")
 
 # The variables that a client sets for its shell commands and hooks: its session id, or a bare mark.
 _CLIENTS = {
@@ -28,6 +31,32 @@ class Caller:
     """A process that lives as long as the caller does, if there is one to watch."""
     fleeting: bool = False
     """A session without a terminal may be a shell that was started for one command, and ends with it."""
+    parent: "Caller | None" = None
+    """Of a subagent."""
+
+
+def conversation_caller(client: str, session: str, subagent: str | None, process: str | None) -> Caller:
+    caller = Caller(f"{client}:{ascii(session)[1:-1]}", client, process)
+    return Caller(f"{caller.key}{SUBAGENT}{subagent!a}", client, process, parent=caller) if subagent else caller
+
+
+def client_process(client: str, own_words: str) -> str | None:
+    """For a hook or a server: the nearest ancestor that is no shell, and no launcher with `own_words` at its end."""
+    if named := _named_process(client):
+        return named
+    pid = parent_of(os.getpid())
+    for _ in range(ANCESTOR_LIMIT):
+        program, *words = command_of(pid) or [""]
+        is_shell = os.path.basename(program).lower().removesuffix(".exe").lstrip("-") in _SHELLS
+        if pid <= 1 or not (is_shell or " ".join(["", *words]).endswith(own_words)):
+            break
+        pid = parent_of(pid)
+    return identify(pid) if pid > 1 else None
+
+
+def _named_process(client: str) -> str | None:
+    named = os.environ.get("CLAUDE_PID", "") if client == "claude" else ""
+    return identify(int(named[:9])) if named.isdecimal() else None
 
 
 def who_is_calling() -> Caller:
@@ -43,9 +72,7 @@ def who_is_calling() -> Caller:
         process = identify(pid) if pid > 1 else None  # process 1 has only adopted an orphan
         return Caller(f"{client}:{process}", client, process) if process else _terminal(client)
     # Only a process that the client names is watched. A wrong guess would free a live agent's leases.
-    named = os.environ.get("CLAUDE_PID", "") if client == "claude" else ""
-    process = identify(int(named[:9])) if named.isdecimal() else None
-    return Caller(f"{client}:{ascii(session)[1:-1]}", client, process)
+    return conversation_caller(client, session, None, _named_process(client))
 
 
 def _setter_of(variable: str) -> tuple[int, int]:

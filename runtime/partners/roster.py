@@ -45,8 +45,13 @@ class Roster:
         self._rows = SessionRows(engine.database, engine.clock)
         self._departures: list[Departure] = []
 
-    def clock_in(self, caller: Caller, given: str | None, by: Opener) -> tuple[Instance, str]:
-        """Returns the partner, and the name it asked for, which another caller may have held."""
+    def clock_in(
+        self, caller: Caller, given: str | None, by: Opener, former: str | None = None
+    ) -> tuple[Instance, str]:
+        """Returns the partner, and the name it asked for, which another caller may have held.
+
+        `former` is the name of a conversation that is resumed.
+        """
         with self._engine.transaction(PARTNER):
             mine = self.seats.mine(caller)
             if given is None:
@@ -60,6 +65,10 @@ class Roster:
             if own:
                 self._inspect(own.name, silence_counts=False)
                 if partner := self._try_name(own.name, caller, own.context["asked"], by):
+                    return partner, asked
+            if former and (given is None or former.startswith(asked)):
+                self._inspect(former)
+                if partner := self._try_name(former, caller, asked, by):
                     return partner, asked
             number = 0
             while True:

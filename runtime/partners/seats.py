@@ -1,7 +1,7 @@
 """Which partner is a caller's, and whether anyone is still behind a partner. Reads, and changes nothing."""
 
 from runtime.eventlog.engine import Engine, Instance
-from runtime.partners.caller import TERMINAL, Caller
+from runtime.partners.caller import SUBAGENT, TERMINAL, Caller
 from runtime.partners.names import checked_name
 from runtime.processes import is_alive
 from statemachines.partner import PARTNER, Opener
@@ -27,6 +27,32 @@ class Seats:
     def unnamed(self, caller: Caller) -> list[str]:
         """The partners that this caller was clocked in as without having asked."""
         return [partner.name for partner in self.mine(caller) if is_held(partner, caller, Opener.FIRST_COMMAND)]
+
+    def conversation_of(self, caller: Caller) -> Caller:
+        """A caller that is known only by its client's process is the conversation that hooks last began in it."""
+        if caller.key != f"{caller.client}:{caller.process}":
+            return caller
+        hooked = [
+            partner
+            for partner in self._engine.mentioning(PARTNER, caller.process or "")
+            if partner.state != "offline" and caller.process in partner.context["processes"]
+            if (owner := partner.context["owner"]).startswith(f"{caller.client}:") and SUBAGENT not in owner
+        ]
+        newest = max(hooked, key=lambda partner: partner.context["since"], default=None)
+        return Caller(newest.context["owner"], caller.client, caller.process) if newest else caller
+
+    def names_of(self, caller: Caller | None) -> list[str]:
+        """All that it has spoken for, and that are not clocked out."""
+        return [partner.name for partner in self.mine(caller) if partner.state != "offline"] if caller else []
+
+    def family_of(self, caller: Caller) -> list[str]:
+        """The partners that it and its subagents are clocked in as."""
+        return [
+            partner.name
+            for partner in self._engine.instances(PARTNER, "online", "crashed")
+            if partner.context.get("opened_by") in _COMMANDS
+            and caller.key in (partner.context["owner"], partner.context["owner"].partition(SUBAGENT)[0])
+        ]
 
     def mine(self, caller: Caller) -> list[Instance]:
         """The names that this caller was the last to hold, newest first."""

@@ -54,7 +54,7 @@ class Backups:
         except _CannotKeep as reason:
             self._warn(f"{shown(path)} {reason}, so it has no backup.")
             return
-        if snapshot and claim.file:
+        if snapshot and claim.file and claim.call is None:  # a .bak for every edit would litter the project
             try:
                 self._write_bak(claim, snapshot.content, confirm)
             except _CannotKeep as reason:

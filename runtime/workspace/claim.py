@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from runtime.eventlog.engine import Instance
-from runtime.workspace.lockfile import Stake
+from runtime.workspace.lockfile import LockFile, Stake
 from runtime.workspace.paths import Target
 
 
@@ -26,6 +26,11 @@ class Claim:
     backup: bool
     ticket: int
     file: str | None
+    call: str | None = None
+    """For an edit, the id of its tool call, which may be empty."""
+    kin: tuple[str, ...] = ()
+    """Other names of the same agent, and those of the agent that it is a subagent of."""
+    has_file: bool = True
 
     @classmethod
     def of(cls, instance: Instance) -> "Claim":
@@ -45,16 +50,25 @@ class Claim:
             backup=facts["backup"],
             ticket=facts["ticket"] or event,
             file=facts["file"],
+            call=facts.get("call"),
+            kin=tuple(facts.get("kin", ())),
+            has_file=facts.get("has_file", True),
         )
 
     @property
     def is_lease(self) -> bool:
-        return self.process is None
+        return self.process is None and self.call is None
 
     @cached_property
     def stake(self) -> Stake:
-        return Stake(self.target, self.partner, self.token, self.process)
+        return Stake(self.target, self.partner, self.token, self.process, self.has_file)
 
     def is_kept_by(self, waiter: "Claim") -> bool:
         """Whether this lock is the waiter's own: it works under it, and cannot release it while it waits."""
-        return self.partner == waiter.partner and (self.is_lease or self.token in waiter.under)
+        if self.partner != waiter.partner and self.partner not in waiter.kin:
+            return False
+        return self.is_lease or self.token in waiter.under or self.call is not None or waiter.call is not None
+
+    def is_own_by_hand(self, lock: LockFile) -> bool:
+        """An agent that follows the protocol itself writes its lock file, and then edits."""
+        return self.call is not None and lock.token is None and lock.partner in (self.partner, *self.kin)

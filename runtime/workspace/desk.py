@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from runtime.clock import Clock
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine, Instance
-from runtime.partners.caller import who_is_calling
+from runtime.partners.caller import Caller, who_is_calling
 from runtime.partners.mail import Mail
 from runtime.partners.roster import Roster
 from runtime.settings import Settings
@@ -37,23 +37,33 @@ class Desk:
     def __init__(self, settings: Settings, warn: Callable[[str], None], clock: Clock | None = None) -> None:
         self._warned: set[str] = set()
         self._warn = warn
-        self.caller = who_is_calling()
+        self._caller: Caller | None = None
+        self.tells_of_renaming = True
         self.engine = Engine(settings, clock)
         self.roster = Roster(self.engine)
         self.mail = Mail(self.engine, self.roster)
         self.ledger = Ledger(self.engine, Exclusion(self.engine.clock, self.roster.knows))
         self.presences = Presences(self.ledger, self._warn_once)
         self.handshakes = Handshakes(self.engine, self.presences, self._warn_once)
-        self._history = History(settings.data("history.db"), self.engine.clock)
-        self.locks = Locks(self.ledger, self.roster, Backups(self._history, self._warn_once), self._task_of, warn)
+        self.history = History(settings.data("history.db"), self.engine.clock)
+        self.locks = Locks(self.ledger, self.roster, Backups(self.history, self._warn_once), self._task_of, warn)
         self.unlocker = Unlocker(self.ledger, self.locks, warn)
-        self.editor = Editor(self.locks, self._history, self.engine.clock)
+        self.editor = Editor(self.locks, self.history, self.engine.clock)
         self.ledger.on_change = self._redraw
         self._beating: tuple[int, threading.Event, threading.Thread] | None = None
 
-    def clock_in(self, given: str | None, by: Opener) -> tuple[str, str]:
+    @property
+    def caller(self) -> Caller:
+        self._caller = self._caller or self.roster.seats.conversation_of(who_is_calling())
+        return self._caller
+
+    @caller.setter
+    def caller(self, caller: Caller) -> None:
+        self._caller = caller
+
+    def clock_in(self, given: str | None, by: Opener, former: str | None = None) -> tuple[str, str]:
         """Returns the name, and the one that was asked for."""
-        partner, asked = self.roster.clock_in(self.caller, given, by)
+        partner, asked = self.roster.clock_in(self.caller, given, by, former)
         return self._arrive(partner, asked), asked
 
     def attend(self, given: str | None) -> str:
@@ -109,7 +119,7 @@ class Desk:
 
     def close(self) -> None:
         self.stop_beating()
-        self._history.database.close()
+        self.history.database.close()
         self.engine.database.close()
 
     def _beat_until(self, name: str, stop: threading.Event) -> None:
@@ -128,7 +138,7 @@ class Desk:
 
     def _arrive(self, partner: Instance, asked: str | None) -> str:
         self.engine.actor = partner.name
-        if asked and asked != partner.name:
+        if asked and asked != partner.name and self.tells_of_renaming:
             self._warn(f"The name {asked} is taken by another session, so you are {partner.name}.")
         self._clean_up()
         self.presences.beat(partner.name)

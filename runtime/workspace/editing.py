@@ -12,9 +12,13 @@ from runtime.clock import Clock
 from runtime.errors import BachError, ContentChanged, explaining
 from runtime.staging import put
 from runtime.text import mebibytes, one_line, shell_word
+from runtime.workspace.claim import Claim
 from runtime.workspace.history import History, Version, sha256
+from runtime.workspace.ledger import Ledger
 from runtime.workspace.locks import Locks
 from runtime.workspace.paths import StrPath, Target, resolve_file, shown
+from statemachines.core import Facts
+from statemachines.lock import Effect
 
 WRITE_LIMIT = 256 * 2**20
 
@@ -33,6 +37,16 @@ def too_large(what: str) -> BachError:
     )
 
 
+def refuse_unseen(ledger: Ledger, claim: Claim, facts: Facts) -> None:
+    """Raises if the table says that replacing the file would lose a change that the agent has not seen."""
+    if Effect.REFUSE_OVERWRITE in ledger.fire(claim, "overwrite_asked", facts):
+        by = f" by {facts['changed_by']}" if facts["changed_by"] else ""
+        raise ContentChanged(
+            f"{shown(claim.target.path)} has been changed{by} since you read it. Nothing was written.",
+            "Read it again, and redo your change on that.",
+        )
+
+
 def _read(target: Target) -> bytes | None:
     with explaining(f"read {shown(target.path)}"), suppress(FileNotFoundError), open(target.path, "rb") as file:
         if os.fstat(file.fileno()).st_size > WRITE_LIMIT:
@@ -48,7 +62,13 @@ class Editor:
         self._clock = clock
 
     def write(
-        self, partner: str, path: StrPath, content: bytes, if_match: str | None, timeout: float | None
+        self,
+        partner: str,
+        path: StrPath,
+        content: bytes,
+        if_match: str | None,
+        timeout: float | None,
+        check: Callable[[Claim], None] = lambda _: None,
     ) -> Written:
         target = resolve_file(path)
         if len(content) > WRITE_LIMIT:
@@ -65,7 +85,7 @@ class Editor:
                     raise self._changed(target, current)
             return content
 
-        return self._change(partner, target, "write", timeout, checked)
+        return self._change(partner, target, "write", timeout, checked, check=check)
 
     def append(self, partner: str, path: StrPath, content: bytes, timeout: float | None) -> Written:
         target = resolve_file(path)
@@ -153,6 +173,7 @@ class Editor:
         timeout: float | None,
         make: Callable[[], bytes],
         mode_if_new: Callable[[], int | None] = lambda: None,
+        check: Callable[[Claim], None] = lambda _: None,
     ) -> Written:
         """The content is made before the backup, so that a refused change leaves even the `.bak` alone."""
         path = target.path
@@ -166,6 +187,7 @@ class Editor:
                 exists = os.path.exists(path)
                 if exists and not os.access(path, os.W_OK):
                     raise PermissionError(errno.EACCES, "the file is read-only")
+                check(claim)
                 content = make()
                 if len(content) > WRITE_LIMIT:
                     raise too_large("The result")

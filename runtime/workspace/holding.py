@@ -97,7 +97,8 @@ class Holding:
     def _look_for_intruders(self, claim: Claim) -> None:
         """An agent without bach can write its lock file beside ours. That can only be reported."""
         for rival in self._files.locks_on(claim.target, but=(claim.file,), near=True):
-            if rival.token or self._ledger.is_over(rival) or (claim.token, rival.file) in self._intruders:
+            is_known = claim.is_own_by_hand(rival) or (claim.token, rival.file) in self._intruders
+            if rival.token or is_known or self._ledger.is_over(rival):
                 continue
             self._intruders.add((claim.token, rival.file))
             if Effect.WARN_OF_INTRUDER in self._ledger.fire(claim, "intruder_seen", self._ledger.rival_facts(rival)):

@@ -1,7 +1,7 @@
 """The lock machine's instances: reads them, fires triggers on them, and keeps their files in step."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from itertools import count
 
@@ -15,6 +15,9 @@ from runtime.workspace.lockfile import LockFile, Stake
 from runtime.workspace.paths import Target
 from statemachines.core import Facts
 from statemachines.lock import LOCK, Effect
+
+EDIT_SECONDS = 3600
+"""Nothing renews an edit while its client waits for the user's permission."""
 
 
 class Ledger:
@@ -33,12 +36,16 @@ class Ledger:
         instance = self.engine.instance(LOCK, claim.instance)
         return Claim.of(instance) if instance.state != "free" and instance.context["token"] == claim.token else None
 
-    def request(self, targets: Sequence[Target], facts: Facts) -> list[Claim]:
-        """Queues the targets together, so that no other request has a ticket between theirs."""
+    def request(self, targets: Sequence[Target], facts: Facts, unfiled: Collection[str] = ()) -> list[Claim]:
+        """Queues the targets together, so that no other request has a ticket between theirs.
+
+        Those whose keys are `unfiled` get no lock file.
+        """
         claims = []
         with self.engine.transaction(LOCK):
             for target in targets:
                 place = {"path": target.path, "folder": target.is_folder, "ticket": None, "file": None}
+                place["has_file"] = target.key not in unfiled
                 name = self._free_instance(facts["partner"], target)
                 step = self.engine.fire(
                     LOCK, name, "requested", {**facts, **place}, partner=facts["partner"], path=target.path
@@ -76,7 +83,8 @@ class Ledger:
             # A folder's waiter is left alone: it is silent, with its file standing, while it searches a large tree.
             files = () if claim.target.is_folder else map(claim.stake.file, claim.stake.suffixes)
             facts["planted"] = any(self.files.standing(file, claim.token) for file in files)
-        return {**facts, "limit": self.engine.settings.lock_stale_seconds}
+        is_attended = claim.call is not None and claim.state == "locked" and facts["alive"]
+        return {**facts, "limit": max(self.engine.settings.lock_stale_seconds, EDIT_SECONDS if is_attended else 0)}
 
     def inspect(self, claim: Claim, facts: Facts) -> bool:
         """Says whether the claim has ended. Most inspections find nothing and take no write lock."""

@@ -21,15 +21,16 @@ class Stake:
     partner: str
     token: str
     process: str | None
+    has_file: bool = True
 
     @property
     def staged(self) -> str:
         return staged_path(self.target.lock_folder, self.token)
 
     @property
-    def suffixes(self) -> tuple[str, str]:
+    def suffixes(self) -> tuple[str, ...]:
         """The partner's plain name, and the one for when that is taken."""
-        return self.partner, f"{self.partner}-{self.token}"
+        return (self.partner, f"{self.partner}-{self.token}") if self.has_file else ()
 
     def file(self, suffix: str) -> str:
         if self.target.is_folder:

@@ -1,14 +1,14 @@
-"""Taking locks and giving them back: as leases, or bound to the process."""
+"""Taking locks and giving them back: as leases, bound to the process, or for a client's edit."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 
-from runtime.errors import BachError
+from runtime.errors import BachError, LockLost
 from runtime.partners.roster import Roster
 from runtime.processes import this_process
 from runtime.staging import new_token
@@ -74,6 +74,7 @@ class Locks:
         self._warn = warn
         self._holding = Holding(ledger, warn)
         self._holds: set[Hold] = set()
+        self.kin: tuple[str, ...] = ()
 
     def leases(self, partner: str, *states: str) -> list[Claim]:
         return [claim for claim in self._ledger.claims(*states, partner=partner) if claim.is_lease]
@@ -92,7 +93,7 @@ class Locks:
                 if Effect.WARN_OF_LOSS in self._ledger.fire(own, "asked_again", {}):
                     self._warn(f"{loss.cause} Read it again before you write.")
         if missing := [target for key, target in wanted.items() if key not in leases]:
-            claims = self._acquire(partner, missing, timeout, backup, lease=True)
+            claims = self._acquire(partner, missing, timeout, backup, keeper=None)
             with ExitStack() as undo:
                 undo.callback(self.release, claims, None, quietly=True)
                 self.back_up(Hold(claims))
@@ -112,7 +113,7 @@ class Locks:
         """
         targets = list({target.key: target for target in targets}.values())
         self._check_covers(partner, targets, renew=False)
-        hold = Hold(self._acquire(partner, targets, timeout, backup, lease=False))
+        hold = Hold(self._acquire(partner, targets, timeout, backup, keeper=this_process()))
         token = hold.claims[0].token
         try:
             self._holds.add(hold)
@@ -128,6 +129,49 @@ class Locks:
                 with hold.turn:
                     self._holds.discard(hold)
                 self.release(hold.claims, hold.action, quietly)
+
+    @contextmanager
+    def edit(
+        self,
+        partner: str,
+        targets: Sequence[Target],
+        call: str,
+        client: str | None,
+        timeout: float,
+        unfiled: Collection[str],
+    ) -> Iterator[list[Claim]]:
+        """Locks for a tool call of the `client` process. The locks outlast the block, unless it raises."""
+        self._check_covers(partner, targets, renew=False)
+        hold = Hold(self._acquire(partner, targets, timeout, True, client, call, unfiled))
+        with ExitStack() as undo:
+            undo.callback(self.release, hold.claims, None, quietly=True)
+            hold.covers = self._check_covers(partner, targets, renew=True)
+            self.back_up(hold)
+            yield hold.claims
+            for claim in hold.claims:
+                self.confirm(claim)  # its file now names the client, and not this hook
+            undo.pop_all()
+
+    def finish_edit(self, partner: str, targets: Sequence[Target], call: str) -> list[LockLost]:
+        """Without an id, one edit of each path ends: another call may be about to change it too."""
+        edits = [edit for edit in self._edits(partner) if edit.call == call]
+        if not call:
+            keys = {target.key for target in targets}
+            edits = list({edit.target.key: edit for edit in edits if edit.target.key in keys}.values())
+        losses = []
+        for edit in edits:
+            try:
+                self.release([edit], "edited", quietly=False)
+            except LockLost as loss:
+                losses.append(loss)
+        return losses
+
+    def end_edits(self, partner: str, trigger: str) -> None:
+        for edit in self._edits(partner):
+            self.take_away(edit, trigger, {})
+
+    def _edits(self, partner: str) -> list[Claim]:
+        return [claim for claim in self._ledger.claims("locked", "lost", partner=partner) if claim.call is not None]
 
     def back_up(self, hold: Hold) -> None:
         for claim in hold.claims:
@@ -164,7 +208,14 @@ class Locks:
         return Effect.REMOVE_FILE in self._ledger.fire(claim, trigger, facts)
 
     def _acquire(
-        self, partner: str, targets: Sequence[Target], timeout: float | None, backup: bool, lease: bool
+        self,
+        partner: str,
+        targets: Sequence[Target],
+        timeout: float | None,
+        backup: bool,
+        keeper: str | None,
+        call: str | None = None,
+        unfiled: Collection[str] = (),
     ) -> list[Claim]:
         engine = self._ledger.engine
         started = engine.clock.monotonic()
@@ -175,15 +226,17 @@ class Locks:
             "process": this_process(),
             "under": tokens_inside(),
             "backup": backup,
+            "call": call,
+            "kin": [name for name in self.kin if name != partner],
         }
         claims: list[Claim] = []
         while not claims:
-            tickets = self._ledger.request(targets, {**facts, "token": new_token()})
+            tickets = self._ledger.request(targets, {**facts, "token": new_token()}, unfiled)
             with suppress(TicketExpired):
-                claims = Waiter(self._ledger, tickets, lease, started, limit, self._task_of).wait()
+                claims = Waiter(self._ledger, tickets, keeper, started, limit, self._task_of).wait()
         self._ledger.on_change(partner)
         for claim in claims:
-            if claim.file is None and os.path.isdir(claim.target.lock_folder):
+            if claim.has_file and claim.file is None and os.path.isdir(claim.target.lock_folder):
                 self._warn(
                     f"No lock file can be made for {shown(claim.target.path)}; its name may be too long. "
                     "Only agents that use this database see the lock."

@@ -13,7 +13,7 @@ class LockStatus:
     state: str
     """locked, waiting, stale (a file that the next taker removes) or lost"""
     kind: str
-    """lease, process, or file for a lock that is known only by its file"""
+    """lease, process, edit, or file for a lock that is known only by its file"""
     age: float
     file: str | None
 
@@ -41,7 +41,7 @@ def _claims(ledger: Ledger, place: Target | None) -> list[LockStatus]:
             claim.target.path,
             claim.partner,
             claim.state,
-            "lease" if claim.is_lease else "process",
+            "lease" if claim.is_lease else "process" if claim.call is None else "edit",
             ledger.observe(claim, {})["age"],
             claim.file,
         )

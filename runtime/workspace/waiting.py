@@ -42,15 +42,16 @@ class Waiter:
         self,
         ledger: Ledger,
         claims: list[Claim],
-        lease: bool,
+        keeper: str | None,
         started: float,
         timeout: float,
         task_of: Callable[[str, str], str | None],
     ) -> None:
+        """`keeper` is the process that the lock is to be bound to."""
         self._ledger = ledger
         self._clock = ledger.engine.clock
         self._claims = claims
-        self._lease = lease
+        self._keeper = keeper
         self._stakes = [claim.stake for claim in claims]
         self._files: list[str | None] = []
         self._started = started
@@ -100,7 +101,7 @@ class Waiter:
             return look
 
         def shared(rival: LockFile) -> bool:
-            return rival.token in way.kept
+            return rival.token in way.kept or self._claims[0].is_own_by_hand(rival)
 
         if self._blocked:  # so that a waiter does not keep planting files beside a holder's
             found = (lock for stake in self._stakes for lock in self._ledger.files.locks_on(stake.target))
@@ -155,9 +156,8 @@ class Waiter:
             if self._files:  # a lock that exists only in the database may have been granted since the look
                 look.way.holders.extend(self._board("locked").way_of(self._claims).holders)
             facts = self._facts(look)
-            process = None if self._lease else self._claims[0].process
             outcomes = [
-                self._ledger.record(claim, "looked", {**facts, "file": file, "process": process})
+                self._ledger.record(claim, "looked", {**facts, "file": file, "process": self._keeper})
                 for claim, file in zip_longest(self._claims, self._files)
             ]
         recorded = [outcome for outcome in outcomes if outcome]

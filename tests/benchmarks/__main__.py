@@ -4,12 +4,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import bridge, idle, locks, takeover
+from tests.benchmarks import bridge, hooks, idle, locks, takeover
 from tests.world import World
 
 BENCHMARKS = {
     "cycle": locks.cycle,
     "command": locks.command,
+    "hook": hooks.hook,
     "contention": locks.contention,
     "idle": idle.idle,
     "takeover": takeover.takeover,

@@ -5,6 +5,7 @@ import time
 
 from tests.world import BACH, finish
 
+FLOOR = [sys.executable, "-c", "import transitions, sqlite3, json"]
 LOCKS = """
     import json, statistics
     from filelock import SoftFileLock
@@ -35,6 +36,14 @@ CONTEND = """
 """
 
 
+def timed(world, line, stdin=""):
+    started = time.perf_counter()
+    result = world.run(line, stdin)
+    seconds = time.perf_counter() - started
+    result.expect(0)
+    return seconds
+
+
 def beside(ours, theirs, peer):
     return f"{ours * 1000:.2f} ms, {ours / theirs:.2f}x {peer} ({theirs * 1000:.2f} ms)"
 
@@ -49,15 +58,12 @@ def cycle(world):
 def command(world):
     """The whole process of `bach llm lock` on a small file, with its backup."""
 
-    def timed(line):
-        started = time.perf_counter()
-        world.run(line).expect(0)
-        return time.perf_counter() - started
-
     ours, floor = [], []
     for number in range(22):
-        ours.append(timed([*BACH, "llm", "lock", world.file(f"file{number}", f"text {number}"), "--partner=claude"]))
-        floor.append(timed([sys.executable, "-c", "import transitions, sqlite3, json"]))
+        ours.append(
+            timed(world, [*BACH, "llm", "lock", world.file(f"file{number}", f"text {number}"), "--partner=claude"])
+        )
+        floor.append(timed(world, FLOOR))
     return beside(statistics.median(ours[1:]), statistics.median(floor[1:]), "importing transitions, sqlite3 and json")
 
 

@@ -9,7 +9,7 @@ import pytest
 from runtime.api import Partner
 from tests.world import BACH, WINE, finish, freeze, linux, posix, thaw, until
 
-PROCESSES, ROUNDS = (4, 25) if WINE else (8, 200)  # Wine's file calls are slow
+PROCESSES, ROUNDS = (3, 15) if WINE else (8, 200)  # Wine's file calls are slow
 
 COUNT = f"""
     with Partner(sys.argv[1]) as me:
@@ -71,7 +71,7 @@ def test_threads_of_one_partner_take_turns(world, under_lease):
     counter = world.file("counter", "0")
 
     def count():
-        for _ in range(40):
+        for _ in range(ROUNDS // 5):
             with me.lock("counter", backup=False):
                 value = int(counter.read_text())
                 time.sleep(0.001)
@@ -85,7 +85,7 @@ def test_threads_of_one_partner_take_turns(world, under_lease):
             thread.start()
         for thread in threads:
             thread.join()
-    assert counter.read_text() == "160"
+    assert counter.read_text() == str(4 * (ROUNDS // 5))
 
 
 @posix

@@ -29,6 +29,8 @@ NO_REPORT = (
     "llm run",
     "msg watch",
     "log",
+    "hook",
+    "mcp",
     "connector add",
     "connector test",
     "connector drop",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from runtime.errors import BachError
@@ -38,6 +39,20 @@ def acknowledge(desk: Desk, reader: str, message: Message) -> Message | None:
     if is_chat(message.sender):
         return _to_chat(desk, reader, message.sender, body, message.id)
     return desk.mail.insert(reader, message.sender, body)
+
+
+def delays(desk: Desk, sent: list[Message]) -> Iterator[str]:
+    """Why a message will not be read soon."""
+    for absent in {message.recipient for message in sent} - {other.name for other in desk.roster.online()}:
+        if is_chat(absent):
+            from runtime.bridge.runs import is_torch_here
+
+            if not is_torch_here(desk.engine):
+                yield "No daemon on this PC holds the torch. The message is queued until one does."
+        elif desk.roster.knows(absent):
+            yield f"{absent} is not online. The message waits in its mailbox."
+        else:
+            yield f"No partner has ever been called {absent}. The message waits. See: bach partner list"
 
 
 def _to_chat(desk: Desk, sender: str, to: str, body: str, answered: int | None) -> Message:

@@ -1,0 +1,1 @@
+"""Agent clients: their hooks, the MCP server, and wiring both into a project."""

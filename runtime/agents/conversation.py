@@ -1,0 +1,80 @@
+"""One conversation of a client, or one of its subagents, as a partner."""
+
+import json
+import os
+import time
+from contextlib import suppress
+from typing import Any
+
+from runtime.partners.caller import Caller
+from runtime.partners.names import NAME_LIMIT
+from runtime.settings import Settings, make_private_folder
+from runtime.staging import put
+from runtime.workspace.desk import Desk
+from statemachines.core import digest
+from statemachines.partner import Opener
+
+KEPT_SECONDS = 30 * 86400
+
+
+class Note:
+    """A few facts in a file of their own, which a hook can still read when the database has failed."""
+
+    def __init__(self, settings: Settings, key: str) -> None:
+        self._path = settings.data("agents", "notes", digest(ascii(key)))
+        self.facts: dict[str, Any] = {}
+        with suppress(OSError, ValueError, TypeError), open(self._path, "rb") as file:
+            self.facts = dict(json.load(file))
+
+    def update(self, **facts: object) -> None:
+        if self.facts != (merged := {**self.facts, **facts}):
+            make_private_folder(os.path.dirname(self._path))
+            put(self._path, json.dumps(merged).encode())
+            self.facts = merged
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            os.unlink(self._path)
+
+
+def forget_old_notes(settings: Settings) -> None:
+    with suppress(OSError), os.scandir(settings.data("agents", "notes")) as notes:
+        for note in notes:
+            if time.time() - note.stat().st_mtime > KEPT_SECONDS:
+                os.unlink(note.path)
+
+
+class Conversation:
+    def __init__(self, desk: Desk, caller: Caller, given: str | None) -> None:
+        """`given` is a name that the user has chosen for the client."""
+        self.desk = desk
+        self.caller = desk.caller = caller
+        self.note = Note(desk.engine.settings, caller.key)
+        self.is_new = False
+        self._given = None if caller.parent else given
+
+    def attend(self, is_starting: bool = False) -> str:
+        """Clocks in if need be, under the name that the conversation last had if that is free."""
+        desk, seats = self.desk, self.desk.roster.seats
+        if not is_starting and seats.name_of(self.caller, None):
+            name = desk.attend(None)
+        else:
+            asked = self._given
+            if self.caller.parent:
+                asked = f"{(seats.name_of(self.caller.parent, None) or self.caller.client)[: NAME_LIMIT // 5]}-sub"
+            name, self.is_new = desk.clock_in(asked, Opener.STARTUP, self.note.facts.get("name"))[0], True
+        desk.locks.kin = tuple(sorted({name, *seats.names_of(self.caller), *seats.names_of(self.caller.parent)}))
+        self.note.update(name=name, kin=list(desk.locks.kin))
+        return name
+
+    @property
+    def name(self) -> str | None:
+        """None unless it is clocked in."""
+        return self.desk.roster.seats.name_of(self.caller, None)
+
+    def leave(self) -> None:
+        """With its subagents."""
+        for name in self.desk.roster.seats.family_of(self.caller):
+            self.desk.engine.actor = name
+            self.desk.locks.end_edits(name, "partner_left")
+            self.desk.clock_out(name)

@@ -1,0 +1,167 @@
+"""What each client sends to a hook, and what it understands as an answer."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from runtime.errors import BachError
+
+CLIENTS = ("claude", "gemini", "codex", "copilot")
+
+
+class Moment(Enum):
+    SESSION_START = auto()
+    PROMPT = auto()
+    BEFORE_TOOL = auto()
+    AFTER_TOOL = auto()
+    TOOLS_OVER = auto()
+    """No tool is running, and the model would not see an answer."""
+    TURN_END = auto()
+    SUBAGENT_END = auto()
+    SESSION_END = auto()
+
+
+class Use(Enum):
+    READ = auto()
+    EDIT = auto()
+    OVERWRITE = auto()
+    MCP = auto()
+    """A tool of bach's own server."""
+
+
+class Event(NamedTuple):
+    client: str
+    name: str
+    moment: Moment | None
+    session: str
+    subagent: str | None
+    cwd: str
+    use: Use | None
+    paths: tuple[str, ...]
+    call: str
+    """The tool call's id, or empty if the client gives none."""
+    failed: bool
+    was_prolonged: bool
+    """A hook has already kept this turn from ending."""
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether text in the answer reaches the model."""
+        if self.client == "copilot" and self.name.lower() not in ("sessionstart", "posttooluse", "stop", "agentstop"):
+            return False
+        if self.moment is Moment.TURN_END:
+            return not self.was_prolonged
+        return self.moment in (Moment.SESSION_START, Moment.PROMPT, Moment.AFTER_TOOL)
+
+
+_MOMENTS = {
+    Moment.SESSION_START: ("sessionstart",),
+    Moment.PROMPT: ("userpromptsubmit", "userpromptsubmitted", "beforeagent"),
+    Moment.BEFORE_TOOL: ("pretooluse", "beforetool"),
+    Moment.AFTER_TOOL: ("posttooluse", "posttoolusefailure", "aftertool"),
+    Moment.TOOLS_OVER: ("posttoolbatch", "stopfailure", "idle_prompt"),
+    Moment.TURN_END: ("stop", "agentstop", "afteragent"),
+    Moment.SUBAGENT_END: ("subagentstop",),
+    Moment.SESSION_END: ("sessionend",),
+}
+_USES = {
+    Use.READ: ("Read", "read_file", "view"),
+    Use.OVERWRITE: ("Write", "write_file", "create"),
+    Use.EDIT: ("Edit", "MultiEdit", "NotebookEdit", "replace", "apply_patch", "edit", "str_replace_editor"),
+}
+_PATCHED = re.compile(r"^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)[ \t\r]*$", re.MULTILINE)
+
+
+def read_event(client: str, raw: bytes) -> Event:
+    try:
+        payload = json.loads(raw)
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise BachError("The hook's input is not a JSON object.")
+    if client == "claude" and "timestamp" in payload and "permission_mode" not in payload:
+        client = "claude" if "CLAUDE_PID" in os.environ else "copilot"  # which loads Claude's settings too
+    name = _text(payload, "hook_event_name") or _name_by_shape(payload)
+    session = _text(payload, "session_id", "sessionId")
+    if not (name and session):
+        raise BachError("The hook's input names no event or no session.")
+    word = (_text(payload, "notification_type") or name).lower()
+    moment = next((moment for moment, names in _MOMENTS.items() if word in names), None)
+    tool = _text(payload, "tool_name", "toolName")
+    use = Use.MCP if tool.startswith("mcp__bach__") else next((use for use in _USES if tool in _USES[use]), None)
+    cwd = _text(payload, "cwd") or os.getcwd()
+    names = _paths(payload.get("tool_input", payload.get("toolArgs"))) if use in _USES else []
+    if not names and use in (Use.EDIT, Use.OVERWRITE) and moment is Moment.BEFORE_TOOL:
+        raise BachError(f"The hook's input names no file for {tool}.")
+    response = payload.get("tool_response")
+    return Event(
+        client=client,
+        name=name,
+        moment=moment,
+        session=session,
+        subagent=_text(payload, "agent_id") or None if client != "copilot" else None,
+        cwd=cwd,
+        use=use,
+        paths=tuple(os.path.join(cwd, os.path.expanduser(each) if client == "claude" else each) for each in names),
+        call=_text(payload, "tool_use_id"),
+        failed=bool(payload.get("error") or (isinstance(response, dict) and response.get("error"))),
+        was_prolonged=bool(payload.get("stop_hook_active")),
+    )
+
+
+def answer(client: str, event: Event | None, denial: str = "", context: str = "", warning: str = "") -> str:
+    """Empty if there is nothing to say. No answer ever allows a tool, so the user's own checks stay in force."""
+    client, fields = event.client if event else client, dict[str, object]()
+    if event and denial:
+        verdict = {"permissionDecision": "deny", "permissionDecisionReason": denial}
+        fields |= {"decision": "deny", "reason": denial} if client == "gemini" else _specific(event, verdict)
+    elif event and context:
+        is_ending = event.moment is Moment.TURN_END
+        fields |= (
+            {"decision": "block", "reason": context} if is_ending else _specific(event, {"additionalContext": context})
+        )
+    if warning:
+        fields |= (
+            {"type": "progress", "message": warning}
+            if client == "copilot" and not fields
+            else {"systemMessage": warning}
+        )
+    return json.dumps(fields) if fields else ""
+
+
+def _specific(event: Event, fields: Mapping[str, str]) -> Mapping[str, object]:
+    return fields if event.client == "copilot" else {"hookSpecificOutput": {"hookEventName": event.name, **fields}}
+
+
+def _text(fields: Mapping[str, Any], *keys: str) -> str:
+    return next((value for key in keys if isinstance(value := fields.get(key), str) and value), "")
+
+
+def _name_by_shape(payload: Mapping[str, Any]) -> str:
+    """Copilot's camelCase payloads do not name their event."""
+    signs = {
+        "toolResult": "postToolUse",
+        "error": "postToolUseFailure",
+        "toolName": "preToolUse",
+        "stopReason": "agentStop",
+        "prompt": "userPromptSubmitted",
+        "source": "sessionStart",
+        "reason": "sessionEnd",
+    }
+    return next((name for key, name in signs.items() if key in payload and "sessionId" in payload), "")
+
+
+def _paths(given: object) -> list[str]:
+    if isinstance(given, str):
+        try:
+            given = json.loads(given)
+        except ValueError:
+            given = {"input": given}
+    if not isinstance(given, dict):
+        return []
+    if path := _text(given, "file_path", "notebook_path", "path", "absolute_path"):
+        return [path]
+    return _PATCHED.findall(_text(given, "command", "input", "patch"))

@@ -1,0 +1,19 @@
+"""The folder that a client works in."""
+
+import os
+
+from runtime.workspace.git import checkout_of
+from runtime.workspace.paths import Target
+
+
+def project_of(client: str, cwd: str) -> str:
+    """Where the client was started, if it says so. Otherwise the checkout, unless that is the whole home."""
+    if started_in := os.environ.get(f"{client.upper()}_PROJECT_DIR"):
+        return os.path.realpath(started_in)
+    folder = os.path.realpath(cwd)
+    checkout = checkout_of(os.path.join(folder, "any"))
+    return checkout if checkout and checkout != os.path.realpath(os.path.expanduser("~")) else folder
+
+
+def is_inside(target: Target, folder: str) -> bool:
+    return Target(folder, True).covers(target)

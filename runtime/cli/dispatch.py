@@ -1,0 +1,122 @@
+"""Finds the subcommand, imports only that one's module, and turns its failure into an exit code."""
+
+import errno
+import importlib
+import io
+import os
+import signal
+import sys
+
+from runtime.cli.call import Call, complain
+from runtime.cli.commands import COMMANDS, DEFAULTS
+from runtime.errors import BachError, DatabaseUnavailable, UsageError, file_error
+from runtime.text import without_urls
+
+USAGE_ERROR = 64
+
+
+def dispatch(words: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    code = _answer(words)
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # a reader, such as `head`, may have had enough
+            complain(file_error("write the output", error))
+            return code or 1
+    return code
+
+
+def _answer(words: list[str]) -> int:
+    try:
+        return _dispatch(words)
+    except UsageError as error:
+        complain(error)
+        # Exit code 2, argparse's own, would tell a tray that the torch was lost. The daemon has only 1.
+        return 1 if next((word for word in words if word in DEFAULTS), "") == "bridge" else USAGE_ERROR
+    except DatabaseUnavailable as error:
+        complain(_for_a_sandbox(error))
+    except BachError as error:
+        complain(error)
+    except KeyboardInterrupt:
+        complain(BachError("Interrupted."))
+    except BrokenPipeError:
+        return 0
+    except OSError as error:
+        complain(file_error(f"use {error.filename}" if error.filename else "go on", error))
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        complain(BachError(f"bach failed: {error!r}.", "Run it with PYTHONDEVMODE=1 for a traceback, and report that."))
+    return 1
+
+
+def _for_a_sandbox(error: DatabaseUnavailable) -> BachError:
+    """Another home, which is the usual remedy, would hide an agent from the others."""
+    from runtime.partners.caller import CLIENT_VARIABLES
+
+    if not error.is_forbidden or not any(map(os.environ.get, (*CLIENT_VARIABLES, "CODEX_SANDBOX"))):
+        return error
+    return BachError(
+        f"This shell may not write to bach's home, probably because of its sandbox. {error.cause}",
+        "Use bach's MCP tools (lock, write, send, inbox) and your edit tools. If they are missing, ask your user "
+        "to run: bach agents install",
+    )
+
+
+def _dispatch(words: list[str]) -> int:
+    end = words.index("--") if "--" in words else len(words)
+    head, partner = _without_partner(words[:end])
+    name, rest = _find(head)
+    command = COMMANDS[name]
+    module, _, function = command.function.partition(":")
+    run = getattr(importlib.import_module(module, __package__), function)
+    return int(run(Call(name, command.summary, rest, words[end + 1 :], partner)))
+
+
+def _without_partner(words: list[str]) -> tuple[list[str], str | None]:
+    """`--partner` may stand anywhere, and the last one counts."""
+    rest, partner = [], None
+    remaining = iter(words)
+    for word in remaining:
+        if word.partition("=")[0] != "--partner":
+            rest.append(word)
+            continue
+        partner = word.partition("=")[2] if "=" in word else next(remaining, "")
+        if not partner or partner.startswith("--"):
+            raise UsageError("--partner needs a name.", "For example: --partner=claude")
+    return rest, partner
+
+
+def _find(words: list[str]) -> tuple[str, list[str]]:
+    """The command's name, and the words that are left for it."""
+    if not words or words[0] in ("-h", "help"):
+        return "--help", words[1:]
+    if words[0].startswith("-"):
+        for flag in ("--startup", "--shutdown", "--version", "--help"):
+            if flag in words:
+                return flag, [word for word in words if word != flag]
+    flags = ["--json"] * ("--json" in words[:2])
+    group, *rest = [word for at, word in enumerate(words) if word != "--json" or at > 1] or [""]
+    if rest and f"{group} {rest[0]}" in COMMANDS:
+        return f"{group} {rest[0]}", flags + rest[1:]
+    if group in COMMANDS:
+        return group, flags + rest
+    if group in DEFAULTS and rest[:1] in (["--help"], ["-h"], ["help"]):
+        return "--help", [group]
+    if group == "bridge" and not rest:
+        return "--help", [group]
+    if group in DEFAULTS and (not rest or rest[0].startswith("-")):
+        return DEFAULTS[group], flags + rest
+    import difflib
+
+    typed = without_urls(" ".join([group, *rest[: group in DEFAULTS]]))
+    close = difflib.get_close_matches(typed, COMMANDS, n=1)
+    raise UsageError(
+        f"bach has no command {typed}.", "".join(f"Did you mean bach {name}? " for name in close) + "See: bach --help"
+    )

@@ -1,0 +1,102 @@
+"""A process that calls hooks as a client would, with the payloads that the real ones send."""
+
+import itertools
+import json
+
+from tests.world import BACH, Result
+
+_CLIENT = """
+import json, os, subprocess, sys
+if sys.argv[1] == "claude":
+    os.environ["CLAUDE_PID"] = str(os.getpid())
+for line in sys.stdin:
+    command, text, env = json.loads(line)
+    done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", env=os.environ | env)
+    print(json.dumps([done.returncode, done.stdout, done.stderr]), flush=True)
+"""
+_GEMINI = {
+    "PreToolUse": "BeforeTool",
+    "PostToolUse": "AfterTool",
+    "Stop": "AfterAgent",
+    "UserPromptSubmit": "BeforeAgent",
+    "Read": "read_file",
+    "Write": "write_file",
+    "Edit": "replace",
+    "Bash": "run_shell_command",
+}
+_SHELL_VARIABLES = {
+    "claude": "CLAUDE_CODE_SESSION_ID",
+    "codex": "CODEX_SESSION_ID",
+    "copilot": "COPILOT_AGENT_SESSION_ID",
+}
+_numbers = itertools.count()
+
+
+class Hooked:
+    def __init__(self, world, client, session=None, start=True, **env):
+        self.world, self.client, self.session = world, client, session or f"session-{next(_numbers)}"
+        self.process = world.spawn([BACH[0], "-S", "-c", _CLIENT, client], **env)
+        self.briefing = context(self.event("SessionStart", source="startup")) if start else None
+
+    def run(self, words, text="", **env):
+        self.process.stdin.write(json.dumps([[*BACH, *words], text, env]) + "\n")
+        self.process.stdin.flush()
+        return Result(*json.loads(self.process.stdout.readline()))
+
+    def shell(self, *words, text=""):
+        variable = _SHELL_VARIABLES.get(self.client)
+        return self.run(words, text, **({variable: self.session} if variable else {"GEMINI_CLI": "1"}))
+
+    def event(self, name, **fields):
+        """The hook's answer, or None if it says nothing."""
+        payload = {"session_id": self.session, "cwd": str(self.world.project), "hook_event_name": self._own(name)}
+        result = self.run(["hook", self.client], json.dumps(payload | fields)).expect(0)
+        assert '"allow"' not in result.out
+        return json.loads(result.out) if result.out else None
+
+    def before(self, tool, *paths, **fields):
+        return self.event("PreToolUse", **self._call(tool, paths) | fields)
+
+    def after(self, tool, *paths, **fields):
+        return self.event("PostToolUse", **self._call(tool, paths) | fields)
+
+    def use(self, tool, path, content=None, **fields):
+        """A whole tool call that meets no objection."""
+        assert self.before(tool, path, **fields) is None
+        if content is not None:
+            self.world.file(path, content)
+        return self.after(tool, path, **fields)
+
+    def die(self):
+        self.process.kill()
+        self.process.wait()
+
+    def _own(self, name):
+        return _GEMINI.get(name, name) if self.client == "gemini" else name
+
+    def _call(self, tool, paths):
+        call = {"tool_use_id": f"call-{paths}"} if self.client in ("claude", "codex") else {}
+        if self.client == "codex" and tool != "Bash":
+            patch = "".join(f"*** Update File: {path}\n@@\n+*** Add File: not a path\n" for path in paths)
+            return {
+                "tool_name": "apply_patch",
+                "tool_input": {"command": f"*** Begin Patch\n{patch}*** End Patch"},
+                **call,
+            }
+        given = {"path" if self.client == "copilot" else "file_path": str(path) for path in paths}
+        return {"tool_name": self._own(tool), "tool_input": given, **call}
+
+
+def context(answer):
+    return answer and answer.get("hookSpecificOutput", answer).get("additionalContext", answer.get("reason"))
+
+
+def denial(client, answer):
+    """The reason, if the answer is a denial in the one format that this client obeys."""
+    if client == "gemini":
+        assert answer["decision"] == "deny"
+        return answer["reason"]
+    verdict = answer if client == "copilot" else answer["hookSpecificOutput"]
+    assert verdict["permissionDecision"] == "deny"
+    assert client == "copilot" or verdict["hookEventName"] == "PreToolUse"
+    return verdict["permissionDecisionReason"]

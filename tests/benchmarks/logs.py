@@ -1,0 +1,31 @@
+"""Large logs, written by the real engine."""
+
+from dataclasses import replace
+
+from runtime.eventlog.engine import Engine
+from runtime.settings import load_settings
+from statemachines.lock import LOCK
+
+
+def fill(world, events, partners):
+    """Lock cycles of these many partners on 1,000 paths. The partners stay online."""
+    script = "[Partner(f'agent{n}') for n in range(int(sys.argv[1]))]\nprint(flush=True)\ninput()"
+    world.python(script, partners).stdout.readline()
+    engine = Engine(replace(load_settings(), home=str(world.home), database=str(world.database)))
+    for first in range(0, events // 3, 1000):
+        with engine.database:
+            for number in range(first, min(first + 1000, events // 3)):
+                partner, path = f"agent{number % partners}", str(world.project / f"file{number * 7 % 1000}")
+                asked = {
+                    "partner": partner,
+                    "session": "s",
+                    "path": path,
+                    "folder": False,
+                    "token": f"bach{number:012x}",
+                }
+                asked |= {"process": None, "under": [], "backup": False, "ticket": None, "file": None}
+                looked = {"holders": [], "ahead": [], "cycle": [], "waited": 0.001, "limit": 60, "file": f"{path}.lock"}
+                engine.actor = partner
+                for trigger, facts in (("requested", asked), ("looked", looked), ("released", {})):
+                    engine.fire(LOCK, f"{partner}:{path}", trigger, facts, partner=partner, path=path)
+    engine.database.close()
