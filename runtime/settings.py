@@ -3,16 +3,16 @@
 import math
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from types import MappingProxyType
 
 from runtime.errors import BachError, explaining
+from runtime.frozen import Frozen
 from runtime.processes import host_name
 
 CONFIG_LIMIT = 2**20
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Frozen):
     home: str
     database: str
     pc_name: str
@@ -23,8 +23,10 @@ class Settings:
     lock_wait_seconds: float = 60
     presence_seconds: float = 120
     partner_seconds: float = 300
-    sections: Mapping[str, object] = field(default_factory=dict, repr=False)
+    sections: Mapping[str, object] = MappingProxyType({})
     """Unchecked until the bridge reads them, so that a mistake in one stops no lock."""
+
+    __repr__ = object.__repr__  # they may hold tokens and a password
 
     @property
     def config(self) -> str:

@@ -8,14 +8,10 @@ Edges that share a source and a trigger are tried from the top, and the first wh
 wins. If none passes, nothing happened that the machine cares about.
 """
 
-from __future__ import annotations
-
-import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     import transitions
@@ -29,8 +25,7 @@ class IllegalTrigger(Exception):
     """A driver fired a trigger that the current state does not declare."""
 
 
-@dataclass(frozen=True)
-class State:
+class State(NamedTuple):
     name: str
     meaning: str
     does: str | None = None
@@ -39,8 +34,7 @@ class State:
     final: bool = False
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(NamedTuple):
     source: str
     trigger: str
     dest: str
@@ -54,8 +48,7 @@ class Edge:
         return self.when.__name__ if self.when else None
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     edge: Edge
     guards: dict[str, bool]
     """The result of every guard that was asked, by name."""
@@ -71,6 +64,8 @@ def canonical(value: object) -> str:
 
 
 def digest(text: str) -> str:
+    import hashlib  # it loads OpenSSL, which a hook that fires nothing does not need
+
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
@@ -116,7 +111,7 @@ class Machine:
         self.purpose = purpose
         self.states = {state.name: state for state in states}
         self.initial = states[0].name
-        self.edges = tuple(replace(edge, urgent=True) for edge in edges) if all_urgent else edges
+        self.edges = tuple(edge._replace(urgent=True) for edge in edges) if all_urgent else edges
         self.triggers = triggers
         self.keeps = keeps
         self._declared = {(edge.source, edge.trigger) for edge in edges}
@@ -149,7 +144,7 @@ class Machine:
         return digest(self.declaration)[:12]
 
     @cached_property
-    def _runner(self) -> transitions.Machine:
+    def _runner(self) -> "transitions.Machine":
         import transitions  # 25 ms, which a command that fires nothing should not pay
 
         runner = transitions.Machine(model=None, states=list(self.states), initial=self.initial, auto_transitions=False)

@@ -1,7 +1,6 @@
 """Finds out who holds the torch, for the icon."""
 
 import threading
-from dataclasses import replace
 
 from runtime.clock import Clock
 from runtime.errors import BachError
@@ -37,7 +36,7 @@ class Lookout:
         if self._store and torch != self._settings.torch:
             self._store.close()
             self._store = None
-        self._settings = replace(self._settings, torch=torch)
+        self._settings = self._settings._replace(torch=torch)
         try:
             self._store = self._store or choose_store(self._settings, self._clock)
             record = self._store.read()

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from runtime.bridge.log import DAEMON_LOG, TRAY_LOG
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.journal import Journal
+from runtime.frozen import Frozen
 from runtime.partners.roster import Roster
 from runtime.text import one_line
 from statemachines.daemon import DAEMON
@@ -30,8 +30,7 @@ _DAEMON_STATES = {
 }
 
 
-@dataclass(frozen=True)
-class View:
+class View(Frozen):
     look: str
     """holding, waiting, unsure, paused or failed"""
     state: str

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+import zlib
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +12,6 @@ from runtime.partners.names import NAME_LIMIT
 from runtime.settings import Settings, make_private_folder
 from runtime.staging import put
 from runtime.workspace.desk import Desk
-from statemachines.core import digest
 from statemachines.partner import Opener
 
 KEPT_SECONDS = 30 * 86400
@@ -21,7 +21,9 @@ class Note:
     """A few facts in a file of their own, which a hook can still read when the database has failed."""
 
     def __init__(self, settings: Settings, key: str) -> None:
-        self._path = settings.data("agents", "notes", digest(ascii(key)))
+        self._path = settings.data(
+            "agents", "notes", f"{zlib.crc32(spelt := ascii(key).encode()):08x}{zlib.crc32(spelt[::-1]):08x}"
+        )
         self.facts: dict[str, Any] = {}
         with suppress(OSError, ValueError, TypeError), open(self._path, "rb") as file:
             self.facts = dict(json.load(file))

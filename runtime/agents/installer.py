@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from runtime.agents.conversation import Note
@@ -12,6 +11,7 @@ from runtime.agents.project import project_of
 from runtime.agents.settings_file import ProjectFile, SettingsFile
 from runtime.agents.wiring import OURS, WIRINGS, hook_entries, server_entry
 from runtime.errors import BachError
+from runtime.frozen import Frozen
 from runtime.settings import Settings
 
 NOTE_FILE = "AGENTS.md"
@@ -41,8 +41,7 @@ _SWITCHES = {
 }
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Frozen):
     client: str
     state: str
     """guarded, unconfirmed (no hook has run here yet), cooperates (MCP or the note only), unguarded, or broken"""

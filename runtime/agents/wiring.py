@@ -5,9 +5,9 @@ import re
 import shlex
 import sys
 import sysconfig
-from dataclasses import dataclass
 from typing import Any
 
+from runtime.frozen import Frozen
 from runtime.settings import KEYS
 
 TIMEOUT_SECONDS = 30
@@ -15,8 +15,7 @@ OURS = re.compile(r"""(?:bach(?:\.exe)?|runtime\.cli)['"]? hook (?:claude|gemini
 _EVERY_TOOL = ""
 
 
-@dataclass(frozen=True)
-class Wiring:
+class Wiring(Frozen):
     hooks_file: str
     mcp_file: str
     events: dict[str, str]

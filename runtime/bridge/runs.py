@@ -1,11 +1,10 @@
 """The runs of the daemon or the tray as other processes see them: which is live, and how each ended."""
 
-from dataclasses import dataclass
-
 from runtime.bridge.requests import Request, Requests
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.event import Event
+from runtime.frozen import Frozen
 from runtime.processes import is_alive, pid_of
 from statemachines.core import Machine
 from statemachines.daemon import DAEMON
@@ -18,8 +17,7 @@ def is_torch_here(engine: Engine) -> bool:
     return any(is_alive(run.context["process"]) for run in engine.instances(DAEMON, "torch_held"))
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(Frozen):
     engine: Engine
     machine: Machine
     lock_file: str

@@ -1,5 +1,6 @@
 """The `bach` command."""
 
+import gc
 import os
 import sys
 
@@ -8,6 +9,7 @@ def main(arguments: list[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     # A hook runs on every tool call, so it loads no argparse and spends no time on ending.
     if words[:1] == ["hook"] and words[1:2] in (["claude"], ["gemini"], ["codex"], ["copilot"]) and len(words) == 2:
+        gc.disable()
         from runtime.agents.hook import run_hook
 
         run_hook(words[1])

@@ -5,15 +5,17 @@ import json
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import asdict
+from functools import partial
 from typing import Any, NoReturn
 
 from runtime.errors import BachError, UsageError
+from runtime.frozen import fields_of
 from runtime.settings import parse_seconds
 from runtime.text import printable, without_urls
 
 _LITERAL = "\0"
 """Marks the words after `--` for argparse. No real argument can hold it."""
+_FORMATTER = partial(argparse.HelpFormatter, width=100)  # asking for the terminal's width imports shutil
 
 
 def say(*lines: str) -> None:
@@ -59,7 +61,7 @@ class Call(argparse.ArgumentParser):
     """A command adds its arguments to this, and then parses."""
 
     def __init__(self, name: str, summary: str, words: list[str], literal: list[str], partner: str | None) -> None:
-        super().__init__(prog=f"bach {name}", description=summary, allow_abbrev=False)
+        super().__init__(prog=f"bach {name}", description=summary, allow_abbrev=False, formatter_class=_FORMATTER)
         self.words = words
         self.literal = literal
         """What follows `--`."""
@@ -92,7 +94,7 @@ class Call(argparse.ArgumentParser):
 
     def report(self, data: object, lines: Iterable[str]) -> int:
         if self.as_json:
-            print(json.dumps(data, default=asdict))
+            print(json.dumps(data, default=fields_of))
         else:
             say(*lines)
         return 0

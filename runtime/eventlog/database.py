@@ -9,11 +9,11 @@ import threading
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from runtime.errors import BachError, DatabaseUnavailable
+from runtime.frozen import Frozen
 from runtime.synced import sync_service
 
 if TYPE_CHECKING:
@@ -22,8 +22,7 @@ if TYPE_CHECKING:
 BUSY_SECONDS = 10.0
 
 
-@dataclass(frozen=True)
-class Schema:
+class Schema(Frozen):
     """Migrations in order. A step's name is stored once it has run, so steps are only ever appended."""
 
     name: str

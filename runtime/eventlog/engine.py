@@ -2,13 +2,13 @@
 
 import json
 import os
-from dataclasses import dataclass
 from functools import lru_cache
 
 from runtime.clock import Clock, utc_text
 from runtime.eventlog.database import Database
 from runtime.eventlog.event import Event, remember, seal
 from runtime.eventlog.schema import SCHEMA
+from runtime.frozen import Frozen
 from runtime.settings import Settings
 from statemachines.core import Facts, Machine, canonical
 
@@ -16,8 +16,7 @@ _SELECT = "SELECT instance, state, event, hash, context, beat FROM machine_state
 _APPEND = f"INSERT INTO machine_events VALUES (NULL{', ?' * (len(Event._fields) - 1)})"
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(Frozen):
     """Where one instance of a machine stands."""
 
     name: str
@@ -29,8 +28,7 @@ class Instance:
     """When it last moved or showed life. A heartbeat is no event, so replay does not rebuild this."""
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Frozen):
     """A recorded transition, and what the driver must now do."""
 
     instance: Instance

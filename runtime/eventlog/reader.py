@@ -4,7 +4,6 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import sqlite_utils
@@ -13,13 +12,13 @@ from runtime.clock import utc_text
 from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.event import Event
 from runtime.eventlog.schema import SCHEMA
+from runtime.frozen import Frozen
 from runtime.sqlite_uri import sqlite_uri
 
 PAGE = 5000
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(Frozen):
     machine: str | None = None
     partner: str | None = None
     path: str | None = None

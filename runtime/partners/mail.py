@@ -1,10 +1,9 @@
 """Messages between partners, in BACH's table. Only columns that all its shapes have are used."""
 
-from dataclasses import dataclass
-
 from runtime.clock import local_text
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine
+from runtime.frozen import Frozen
 from runtime.partners.names import RESERVED, fold, is_name
 from runtime.partners.roster import Roster
 from runtime.text import mebibytes
@@ -19,8 +18,7 @@ _TO = "recipient = ? COLLATE NOCASE"
 _FROM = "sender = ? COLLATE NOCASE"
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(Frozen):
     id: int
     sender: str
     recipient: str

@@ -1,10 +1,10 @@
 """Drives the partner machine: gives callers their names, and keeps `partner_presence` in step."""
 
 import os
-from dataclasses import dataclass
 from typing import Any
 
 from runtime.eventlog.engine import Engine, Instance
+from runtime.frozen import Frozen
 from runtime.partners.caller import TERMINAL, Caller
 from runtime.partners.names import ASKING_FOR_ONE, KNOWN, checked_name, fold, invented_name, is_name, numbered
 from runtime.partners.rows import Row, SessionRows
@@ -17,8 +17,7 @@ from statemachines.partner import PARTNER, Effect, Opener
 DISPLACED_LIMIT = 16
 
 
-@dataclass(frozen=True)
-class Colleague:
+class Colleague(Frozen):
     """A partner as others see it."""
 
     name: str
@@ -29,8 +28,7 @@ class Colleague:
     """Seconds since its last heartbeat."""
 
 
-@dataclass(frozen=True)
-class Departure:
+class Departure(Frozen):
     """A session has ended. Its effects on project folders must wait until the transaction is over."""
 
     name: str

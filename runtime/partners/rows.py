@@ -5,18 +5,17 @@ BACH has made it in three shapes, so only the columns that exist are used, and n
 
 import os
 import sqlite3
-from dataclasses import dataclass
 
 from runtime.clock import Clock, local_text, parse_time
 from runtime.errors import DatabaseUnavailable
 from runtime.eventlog.database import Database
+from runtime.frozen import Frozen
 from runtime.partners.names import fold
 
 _ONLINE = "status = 'online' AND partner_name = ? COLLATE NOCASE"
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Frozen):
     name: str
     status: str
     task: str | None

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import tempfile
-from dataclasses import replace
 
 from runtime.clock import Clock
 from runtime.errors import BachError, explaining
@@ -45,7 +44,7 @@ def choose_store(settings: Settings, clock: Clock) -> Store:
 def store_named(name: str | None, settings: Settings, clock: Clock) -> Store:
     """The store that a running daemon has recorded. If it is the one in the settings, those have its password."""
     store = choose_store(settings, clock)
-    return store if name in (None, store.name) else choose_store(replace(settings, torch=name or ""), clock)
+    return store if name in (None, store.name) else choose_store(settings._replace(torch=name or ""), clock)
 
 
 def sync_warning(settings: Settings, store: str) -> str | None:

@@ -14,10 +14,10 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
 from functools import cache
 
 from runtime.clock import Clock, parse_time, utc_text
+from runtime.frozen import Frozen, fields_of
 from runtime.settings import make_private_folder
 from runtime.sharing import patiently
 from runtime.staging import put
@@ -29,8 +29,7 @@ _CLAIM_FILE = re.compile(r"claim-[0-9a-f]{16}\.json")
 _CONFLICT_COPY = re.compile(r"claim-[0-9a-f]{16}.+\.json")
 
 
-@dataclass(frozen=True)
-class _Claim:
+class _Claim(Frozen):
     epoch: int
     forced: bool
     made_ms: int
@@ -131,8 +130,8 @@ class FolderStore(Store):
         record, claim = self.read(), self._highest
         if not (record and claim and record.is_claim_of(claimant)):
             return False
-        claim = replace(claim, cursors=cursors or claim.cursors)
-        self._write(replace(claim, released=released, beats=claim.beats + 1, at=utc_text(self._clock.now())))
+        claim = claim._replace(cursors=cursors or claim.cursors)
+        self._write(claim._replace(released=released, beats=claim.beats + 1, at=utc_text(self._clock.now())))
         return True
 
     def _claims(self) -> list[_Claim | None]:
@@ -177,4 +176,4 @@ class FolderStore(Store):
 
 
 def _spelt(claim: _Claim) -> bytes:
-    return json.dumps({"format": 1, **asdict(claim)}, indent=1).encode() + b"\n"
+    return json.dumps({"format": 1, **fields_of(claim)}, indent=1).encode() + b"\n"

@@ -1,17 +1,18 @@
 """A PostgreSQL URL, split into what may be shown and what may not."""
 
 import re
-from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from runtime.errors import BachError
+from runtime.frozen import Frozen
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(Frozen):
     name: str
     """The URL without password or options."""
-    parameters: dict[str, str] = field(repr=False)
+    parameters: dict[str, str]
+
+    __repr__ = object.__repr__  # the parameters may hold a password
 
     @classmethod
     def parse(cls, url: str) -> "Address":

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from runtime.errors import BachError
+from runtime.frozen import Frozen
 
 
 class StoreUnreachable(BachError):
@@ -23,15 +23,13 @@ class ClaimPending(Exception):
     """The claim is made, and whether it stands is not yet known. Ask again."""
 
 
-@dataclass(frozen=True)
-class Claimant:
+class Claimant(Frozen):
     pc: str
     run: str
     """PC names repeat, so a holder is known by the token of its run."""
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Frozen):
     """The last claim on the torch."""
 
     pc: str
@@ -56,8 +54,7 @@ class Record:
         )
 
 
-@dataclass(frozen=True)
-class Seizure:
+class Seizure(Frozen):
     epoch: int
     previous: Record | None
 

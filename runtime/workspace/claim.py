@@ -1,15 +1,14 @@
 """An instance of the lock machine, as the drivers see it."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from runtime.eventlog.engine import Instance
+from runtime.frozen import Frozen
 from runtime.workspace.lockfile import LockFile, Stake
 from runtime.workspace.paths import Target
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Frozen):
     instance: str
     state: str
     event: int

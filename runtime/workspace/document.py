@@ -6,9 +6,9 @@ import re
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
 from runtime.clock import local_text, parse_time, utc_text
+from runtime.frozen import Frozen
 from runtime.sharing import patiently
 from runtime.text import one_line
 from runtime.workspace.paths import NO_SUCH_PLACE
@@ -60,8 +60,7 @@ def parse(content: bytes) -> dict[str, str]:
     return headings | fields
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Frozen):
     fields: Mapping[str, str]
     modified: float
     changed: float

@@ -5,11 +5,11 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 
 from runtime.clock import Clock
 from runtime.errors import BachError, ContentChanged, explaining
+from runtime.frozen import Frozen
 from runtime.staging import put
 from runtime.text import mebibytes, one_line, shell_word
 from runtime.workspace.claim import Claim
@@ -23,8 +23,7 @@ from statemachines.lock import Effect
 WRITE_LIMIT = 256 * 2**20
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(Frozen):
     path: str
     sha256: str
     size: int

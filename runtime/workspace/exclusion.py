@@ -13,7 +13,6 @@ follow from the same idea:
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 
 from runtime.clock import Clock
 from runtime.errors import explaining
@@ -26,12 +25,12 @@ CONTEST_SECONDS = 2.0
 Judge = Callable[[LockFile], bool]
 
 
-@dataclass
 class Attempt:
-    files: list[str | None] = field(default_factory=list)
-    """One for each stake if they were taken, with None where no lock file can exist; else empty."""
-    live: list[LockFile] = field(default_factory=list)
-    broken: list[LockFile] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.files: list[str | None] = []
+        """One for each stake if they were taken, with None where no lock file can exist; else empty."""
+        self.live: list[LockFile] = []
+        self.broken: list[LockFile] = []
 
 
 def jitter() -> float:

@@ -8,10 +8,10 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from runtime.errors import BachError, explaining
 from runtime.eventlog.engine import Engine
+from runtime.frozen import Frozen
 from runtime.staging import put, remove
 from runtime.workspace import git
 from runtime.workspace.document import Document, render, stamped
@@ -28,8 +28,7 @@ _OPEN = ("requested", "unanswered", "accepted")
 _EVERYONE = {"all", "everyone", "any"}
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(Frozen):
     """A handshake file as anyone can read it."""
 
     sender: str

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import zlib
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from runtime.clock import Clock
 from runtime.errors import BachError
 from runtime.eventlog.database import Database, Schema
+from runtime.frozen import Frozen
 from runtime.workspace.paths import path_key
 
 if TYPE_CHECKING:
@@ -44,8 +43,7 @@ def v1_history(database: sqlite_utils.Database) -> None:
 SCHEMA = Schema("bach-coord-history", (v1_history,))
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Frozen):
     id: int
     at: float
     """Seconds since the epoch."""
@@ -59,6 +57,8 @@ class Version:
 
 
 def sha256(content: bytes) -> str:
+    import hashlib
+
     return hashlib.sha256(content).hexdigest()
 
 

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from runtime.frozen import Frozen
 from runtime.partners.names import fold
 from runtime.staging import TOKEN, staged_path
 from runtime.workspace.document import Document, render, stamped
@@ -13,8 +13,7 @@ _FILE_MARK = ".lock."
 _FOLDER_MARK = ".dirlock."
 
 
-@dataclass(frozen=True)
-class Stake:
+class Stake(Frozen):
     """What one claim writes into the project."""
 
     target: Target
@@ -51,8 +50,7 @@ class Stake:
         return render(fields | ({"process": self.process} if self.process else {}))
 
 
-@dataclass(frozen=True)
-class LockFile:
+class LockFile(Frozen):
     file: str
     target: Target
     partner: str

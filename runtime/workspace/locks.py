@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from functools import partial
 
 from runtime.errors import BachError, LockLost
+from runtime.frozen import Frozen
 from runtime.partners.roster import Roster
 from runtime.processes import this_process
 from runtime.staging import new_token
@@ -32,25 +32,24 @@ def tokens_inside() -> tuple[str, ...]:
     return (*os.environ.get(INHERITED_LOCKS, "").split(), *_inside.get())
 
 
-@dataclass(frozen=True)
-class Lease:
+class Lease(Frozen):
     path: str
     file: str | None
     renewed: bool
 
 
-@dataclass(eq=False)
 class Hold:
     """Locks bound to this process."""
 
-    claims: list[Claim]
-    covers: list[Claim] = field(default_factory=list)
-    """The partner's leases and outer locks that it works under."""
-    action: str | None = None
-    """What history is to call the content that it leaves. None until a backup has been taken."""
-    turn: threading.Lock = field(default_factory=threading.Lock)
-    """Keeps the renewing thread from mistaking a release for a loss."""
-    lost: list[Claim] = field(default_factory=list)
+    def __init__(self, claims: list[Claim]) -> None:
+        self.claims = claims
+        self.covers: list[Claim] = []
+        """The partner's leases and outer locks that it works under."""
+        self.action: str | None = None
+        """What history is to call the content that it leaves. None until a backup has been taken."""
+        self.turn = threading.Lock()
+        """Keeps the renewing thread from mistaking a release for a loss."""
+        self.lost: list[Claim] = []
 
     @property
     def is_ours(self) -> bool:

@@ -4,9 +4,9 @@ import errno
 import os
 import sys
 import unicodedata
-from dataclasses import dataclass
 
 from runtime.errors import BachError, explaining
+from runtime.frozen import Frozen
 
 StrPath = str | os.PathLike[str]
 NO_SUCH_PLACE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
@@ -23,8 +23,7 @@ def is_within(key: str, outer: str) -> bool:
     return key.startswith(outer) and (len(key) == len(outer) or os.sep in (key[len(outer)], outer[-1]))
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Frozen):
     path: str
     is_folder: bool
 

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from runtime.clock import local_text
 from runtime.errors import BachError, explaining
+from runtime.frozen import Frozen
 from runtime.partners.names import KNOWN, fold
 from runtime.staging import put
 from runtime.workspace import git
@@ -22,8 +22,7 @@ _OWN = re.compile(r"\.(.+)_presence", re.IGNORECASE)
 _OLDER = re.compile(rf"\.?({'|'.join(KNOWN)})\.active", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Presence:
+class Presence(Frozen):
     """An agent as its file in a folder shows it."""
 
     agent: str
@@ -35,8 +34,7 @@ class Presence:
     lock_status: str
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(Frozen):
     folder: str
     task: str
     started: float

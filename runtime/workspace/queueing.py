@@ -1,14 +1,13 @@
 """Who is in whose way, among the claims of one database. Pure: it only supplies the machine's facts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from runtime.frozen import Frozen
 from runtime.workspace.claim import Claim
 from statemachines.lock import TICKET_SECONDS
 
 
-@dataclass(frozen=True)
-class Way:
+class Way(Frozen):
     holders: list[Claim]
     ahead: list[Claim]
     silent: list[Claim]

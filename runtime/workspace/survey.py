@@ -1,13 +1,11 @@
 """The locks and waiters in a folder, from the lock files and the database together."""
 
-from dataclasses import dataclass
-
+from runtime.frozen import Frozen
 from runtime.workspace.ledger import Ledger
 from runtime.workspace.paths import Target
 
 
-@dataclass(frozen=True)
-class LockStatus:
+class LockStatus(Frozen):
     path: str
     partner: str
     state: str

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from runtime.errors import BachError, DatabaseUnavailable, Deadlock, LockTimeout
@@ -26,11 +25,11 @@ class TicketExpired(Exception):
     """The waiter was suspended for so long that another process closed its request."""
 
 
-@dataclass
 class _Look:
-    way: Way
-    rivals: list[LockFile] = field(default_factory=list)
-    """Live lock files that no claim here accounts for."""
+    def __init__(self, way: Way) -> None:
+        self.way = way
+        self.rivals: list[LockFile] = []
+        """Live lock files that no claim here accounts for."""
 
     @property
     def holders(self) -> list[str]:

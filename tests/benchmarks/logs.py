@@ -1,6 +1,5 @@
 """Large logs, written by the real engine."""
 
-from dataclasses import replace
 
 from runtime.eventlog.engine import Engine
 from runtime.settings import load_settings
@@ -11,7 +10,7 @@ def fill(world, events, partners):
     """Lock cycles of these many partners on 1,000 paths. The partners stay online."""
     script = "[Partner(f'agent{n}') for n in range(int(sys.argv[1]))]\nprint(flush=True)\ninput()"
     world.python(script, partners).stdout.readline()
-    engine = Engine(replace(load_settings(), home=str(world.home), database=str(world.database)))
+    engine = Engine(load_settings()._replace(home=str(world.home), database=str(world.database)))
     for first in range(0, events // 3, 1000):
         with engine.database:
             for number in range(first, min(first + 1000, events // 3)):

@@ -3,7 +3,6 @@
 import os
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from hypothesis import settings
@@ -43,7 +42,7 @@ class Leases(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.mkdtemp(dir=os.getcwd())
         os.makedirs(self.path("d"))
-        self.settings = replace(load_settings(), database=f"{self.folder}.db")
+        self.settings = load_settings()._replace(database=f"{self.folder}.db")
         self.clock = FastForward()
         self.desk = Desk(self.settings, lambda _: None, self.clock)
         self.held, self.lost, self.contents = set(), set(), {}

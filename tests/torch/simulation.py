@@ -1,7 +1,6 @@
 """Real daemon drivers, engines and stores, on fake clocks and a fake network, from one seed."""
 
 import random
-from dataclasses import replace
 
 from runtime.bridge.driver import LOOK_SECONDS, Daemon
 from runtime.bridge.inbox import Inbox
@@ -107,8 +106,7 @@ class SimulatedPc:
 
     def start(self, standby):
         simulation = self.simulation
-        settings = replace(
-            load_settings(),
+        settings = load_settings()._replace(
             home=str(self.root),
             database=str(self.root / "bach.db"),
             heartbeat_seconds=HEARTBEAT,

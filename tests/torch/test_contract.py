@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import replace
 
 import pytest
 
@@ -20,8 +19,8 @@ def store(world, setting):
     """Opens the store as another installation each time."""
     with ExitStack() as opened:
         homes = (str(world.root / f"home{number}") for number in range(99))
-        settings = replace(load_settings(torch=setting), torch_expiry_seconds=1)
-        yield lambda: opened.enter_context(closing(choose_store(replace(settings, home=next(homes)), Clock())))
+        settings = load_settings(torch=setting)._replace(torch_expiry_seconds=1)
+        yield lambda: opened.enter_context(closing(choose_store(settings._replace(home=next(homes)), Clock())))
 
 
 def claim(store, claimant, seen):

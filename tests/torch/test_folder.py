@@ -2,7 +2,6 @@ import json
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import replace
 
 import pytest
 
@@ -30,7 +29,7 @@ def folder(world):
 
 
 def store(folder, home, skew=0):
-    return choose_store(replace(load_settings(torch=f"folder:{folder}"), home=str(folder.parent / home)), Skewed(skew))
+    return choose_store(load_settings(torch=f"folder:{folder}")._replace(home=str(folder.parent / home)), Skewed(skew))
 
 
 @pytest.mark.parametrize(("first", "second"), [(3600, 0), (0, 3600)])
@@ -96,7 +95,7 @@ def test_a_folder_that_has_gone_is_unreachable_and_is_not_made_anew(folder):
 def test_a_home_that_was_copied_to_another_pc_writes_another_file(world, folder):
     store(folder, "a").seize(A, force=True)
     choose_store(
-        replace(load_settings(torch=f"folder:{folder}"), home=str(world.root / "a"), pc_name="twin"), Clock()
+        load_settings(torch=f"folder:{folder}")._replace(home=str(world.root / "a"), pc_name="twin"), Clock()
     ).seize(B, force=True)
     assert len(list(folder.iterdir())) == 2
 

@@ -1,21 +1,20 @@
 """How a connector is doing, for `--status`, `connector list` and `/status`."""
 
 import os
-from dataclasses import dataclass
 
 from runtime.bridge.chat.deliveries import UNSENT, Deliveries
 from runtime.bridge.chat.health import HealthFile
 from runtime.bridge.connectors.options import Options, connector_sections, read_options
 from runtime.bridge.runs import is_torch_here
 from runtime.eventlog.engine import Engine
+from runtime.frozen import Frozen
 from runtime.text import duration
 from statemachines.connector import CONNECTOR
 
 SLACK_SECONDS = 5
 
 
-@dataclass(frozen=True)
-class ConnectorStatus:
+class ConnectorStatus(Frozen):
     name: str
     state: str
     """A state of the connector machine, or: silent (polls are overdue), idle (no torch here), send_only."""
