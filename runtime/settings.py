@@ -124,7 +124,7 @@ def _unknown_key(path: str, key: str, value: object) -> BachError:
     if isinstance(value, dict):
         return BachError(
             f"{path}: unknown section [{key}].",
-            "Remove that heading. The sections are [connectors.NAME] and [responder].",
+            "Rename or remove that heading. The sections are [connectors.NAME] and [responder].",
         )
     close = difflib.get_close_matches(key.lower(), KEYS, n=1)
     remedy = f"Did you mean {close[0]}?" if close else f"Remove it. The keys are {', '.join(KEYS)}."

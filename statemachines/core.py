@@ -10,10 +10,12 @@ wins. If none passes, nothing happened that the machine cares about.
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from hashlib import _Hash
+
     import transitions
 
 Facts = Mapping[str, Any]
@@ -64,12 +66,17 @@ def canonical(value: object) -> str:
 
 
 def digest(text: str) -> str:
+    return _sha256()(text.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+@cache
+def _sha256() -> Callable[[bytes], "_Hash"]:
     import hashlib  # it loads OpenSSL, which a hook that fires nothing does not need
 
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashlib.sha256
 
 
-_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 
 class _Trial:

@@ -15,6 +15,7 @@ from runtime.text import printable, without_urls
 
 _LITERAL = "\0"
 """Marks the words after `--` for argparse. No real argument can hold it."""
+vars(argparse)["_"] = str  # bach speaks English, and looking for translations takes 3 ms
 _FORMATTER = partial(argparse.HelpFormatter, width=100)  # asking for the terminal's width imports shutil
 
 

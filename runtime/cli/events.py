@@ -1,26 +1,28 @@
-"""`bach log` and `bach replay`."""
+"""`bach log` and `bach log prune`."""
 
 import argparse
 import re
 import sys
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from typing import Any
 
 from runtime.cli.call import Call, say
+from runtime.cli.progress import progress_of
 from runtime.clock import Clock, local_text, parse_time
 from runtime.eventlog.event import Event
 from runtime.eventlog.export import Exporter
-from runtime.eventlog.reader import Filter, reading
-from runtime.eventlog.replay import Replay, replay_database, replay_file
+from runtime.eventlog.merging import events_in
+from runtime.eventlog.reader import PAGE, Filter, reading
+from runtime.eventlog.redaction import Redactor
 from runtime.partners.names import checked_name
 from runtime.settings import load_settings
+from runtime.views.words import parts_of
 from runtime.workspace.paths import resolve
 from statemachines.catalog import MACHINES
 
 FOLLOW_SECONDS = 0.2
-STATES_SHOWN = 40
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _TIMES = "an ISO date or time, 14:30 for today, or 10m for ten minutes ago"
 
@@ -39,36 +41,61 @@ def _until(word: str) -> dict[str, Any]:
     return {"until_id": int(word)} if word.isdecimal() and len(word) < 19 else {"until": _time(word)}
 
 
-def _add_until(call: Call) -> None:
-    call.add_argument("--until", type=_until, default={}, metavar="ID|TIME", help="the last event or moment")
+def add_until(call: Call, required: bool = False) -> None:
+    what = "the last event or moment"
+    call.add_argument("--until", type=_until, default={}, required=required, metavar="ID|TIME", help=what)
 
 
-def log(call: Call) -> int:
+def add_filters(call: Call) -> None:
     call.epilog = "--partner NAME shows the events that are about that partner or were caused by it."
+    call.add_argument("files", nargs="*", metavar="FILE", help="exports to read as one log (default: bach.db)")
     call.add_argument("--machine", choices=MACHINES)
     call.add_argument("--path", help="a file, or a folder with all that is below it")
     call.add_argument("--since", type=_time, metavar="TIME", help=_TIMES)
-    _add_until(call)
-    call.add_argument("-f", "--follow", action="store_true", help="go on as events arrive, until Ctrl-C")
-    arguments = call.parse()
-    matching = Filter(
+    add_until(call)
+
+
+def filter_of(call: Call, arguments: argparse.Namespace) -> Filter:
+    return Filter(
         machine=arguments.machine,
         partner=call.partner_flag and checked_name(call.partner_flag),
         path=arguments.path and resolve(arguments.path).path,
         since=arguments.since,
         **arguments.until,
     )
+
+
+def log(call: Call) -> int:
+    add_filters(call)
+    call.add_argument("-f", "--follow", action="store_true", help="go on as events arrive, until Ctrl-C")
+    call.add_argument("--redact", action="store_true", help="replace paths, tasks and names, for a bug report")
+    arguments = call.parse()
+    matching, redactor = filter_of(call, arguments), Redactor()
+    if arguments.files and (arguments.follow or call.as_json):
+        call.error("exports can be shown as text only, and not followed")
+
+    def texts(events: Iterable[Event]) -> Iterator[str]:
+        return (event_line(redactor.event(e) if arguments.redact else e, bool(arguments.files)) for e in events)
+
+    shown = 0
+    if arguments.files:
+        for shown, line in enumerate(texts(events_in(arguments.files, matching)), 1):  # noqa: B007
+            say(line)
     database = load_settings().database
-    exporter, last, shown = None, 0, 0
-    with suppress(*[KeyboardInterrupt] * arguments.follow):
-        while True:
+    exporter, last = None, 0
+    with suppress(*[KeyboardInterrupt] * arguments.follow), progress_of("Exporting") as progress:
+        while not arguments.files:
             with reading(database) as reader:
-                after, last = last, reader.last_id()
+                pruned = reader.pruned_through()
+                after, last = max(last, pruned), reader.last_id()
                 events = reader.events(matching, after, last)
-                exporter = exporter or Exporter(matching != Filter(), None if arguments.follow else last)
-                for line in exporter.lines(reader, events) if call.as_json else map(_event_line, events):
+                reach = None if arguments.follow else last
+                exporter = exporter or Exporter(matching != Filter(), arguments.redact, reach, pruned)
+                for line in exporter.lines(reader, events) if call.as_json else texts(events):
                     say(line)
                     shown += 1
+                    if not shown % PAGE and not (arguments.follow or sys.stdout.isatty()):
+                        progress(shown, last - pruned)
             sys.stdout.flush()
             if not arguments.follow:
                 break
@@ -78,53 +105,27 @@ def log(call: Call) -> int:
     return 0
 
 
-def _event_line(event: Event) -> str:
-    moment = parse_time(event.at)
-    at = event.at if moment is None else local_text(moment).replace("T", " ")[:23]
-    guards = event.as_json()["guards"]
-    passed = "".join(f" [{name}]" for name, result in guards.items() if result) if isinstance(guards, dict) else ""
-    by = f" by {event.actor}" if event.actor not in (None, event.partner, event.machine) else ""
-    instance = f"{event.pc}/{event.instance}" if event.machine == "daemon" else event.instance
-    step = f"{event.source} -> {event.dest} ({event.trigger}{passed}{by})"
-    return f"{event.id:>6} {at} {event.machine:<9} {instance}: {step}"
+def prune(call: Call) -> int:
+    from runtime.eventlog import pruning
 
-
-def replay(call: Call) -> int:
-    call.add_argument("files", nargs="*", metavar="FILE", help="output of bach log --json (default: bach.db)")
-    _add_until(call)
+    add_until(call, required=True)
+    call.add_argument("-n", "--dry-run", action="store_true", help="only say how many would go")
     arguments = call.parse()
-    until = Filter(**arguments.until)
-    replays = [replay_file(file, until) for file in arguments.files] or [
-        replay_database(load_settings().database, until)
-    ]
-    data = [
-        {
-            "source": each.source,
-            "events": each.events,
-            "last": each.last,
-            "filtered": each.filtered,
-            "states": [
-                {"machine": machine, "instance": name, "state": now.state, "event": now.event, "context": now.context}
-                for (machine, name), now in sorted(each.standings.items())
-            ],
-        }
-        for each in replays
-    ]
-    return call.report({"replays": data}, (line for each in replays for line in _replay_lines(each)))
+    with progress_of("Checking") as progress:
+        count, through = pruning.prune(load_settings().database, Filter(**arguments.until), arguments.dry_run, progress)
+    line = f"{'Would prune' if arguments.dry_run else 'Pruned'} {count} events, up to event {through}."
+    data = {"pruned": count, "through": through, "dry_run": arguments.dry_run}
+    return call.report(data, [line if count else "No event is that old."])
 
 
-def _replay_lines(replayed: Replay) -> list[str]:
-    if not replayed.events:
-        return [f"No events in {replayed.source}."]
-    verdict = "filtered, so checked for legality only" if replayed.filtered else "all legal, unaltered and complete"
-    totals = Counter((machine, now.state) for (machine, _), now in replayed.standings.items())
-    newest = sorted(replayed.standings.items(), key=lambda item: item[1].event)[-STATES_SHOWN:]
-    return [
-        "Instances" + " that moved last (--json has all)" * (len(replayed.standings) > STATES_SHOWN) + ":",
-        *(f"  {machine} {name}: {now.state} (event {now.event})" for (machine, name), now in newest),
-        *(
-            f"{machine}: " + ", ".join(f"{n} {state}" for (m, state), n in sorted(totals.items()) if m == machine)
-            for machine in sorted({machine for machine, _ in totals})
-        ),
-        f"Replayed {replayed.events} events from {replayed.source}: {verdict}.",
-    ]
+def local_time(event: Event) -> str:
+    moment = parse_time(event.at)
+    return str(event.at) if moment is None else local_text(moment).replace("T", " ")[:23]
+
+
+def event_line(event: Event, with_pc: bool) -> str:
+    passed = "".join(f" [{name}]" for name, result in parts_of(event)[1].items() if result)
+    by = f" by {event.actor}" if event.actor not in (None, event.partner, event.machine) else ""
+    instance = f"{event.pc}/{event.instance}" if with_pc or event.machine in ("daemon", "tray") else event.instance
+    step = f"{event.source} -> {event.dest} ({event.trigger}{passed}{by})"
+    return f"{event.id:>6} {local_time(event)} {event.machine:<9} {instance}: {step}"

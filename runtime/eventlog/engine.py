@@ -41,6 +41,7 @@ def _context(text: str) -> Facts:
     return context
 
 
+@lru_cache(maxsize=256)
 def _instance(row: tuple[str, str, int, str, str, float]) -> Instance:
     name, state, event, digest, context, beat = row
     return Instance(name, state, event, digest, _context(context), beat)

@@ -1,10 +1,10 @@
-"""One row of `machine_events`, and the two rules that the engine and replay must share."""
+"""One row of `machine_events`, and the rules that the engine and replay must share."""
 
 import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from statemachines.core import Facts, canonical, digest
+from statemachines.core import Facts, digest
 
 
 class Event(NamedTuple):
@@ -31,6 +31,18 @@ class Event(NamedTuple):
         return {**self._asdict(), "facts": _decoded(self.facts), "guards": _decoded(self.guards)}
 
 
+class Standing(NamedTuple):
+    """Where its events have left an instance."""
+
+    state: str
+    event: int
+    hash: str
+    context: dict[str, Any]
+
+
+_SEALED = "\0".join(["%s"] * (len(Event._fields) - 1))
+
+
 def _decoded(text: str) -> Any:
     """A damaged column stays text, so that the log can still be read and replay can name it."""
     try:
@@ -41,7 +53,14 @@ def _decoded(text: str) -> Any:
 
 def seal(previous_hash: str, columns: Sequence[object]) -> str:
     """The hash over every column between `id` and `hash`, chained to the instance's previous event."""
-    return digest(previous_hash + canonical(columns))
+    return digest(_SEALED % (previous_hash, *columns))
+
+
+def seal_checkpoint(through: int, rows: Iterable[Sequence[object]]) -> str:
+    sealed = str(through)
+    for row in rows:
+        sealed = digest(sealed + "\0".join(map(str, row)))
+    return sealed
 
 
 def remember(context: Facts, facts: Facts, keeps: Iterable[str]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -12,10 +12,11 @@ from runtime.clock import utc_text
 from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.event import Event
 from runtime.eventlog.schema import SCHEMA
-from runtime.frozen import Frozen
+from runtime.frozen import Frozen, fields_of
 from runtime.sqlite_uri import sqlite_uri
 
 PAGE = 5000
+_STANDING = "machine, instance, state, event, hash, context"
 
 
 class Filter(Frozen):
@@ -27,9 +28,21 @@ class Filter(Frozen):
     until: float | None = None
     until_id: int | None = None
 
+    def passes(self, event: Event) -> bool:
+        """As `where`, for an export. Its paths may be those of another system."""
+        below = self.path and (f"{self.path}/", f"{self.path}\\")
+        return (
+            self.machine in (None, event.machine)
+            and (self.partner is None or self.partner in (event.partner, event.actor))
+            and (not below or self.path == event.path or (event.path or "").startswith(below))
+            and (self.since is None or event.at >= utc_text(self.since))
+            and (self.until is None or event.at <= utc_text(self.until))
+            and (self.until_id is None or event.id <= self.until_id)
+        )
+
     def where(self) -> tuple[str, dict[str, Any]]:
         values = {
-            **vars(self),
+            **fields_of(self),
             "since": None if self.since is None else utc_text(self.since),
             "until": None if self.until is None else utc_text(self.until),
             "below": self.path and os.path.join(self.path, ""),
@@ -72,16 +85,32 @@ class Reader:
     def declarations(self) -> dict[str, str]:
         return dict(self._rows("SELECT version, declaration FROM machine_tables"))
 
-    def states(self) -> tuple[int, dict[tuple[str, str], tuple[str, int, str, str]]]:
-        """The stored state, event, hash and context of each instance, and the last id at that moment."""
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
         self._rows("BEGIN")
-        rows = self._rows("SELECT machine, instance, state, event, hash, context FROM machine_states")
-        last = self.last_id()
+        yield
         self._rows("COMMIT")
-        return last, {row[:2]: row[2:] for row in rows}
+
+    def states(self) -> Iterable[Any]:
+        return self._cursor(f"SELECT {_STANDING} FROM machine_states")
+
+    def checkpoint(self, key: tuple[str, str] | None = None) -> Iterable[Any]:
+        """Where the pruned events have left each instance, or this one."""
+        clause = "WHERE machine = ? AND instance = ?" if key else "ORDER BY machine, instance"
+        return self._cursor(f"SELECT {_STANDING} FROM machine_checkpoint {clause}", key or ())
+
+    def last_pruning(self) -> tuple[int, str] | None:
+        """The last id that it covers, and its checkpoint's hash."""
+        return next(iter(self._rows("SELECT through, hash FROM machine_prunings ORDER BY through DESC LIMIT 1")), None)
+
+    def pruned_through(self) -> int:
+        return (self.last_pruning() or (0,))[0]
+
+    def _cursor(self, sql: str, values: Any = ()) -> Iterable[Any]:
+        return self._database.conn.execute(sql, values) if self._database else ()
 
     def _rows(self, sql: str, values: dict[str, Any] | None = None) -> list[Any]:
-        return self._database.conn.execute(sql, values or {}).fetchall() if self._database else []
+        return list(self._cursor(sql, values or {}))
 
 
 @contextmanager

@@ -6,44 +6,35 @@ someone who recomputes it.
 """
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 
 from runtime.clock import utc_text
 from runtime.errors import BachError
-from runtime.eventlog.event import Event, remember, seal
+from runtime.eventlog.event import Event, Standing, seal, seal_checkpoint
 from runtime.eventlog.export import ExportFile
-from runtime.eventlog.reader import Filter, reading
+from runtime.eventlog.reader import Filter, Reader, reading
 from statemachines.core import canonical, digest
+from statemachines.invariants import Holders
+
+Progress = Callable[[int, int], None]
+"""Hears how much is done, and of how much."""
+Witness = Callable[[Event], None]
+"""Hears each event that has passed the checks."""
+
+_PROGRESS_STEP = 8192
+_read_facts = json.JSONDecoder().raw_decode
 
 
 class BrokenLog(BachError):
     """The first event that is illegal, altered or missing."""
 
-    def __init__(self, event: int, fault: str, detail: str) -> None:
-        super().__init__(
-            f"Event {event} is {fault}: {detail}.",
-            f"The log is sound before it; to see the state there, add: --until {event - 1}",
-        )
-        self.event = event
-        self.fault = fault
 
-
-class Standing(NamedTuple):
-    state: str
-    event: int
-    hash: str
-    context: dict[str, Any]
-
-
-@dataclass
-class Replay:
-    source: str
-    events: int = 0
-    last: int = 0
-    filtered: bool = False
-    standings: dict[tuple[str, str], Standing] = field(default_factory=dict)
+def _broken(event: int, fault: str, detail: str) -> BrokenLog:
+    return BrokenLog(
+        f"Event {event} is {fault}: {detail}.",
+        f"The log is damaged there, and sound before; to see that state, add: --until {event - 1}",
+    )
 
 
 class _Table:
@@ -51,107 +42,172 @@ class _Table:
         table = json.loads(declaration)
         self.machine: str = table["machine"]
         self.initial: str = table["initial"]
-        self.keeps: list[str] = table["keeps"]
+        # The values are the copies that all contexts and states share.
+        self.keeps: dict[str, str] = {name: name for name in table["keeps"]}
         # Each way through the table, with the guard results that lead to it.
-        self.ways: set[tuple[str, str, str, str]] = set()
+        self.ways: dict[tuple[str, str, str, str], str] = {}
         failed: dict[tuple[str, str], dict[str, bool]] = {}
         for source, trigger, dest, guard in table["edges"]:
             before = failed.setdefault((source, trigger), {})
-            self.ways.add((source, trigger, dest, canonical({**before, guard: True} if guard else before)))
+            self.ways[source, trigger, dest, canonical({**before, guard: True} if guard else before)] = dest
             before[guard] = False
 
 
-class _Replayer:
+class Replay:
+    """`is_partial`: the log is filtered or redacted, so that only the legality of each event can be checked."""
+
     def __init__(self, source: str, declarations: Mapping[str, str], until: Filter) -> None:
-        self.result = Replay(source)
+        self.source = source
+        self.events = 0
+        self.last = 0
+        self.pruned = 0
+        self.is_partial = False
+        self.standings: dict[tuple[str, str], Standing] = {}
         self._declarations = declarations
         self._tables: dict[str, _Table] = {}
-        self._until_id = until.until_id
+        self._holders = Holders()
+        self._until_id = float("inf") if until.until_id is None else until.until_id
         self._until_at = None if until.until is None else utc_text(until.until)
 
-    def play(self, events: Iterable[Event], file: ExportFile | None = None) -> bool:
+    def begin(self, pruned: int) -> None:
+        self.last = self.pruned = pruned
+        if self._until_id < pruned:
+            raise self._too_early()
+
+    def resume(self, machine: str, instance: str, standing: Standing) -> None:
+        """From a checkpoint."""
+        self.standings[machine, instance] = standing
+        if machine == "lock" and standing.state == "locked":
+            self._holders.enter(instance, standing.context)
+
+    def play(self, events: Iterable[Event], on_progress: Callable[[], None], witness: Witness | None) -> bool:
         """Says whether it played to the end, rather than to `until`."""
-        result = self.result
         for event in events:
-            result.filtered = bool(file and file.filtered)
-            if self._is_past(event.id if result.filtered else result.last + 1, event.at):
+            if (event.id if self.is_partial else self.last + 1) > self._until_id:
                 return False
-            if event.id <= result.last:
-                raise BrokenLog(event.id, "illegal", f"it comes after event {result.last}")
-            if not result.filtered:
-                self.expect(event.id - 1)
+            if self._until_at and str(event.at) > self._until_at:
+                if self.pruned and not self.events:
+                    raise self._too_early()
+                return False
+            if event.id != self.last + 1:
+                if event.id <= self.last:
+                    raise _broken(event.id, "illegal", f"it comes after event {self.last}")
+                if not self.is_partial:
+                    self.expect(event.id - 1)
             self._apply(event)
-        return not self._is_past(result.last + 1, "")
+            if witness:
+                witness(event)
+            if not self.events % _PROGRESS_STEP:
+                on_progress()
+        return self.last < self._until_id
 
     def expect(self, last: int) -> None:
-        if self.result.last < last:
-            raise BrokenLog(self.result.last + 1, "missing", f"{self.result.source} skips it or ends before it")
-
-    def _is_past(self, number: int, at: str) -> bool:
-        return (self._until_id is not None and number > self._until_id) or (
-            self._until_at is not None and str(at) > self._until_at
-        )
+        if self.last < last:
+            raise _broken(self.last + 1, "missing", f"{self.source} skips it or ends before it")
 
     def _apply(self, event: Event) -> None:
-        result = self.result
-        key = (event.machine, event.instance)
-        before = result.standings.get(key)
+        number, _, machine, instance, trigger, source, dest, spelt, guards, *_, version, sealed = event
+        before = self.standings.get((machine, instance))
         try:
-            intact = result.filtered or event.hash == seal(before.hash if before else "", event[1:-1])
-            facts = dict(json.loads(event.facts))
-        except (TypeError, ValueError):
-            intact = False
-        if not intact:
-            raise BrokenLog(event.id, "altered", "its content does not match its hash")
-        table = self._table(event)
-        step = f"{event.source} --{event.trigger}--> {event.dest}"
-        if (event.source, event.trigger, event.dest, event.guards) not in table.ways:
-            raise BrokenLog(event.id, "illegal", f"{event.machine} has no edge {step} for {event.guards}")
-        state = before.state if before else table.initial
-        if not result.filtered and event.source != state:
-            raise BrokenLog(event.id, "illegal", f"{event.instance} was {state}, so {step} cannot follow")
-        context = remember(before.context if before else {}, facts, table.keeps)
-        result.standings[key] = Standing(event.dest, event.id, event.hash, context)
-        result.events += 1
-        result.last = event.id
+            is_intact = self.is_partial or sealed == seal(before.hash if before else "", event[1:-1])
+            facts = _read_facts(spelt)[0].items()
+        except (TypeError, ValueError, AttributeError):
+            is_intact = False
+        if not is_intact:
+            raise _broken(number, "altered", "its content does not match its hash")
+        table = self._tables.get(version) or self._table(number, version)
+        if table.machine != machine:
+            raise _broken(number, "illegal", f"its table {version} is not one of {machine}")
+        if (state := table.ways.get((source, trigger, dest, guards))) is None:
+            raise _broken(number, "illegal", f"{machine} has no edge {source} --{trigger}--> {dest} for {guards}")
+        if source != (was := before.state if before else table.initial) and not self.is_partial:
+            raise _broken(number, "illegal", f"{instance} was {was}, so {source} --{trigger}--> {dest} cannot follow")
+        context, keeps = before.context if before else {}, table.keeps
+        for name, value in facts:
+            if name in keeps:
+                context[keeps[name]] = value
+        if machine == "lock" and source != dest and not self.is_partial:
+            if source == "locked":
+                self._holders.leave(instance, context)
+            elif dest == "locked" and (rival := self._holders.enter(instance, context)):
+                detail = (
+                    f"{context['partner']} was given {context['path']} while {rival['partner']} held {rival['path']}"
+                )
+                raise _broken(number, "illegal", detail)
+        self.standings[table.machine, instance] = Standing(state, number, sealed, context)
+        self.events += 1
+        self.last = number
 
-    def _table(self, event: Event) -> _Table:
-        version = event.table_version
-        if version not in self._tables:
-            declaration = str(self._declarations.get(version))
-            if digest(declaration)[: len(version)] != version or not version:
-                raise BrokenLog(event.id, "altered", f"its table {version} is absent or has been changed")
-            self._tables[version] = _Table(declaration)
-        if self._tables[version].machine != event.machine:
-            raise BrokenLog(event.id, "illegal", f"its table {version} is not one of {event.machine}")
-        return self._tables[version]
+    def _table(self, number: int, version: str) -> _Table:
+        declaration = str(self._declarations.get(version))
+        with suppress(ValueError, LookupError, TypeError):
+            if version and digest(declaration)[: len(version)] == version:
+                return self._tables.setdefault(version, _Table(declaration))
+        raise _broken(number, "altered", f"its table {version} is absent or has been changed")
+
+    def _too_early(self) -> BachError:
+        return BachError(f"The events up to {self.pruned} have been pruned.", "Name a later event or time.")
 
 
-def replay_file(path: str, until: Filter) -> Replay:
+def _unheard(*_: int) -> None:
+    pass
+
+
+def replay_file(path: str, until: Filter, progress: Progress = _unheard, witness: Witness | None = None) -> Replay:
     file = ExportFile(path)
-    replayer = _Replayer(path, file.declarations, until)
-    if replayer.play(file, file) and not file.filtered:
-        replayer.expect(file.last)
-        if not replayer.result.events:
-            raise BachError(f"{path} holds no events.", "Export the log again with: bach log --json > FILE")
-    return replayer.result
+    replay = Replay(path, file.declarations, until)
+
+    def on_header() -> None:
+        replay.is_partial = file.is_partial
+        replay.begin(file.pruned)
+
+    file.on_header, file.on_standing = on_header, replay.resume
+    try:
+        if replay.play(file, lambda: progress(file.read, file.size), witness) and not file.is_partial:
+            replay.expect(file.last)
+            if not replay.events:
+                raise BachError(f"{path} holds no events.", "Export the log again with: bach log --json > FILE")
+    except (BrokenLog, KeyError) as error:  # a forged lock may lack a fact
+        cause = getattr(error, "cause", f"Event {replay.last + 1} is altered: it lacks the fact {error}.")
+        raise BrokenLog(f"{path}, line {file.line}: {cause}", getattr(error, "remedy", "")) from None
+    return replay
 
 
-def replay_database(path: str, until: Filter) -> Replay:
+def replay_database(path: str, until: Filter, progress: Progress = _unheard, witness: Witness | None = None) -> Replay:
     """A replay to the end must also arrive at exactly the stored state."""
     with reading(path) as reader:
-        last, stored = reader.states()
-        replayer = _Replayer(path, reader.declarations(), until)
-        if not replayer.play(reader.events(Filter(), 0, last)):
-            return replayer.result
-    replayer.expect(max([last, *(row[1] for row in stored.values())]))
-    rebuilt = {key: (*standing[:3], canonical(standing.context)) for key, standing in replayer.result.standings.items()}
-    for key in sorted(stored.keys() | rebuilt.keys()):
-        if stored.get(key) != rebuilt.get(key):
-            state, event = rebuilt.get(key, ("its initial state", None))[:2]
-            raise BachError(
-                f"The stored state of {' '.join(key)} was altered: "
-                + (f"event {event} leaves it {state}, and the row differs." if event else "it has no event."),
+        with reader.snapshot():
+            last, stored = reader.last_id(), {row[:2]: (row[3], hash(row[2:])) for row in reader.states()}
+            replay = Replay(path, reader.declarations(), until)
+            _resume(replay, reader)
+        try:
+            events = reader.events(Filter(), replay.pruned, last)
+            if not replay.play(events, lambda: progress(replay.events, last - replay.pruned), witness):
+                return replay
+            replay.expect(max([last, *(event for event, _ in stored.values() if isinstance(event, int))]))
+        except BrokenLog:
+            if reader.pruned_through() != replay.pruned:
+                raise BachError("The log was pruned while it was replayed.", "Run this again.") from None
+            raise
+    for key in (*replay.standings, *(stored.keys() - replay.standings.keys())):
+        now = replay.standings.get(key)
+        if not now or stored.get(key) != (now.event, hash((*now[:3], canonical(now.context)))):
+            raise BrokenLog(
+                f"The stored state of {' '.join(map(str, key))} was altered: "
+                + (f"event {now.event} leaves it {now.state}, and the row differs." if now else "it has no event."),
                 "Something other than bach has written to the table machine_states.",
             )
-    return replayer.result
+    return replay
+
+
+def _resume(replay: Replay, reader: Reader) -> None:
+    if pruning := reader.last_pruning():
+        through, sealed = pruning
+        if seal_checkpoint(through, reader.checkpoint()) != sealed:
+            raise BrokenLog(
+                f"The checkpoint of the pruned events, up to {through}, was altered.",
+                "Something other than bach has written to the table machine_checkpoint.",
+            )
+        replay.begin(through)
+        for machine, instance, state, event, digest_, context in reader.checkpoint():
+            replay.resume(machine, instance, Standing(state, event, digest_, json.loads(context)))

@@ -37,9 +37,15 @@ def v1_event_log(database: Database) -> None:
             hash TEXT NOT NULL
         )"""
     )
-    for statement in ("update", "delete"):
+    database.table("machine_prunings").create({"through": int, "at": str, "hash": str}, pk="through")
+    database.table("machine_checkpoint").create(
+        {"machine": str, "instance": str, "state": str, "event": int, "hash": str, "context": str},
+        pk=("machine", "instance"),
+    )
+    unpruned = "WHEN old.id > (SELECT ifnull(max(through), 0) FROM machine_prunings)"
+    for statement, condition in (("update", ""), ("delete", unpruned)):
         database.execute(
-            f"""CREATE TRIGGER machine_events_no_{statement} BEFORE {statement} ON machine_events
+            f"""CREATE TRIGGER machine_events_no_{statement} BEFORE {statement} ON machine_events {condition}
             BEGIN SELECT RAISE(ABORT, 'machine_events is append-only'); END"""
         )
     database.execute(

@@ -20,7 +20,7 @@ def is_name(name: str) -> bool:
     return (
         0 < len(name.encode(errors="replace")) <= NAME_LIMIT
         and name[0].isalnum()
-        and all(char in "-_" or unicodedata.category(char)[0] in "LNM" for char in name)
+        and all(char in "-_" or char.isalnum() or unicodedata.category(char)[0] == "M" for char in name)
     )
 
 

@@ -33,6 +33,12 @@ class Claim(Frozen):
 
     @classmethod
     def of(cls, instance: Instance) -> "Claim":
+        """The engine hands out one object for as long as a row stays the same, so that remembers its claim."""
+        claim: Claim = vars(instance).get("claim") or vars(instance).setdefault("claim", cls._of(instance))
+        return claim
+
+    @classmethod
+    def _of(cls, instance: Instance) -> "Claim":
         facts = instance.context
         event = instance.event or 0
         return cls(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from runtime.sharing import patiently
 from runtime.staging import remove, stage
 from runtime.workspace import git
-from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_document
+from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_bytes, read_document
 from runtime.workspace.paths import NO_SUCH_PLACE
 
 
@@ -16,7 +16,8 @@ class Disk:
     def names(self, folder: str) -> list[str]:
         """Names that could be a lock's. A folder that is missing or may not be listed has none."""
         try:
-            return [name for name in os.listdir(folder) if "lock." in name.lower()]
+            names = os.listdir(folder)
+            return [name for name in names if "lock." in name.lower()] if "lock." in "/".join(names).lower() else []
         except OSError as error:
             if error.errno in (*NO_SUCH_PLACE, errno.EACCES, errno.EPERM, errno.ELOOP):
                 return []
@@ -28,6 +29,10 @@ class Disk:
 
     def read(self, path: str) -> Document | None:
         return read_document(path)
+
+    def holds(self, path: str, token: str) -> bool:
+        found = read_bytes(path)
+        return found is not None and token.encode() in found[0]
 
     def create(self, path: str, staged: str, content: bytes, unique: bool) -> bool:
         """Creates the file complete, never overwriting. False if the name cannot be had."""

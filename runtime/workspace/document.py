@@ -95,7 +95,14 @@ class Document(Frozen):
 
 
 def read_document(path: str) -> Document | None:
-    """None unless a regular file is there. One that is too large or unreadable has no fields."""
+    if (found := read_bytes(path)) is None:
+        return None
+    content, status = found
+    return Document(parse(content), status.st_mtime, status.st_ctime, status.st_size > DOCUMENT_LIMIT)
+
+
+def read_bytes(path: str) -> tuple[bytes, os.stat_result] | None:
+    """None unless a regular file is there. One that is too large or unreadable has no content."""
     try:
         status = patiently(lambda: os.lstat(path))
     except OSError as error:
@@ -112,4 +119,4 @@ def read_document(path: str) -> Document | None:
         return None
     except PermissionError:
         content = b""
-    return Document(parse(content), status.st_mtime, status.st_ctime, oversize)
+    return content, status

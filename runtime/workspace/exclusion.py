@@ -15,7 +15,7 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from runtime.clock import Clock
-from runtime.errors import explaining
+from runtime.errors import explaining, file_error
 from runtime.workspace.disk import Disk
 from runtime.workspace.lockfile import LockFile, Stake, could_lock, recognise
 from runtime.workspace.paths import NO_SUCH_PLACE, Target, path_key, shown
@@ -52,6 +52,10 @@ class Exclusion:
         found = self.read(file)
         return found if found and found.token == token else None
 
+    def is_own(self, file: str, token: str) -> bool:
+        """As `standing`, for a caller that needs nothing else of the file."""
+        return self._disk.holds(file, token)
+
     def locks_on(self, target: Target, but: Collection[str | None] = (), near: bool = False) -> list[LockFile]:
         """Every lock that overlaps the target, except these files. `near`: in the same folder only."""
         found = (self.read(file) for file in self._candidates(target, near) if file not in but)
@@ -83,7 +87,7 @@ class Exclusion:
                 attempt.broken.append(rival)
                 with explaining(f"remove the lock file {shown(rival.file)}"):
                     self._break(rival)
-            if all(not file or self.standing(file, stake.token) for stake, file in zip(stakes, files, strict=True)):
+            if all(not file or self.is_own(file, stake.token) for stake, file in zip(stakes, files, strict=True)):
                 attempt.files = files
             return attempt
         finally:
@@ -95,10 +99,12 @@ class Exclusion:
         """Removes one's own file. False if it is no longer one's own."""
         if file is None:
             return True
-        if not self.standing(file, stake.token):
+        if not self.is_own(file, stake.token):
             return False
-        with explaining(f"remove the lock file {shown(file)}"):
+        try:
             self._disk.remove_lock(file)
+        except OSError as error:
+            raise file_error(f"remove the lock file {shown(file)}", error) from error
         return True
 
     def renew(self, stake: Stake, file: str, contests: Judge) -> bool:
@@ -108,7 +114,7 @@ class Exclusion:
                 return False
         for _ in self._tries():
             contested = any(map(contests, self.locks_on(stake.target, but=(file,))))
-            if not self.standing(file, stake.token):
+            if not self.is_own(file, stake.token):
                 return False
             if not contested:
                 return True
@@ -136,15 +142,14 @@ class Exclusion:
             yield
 
     def _plant(self, stake: Stake) -> str | None:
-        with explaining(f"create a lock file for {shown(stake.target.path)}"):
-            try:
-                for unique, suffix in enumerate(stake.suffixes):
-                    file = stake.file(suffix)
-                    if self._disk.create(file, stake.staged, stake.content(file, self._clock.now()), bool(unique)):
-                        return file
-            except OSError as error:
-                if error.errno not in NO_SUCH_PLACE:
-                    raise
+        try:
+            for unique, suffix in enumerate(stake.suffixes):
+                file = stake.file(suffix)
+                if self._disk.create(file, stake.staged, stake.content(file, self._clock.now()), bool(unique)):
+                    return file
+        except OSError as error:
+            if error.errno not in NO_SUCH_PLACE:
+                raise file_error(f"create a lock file for {shown(stake.target.path)}", error) from error
         return None
 
     def _break(self, rival: LockFile) -> None:

@@ -23,7 +23,7 @@ class Holding:
         current = self._ledger.current(claim)
         if current is None or current.state != "locked":
             return False
-        return claim.file is None or self._files.standing(claim.file, claim.token) is not None
+        return claim.file is None or self._files.is_own(claim.file, claim.token)
 
     def confirm(self, claim: Claim) -> bool:
         """Makes the lock fresh, so that nobody may break it for a while, and says whether it is still held."""

@@ -82,7 +82,7 @@ class Ledger:
         if claim.state == "waiting":
             # A folder's waiter is left alone: it is silent, with its file standing, while it searches a large tree.
             files = () if claim.target.is_folder else map(claim.stake.file, claim.stake.suffixes)
-            facts["planted"] = any(self.files.standing(file, claim.token) for file in files)
+            facts["planted"] = any(self.files.is_own(file, claim.token) for file in files)
         is_attended = claim.call is not None and claim.state == "locked" and facts["alive"]
         return {**facts, "limit": max(self.engine.settings.lock_stale_seconds, EDIT_SECONDS if is_attended else 0)}
 

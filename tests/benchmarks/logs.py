@@ -1,6 +1,5 @@
 """Large logs, written by the real engine."""
 
-
 from runtime.eventlog.engine import Engine
 from runtime.settings import load_settings
 from statemachines.lock import LOCK

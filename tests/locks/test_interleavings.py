@@ -66,6 +66,8 @@ def answer(files, inside, operation, *arguments):
             return tuple(sorted(f for f in files if "lock." in f)), inside
         case "read":
             return files.get(path), inside
+        case "holds":
+            return arguments[1].encode() in files.get(path, b""), inside
         case "create":
             return path not in files and bool(files.setdefault(path, arguments[2])), inside
         case "rewrite":

@@ -17,6 +17,7 @@ ARGUMENTS = {
     "msg send": ["user", "text"],
     "msg reply": ["1", "text"],
     "connector remove": ["telegram"],
+    "log prune": ["--until", "1d"],
     "msg read": ["1"],
     "msg archive": ["1"],
     "msg delete": ["1"],

@@ -1,0 +1,46 @@
+"""Drops old events. What they had led to stays as a checkpoint, from which replay goes on."""
+
+from collections.abc import Callable
+
+from runtime.clock import Clock, utc_text
+from runtime.errors import BachError
+from runtime.eventlog.database import Database
+from runtime.eventlog.event import seal_checkpoint
+from runtime.eventlog.reader import Filter, reading
+from runtime.eventlog.replay import replay_database
+from runtime.eventlog.schema import SCHEMA
+from statemachines.core import canonical
+
+CHUNK = 5000
+"""Events for each transaction, so that no lock has to wait for long."""
+
+
+def prune(path: str, until: Filter, dry_run: bool, progress: Callable[[int, int], None]) -> tuple[int, int]:
+    """Returns how many events go, and the last id that has gone. A log that does not replay is not pruned."""
+    with reading(path) as reader:
+        earlier = reader.pruned_through()
+        is_due = next(reader.events(until, earlier, earlier + 1), None) is not None
+    replayed = replay_database(path, until, progress) if is_due else None
+    through, count = (replayed.last, replayed.events) if replayed else (earlier, 0)
+    if dry_run or not through:
+        return count, through
+    database = Database(path, SCHEMA)
+    try:
+        if replayed:
+            rows = [(*key, *now[:3], canonical(now.context)) for key, now in sorted(replayed.standings.items())]
+            digest = seal_checkpoint(through, rows)
+            with database:
+                if database.rows("SELECT 1 FROM machine_prunings WHERE through > ?", (earlier,)):
+                    raise BachError("Another process has just pruned the log.", "Run this again.")
+                database.change("DELETE FROM machine_checkpoint")
+                for row in rows:
+                    database.change("INSERT INTO machine_checkpoint VALUES (?, ?, ?, ?, ?, ?)", row)
+                database.change(
+                    "INSERT INTO machine_prunings VALUES (?, ?, ?)", (through, utc_text(Clock().now()), digest)
+                )
+        oldest = f"SELECT id FROM machine_events WHERE id <= ? ORDER BY id LIMIT {CHUNK}"
+        while database.change(f"DELETE FROM machine_events WHERE id IN ({oldest})", (through,)).rowcount:
+            Clock().sleep(0.01)
+    finally:
+        database.close()
+    return count, through
