@@ -88,3 +88,20 @@ def test_a_wrong_section_stops_the_daemon_and_no_lock(world, telegram, options, 
     assert "s3cret" not in pc.ask().refuses("[connectors.telegram]", words).err
     assert words in pc.ask("--status").expect(0).err or "token_env" in options
     pc.bach("llm", "lock", "a")
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        'connectors.signal.allow = "+15550111"\nconnectors.signal.poll_seconds = 2\npc_name = "A"\n',
+        'connectors = { signal = { allow = "+15550111", poll_seconds = 2 } }\npc_name = "A"\n',
+        'pc_name = "A"\n[connectors]\nsignal.allow = "+15550111"\nsignal.poll_seconds = 2 # no line end',
+    ],
+)
+def test_a_new_section_swallows_no_line_of_the_file(world, telegram, written):
+    world.home.mkdir()
+    (world.home / "config.toml").write_text(written)
+    add(world, telegram, "--allow", "5").expect(0)
+    expected = tomllib.loads(written)
+    expected["connectors"]["telegram"] = {"base_url": telegram.url, "allow": [5], "token": TOKEN}
+    assert saved(world) == expected
