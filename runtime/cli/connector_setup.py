@@ -2,6 +2,7 @@
 
 import argparse
 import getpass
+import re
 import sys
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,7 @@ from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.connectors.options import KINDS, Options, connector_sections, keys_of, read_options
 from runtime.cli.bridge import running
 from runtime.cli.call import Call, read_input, warn
-from runtime.errors import BachError
+from runtime.errors import BachError, UsageError
 from runtime.eventlog.engine import Engine
 from runtime.section import Section
 from runtime.settings import Settings, load_settings
@@ -47,7 +48,7 @@ def add(call: Call) -> int:
     call.add_argument("--todo", metavar="ENTITY", help="homeassistant: the list that is the inbox")
     call.add_argument("--allow-anyone", action="store_true", help="homeassistant: obey whoever can edit that list")
     call.add_timeout(f"{PAIRING_SECONDS}, for your message to the bot")
-    arguments, settings = call.parse(), load_settings()
+    arguments, settings = _parse(call), load_settings()
     name = arguments.name
     values = _values(call, settings, arguments)
     options = _options(settings, name, values)
@@ -77,6 +78,17 @@ def remove(call: Call) -> int:
         lines = [f"Removed {name} from {settings.config}. Its messages are kept."]
         lines += [_next_step(settings)] * bool(running(Engine(settings), DAEMON))
     return call.report({"name": name, "removed": removed}, lines)
+
+
+def _parse(call: Call) -> argparse.Namespace:
+    """A word that is not understood may be a token, so it is not repeated."""
+    try:
+        return call.parse()
+    except UsageError as error:
+        cause = re.sub(r"(unrecognized arguments|invalid choice): .*?( \(choose from .*\))?\.$", r"\1\2.", error.cause)
+        if cause == error.cause:
+            raise
+        raise UsageError(cause, f"{call.epilog} See: {call.prog} --help") from None
 
 
 def _values(call: Call, settings: Settings, arguments: argparse.Namespace) -> dict[str, Any]:

@@ -105,3 +105,8 @@ def test_a_new_section_swallows_no_line_of_the_file(world, telegram, written):
     expected = tomllib.loads(written)
     expected["connectors"]["telegram"] = {"base_url": telegram.url, "allow": [5], "token": TOKEN}
     assert saved(world) == expected
+
+
+@pytest.mark.parametrize("words", [[TOKEN], ["--token", TOKEN], [f"--token={TOKEN}"], ["--new-token", TOKEN]])
+def test_a_token_on_the_command_line_is_refused_and_not_repeated(world, telegram, words):
+    assert "s3cret" not in add(world, telegram, *words).refuses("standard input", code=64).err
