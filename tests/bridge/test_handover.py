@@ -123,3 +123,12 @@ def test_the_cursor_of_a_channel_travels(world, setting, services, between):
     discord.say("@user two")
     until(lambda: len(b.mail()) >= 2)
     assert [[body for _, _, body in pc.mail()] for pc in (a, b)] == [["one"], ["in the gap", "two"]]
+
+
+def test_a_stop_leaves_no_poll_behind_that_would_swallow_a_message(world, services):
+    signal = services("signal")
+    pc = Station(world, signal, options={"poll_seconds": 30})
+    pc.start()
+    until(lambda: signal.is_receiving)
+    pc.ask("--stop").expect(0)
+    assert not signal.is_receiving

@@ -11,6 +11,8 @@ from runtime.bridge.connectors.connector import Batch, Connector, Incoming, Outg
 from runtime.bridge.connectors.options import Options
 from runtime.bridge.connectors.web import NONSENSE, Web, wait_of
 
+# A daemon that ends waits little for its last poll, and one that it left behind would swallow the next message.
+_LONGEST_WAIT = 2
 _GROUP = "group:"
 # What a person can send besides text. Other data without text is a reaction, a deletion or a change of settings.
 _MEDIA = ("attachments", "sticker", "contacts", "pollCreate")
@@ -36,7 +38,7 @@ class Signal(Connector):
         return self.options.account or f"signal-cli {version}"
 
     def poll(self, marks: Mapping[str, int]) -> Batch:
-        seconds = self.options.poll_seconds
+        seconds = min(self.options.poll_seconds, _LONGEST_WAIT)
         messages, skipped = [], None
         with self._web.reading():
             # Messages that could not be decrypted earlier may come on top of the one.
