@@ -1,4 +1,6 @@
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -132,3 +134,20 @@ def test_a_stop_leaves_no_poll_behind_that_would_swallow_a_message(world, servic
     until(lambda: signal.is_receiving)
     pc.ask("--stop").expect(0)
     assert not signal.is_receiving
+
+
+def test_a_listener_that_waited_for_the_database_looks_at_the_torch_again(world, services):
+    assistant, folder = services("homeassistant"), world.root / "torch"
+    pc = Station(world, assistant, torch=f"folder:{folder}", options={"poll_seconds": 2})
+    pc.start()
+    assistant.fail("send", "429")
+    pc.bach("msg", "send", "homeassistant", "held up")
+    pc.until_states("out", "waiting")
+    with closing(sqlite3.connect(pc.database, isolation_level=None)) as connection:
+        connection.execute("BEGIN IMMEDIATE")  # the next try waits for this, and the listener behind it
+        time.sleep(3.2)
+        folder.rename(world.root / "away")
+        until(lambda: "Torch unsure" in pc.log)
+        calls = len(assistant.calls)
+    time.sleep(0.5)
+    assert len(assistant.calls) == calls

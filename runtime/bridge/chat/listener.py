@@ -30,10 +30,10 @@ class Listener:
         self._strangers: set[str] = set()
 
     def round(self) -> None:
-        if self._shift.is_closing:
+        self._clerk.route(self._line.name)  # what a failed round has left
+        if self._shift.is_closing or not self._shift.may_act:  # the database may have kept it waiting
             self._shift.sleep(POLL_FLOOR_SECONDS)
             return
-        self._clerk.route(self._line.name)  # what a failed round has left
         started, least = self._engine.clock.monotonic(), 0.0
         try:
             has_moved = self._poll()
