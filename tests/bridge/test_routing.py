@@ -147,3 +147,11 @@ def test_what_cannot_go_to_a_chat_is_refused_and_not_stored(world, telegram):
     world.attempt("msg", "send", "telegram", " ").refuses("empty")
     world.attempt("msg", "reply", "7", "x").refuses("no message 7")
     assert (pc.mail(), pc.deliveries("out")) == ([], [])
+
+
+def test_discord_with_nothing_to_read_does_not_claim_to_listen(world, services):
+    pc = Station(world, services("discord"), options={"allow": [], "channels": []})
+    pc.start()
+    until(lambda: "Nobody is allowed on discord" in pc.log)
+    status = pc.status("discord")
+    assert (status["state"], status["last_poll_age"]) == ("send_only", None)

@@ -75,7 +75,9 @@ class Options:
 
     @property
     def is_deaf(self) -> bool:
-        """Nobody could be heard, so the service is not asked to hand over what it would then forget."""
+        """There is nothing that may be read, so the service is not polled."""
+        if self.name == "discord":
+            return not (self.allow or self.channels)
         return self.name == "homeassistant" and not (self.todo and self.allow_anyone)
 
     @property
