@@ -75,6 +75,12 @@ def test_the_bots_name_is_dropped_only_in_a_group(telegram, written, meant):
     assert texts(connector_for(telegram).poll({})) == [meant, written]
 
 
+@pytest.mark.parametrize("written", ["@reviewbot look", "/new@other_bot"])
+def test_a_name_that_only_ends_like_the_bots_is_kept(telegram, written):
+    telegram.say(written, chat=-5)
+    assert texts(connector_for(telegram).poll({})) == [written]
+
+
 def test_a_reply_quotes_and_shows_no_preview(telegram):
     connector_for(telegram).send(Outgoing(str(ME), "http://example.invalid", "k", "12"))
     (asked,) = telegram.requests_to_send

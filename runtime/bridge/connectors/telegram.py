@@ -18,7 +18,7 @@ from runtime.bridge.connectors.web import NONSENSE, Reply, Web
 # What a person can send besides text. Other messages without text are the service's own, as when someone joins.
 _MEDIA = ("photo", "voice", "audio", "video", "video_note", "document", "sticker", "location", "contact", "poll")
 # In a group, a bot is addressed as "@some_bot text" or "/status@some_bot".
-_BOT_NAME = re.compile(r"^@\w+bot\s+|^(/\w+)@\w+bot\b", re.IGNORECASE)
+_BOT_NAME = re.compile(r"(?P<command>/\w+)?(?P<name>@\w+bot)(?(command)\b|\s+)", re.IGNORECASE)
 
 
 class Telegram(Connector):
@@ -28,12 +28,13 @@ class Telegram(Connector):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self._web = Web(options)
+        self._known_name = ""
         self._offset: int | None = None
         self._offset_if_stored: int | None = None
 
     def check(self) -> str:
         with self._web.reading():
-            name = f"@{self._result(self._call('getMe', {}))['username']}"
+            name = self._name()
             if self._result(self._call("getWebhookInfo", {}))["url"]:
                 raise self._web.trouble(
                     f"sends the messages of {name} to a webhook",
@@ -84,10 +85,22 @@ class Telegram(Connector):
                     chat=str(chat),
                     reference=str(number),
                     sender_ids=(str(int(message["from"]["id"])),),
-                    text=_BOT_NAME.sub(r"\1", text) if text and chat < 0 else text and str(text),
+                    text=self._without_name(text) if text and chat < 0 else text and str(text),
                     sent_at=float(int(message["date"])),
                 )
         return None
+
+    def _without_name(self, text: str) -> str:
+        """Another name that ends in "bot" may be a partner's."""
+        if (found := _BOT_NAME.match(text)) and found["name"].lower() == self._name().lower():
+            return (found["command"] or "") + text[found.end() :]
+        return text
+
+    def _name(self) -> str:
+        if not self._known_name:
+            with self._web.reading():
+                self._known_name = f"@{self._result(self._call('getMe', {}))['username']}"
+        return self._known_name
 
     def _call(self, method: str, asked: Mapping[str, object], waiting: float = 0) -> Reply:
         return self._web.call("POST", f"/bot{quote(self.options.token, safe=':')}/{method}", asked, waiting)
