@@ -151,3 +151,17 @@ def test_a_listener_that_waited_for_the_database_looks_at_the_torch_again(world,
         calls = len(assistant.calls)
     time.sleep(0.5)
     assert len(assistant.calls) == calls
+
+
+def test_a_partners_reply_to_its_own_message_does_not_spoil_the_notice(world, telegram):
+    pc = Station(world, telegram, responder=GATED, options={"retry_seconds": 60})
+    telegram.fail("send", "500")
+    for words in (("send", "telegram"), ("reply", "1"), ("reply", "2")):
+        pc.bach("msg", *words, "more", "--from=claude")
+    telegram.say("slow one")
+    pc.start()
+    until(lambda: runs(world) and telegram.count("send"))
+    pc.ask("--stop").expect(0)
+    assert telegram.sent == [
+        'The daemon on PC-A has stopped.\nNot answered:\n"slow one": cut off, and may be partly done'
+    ]

@@ -31,7 +31,8 @@ def loose_ends(deliveries: Deliveries, mail: Mail, shift: str) -> list[Loose]:
         if (message := deliveries.of_mail(unread.id)) and message.state == "posted":
             ends[message.id] = Loose(message, f"unread in a mailbox on {pc}")
     for answer in deliveries.in_state(*UNSENT):
-        if answer.answers and (message := deliveries.get(answer.answers)):
+        message = deliveries.get(answer.answers) if answer.answers else None
+        if message and message.state in ("posted", "answered", "reported"):  # a partner may reply to itself
             ends.setdefault(message.id, Loose(message, f"the answer follows when {pc} next holds the torch"))
     return [end for _, end in sorted(ends.items()) if end.message.facts["shift"] == shift]
 
