@@ -137,3 +137,9 @@ def test_a_wrong_responder_is_refused_before_the_torch_is_touched(world, telegra
     pc = Station(world, telegram, responder=section)
     pc.ask().refuses("config.toml", words)
     assert not pc.database.exists()
+
+
+def test_the_words_of_a_command_arrive_as_they_are_written(world, telegram):
+    telegram.say("go")
+    Station(world, telegram, responder={"command": [*program("print(sys.argv[1:])"), " ", "> ", 5]}).start()
+    assert hears(telegram, "[") == "[' ', '> ', '5']"

@@ -12,7 +12,6 @@ from runtime.section import Section
 from runtime.settings import Settings
 
 _PRESET_KEYS = ("program", "may_edit", "arguments")
-_ANY = r"[^\0]*"
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,11 @@ def read_responder(settings: Settings) -> ResponderOptions:
     keys = ("agent", "command", "cwd", "timeout_seconds", *_PRESET_KEYS)
     section = Section(settings.config, "responder", settings.sections["responder"], keys)
     agent = (section.text("agent", f"(?i){'|'.join(PRESETS)}", f"one of {', '.join(PRESETS)}") or "").lower()
-    command = section.texts("command", _ANY, 'a list of words, as ["program", "argument"]')
+    command = _words(section, "command")
     if bool(agent) == bool(command):
         raise section.error("needs either agent or command", "Give exactly one of them.")
     if agent:
-        command = (section.text("program") or agent, *section.texts("arguments", _ANY, "a list of words"))
+        command = (section.text("program") or agent, *_words(section, "arguments"))
     elif misplaced := [key for key in _PRESET_KEYS if key in section.given]:
         raise section.error(f"has {misplaced[0]}, which only goes with agent", "Remove that line.")
     cwd = os.path.expanduser(section.text("cwd") or "")
@@ -65,3 +64,9 @@ def read_responder(settings: Settings) -> ResponderOptions:
         raise BachError(f"{settings.config}: [responder]: {error.cause}", remedy) from None
     seconds = section.seconds("timeout_seconds", 600)
     return ResponderOptions((program, *command[1:]), cwd, agent or None, section.flag("may_edit"), seconds)
+
+
+def _words(section: Section, key: str) -> tuple[str, ...]:
+    """With their spaces, which may mean something to the program."""
+    trimmed = section.texts(key, r"[^\0]*", 'a list of words, as ["one", "another"]')
+    return tuple(map(str, given)) if isinstance(given := section.given.get(key), list) else trimmed
