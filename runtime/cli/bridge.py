@@ -44,7 +44,7 @@ def run(call: Call) -> int:
     arguments = call.parse()
     engine = Engine(load_settings(torch=arguments.torch))
     if arguments.status:
-        return _status(call, engine, arguments.torch)
+        return call.report(*daemon_status(engine, arguments.torch))
     if arguments.stop:
         return stop(call, engine, DAEMON)
     engine.run = arguments.run_id or engine.run
@@ -84,7 +84,7 @@ def stop(call: Call, engine: Engine, machine: Machine) -> int:
     return call.report({"stopped": run is not None, "pid": data["pid"]}, [line])
 
 
-def _status(call: Call, engine: Engine, store_flag: str | None) -> int:
+def daemon_status(engine: Engine, store_flag: str | None) -> tuple[dict[str, Any], list[str]]:
     from runtime.bridge.chat.status import statuses
 
     data, line = summary(DAEMON, daemon := running(engine, DAEMON))
@@ -97,7 +97,7 @@ def _status(call: Call, engine: Engine, store_flag: str | None) -> int:
     except BachError as error:
         connectors, connector_lines = [], []
         warn(f"{error.cause} {error.remedy}")
-    return call.report({**data, "torch": torch, "connectors": connectors}, [line, torch_line, *connector_lines])
+    return {**data, "torch": torch, "connectors": connectors}, [line, torch_line, *connector_lines]
 
 
 def torch_status(call: Call) -> int:

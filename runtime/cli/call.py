@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from typing import Any, NoReturn
 
 from runtime.errors import BachError, UsageError
@@ -24,6 +24,7 @@ def say(*lines: str) -> None:
         print(printable(line))
 
 
+@cache  # a command that watches would repeat itself
 def warn(text: str) -> None:
     print(f"Warning: {printable(text)}", file=sys.stderr)
 
@@ -70,7 +71,23 @@ class Call(argparse.ArgumentParser):
         self.as_json = False
         self.add_argument("--json", action="store_true", help="answer in JSON")
         if not name.startswith(
-            ("agents", "hook", "bridge", "connector", "tray", "torch", "replay", "diagram", "--version", "--help")
+            (
+                "agents",
+                "hook",
+                "status",
+                "why",
+                "doctor",
+                "demo",
+                "log prune",
+                "bridge",
+                "connector",
+                "tray",
+                "torch",
+                "replay",
+                "diagram",
+                "--version",
+                "--help",
+            )
         ):
             self.add_argument("--partner", metavar="NAME", help="whom it speaks for")  # for the help; main() reads it
 

@@ -43,7 +43,7 @@ class Schema(Frozen):
 
 
 def explain(path: str, error: sqlite3.Error) -> DatabaseUnavailable:
-    damaged = "It is damaged. Move it away, with its -wal and -shm files, and bach starts a new one."
+    damaged = "It is damaged. bach doctor --fix moves it aside, keeps it, and starts a new one."
     remedy = {
         sqlite3.SQLITE_BUSY: "Another program keeps it locked. Resume or end that program, and try again.",
         sqlite3.SQLITE_FULL: "Free some disk space and try again.",
@@ -112,6 +112,16 @@ class Database:
                 self.change("COMMIT")
         finally:
             self._finish()
+
+    def use_blank(self) -> None:
+        """From now on it is an empty database in memory, for a look that must not create or touch the file."""
+        import sqlite_utils
+
+        self.close()
+        self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        vars(self)["_may_be_swapped"] = False
+        for step in self._schema.steps:
+            step(sqlite_utils.Database(self._connection, execute_plugins=False))
 
     def close(self) -> None:
         with self._turn:

@@ -74,6 +74,13 @@ class Engine:
         query += "".join(f" AND json_extract(context, '$.{fact}') = ?" for fact in context)
         return [_instance(row) for row in self.database.rows(query, (machine.name, *states, *context.values()))]
 
+    def prefixed(self, machine: Machine, prefix: str, limit: int) -> list[Instance]:
+        """Of the instances whose names begin so, those that moved last."""
+        query = f"{_SELECT} WHERE machine = ? AND instance >= ? AND instance < ? ORDER BY event DESC LIMIT ?"
+        return [
+            _instance(row) for row in self.database.rows(query, (machine.name, prefix, f"{prefix}\U0010ffff", limit))
+        ]
+
     def mentioning(self, machine: Machine, text: str) -> list[Instance]:
         """The instances that remember this text anywhere among their facts."""
         rows = self.database.rows(f"{_SELECT} WHERE machine = ? AND instr(context, ?)", (machine.name, canonical(text)))

@@ -8,6 +8,11 @@ from runtime.workspace.lockfile import LockFile, Stake
 from runtime.workspace.paths import Target
 
 
+def instance_name(partner: str, number: int, target: Target) -> str:
+    """A partner's processes can claim one path side by side, so instances after the first are numbered."""
+    return f"{partner}{f'#{number}' if number > 1 else ''}:{target.key}"
+
+
 class Claim(Frozen):
     instance: str
     state: str

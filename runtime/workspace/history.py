@@ -93,10 +93,11 @@ class History:
                 return None
             return self._insert(path, content, packed, digest, (None, "bak", mode, True))
 
-    def versions(self, path: str) -> list[Version]:
-        """Oldest first."""
-        query = "SELECT id, at, partner, action, sha256, size FROM versions WHERE path = ? ORDER BY id"
-        return [Version(*row) for row in self.database.rows(query, (path_key(path),))]
+    def versions(self, path: str, limit: int = -1) -> list[Version]:
+        """Oldest first. With a limit, the newest of the file itself."""
+        query = "SELECT id, at, partner, action, sha256, size FROM versions WHERE path = ?1 AND (?2 < 0 OR NOT pinned)"
+        rows = self.database.rows(f"{query} ORDER BY id DESC LIMIT ?2", (path_key(path), limit))
+        return [Version(*row) for row in reversed(rows)]
 
     def content(self, version: Version) -> tuple[bytes, int | None]:
         """With the permissions that the file had."""

@@ -9,7 +9,7 @@ from runtime.errors import BachError
 from runtime.eventlog.engine import Engine
 from runtime.processes import is_alive, this_process
 from runtime.staging import new_token
-from runtime.workspace.claim import Claim
+from runtime.workspace.claim import Claim, instance_name
 from runtime.workspace.exclusion import Exclusion, Judge
 from runtime.workspace.lockfile import LockFile, Stake
 from runtime.workspace.paths import Target
@@ -95,6 +95,10 @@ class Ledger:
         self._carry_out(claim, outcome)
         return outcome is not None
 
+    def has_ended(self, claim: Claim) -> bool:
+        """Whether an inspection would end it."""
+        return LOCK.decide(claim.state, "inspected", self.observe(claim, {})) is not None
+
     def sweep(self) -> None:
         for claim in self.claims("waiting", "locked", "lost"):
             self.inspect(claim, self.observe(claim, {}))
@@ -135,8 +139,7 @@ class Ledger:
         return self.evict(partner, target, lambda lock: lock.file in doomed and doomed[lock.file] == lock.token)
 
     def _free_instance(self, partner: str, target: Target) -> str:
-        """A partner's processes can claim one path side by side, so instances after the first are numbered."""
-        names = (f"{partner}{f'#{number}' if number > 1 else ''}:{target.key}" for number in count(1))
+        names = (instance_name(partner, number, target) for number in count(1))
         return next(name for name in names if self.engine.instance(LOCK, name).state == "free")
 
     def _carry_out(self, claim: Claim, outcome: tuple[Claim, tuple[str, ...]] | None) -> tuple[str, ...]:

@@ -20,6 +20,10 @@ def locks_of(ledger: Ledger, partner: str) -> list[LockStatus]:
     return [status for status in _claims(ledger, None) if status.partner == partner]
 
 
+def all_locks(ledger: Ledger) -> list[LockStatus]:
+    return [status for status in _claims(ledger, None) if status.state != "lost"]
+
+
 def locks_in(ledger: Ledger, folder: str) -> list[LockStatus]:
     place = Target(folder, True)
     statuses = [status for status in _claims(ledger, place) if status.state != "lost"]

@@ -8,6 +8,7 @@ import pytest
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.event import Event, seal
 from runtime.settings import load_settings
+from statemachines import lock
 from statemachines.core import Edge, Machine, State
 from tests.world import finish, posix, until
 
@@ -102,7 +103,9 @@ def test_an_export_that_was_edited_or_cut_is_refused(story):
     lines = story.bach("log", "--json").out.splitlines(keepends=True)
     for content, words in (
         ([*lines[:4], lines[4].replace("gemini", "claude"), *lines[5:]], "Event 5 is altered"),
-        (lines[:5], "Event 6 is missing"),
+        (lines[:5], "line 5: Event 6 is missing"),
+        (lines * 2, "line 8: a second export"),
+        ([lines[0].replace('"format": 1', '"format": 2')], "newer bach"),
         (lines[1:], "Event 1 is missing"),
         ([*lines[:3], lines[2], *lines[3:]], "Event 3 is illegal"),
         ([*lines[:2], lines[2][:40]], "line 3"),
@@ -117,6 +120,8 @@ def test_an_export_that_was_edited_or_cut_is_refused(story):
 def test_an_export_survives_a_windows_editor(story):
     story.file("log.jsonl", "\ufeff" + story.bach("log", "--json").out.replace("\n", "\r\n") + "\r\n")
     assert replayed(story, "log.jsonl") == stored(story)
+    story.file("log.jsonl", story.bach("log", "--json").out.encode("utf-16"))
+    story.attempt("replay", "log.jsonl").refuses("line 1", "UTF-16")
 
 
 def test_a_filtered_export_says_so_and_is_checked_for_legality(story):
@@ -135,6 +140,35 @@ def test_events_of_an_earlier_table_replay_by_that_table(story):
     engine.fire(earlier, "old", "took", {})
     engine.database.close()
     assert replayed(story)["lock", "old"] == ("taken", {})
+    out = story.attempt("replay", "--redecide").expect(3).out
+    assert "the rules changed:\n  lock, took in free: was taken; today no such edge (1 x, first at event 8)" in out
+    tamper(story, "UPDATE machine_events SET dest = 'lost' WHERE id = 3")
+    story.attempt("replay", "--redecide").refuses("Event 3 is altered", "damaged")
+
+
+def test_a_guard_that_decides_otherwise_today_is_a_change_of_the_rules(story):
+    story.hand_lock("c", "ollama", age=400)
+    story.bach("llm", "lock", "c")
+    assert "the same way" in story.bach("replay", "--redecide").out
+    later_version = """
+        from runtime.cli import main
+        from statemachines.lock import stale
+        stale.__code__ = (lambda age, limit: age > 2 * limit).__code__
+        sys.exit(main(["replay", "--redecide"]))
+    """
+    out = finish(story.python(later_version)).expect(3).out
+    assert "rival_found in waiting: was waiting [stale]; today no guard passes" in out
+
+
+@pytest.mark.parametrize(("path", "is_folder"), [("sub/b", False), ("sub", True)])
+def test_two_holders_of_one_path_are_found_although_each_event_is_legal(story, path, is_folder):
+    story.log_is_sound = False
+    engine = Engine(load_settings())
+    asked = {"partner": "codex", "path": str(story.project / path), "folder": is_folder, "token": "t", "under": []}
+    engine.fire(lock.LOCK, "forged", "requested", asked)
+    engine.fire(lock.LOCK, "forged", "looked", {"holders": [], "ahead": [], "process": None})
+    engine.database.close()
+    story.attempt("replay").refuses("Event 9 is illegal: codex was given", "while gemini held")
 
 
 def test_the_log_is_filtered_by_machine_partner_path_and_time(story):

@@ -8,18 +8,19 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import MappingProxyType
+
+from runtime.frozen import Frozen
 
 KEYS_KEPT = 1000
 LISTS_KEPT = 32
 
 
-@dataclass(frozen=True)
-class Cursors:
-    marks: Mapping[str, int] = field(default_factory=dict)
+class Cursors(Frozen):
+    marks: Mapping[str, int] = MappingProxyType({})
     """By `connector/name`."""
-    taken: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    taken: Mapping[str, tuple[int, str]] = MappingProxyType({})
     """By `connector/inbox`: when the list last grew, counted in changes, and the short hashes of its keys."""
 
     @classmethod
@@ -38,7 +39,7 @@ class Cursors:
 
     @cached_property
     def text(self) -> str:
-        return json.dumps({"marks": self.marks, "taken": self.taken})
+        return json.dumps({"marks": dict(self.marks), "taken": dict(self.taken)})
 
     def marks_of(self, connector: str) -> dict[str, int]:
         return {name.partition("/")[2]: mark for name, mark in self.marks.items() if name.startswith(f"{connector}/")}
@@ -49,7 +50,7 @@ class Cursors:
 
     def advanced(self, connector: str, marks: Mapping[str, int]) -> "Cursors":
         named = {f"{connector}/{name}": mark for name, mark in marks.items()}
-        return replace(self, marks={**self.marks, **{n: max(m, self.marks.get(n, 0)) for n, m in named.items()}})
+        return self._replace(marks={**self.marks, **{n: max(m, self.marks.get(n, 0)) for n, m in named.items()}})
 
     def taking(self, connector: str, inbox: str, keys: Sequence[str]) -> "Cursors":
         if not keys:
@@ -58,7 +59,7 @@ class Cursors:
         hashes = [*self.taken.get(name, (0, ""))[1].split(), *(_short(connector, key) for key in keys)]
         change = max((change for change, _ in self.taken.values()), default=0) + 1
         taken = {**self.taken, name: (change, " ".join(hashes[-max(KEYS_KEPT, len(keys)) :]))}
-        return replace(self, taken=dict(sorted(taken.items(), key=lambda item: item[1])[-LISTS_KEPT:]))
+        return self._replace(taken=dict(sorted(taken.items(), key=lambda item: item[1])[-LISTS_KEPT:]))
 
 
 def _short(connector: str, key: str) -> str:

@@ -3,10 +3,10 @@
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 
 from runtime.bridge.connectors.connector import Incoming
 from runtime.eventlog.engine import Engine
+from runtime.frozen import Frozen
 from statemachines.core import Facts
 from statemachines.delivery import DELIVERY
 
@@ -22,8 +22,7 @@ _BY_STATE = (
 )
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(Frozen):
     id: int
     connector: str
     chat: str
@@ -99,8 +98,8 @@ class Deliveries:
                 return None
             if not (step := self.engine.fire(DELIVERY, str(delivery.id), trigger, facts)):
                 return None
-            after = replace(delivery, state=step.instance.state, event=step.instance.event or 0)
-            after = replace(after, facts=step.instance.context)
+            after = delivery._replace(state=step.instance.state, event=step.instance.event or 0)
+            after = after._replace(facts=step.instance.context)
             for effect in step.effects:
                 (effects or {})[effect](after)
             return after

@@ -4,17 +4,16 @@ import json
 import os
 import threading
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
 
 from runtime.clock import Clock
+from runtime.frozen import Frozen, fields_of
 from runtime.settings import Settings, make_private_folder
 from runtime.staging import put
 
 WRITE_SECONDS = 1.0
 
 
-@dataclass(frozen=True)
-class Health:
+class Health(Frozen):
     polled: float = 0.0
     troubled: float = 0.0
     trouble: str = ""
@@ -34,14 +33,14 @@ class HealthFile:
         now = self._clock.now()
         with self._turn:
             if abs(now - self.health.polled) >= WRITE_SECONDS or self.health.troubled > self.health.polled:
-                self._write(replace(self.health, polled=now))
+                self._write(self.health._replace(polled=now))
 
     def note_trouble(self, words: str) -> None:
         with self._turn:
-            self._write(replace(self.health, troubled=self._clock.now(), trouble=words))
+            self._write(self.health._replace(troubled=self._clock.now(), trouble=words))
 
     def _write(self, health: Health) -> None:
         self.health = health
         with suppress(OSError):  # then the status shows an old poll, which errs on the safe side
             make_private_folder(os.path.dirname(self._path))
-            put(self._path, json.dumps(asdict(health)).encode())
+            put(self._path, json.dumps(fields_of(health)).encode())

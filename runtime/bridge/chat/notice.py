@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from loguru import logger
 
@@ -11,12 +10,12 @@ from runtime.bridge.chat.line import Line
 from runtime.bridge.chat.wording import preview
 from runtime.bridge.connectors.connector import Outgoing, Trouble
 from runtime.errors import DatabaseUnavailable
+from runtime.frozen import Frozen
 from runtime.partners.mail import Mail
 from runtime.staging import new_token
 
 
-@dataclass(frozen=True)
-class Loose:
+class Loose(Frozen):
     """A message that was accepted and has no answer in its chat."""
 
     message: Delivery

@@ -1,21 +1,20 @@
 """What config.toml asks of the bridge. It is read before the torch is touched, so a mistake unseats nobody."""
 
 import os
-from dataclasses import dataclass
 
 from runtime.bridge.chat.presets import PRESETS
 from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.connectors.options import Options, connector_sections, read_options
 from runtime.bridge.program import find_program
 from runtime.errors import BachError
+from runtime.frozen import Frozen
 from runtime.section import Section
 from runtime.settings import Settings
 
 _PRESET_KEYS = ("program", "may_edit", "arguments")
 
 
-@dataclass(frozen=True)
-class ResponderOptions:
+class ResponderOptions(Frozen):
     command: tuple[str, ...]
     """With a preset: its program, and the arguments that are added to the preset's."""
     cwd: str
@@ -24,8 +23,7 @@ class ResponderOptions:
     timeout_seconds: float
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Frozen):
     connectors: tuple[Options, ...] = ()
     responder: ResponderOptions | None = None
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runtime.errors import BachError
+from runtime.frozen import Frozen
 
 _POLICIES = Path(__file__).parent
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -20,8 +21,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _LONGEST_REASON = 400
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Frozen):
     text: str
     failed: bool = False
     conversation: str | None = None

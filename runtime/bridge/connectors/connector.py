@@ -6,10 +6,11 @@ come again, unless `reading_consumes`. One thread polls and acknowledges, while 
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from types import MappingProxyType
 
 from runtime.bridge.connectors.options import Options
 from runtime.errors import BachError
+from runtime.frozen import Frozen
 
 POSSIBLE_REPEAT = "[possible repeat] "
 """Goes before a text whose last try had an unknown outcome."""
@@ -27,8 +28,7 @@ class Trouble(BachError):
         self.retry_after = retry_after
 
 
-@dataclass(frozen=True)
-class Incoming:
+class Incoming(Frozen):
     key: str
     """The same on every PC and at every reading, and different for every other message of this service."""
     chat: str
@@ -41,18 +41,16 @@ class Incoming:
     sent_at: float | None = None
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(Frozen):
     messages: Sequence[Incoming] = ()
     """Oldest first, from anyone. Messages that were reported before may be among them."""
-    marks: Mapping[str, int] = field(default_factory=dict)
+    marks: Mapping[str, int] = MappingProxyType({})
     """Where a later poll, on any PC, may begin once this batch is stored. Of two marks the higher counts."""
     skipped: str | None = None
     """A sentence for the status, if something could not be read as a message."""
 
 
-@dataclass(frozen=True)
-class Outgoing:
+class Outgoing(Frozen):
     chat: str
     text: str
     key: str

@@ -2,8 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass, field
 
+from runtime.frozen import Frozen
 from runtime.section import Section
 from runtime.settings import Settings
 
@@ -16,8 +16,7 @@ _URL = (
 )
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Frozen):
     """`forms` has this kind's own keys, each with the pattern of its values and that in words."""
 
     base_url: str
@@ -55,20 +54,21 @@ KINDS = {
 }
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Frozen):
     name: str
     base_url: str
     poll_seconds: float
     timeout_seconds: float = 10
     retry_seconds: float = 1
-    token: str = field(default="", repr=False)
+    token: str = ""
     allow: tuple[str, ...] = ()
     notify: str | None = None
     channels: tuple[str, ...] = ()
     account: str | None = None
     todo: str | None = None
     allow_anyone: bool = False
+
+    __repr__ = object.__repr__  # without the token
 
     def admits(self, sender_ids: tuple[str, ...]) -> bool:
         return self.allow_anyone or any(sender.lower() in self.allow for sender in sender_ids)
@@ -89,6 +89,8 @@ class Options:
                 if self.allow
                 else f"Nobody is allowed on {self.name}. Add yourself: bach connector add {self.name}"
             )
+        if self.allow_anyone and not self.todo:
+            return "homeassistant has no todo, so nothing is read. Name a list with --todo."
         if self.todo and not self.allow_anyone:
             return f"{self.todo} is not read, since its items have no author. To accept that, set allow_anyone = true."
         return None

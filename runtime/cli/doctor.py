@@ -1,0 +1,108 @@
+"""`bach doctor`."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, suppress
+
+from runtime.agents.dialects import CLIENTS
+from runtime.agents.installer import Installer
+from runtime.bridge.instance_lock import InstanceLock, lock_path
+from runtime.cli.call import Call, warn
+from runtime.cli.progress import progress_of
+from runtime.errors import BachError
+from runtime.eventlog.rescue import carry_mail_over, set_aside
+from runtime.settings import Settings, load_settings
+from runtime.staging import remove
+from runtime.views import checkup
+from runtime.views.checkup import SET_ASIDE, Finding
+from runtime.workspace.desk import Desk
+from runtime.workspace.paths import resolve_folder, shown
+
+
+def doctor(call: Call) -> int:
+    call.epilog = "Exit code 1 if there is a problem. A warning alone gives 0."
+    call.add_argument("folder", nargs="?", default=".", metavar="DIR", help="the project (default: this folder)")
+    call.add_argument("--fix", action="store_true", help="remove stale files, and set a damaged database aside")
+    arguments = call.parse()
+    project, fixed = resolve_folder(arguments.folder), []
+    findings = _findings(project)
+    if arguments.fix and findings[0].verdict == "ok" and (fixed := list(_fix(load_settings(), project, findings))):
+        findings = _findings(project)
+    lines = [*fixed]
+    for each in findings:
+        lines += [f"{each.verdict:<8} {each.check}: {each.detail}", *[f"{'':<8} {each.remedy}"] * bool(each.remedy)]
+    call.report({"findings": findings, "fixed": fixed}, lines)
+    return int(any(each.verdict == "problem" for each in findings))
+
+
+def _findings(project: str) -> list[Finding]:
+    try:
+        settings = load_settings()
+    except BachError as error:
+        return [Finding("settings", "problem", error.cause, error.remedy)]
+    findings = [Finding("settings", "ok", settings.config if os.path.exists(settings.config) else "the defaults")]
+
+    def look(check: str, how: Callable[[], Iterable[Finding]]) -> bool:
+        before = len(findings)
+        try:
+            findings.extend(how())
+        except BachError as error:
+            findings.append(Finding(check, "problem", error.cause, error.remedy))
+        return all(each.verdict != "problem" for each in findings[before:])
+
+    with closing(Desk(settings, warn)) as desk, progress_of("Replaying") as progress:
+        is_usable = look("database", lambda: checkup.integrity("database", settings.database))
+        is_usable = is_usable and look("replay", lambda: checkup.replay(settings, progress))
+        if not (is_usable and os.path.exists(settings.database)):
+            desk.engine.database.use_blank()
+        look("history", lambda: checkup.integrity("history", desk.history.database.path))
+        look("torch", lambda: checkup.torch(settings))
+        look("sync", lambda: checkup.project_sync(project))
+        look("stale files", lambda: checkup.stale_files(desk.ledger, project))
+        look("hooks", lambda: _hooks(settings, project))
+        look("connectors", lambda: checkup.connectors(desk.engine))
+    return findings
+
+
+def _hooks(settings: Settings, project: str) -> Iterator[Finding]:
+    standings = [each for each in map(Installer(settings, project).standing, CLIENTS) if each.state != "unguarded"]
+    for each in standings:
+        if each.state == "broken":
+            yield Finding(
+                "hooks", "problem", f"{each.client}: {each.detail}", "Mend that, and check: bach agents status"
+            )
+        else:
+            yield Finding("hooks", "ok", f"{each.client}: {each.state}: {each.detail}")
+    if not standings:
+        yield Finding("hooks", "warning", "No client is guarded in this folder.", "Run: bach agents install")
+
+
+def _fix(settings: Settings, project: str, findings: list[Finding]) -> Iterator[str]:
+    damaged = {each.check for each in findings if each.remedy == SET_ASIDE}
+    if damaged & {"database", "replay"}:
+        with ExitStack() as held:
+            for role in ("tray", "daemon"):
+                lock = InstanceLock(lock_path(role))
+                if not lock.take():
+                    raise BachError(
+                        f"The {role} is running, and would go on using the damaged database. Nothing was changed.",
+                        f"End it, and run this again. Its process id is in {lock.path}.",
+                    )
+                held.callback(lock.release)
+            kept = set_aside(settings.database)
+            count = carry_mail_over(kept, settings.database)
+        yield f"The damaged database is kept as {kept}. {count} messages were carried over into a new one."
+    if "history" in damaged:
+        yield f"The damaged history is kept as {set_aside(settings.data('history.db'))}."
+    if any((each.check, each.verdict) == ("stale files", "warning") for each in findings):
+        with closing(Desk(settings, warn)) as desk:
+            desk.engine.actor = "doctor"
+            locks, staged = checkup.leftovers(desk.ledger, project)
+            desk.sweep()
+            for stale in locks:
+                desk.ledger.force_files("user", stale.target, lambda lock: lock.proven and desk.ledger.is_over(lock))
+            for path in staged:
+                with suppress(OSError):
+                    remove(path)
+        paths = (*(lock.file for lock in locks), *staged)
+        yield from (f"Removed {shown(path)}" for path in paths if not os.path.lexists(path))

@@ -1,0 +1,105 @@
+"""`bach status` and `bach why`."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from runtime.cli.attending import open_desk
+from runtime.cli.bridge import daemon_status, running, summary
+from runtime.cli.call import Call
+from runtime.cli.lines import colleague_line, lock_line, section
+from runtime.clock import local_seconds, parse_time
+from runtime.frozen import fields_of
+from runtime.partners.names import CONNECTORS, fold
+from runtime.text import printable
+from runtime.views.why import Explanation, Why
+from runtime.views.words import grounds, sentence
+from runtime.workspace.desk import Desk
+from runtime.workspace.paths import resolve, shown
+from runtime.workspace.survey import all_locks
+from statemachines.daemon import DAEMON
+from statemachines.tray import TRAY
+
+WATCH_SECONDS = 1.0
+LINES_SHOWN = 12
+_SERVICES = {"daemon": DAEMON, "bridge": DAEMON, "torch": DAEMON, "tray": TRAY}
+
+
+def status(call: Call) -> int:
+    call.add_argument("-w", "--watch", action="store_true", help="keep it up to date, until Ctrl-C")
+    if not call.parse().watch:
+        return call.report(*_status())
+    with suppress(KeyboardInterrupt):
+        if sys.stdout.isatty() and not call.as_json:
+            _watch_on_terminal()
+        while True:
+            call.report(*_status())
+            print(end="" if call.as_json else "\n", flush=True)
+            time.sleep(WATCH_SECONDS)
+    return 0
+
+
+def _watch_on_terminal() -> None:
+    from rich.live import Live
+    from rich.text import Text
+
+    with Live(auto_refresh=False) as screen:
+        while True:
+            screen.update(Text("\n".join(map(printable, _status()[1]))), refresh=True)
+            time.sleep(WATCH_SECONDS)
+
+
+def _status() -> tuple[dict[str, Any], list[str]]:
+    """Opens everything anew, so that a watcher sees a changed setting or a replaced database."""
+    with open_desk() as desk:
+        daemon, lines = daemon_status(desk.engine, None)
+        tray, tray_line = summary(TRAY, running(desk.engine, TRAY))
+        partners, locks = [], []
+        if os.path.exists(desk.engine.settings.database):
+            desk.sweep()
+            partners, locks = desk.roster.online(), all_locks(desk.ledger)
+    held, waiting = ([lock for lock in locks if lock.state == state] for state in ("locked", "waiting"))
+    lines.insert(1, tray_line)
+    for title, entries in (
+        ("Online", map(colleague_line, partners)),
+        ("Locks", map(lock_line, held)),
+        ("Waiting", map(lock_line, waiting)),
+    ):
+        listed = list(entries)
+        more = [f"and {len(listed) - LINES_SHOWN} more (--json has all)"] * (len(listed) > LINES_SHOWN)
+        lines += section(title, [*listed[:LINES_SHOWN], *more])
+    shared = {key: daemon.pop(key) for key in ("torch", "connectors")}
+    return {**shared, "daemon": daemon, "tray": tray, "partners": partners, "locks": held, "waiters": waiting}, lines
+
+
+def why(call: Call) -> int:
+    call.epilog = "A name that is both a partner's and a file's means the partner. For the file, write ./NAME."
+    call.add_argument("subject", metavar="PATH|PARTNER|daemon|tray", help="or a connector's name")
+    subject = call.parse().subject
+    with open_desk() as desk:
+        if not os.path.exists(desk.engine.settings.database):
+            desk.engine.database.use_blank()
+        found = _explain(desk, subject)
+    events = [{**event.as_json(), "text": sentence(event), "grounds": grounds(event)} for event in found.events]
+    lines = [*found.summary, *["", "How it came to that:"] * bool(found.events)]
+    for event in found.events:
+        when = local_seconds(moment) if (moment := parse_time(event.at)) else event.at
+        lines += [f"  {when}  {sentence(event, shown)}", f"      #{event.id} {grounds(event)}"]
+    return call.report({**fields_of(found), "events": events}, lines)
+
+
+def _explain(desk: Desk, subject: str) -> Explanation:
+    explainer, name = Why(desk), fold(subject)
+    if name in _SERVICES:
+        return explainer.service(_SERVICES[name])
+    has_file = os.path.lexists(subject)
+    if name in CONNECTORS and not has_file:
+        return explainer.connector(name)
+    if desk.roster.knows(name) and (not has_file or desk.roster.session_of(name)):
+        return explainer.partner(name)
+    found = explainer.path(resolve(subject))
+    if has_file or found.events or len(found.summary) > 2:
+        return found
+    return found._replace(summary=[f"No partner is called {subject}, no such file exists, and it was never locked."])

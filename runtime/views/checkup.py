@@ -1,0 +1,149 @@
+"""What `bach doctor` looks at. Each check reads, and changes nothing."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing
+
+from runtime.bridge.chat.plan import read_plan
+from runtime.bridge.chat.status import statuses
+from runtime.clock import Clock
+from runtime.errors import BachError
+from runtime.eventlog.database import BUSY_SECONDS, explain
+from runtime.eventlog.engine import Engine
+from runtime.eventlog.reader import Filter
+from runtime.eventlog.replay import BrokenLog, Progress, replay_database
+from runtime.frozen import Frozen
+from runtime.settings import Settings
+from runtime.sqlite_uri import sqlite_uri
+from runtime.staging import TOKEN
+from runtime.synced import sync_service
+from runtime.torch.choice import choose_store, conflict_warnings, sync_warning
+from runtime.workspace.ledger import Ledger
+from runtime.workspace.lockfile import LockFile
+from runtime.workspace.paths import Target, shown
+
+SET_ASIDE = "bach doctor --fix moves it aside, keeps it, and starts a new one."
+NAMES_SHOWN = 5
+
+
+class Finding(Frozen):
+    check: str
+    verdict: str
+    """ok, warning or problem"""
+    detail: str
+    remedy: str = ""
+
+
+def damage_of(path: str) -> str | None:
+    """What SQLite finds wrong with the file's structure. Raises if it cannot look, as when the file is locked."""
+    try:
+        with closing(sqlite3.connect(sqlite_uri(path, "ro"), uri=True, timeout=BUSY_SECONDS)) as connection:
+            connection.text_factory = lambda raw: raw.decode(errors="replace")
+            ((verdict,),) = connection.execute("PRAGMA integrity_check(1)")
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise explain(path, error) from error
+        return str(error)
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
+def integrity(check: str, path: str) -> Iterator[Finding]:
+    if not os.path.exists(path):
+        yield Finding(check, "ok", "not made yet")
+    elif damage := damage_of(path):
+        yield Finding(check, "problem", f"{path} is damaged: {damage}.", SET_ASIDE)
+    elif not (os.access(path, os.W_OK) and os.access(os.path.dirname(path), os.W_OK)):
+        yield Finding(check, "warning", f"{path} cannot be written from here.", "Make it and its folder writable.")
+    else:
+        yield Finding(check, "ok", f"{path} is intact")
+
+
+def replay(settings: Settings, progress: Progress) -> Iterator[Finding]:
+    try:
+        replayed = replay_database(settings.database, Filter(), progress)
+        yield Finding("replay", "ok", f"{replayed.events} events lead to the stored state")
+    except BrokenLog as error:
+        yield Finding("replay", "problem", error.cause, SET_ASIDE)
+
+
+def torch(settings: Settings) -> Iterator[Finding]:
+    with closing(choose_store(settings, Clock())) as store:
+        risk = sync_warning(settings, store.name)
+        yield (
+            Finding("sync", "warning", *_halves(risk))
+            if risk
+            else Finding("sync", "ok", "no database is in a synced folder")
+        )
+        copies = conflict_warnings(settings, store)
+        for copy in copies:
+            yield Finding(
+                "conflict copies", "warning", copy, "Look whether it holds something you need, and delete it."
+            )
+        if not copies:
+            yield Finding("conflict copies", "ok", "none")
+        if store.name != "sqlite":
+            store.read()
+        yield Finding("torch", "ok", f"the store is {store.name}")
+
+
+def project_sync(project: str) -> Iterator[Finding]:
+    if service := sync_service(os.path.join(project, "any")):
+        detail = f"This folder is synced by {service}, so a lock reaches other PCs late."
+        yield Finding("sync", "warning", detail, "Let the agents of only one PC work in it at a time.")
+
+
+def leftovers(ledger: Ledger, project: str) -> tuple[list[LockFile], list[str]]:
+    """Lock files that are over, and staged files that no write can still need."""
+    locks = [lock for lock in ledger.files.locks_on(Target(project, True)) if lock.proven and ledger.is_over(lock)]
+    standing = {claim.token for claim in ledger.claims("locked") if not ledger.has_ended(claim)}
+    staged = []
+    for folder, _, names in os.walk(project):
+        for path in (
+            os.path.join(folder, name) for name in names if name.endswith(".tmp") and TOKEN.fullmatch(name[1:-4])
+        ):
+            if (
+                os.path.lexists(path)
+                and time.time() - os.lstat(path).st_mtime > ledger.engine.settings.lock_stale_seconds
+            ):
+                staged.append(path)
+    return [lock for lock in locks if lock.token not in standing], staged
+
+
+def stale_files(ledger: Ledger, project: str) -> Iterator[Finding]:
+    locks, staged = leftovers(ledger, project)
+    names = [shown(path) for path in (*(lock.file for lock in locks), *staged)]
+    if not names:
+        yield Finding("stale files", "ok", "none")
+        return
+    more = f" and {len(names) - NAMES_SHOWN} more" * (len(names) > NAMES_SHOWN)
+    detail = f"Left by agents that died: {', '.join(names[:NAMES_SHOWN])}{more}."
+    yield Finding("stale files", "warning", detail, "They hold nobody up. bach doctor --fix removes them.")
+
+
+def connectors(engine: Engine) -> Iterator[Finding]:
+    found, _ = statuses(engine)
+    for each in found:
+        if each.state in ("failing", "refused", "silent"):
+            detail = f"{each.name} is {each.state}. {each.trouble or ''}".strip()
+            yield Finding("connectors", "problem", detail, f"Check it with: bach connector test {each.name}")
+        else:
+            yield Finding("connectors", "ok", f"{each.name} is {each.state}")
+        if each.dead:
+            detail = f"{each.dead} messages to {each.name} could not be sent."
+            yield Finding("connectors", "warning", detail, "See bach connector list, then: bach connector retry")
+    if not found:
+        yield Finding("connectors", "ok", "none is set up")
+    try:
+        for options in read_plan(engine.settings).connectors:
+            if options.advice:
+                yield Finding("connectors", "warning", *_halves(options.advice))
+    except BachError as error:
+        yield Finding("connectors", "problem", f"A daemon started from here would fail. {error.cause}", error.remedy)
+
+
+def _halves(words: str) -> tuple[str, str]:
+    """The last sentence of a warning is its remedy."""
+    cause, _, remedy = words.rpartition(". ")
+    return f"{cause}.", remedy

@@ -1,0 +1,85 @@
+import pytest
+
+from tests.bridge.stations import Station
+from tests.daemon.pcs import PC
+from tests.eventlog.test_replay import tamper
+from tests.world import backdate, until
+
+
+def faults(world, *flags, code=1, **env):
+    findings = world.attempt("doctor", "--json", *flags, **env).expect(code).json["findings"]
+    assert all(each["remedy"] for each in findings if each["verdict"] != "ok")
+    return {each["check"]: each["verdict"] for each in findings if each["verdict"] != "ok" and each["check"] != "hooks"}
+
+
+def damage(world, how):
+    world.log_is_sound = False
+    world.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    if how == "edited":
+        tamper(world, "UPDATE machine_events SET pc = 'other'")
+        return
+    ((page, size),) = world.sql(
+        "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'machine_events'"
+    )
+    with open(world.database, "r+b") as file:
+        file.seek((page - 1) * size if how == "page" else 0)
+        file.write(b"\xee" * size)
+
+
+@pytest.mark.parametrize(
+    ("how", "check", "messages"), [("page", "database", 1), ("header", "database", 0), ("edited", "replay", 1)]
+)
+def test_a_damaged_database_is_found_kept_and_replaced(world, how, check, messages):
+    world.bach("msg", "send", "gemini", "keep me")
+    assert faults(world, code=0) == {}
+    damage(world, how)
+    before = world.database.read_bytes()
+    assert faults(world) == {check: "problem"}
+    assert world.database.read_bytes() == before
+    assert faults(world, "--fix", code=0) == {}
+    assert [path.read_bytes() for path in world.database.parent.glob("bach.db.damaged-*-*-????")] == [before]
+    assert world.bach("msg", "ping", "--partner=gemini").out.count("keep me") == messages
+    world.bach("replay")
+
+
+def test_a_database_is_not_moved_from_under_a_daemon_nor_when_it_is_sound(world):
+    pc = PC(world, "PC-A")
+    pc.start()
+    assert pc.bach("doctor", "--fix", "--json").json["fixed"] == []
+    damage(world, "edited")
+    world.attempt("doctor", "--fix", **pc.env).refuses("daemon is running")
+    assert list(world.database.parent.glob("*damaged*")) == []
+
+
+def test_only_stale_files_of_the_protocol_are_removed(world):
+    world.bach("llm", "lock", "live")
+    world.hand_lock("sub/old", "gemini", age=999)
+    for name in (".bach0123456789ab.tmp", ".mine.tmp", "notes.lock.claude"):
+        backdate(world.file(name, "mine"), 999)
+    world.file(".bach0123456789ac.tmp", "being written")
+    assert faults(world, code=0) == {"stale files": "warning"}
+    assert faults(world, "--fix", code=0) == {}
+    assert world.litter() == [".bach0123456789ac.tmp", ".mine.tmp", "live.lock.user", "notes.lock.claude"]
+
+
+def test_sync_risk_conflict_copies_store_history_and_hooks(world):
+    home = world.root / "Dropbox" / "bach"
+    world.bach("llm", "write", "a", stdin="text", BACH_HOME=home)
+    (home / "data" / "bach (conflicted copy).db").touch()
+    (home / "data" / "history.db").write_text("damaged" * 99)
+    found = faults(world, BACH_HOME=home, BACH_TORCH=f"folder:{world.root}/no/such")
+    assert found == {"sync": "warning", "conflict copies": "warning", "history": "problem", "torch": "problem"}
+    assert "history" not in faults(world, "--fix", code=0, BACH_HOME=home)
+    assert "bach agents install" in world.bach("doctor").out
+    world.file(".gemini/settings.json", "{")
+    assert "problem  hooks: gemini" in world.attempt("doctor").expect(1).out
+    assert faults(world, BACH_HEARTBEAT_SECONDS="soon") == {"settings": "problem"}
+
+
+def test_a_refused_connector_is_a_problem(world, telegram):
+    pc = Station(world, telegram, options={"token": "1:wrong"})
+    pc.start()
+    until(lambda: world.steps("connector"))
+    assert faults(world) == {"connectors": "problem"}
+    assert "telegram: refused" in pc.bach("status").out
+    assert "401" in pc.bach("why", "telegram").out
