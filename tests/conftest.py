@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
 from tests.bridge.stations import service, services, telegram  # noqa: F401
+from tests.edges import edges_below
 from tests.torch.postgres import postgres_server, postgres_url  # noqa: F401
 from tests.torch.stores import setting  # noqa: F401
 from tests.world import World
@@ -22,7 +23,7 @@ for name in ("SIGINT", "SIGHUP"):
 
 
 @pytest.fixture(autouse=True)
-def world(tmp_path_factory, monkeypatch):
+def world(tmp_path_factory, monkeypatch, record_property):
     """No test sees the real home. Whatever a test did, its log must replay to the stored state."""
     world = World(tmp_path_factory.mktemp("w"))
     for name in world.dropped:
@@ -32,6 +33,7 @@ def world(tmp_path_factory, monkeypatch):
     monkeypatch.chdir(world.project)
     yield world
     world.end()
+    record_property("edges", edges_below(world.root))
     if world.log_is_sound:
         replay_database(str(world.database), Filter())
 

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import bridge, hooks, idle, locks, takeover
+from tests.benchmarks import bridge, debugging, growth, hooks, idle, locks, takeover
 from tests.world import World
 
 BENCHMARKS = {
@@ -12,6 +12,11 @@ BENCHMARKS = {
     "command": locks.command,
     "hook": hooks.hook,
     "contention": locks.contention,
+    "handoff": locks.handoff,
+    "history": growth.history,
+    "crowd": growth.crowd,
+    "folder": growth.folder,
+    "log": debugging.log,
     "idle": idle.idle,
     "takeover": takeover.takeover,
     "echo": bridge.echo,

@@ -5,15 +5,16 @@ from runtime.settings import load_settings
 from statemachines.lock import LOCK
 
 
-def fill(world, events, partners):
+def fill(world, events, partners, home=None):
     """Lock cycles of these many partners on 1,000 paths. The partners stay online."""
+    home = home or world.home
     script = "[Partner(f'agent{n}') for n in range(int(sys.argv[1]))]\nprint(flush=True)\ninput()"
-    world.python(script, partners).stdout.readline()
-    engine = Engine(load_settings()._replace(home=str(world.home), database=str(world.database)))
+    world.python(script, partners, BACH_HOME=home).stdout.readline()
+    engine = Engine(load_settings()._replace(home=str(home), database=str(home / "data" / "bach.db")))
     for first in range(0, events // 3, 1000):
         with engine.database:
             for number in range(first, min(first + 1000, events // 3)):
-                partner, path = f"agent{number % partners}", str(world.project / f"file{number * 7 % 1000}")
+                partner, path = f"agent{number % partners}", str(world.project / f"file{number // partners % 1000}")
                 asked = {
                     "partner": partner,
                     "session": "s",
