@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -41,6 +42,8 @@ class Event(NamedTuple):
     cwd: str
     use: Use | None
     paths: tuple[str, ...]
+    is_vague: bool
+    """The client will search the project for the file, so nobody knows which one to lock."""
     call: str
     """The tool call's id, or empty if the client gives none."""
     failed: bool
@@ -93,9 +96,12 @@ def read_event(client: str, raw: bytes) -> Event:
     tool = _text(payload, "tool_name", "toolName")
     use = Use.MCP if tool.startswith("mcp__bach__") else next((use for use in _USES if tool in _USES[use]), None)
     cwd = _text(payload, "cwd") or os.getcwd()
-    names = _paths(payload.get("tool_input", payload.get("toolArgs"))) if use in _USES else []
+    given = payload.get("tool_input", payload.get("toolArgs"))
+    names = _paths(given) if use in _USES else []
     if not names and use in (Use.EDIT, Use.OVERWRITE) and moment is Moment.BEFORE_TOOL:
         raise BachError(f"The hook's input names no file for {tool}.")
+    paths = tuple(os.path.join(cwd, _as_meant(client, cwd, each)) for each in names)
+    is_searched = tool == "replace" and isinstance(given, dict) and bool(given.get("old_string"))
     response = payload.get("tool_response")
     return Event(
         client=client,
@@ -105,7 +111,8 @@ def read_event(client: str, raw: bytes) -> Event:
         subagent=_text(payload, "agent_id") or None if client != "copilot" else None,
         cwd=cwd,
         use=use,
-        paths=tuple(os.path.join(cwd, os.path.expanduser(each) if client == "claude" else each) for each in names),
+        paths=paths,
+        is_vague=is_searched and not all(map(os.path.isabs, names)) and not os.path.exists(paths[0]),
         call=_text(payload, "tool_use_id"),
         failed=bool(payload.get("error") or (isinstance(response, dict) and response.get("error"))),
         was_prolonged=bool(payload.get("stop_hook_active")),
@@ -165,3 +172,19 @@ def _paths(given: object) -> list[str]:
     if path := _text(given, "file_path", "notebook_path", "path", "absolute_path"):
         return [path]
     return _PATCHED.findall(_text(given, "command", "input", "patch"))
+
+
+def _as_meant(client: str, cwd: str, path: str) -> str:
+    """A hook gets the model's spelling, which the client mends before it opens the file."""
+    if client != "gemini":
+        return os.path.expanduser(path) if client == "claude" else path
+    if path.startswith("@"):
+        first = re.split(r"[\\/]", path)[0]
+        if first == "@" or not os.path.exists(os.path.join(cwd, first)):
+            path = path[1:].lstrip("\\/") or path
+    if "%" in path and not re.search("%(?![0-9a-fA-F]{2})", path):
+        from urllib.parse import unquote
+
+        with suppress(UnicodeDecodeError):
+            return unquote(path, errors="strict")
+    return path

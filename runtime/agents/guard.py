@@ -16,7 +16,13 @@ from runtime.workspace.editing import refuse_unseen
 from runtime.workspace.paths import Target, resolve
 
 WAIT_SECONDS = 3.0
-OBJECTIONS = (LockTimeout, Deadlock, LockLost, ContentChanged)
+
+
+class VaguePath(BachError):
+    pass
+
+
+OBJECTIONS = (LockTimeout, Deadlock, LockLost, ContentChanged, VaguePath)
 
 
 def targets_of(event: Event) -> list[Target]:
@@ -79,6 +85,8 @@ class Guard:
         elif event.use is Use.MCP:
             facts = {"client": event.client, "session": event.session, "subagent": event.subagent}
             Note(self._desk.engine.settings, f"call {event.call}").update(**facts)
+        elif event.is_vague:
+            raise VaguePath(f"There is no file {event.paths[0]}.", "Give the full path of the one that you mean.")
         elif name and (targets := targets_of(event)):
             outside = [target.key for target in targets if not is_inside(target, self._project)]
             wait = min(WAIT_SECONDS, self._desk.engine.settings.lock_wait_seconds)

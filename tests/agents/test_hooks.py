@@ -275,3 +275,15 @@ def test_a_hook_that_fires_nothing_loads_no_machine_runner_and_no_parser(world):
     imports = world.run([sys.executable, "-X", "importtime", *BACH[1:], "hook", "gemini"], payload).expect(0).err
     assert "sqlite3" in imports
     assert not [name for name in ("transitions", "argparse", "loguru", "tomlkit") if f" {name}\n" in imports]
+
+
+def test_gemini_cannot_reach_a_held_file_by_a_spelling_that_it_mends(world):
+    gemini = Hooked(world, "gemini")
+    world.file("src/a b", "old")
+    world.file("@types/c", "old")
+    world.bach("llm", "lock", "src/a b", "@types/c", "5%")
+    for path in ("@src/a b", "@/src/a b", "src/a%20b", "@types/c", "5%"):
+        assert "locked by user" in denial("gemini", gemini.before("Write", path))
+    searched = {"file_path": "a b", "old_string": "old"}
+    assert "full path" in denial("gemini", gemini.before("Edit", tool_input=searched))
+    assert gemini.before("Edit", tool_input=searched | {"old_string": ""}) is None
