@@ -30,9 +30,9 @@ def others_line(others: dict[str, str | None]) -> str:
 def company(conversation: Conversation, name: str, project: str) -> list[str]:
     """At a session's start, and after that only when someone has come."""
     others = others_of(conversation.desk, name, project)
-    told = conversation.note.facts.get("told", [])
+    told = conversation.note.facts.get("told")
     conversation.note.update(told=sorted(others))
-    if conversation.is_new:
+    if conversation.is_new or told is None:
         return [
             f"bach coordinates the agents in this folder. You are {name}. {others_line(others)}",
             "Your edit tools lock each file for you. Shell commands do not, so change files with the edit tools. "

@@ -47,6 +47,7 @@ class Event(NamedTuple):
     call: str
     """The tool call's id, or empty if the client gives none."""
     failed: bool
+    follows_clear: bool
     was_prolonged: bool
     """A hook has already kept this turn from ending."""
 
@@ -54,6 +55,8 @@ class Event(NamedTuple):
     def is_heard(self) -> bool:
         """Whether text in the answer reaches the model."""
         if self.client == "copilot" and self.name.lower() not in ("sessionstart", "posttooluse", "stop", "agentstop"):
+            return False
+        if self.client == "gemini" and (self.failed or self.follows_clear):
             return False
         if self.moment is Moment.TURN_END:
             return not self.was_prolonged
@@ -115,6 +118,7 @@ def read_event(client: str, raw: bytes) -> Event:
         is_vague=is_searched and not all(map(os.path.isabs, names)) and not os.path.exists(paths[0]),
         call=_text(payload, "tool_use_id"),
         failed=bool(payload.get("error") or (isinstance(response, dict) and response.get("error"))),
+        follows_clear=payload.get("source") == "clear",
         was_prolonged=bool(payload.get("stop_hook_active")),
     )
 

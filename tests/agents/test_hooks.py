@@ -287,3 +287,12 @@ def test_gemini_cannot_reach_a_held_file_by_a_spelling_that_it_mends(world):
     searched = {"file_path": "a b", "old_string": "old"}
     assert "full path" in denial("gemini", gemini.before("Edit", tool_input=searched))
     assert gemini.before("Edit", tool_input=searched | {"old_string": ""}) is None
+
+
+def test_mail_waits_where_gemini_drops_a_hooks_text(world):
+    gemini = Hooked(world, "gemini", start=False)
+    world.bach("msg", "send", "gemini", "hello")
+    assert gemini.event("SessionStart", source="clear") is None
+    assert gemini.after("Read", "missing", tool_response={"error": {"type": "file_not_found"}}) is None
+    text = context(gemini.event("UserPromptSubmit"))
+    assert ("You are gemini." in text, text[-7:]) == (True, "> hello")
