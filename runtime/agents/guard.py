@@ -96,9 +96,9 @@ class Guard:
 
     def _after_tool(self, name: str | None) -> list[str]:
         event, targets, losses = self._event, targets_of(self._event), []
-        for target in targets if not event.failed else ():
+        for target in targets if event.use is Use.READ or not event.failed else ():
             if event.use is Use.READ:
-                self._sights.end_read(target)
+                self._sights.end_read(target, event.failed)
             elif event.use is Use.OVERWRITE:
                 self._sights.note(target, fingerprint(target))
             else:

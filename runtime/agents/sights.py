@@ -10,6 +10,7 @@ from runtime.workspace.paths import Target
 from statemachines.core import Facts
 
 KEPT_SECONDS = 30 * 86400
+MISSING = "missing"
 
 
 def fingerprint(target: Target) -> str | None:
@@ -32,14 +33,18 @@ class Sights:
 
     def begin_read(self, target: Target) -> None:
         """A change that falls between the two hooks of a read may not have been seen."""
+        found = fingerprint(target) if os.path.exists(target.path) else MISSING
         self._database.change(
             "INSERT INTO agent_sights (reader, path, pending, at) VALUES (?1, ?2, ?3, ?4) "
             "ON CONFLICT DO UPDATE SET pending = ?3",
-            (self._reader, target.key, fingerprint(target), self._desk.engine.clock.now()),
+            (self._reader, target.key, found, self._desk.engine.clock.now()),
         )
 
-    def end_read(self, target: Target) -> None:
-        self.note(target, self._row(target)[1] or fingerprint(target))
+    def end_read(self, target: Target, failed: bool) -> None:
+        """A read that finds no file has seen that there is none."""
+        pending = self._row(target)[1]
+        if not failed or pending == MISSING:
+            self.note(target, pending or fingerprint(target))
 
     def end_edit(self, target: Target) -> None:
         """Changing a part shows nothing of the rest, so an older sight stands."""
@@ -57,12 +62,12 @@ class Sights:
         seen, _, at = self._row(target)
         found, author = fingerprint(target), None
         if seen and found not in (None, seen):
-            before = None
+            before = MISSING
             for version in self._desk.history.versions(target.path):
                 is_own = version.partner == partner and version.at >= at
                 if is_own and (before == seen or version.action == "write"):
                     seen = version.sha256
-                before = version.sha256
+                before = version.sha256 or MISSING
                 author = version.partner if version.sha256 == found else None
         return {"seen": seen, "found": found, "changed_by": author}
 

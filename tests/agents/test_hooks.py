@@ -296,3 +296,14 @@ def test_mail_waits_where_gemini_drops_a_hooks_text(world):
     assert gemini.after("Read", "missing", tool_response={"error": {"type": "file_not_found"}}) is None
     text = context(gemini.event("UserPromptSubmit"))
     assert ("You are gemini." in text, text[-7:]) == (True, "> hello")
+
+
+def test_a_file_that_was_missing_when_read_is_not_overwritten_once_a_rival_has_made_it(world):
+    gemini = Hooked(world, "gemini")
+    for path in "ab":
+        assert gemini.before("Read", path) is None
+        gemini.after("Read", path, tool_response={"error": {"type": "file_not_found"}})
+    world.bach("llm", "write", "a", "--partner=rival", stdin="theirs")
+    assert "changed by rival" in denial("gemini", gemini.before("Write", "a"))
+    gemini.use("Edit", "b", "made by an edit")
+    gemini.use("Write", "b", "its own")
