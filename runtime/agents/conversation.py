@@ -12,6 +12,7 @@ from runtime.partners.names import NAME_LIMIT
 from runtime.settings import Settings, make_private_folder
 from runtime.staging import put
 from runtime.workspace.desk import Desk
+from runtime.workspace.locks import tokens_inside
 from statemachines.partner import Opener
 
 KEPT_SECONDS = 30 * 86400
@@ -65,7 +66,10 @@ class Conversation:
             if self.caller.parent:
                 asked = f"{(seats.name_of(self.caller.parent, None) or self.caller.client)[: NAME_LIMIT // 5]}-sub"
             name, self.is_new = desk.clock_in(asked, Opener.STARTUP, self.note.facts.get("name"))[0], True
-        desk.locks.kin = tuple(sorted({name, *seats.names_of(self.caller), *seats.names_of(self.caller.parent)}))
+        kin = {name, *seats.names_of(self.caller), *seats.names_of(self.caller.parent)}
+        for token in tokens_inside():  # of a `run` that started the client, and whose partner keeps its own name
+            kin.update(claim.partner for claim in desk.ledger.claims("locked", token=token))
+        desk.locks.kin = tuple(sorted(kin))
         self.note.update(name=name, kin=list(desk.locks.kin))
         return name
 

@@ -307,3 +307,11 @@ def test_a_file_that_was_missing_when_read_is_not_overwritten_once_a_rival_has_m
     assert "changed by rival" in denial("gemini", gemini.before("Write", "a"))
     gemini.use("Edit", "b", "made by an edit")
     gemini.use("Write", "b", "its own")
+
+
+def test_a_client_started_by_run_works_under_that_lock(world):
+    holder = world.holder("bob", "a")
+    token = fields(world.project / "a.lock.bob")["token"]
+    assert "locked by bob" in denial("claude", Hooked(world, "claude", BACH_PARTNER="bob").before("Edit", "a"))
+    assert Hooked(world, "claude", BACH_PARTNER="bob", BACH_LOCKS=token).use("Edit", "a", "text") is None
+    finish(holder, "\n").expect(0)
