@@ -48,6 +48,8 @@ class Event(NamedTuple):
     """The tool call's id, or empty if the client gives none."""
     failed: bool
     follows_clear: bool
+    is_alone: bool
+    """The client says that no subagent works on in the background."""
     was_prolonged: bool
     """A hook has already kept this turn from ending."""
 
@@ -119,6 +121,7 @@ def read_event(client: str, raw: bytes) -> Event:
         call=_text(payload, "tool_use_id"),
         failed=bool(payload.get("error") or (isinstance(response, dict) and response.get("error"))),
         follows_clear=payload.get("source") == "clear",
+        is_alone=payload.get("background_tasks") == [],
         was_prolonged=bool(payload.get("stop_hook_active")),
     )
 

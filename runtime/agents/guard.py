@@ -58,7 +58,9 @@ class Guard:
         elif event.moment is Moment.AFTER_TOOL:
             lines += self._after_tool(name)
         elif name and event.moment is not Moment.SESSION_START:
-            self._desk.locks.end_edits(name, "turn_ended")
+            family = self._desk.roster.seats.family_of(conversation.caller) if event.is_alone else []
+            for each in {name, *family}:
+                self._desk.locks.end_edits(each, "turn_ended")
         if name and event.is_heard:
             if event.moment in (Moment.SESSION_START, Moment.PROMPT):
                 lines += company(conversation, name, self._project)

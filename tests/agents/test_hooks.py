@@ -315,3 +315,12 @@ def test_a_client_started_by_run_works_under_that_lock(world):
     assert "locked by bob" in denial("claude", Hooked(world, "claude", BACH_PARTNER="bob").before("Edit", "a"))
     assert Hooked(world, "claude", BACH_PARTNER="bob", BACH_LOCKS=token).use("Edit", "a", "text") is None
     finish(holder, "\n").expect(0)
+
+
+def test_a_subagent_that_was_cut_off_holds_nothing_past_its_parents_turn(world):
+    claude = Hooked(world, "claude")
+    assert claude.before("Edit", "a", agent_id="one") is None
+    claude.event("Stop", background_tasks=[{"id": "one", "type": "subagent", "status": "running"}])
+    assert world.litter() == ["a.lock.claude-sub"]
+    claude.event("Stop", background_tasks=[])
+    assert claude.use("Edit", "a", "text") is None
