@@ -73,8 +73,8 @@ class Installer:
         else:
             raise BachError(f"{mcp_file.name} has another server called bach.", "Rename it, and run this again.")
         changed = [file for file in dict.fromkeys((hooks_file, mcp_file)) if file.is_changed]
-        for file in changed:
-            file.save()
+        for file, text in [(file, file.rendered()) for file in changed]:
+            file.write(text, is_private=True)
         if hooks_file in changed:
             self._evidence(client).remove()
         return changed
@@ -90,7 +90,7 @@ class Installer:
                 if name in file.document and not file.document[name] and name not in file.original:
                     del file.document[name]
             is_bare = client == "copilot" and file.document == {"version": 1} and not file.original
-            if file.document == file.original or is_bare:
+            if file.is_as_found or is_bare:
                 file.give_back()
             else:
                 file.save()

@@ -4,11 +4,11 @@ import codecs
 import json
 import os
 import re
+import tomllib
 from contextlib import suppress
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
 
 from runtime.errors import BachError, explaining
 from runtime.settings import Settings, make_private_folder
@@ -18,6 +18,7 @@ from runtime.workspace.paths import shown
 from statemachines.core import digest
 
 SIZE_LIMIT = 4 * 2**20
+_OUR_TABLE = re.compile(r"""(?m)^\n?[ \t]*\[mcp_servers\.["']?bach["']?[].].*(?:\n(?!\s*\[).*)*\n?""")
 
 
 class ProjectFile:
@@ -100,9 +101,9 @@ class SettingsFile(ProjectFile):
     def parsed(self, text: str) -> Any:
         try:
             if self.name.endswith(".toml"):
-                return tomlkit.parse(text)
+                return tomllib.loads(text)
             document = json.loads(text, object_pairs_hook=_without_twins) if text.strip() else {}
-        except (ValueError, TOMLKitError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             comments = "; bach cannot keep comments" * bool(re.search(r"(?m)(^|\s)(//|/\*)", text))
             raise self.unusable(f"cannot be parsed ({error}{comments})") from None
         if not isinstance(document, dict):
@@ -119,18 +120,33 @@ class SettingsFile(ProjectFile):
 
     def table(self, key: str, create: bool = False) -> Any:
         if create and key not in self.document:
-            self.document[key] = tomlkit.table(is_super_table=True) if self.name.endswith(".toml") else {}
+            self.document[key] = {}
         if not isinstance(table := self.document.get(key, {}), dict):
             raise self.unusable(f"has a {key} of the wrong kind")
         return table
 
-    def save(self) -> None:
+    @property
+    def is_as_found(self) -> bool:
+        """Comments count."""
         if self.name.endswith(".toml"):
-            text = tomlkit.dumps(self.document)
-        else:
+            return self.rendered().split() == _decoded(self.first_found.get("text", "").encode()).split()
+        return bool(self.document == self.original)
+
+    def rendered(self) -> str:
+        if not self.name.endswith(".toml"):
             indent = re.search(r'\n([ \t]+)"', self.text)
-            text = json.dumps(self.document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        self.write(text, is_private=True)
+            return json.dumps(self.document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        # As text, because tomlkit moves keys and drops comments when it adds or removes a table.
+        text = _OUR_TABLE.sub(lambda table: "".join(re.findall(r"(?m)^[ \t]*#.*\n?", table[0])), self.text)
+        if entry := self.table("mcp_servers").get("bach"):
+            text += "\n" * bool(text) + tomlkit.dumps({"mcp_servers": {"bach": entry}})
+        with suppress(ValueError):
+            if {"mcp_servers": {}} | tomllib.loads(text) == {"mcp_servers": {}} | self.document:
+                return text
+        raise self.unusable("does not give each server a [mcp_servers.NAME] table")
+
+    def save(self) -> None:
+        self.write(self.rendered(), is_private=True)
 
 
 def _decoded(raw: bytes | None) -> str:

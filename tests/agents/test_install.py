@@ -111,3 +111,30 @@ def test_status_says_guarded_only_of_hooks_that_have_run(world):
     world.bach("agents", "install", "codex")
     assert states(world)["codex"] == "unconfirmed"
     assert len(json.loads(hooks.read_text())["hooks"]["PreToolUse"]) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'mcp_servers.db.command = "x"\nmodel = "m"\n',
+        '[mcp_servers.a]\ncommand = "x"\n[tui]\n[mcp_servers.b]\ncommand = "y"\n',
+        "",
+    ],
+    ids=["dotted", "scattered", "none"],
+)
+def test_toml_keeps_its_meaning_and_the_comments_added_since(world, text):
+    path = world.file(".codex/config.toml", text) if text else world.project / ".codex/config.toml"
+    world.bach("agents", "install", "codex")
+    installed = tomllib.loads(path.read_text())
+    assert installed["mcp_servers"].pop("bach")["args"][-1] == "mcp"
+    assert installed == {"mcp_servers": {}} | tomllib.loads(text)
+    path.write_text(path.read_text() + "# mine\n")
+    world.bach("agents", "uninstall")
+    assert path.read_text() == text + "# mine\n"
+
+
+def test_toml_that_cannot_take_another_table_is_left_alone(world):
+    world.file(".codex/config.toml", 'mcp_servers = { db = { command = "x" } }\n')
+    before = tree(world)
+    world.attempt("agents", "install", "codex").refuses("config.toml", "[mcp_servers.NAME]")
+    assert tree(world) == before
