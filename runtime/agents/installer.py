@@ -120,10 +120,12 @@ class Installer:
     def standing(self, client: str) -> Standing:
         wiring = WIRINGS[client]
         try:
-            hooks_file, mcp_file = self._files(client)
-            ours, mcp = self._our_hooks(hooks_file), self._has_server(client, mcp_file)
+            ours = self._our_hooks(SettingsFile(self._settings, self._project, wiring.hooks_file))
         except BachError as error:
             return Standing(client, "broken", False, False, error.cause.removesuffix(", so it was left alone."))
+        mcp = False
+        with suppress(BachError):  # the hooks guard without it
+            mcp = self._has_server(client, SettingsFile(self._settings, self._project, wiring.mcp_file))
 
         def stands(state: str, detail: str) -> Standing:
             return Standing(client, state, bool(ours), mcp, detail)
@@ -188,6 +190,11 @@ class Installer:
 
     def _switched_off_in(self, client: str) -> str | None:
         names, keys, off = _SWITCHES[client]
+        for name in names if client == "gemini" else ():  # its lists of single hooks add up
+            with suppress(BachError, TypeError):
+                file = SettingsFile(self._settings, self._project, os.path.expanduser(name))
+                if "bach" in file.table("hooksConfig").get("disabled", ()):
+                    return name
         for name in names:
             with suppress(BachError, LookupError, TypeError):
                 value = SettingsFile(self._settings, self._project, os.path.expanduser(name)).document

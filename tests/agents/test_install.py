@@ -138,3 +138,12 @@ def test_toml_that_cannot_take_another_table_is_left_alone(world):
     before = tree(world)
     world.attempt("agents", "install", "codex").refuses("config.toml", "[mcp_servers.NAME]")
     assert tree(world) == before
+
+
+def test_status_goes_by_the_hooks_whatever_becomes_of_the_rest(world):
+    world.bach("agents", "install", "claude", "gemini")
+    Hooked(world, "claude"), Hooked(world, "gemini")
+    world.file(".mcp.json", "{,")
+    path = world.project / ".gemini/settings.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"hooksConfig": {"disabled": ["bach"]}}))
+    assert [states(world)[client] for client in ("claude", "gemini")] == ["guarded", "broken"]
