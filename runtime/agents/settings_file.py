@@ -60,7 +60,7 @@ class ProjectFile:
             while not os.path.exists(folder):
                 new_folders.append(folder)
                 folder = os.path.dirname(folder)
-            if not self.first_found or self.raw is None:
+            if not self.first_found or "bach" not in self.text:
                 make_private_folder(os.path.dirname(self._record))
                 record = {"text": self.raw and self.raw.decode(), "folders": new_folders, "is_new": self.raw is None}
                 put(self._record, json.dumps(record | {"text": record["text"] or ""}).encode(), like=0o600)

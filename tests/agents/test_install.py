@@ -147,3 +147,11 @@ def test_status_goes_by_the_hooks_whatever_becomes_of_the_rest(world):
     path = world.project / ".gemini/settings.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"hooksConfig": {"disabled": ["bach"]}}))
     assert [states(world)[client] for client in ("claude", "gemini")] == ["guarded", "broken"]
+
+
+def test_a_file_that_the_user_replaced_between_two_installs_comes_back_as_replaced(world):
+    world.bach("agents", "install", "gemini")
+    path = world.file(".gemini/settings.json", '{"a":[1,2]}')
+    world.bach("agents", "install", "gemini")
+    world.bach("agents", "uninstall")
+    assert path.read_text() == '{"a":[1,2]}'
