@@ -88,3 +88,13 @@ def test_claudes_subagent_edits_under_its_parents_lock_as_a_partner_of_its_own(w
     assert (world.project / "a").read_bytes() == b"one\n"
     assert [trigger for trigger, _ in world.steps("lock", "claude-sub")] == ["requested", "looked", "released"]
     assert world.steps("partner", "claude-sub")[-1] == ("clocked_out", "offline")
+
+
+def test_gemini_changes_no_held_file_by_a_spelling_that_it_mends(world):
+    client, path = installed(world, "gemini"), world.file("src/a b", "old\n")
+    world.bach("llm", "lock", path, "--partner=rival")
+    searched = Call("replace", {"file_path": "a b", "old_string": "old", "new_string": "new", "instruction": "renew"})
+    writes = [Call("write_file", {"file_path": name, "content": "new"}) for name in ("@src/a b", "src/a%20b", "@free")]
+    run(world, client, searched, *writes)
+    assert (path.read_bytes(), (world.project / "free").read_bytes()) == (b"old\n", b"new")
+    assert client.heard("Give the full path")
