@@ -49,6 +49,8 @@ class Guard:
             if event.subagent or event.moment is Moment.SESSION_END:
                 conversation.leave()
             return ""
+        if parent := conversation.caller.parent and self._desk.roster.seats.name_of(conversation.caller.parent, None):
+            self._desk.beat(parent)  # it is silent while it waits for its subagent, and would lose its leases
         # A subagent that only reads needs no name.
         is_acting = event.moment is Moment.BEFORE_TOOL and event.use not in (None, Use.READ)
         name = self._attend() if is_acting or not event.subagent or conversation.name else None

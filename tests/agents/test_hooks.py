@@ -324,3 +324,10 @@ def test_a_subagent_that_was_cut_off_holds_nothing_past_its_parents_turn(world):
     assert world.litter() == ["a.lock.claude-sub"]
     claude.event("Stop", background_tasks=[])
     assert claude.use("Edit", "a", "text") is None
+
+
+def test_a_subagents_work_is_its_parents_heartbeat(world):
+    claude = Hooked(world, "claude")
+    before = world.sql("SELECT last_heartbeat FROM partner_presence")
+    claude.after("Bash", agent_id="one")
+    assert world.sql("SELECT last_heartbeat FROM partner_presence") > before
