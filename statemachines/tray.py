@@ -30,6 +30,7 @@ class Effect(StrEnum):
     STOP_DAEMON = auto()
     KILL_DAEMON = auto()
     FORGET_FAILURES = auto()
+    COUNT_AS_FIRST = auto()
     NOTIFY_HANDOVER = auto()
     NOTIFY_GIVING_UP = auto()
     REPORT_FAILURE = auto()
@@ -43,6 +44,11 @@ def torch_was_lost(code: int | None) -> bool:
 def stopped_on_request(code: int | None, last_triggers: list[str]) -> bool:
     """The daemon exited with 0, and not because an earlier tray had died."""
     return code == 0 and "tray_inspected" not in last_triggers
+
+
+def had_run_for_long(uptime: float, healthy: float) -> bool:
+    """The daemon did not fail at its start, so those that failed before it are forgiven."""
+    return uptime >= healthy
 
 
 def keeps_failing(failures: int, limit: int) -> bool:
@@ -90,6 +96,7 @@ TRAY = Machine(
         *(Edge(s, "daemon_found", "supervising", then=(Effect.ADOPT_DAEMON,)) for s in (*_STARTS, "paused", "failed")),
         Edge("supervising", "daemon_exited", "exit2", when=torch_was_lost, then=(Effect.NOTIFY_HANDOVER,)),
         Edge("supervising", "daemon_exited", "paused", when=stopped_on_request, then=_ANEW),
+        Edge("supervising", "daemon_exited", "backing_off", when=had_run_for_long, then=(Effect.COUNT_AS_FIRST,)),
         Edge("supervising", "daemon_exited", "failed", when=keeps_failing, then=(Effect.NOTIFY_GIVING_UP, *_ANEW)),
         Edge("supervising", "daemon_exited", "backing_off"),
         Edge("supervising", "torch_asked", "supervising", then=(Effect.ASK_FOR_TORCH,)),

@@ -23,7 +23,7 @@ for name in ("SIGINT", "SIGHUP"):
 
 
 @pytest.fixture(autouse=True)
-def world(tmp_path_factory, monkeypatch, record_property):
+def world(tmp_path_factory, monkeypatch, record_property, request):
     """No test sees the real home. Whatever a test did, its log must replay to the stored state."""
     world = World(tmp_path_factory.mktemp("w"))
     for name in world.dropped:
@@ -33,7 +33,8 @@ def world(tmp_path_factory, monkeypatch, record_property):
     monkeypatch.chdir(world.project)
     yield world
     world.end()
-    record_property("edges", edges_below(world.root))
+    if not request.node.get_closest_marker("by_chance"):
+        record_property("edges", edges_below(world.root))
     if world.log_is_sound:
         replay_database(str(world.database), Filter())
 

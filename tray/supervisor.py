@@ -28,7 +28,6 @@ VIEW_SECONDS = 1.0
 FAILURE_LIMIT = 5
 FIRST_DELAY_SECONDS = 0.5
 HEALTHY_SECONDS = 30
-"""A daemon that has run this long did not fail at its start, and its predecessors are forgiven."""
 STOP_SECONDS = 8
 
 
@@ -59,7 +58,8 @@ class Supervisor(Loop):
             Effect.ASK_FOR_TORCH: lambda _: self._charge.requests.make(Request.FORCE),
             Effect.STOP_DAEMON: lambda _: self._charge.requests.make(Request.STOP),
             Effect.KILL_DAEMON: self._kill_daemon,
-            Effect.FORGET_FAILURES: self._forget_failures,
+            Effect.FORGET_FAILURES: lambda _: self._count_failures(0),
+            Effect.COUNT_AS_FIRST: lambda _: self._count_failures(1),
             Effect.NOTIFY_HANDOVER: self._notify_handover,
             Effect.NOTIFY_GIVING_UP: self._notify_giving_up,
             Effect.REPORT_FAILURE: self.report_failure,
@@ -100,13 +100,12 @@ class Supervisor(Loop):
         if not self._charge.has_ended():
             return False
         uptime = round(self.clock.monotonic() - self._started_at, 3)
-        self._failures = 1 if uptime >= HEALTHY_SECONDS else self._failures + 1
+        self._failures += 1
         facts = self._charge.obituary()
         self._cause = facts["cause"]
         logger.info("The daemon has ended. {}", self._cause)
-        return self.fire(
-            "daemon_exited", {**facts, "uptime": uptime, "failures": self._failures, "limit": FAILURE_LIMIT}
-        )
+        counts = {"uptime": uptime, "healthy": HEALTHY_SECONDS, "failures": self._failures, "limit": FAILURE_LIMIT}
+        return self.fire("daemon_exited", {**facts, **counts})
 
     def _wait(self, limit: float) -> bool:
         return self.fire("waited", {"waited": round(self.clock.monotonic() - self._moved_at, 3), "limit": limit})
@@ -135,8 +134,8 @@ class Supervisor(Loop):
         self._charge.kill()
         self._moved_at = self.clock.monotonic()
 
-    def _forget_failures(self, _: Facts) -> None:
-        self._failures = 0
+    def _count_failures(self, failures: int) -> None:
+        self._failures = failures
 
     def _notify_handover(self, facts: Facts) -> None:
         self._notify("Torch handed over", f"{facts['holder'] or 'Another PC'} took the torch. bach has stopped here.")

@@ -6,6 +6,7 @@ import os
 import sqlite3
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -83,17 +84,29 @@ class Database:
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         with self._turn:
             try:
-                return self._connected().execute(sql, values).fetchall()
+                return self.change(sql, values).fetchall()
             except sqlite3.Error as error:
                 raise explain(self.path, error) from error
 
     def change(self, sql: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
-        """Runs a statement that returns no rows; the cursor tells `rowcount` and `lastrowid`."""
+        """Runs a statement that returns no rows; the cursor tells `rowcount` and `lastrowid`.
+
+        SQLite's own wait sleeps a millisecond and more, which is ten transactions. This one begins far shorter.
+        """
         with self._turn:
-            try:
-                return self._connected().execute(sql, values)
-            except sqlite3.Error as error:
-                raise explain(self.path, error) from error
+            began = None
+            while True:
+                try:
+                    return self._connected().execute(sql, values)
+                except sqlite3.Error as error:
+                    began = began or time.monotonic()
+                    waited = time.monotonic() - began
+                    if (
+                        getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY
+                        or waited > self.busy_seconds
+                    ):
+                        raise explain(self.path, error) from error
+                time.sleep(min(0.00005 + waited / 4, 0.01))
 
     def __enter__(self) -> None:
         self._turn.acquire()
@@ -141,9 +154,7 @@ class Database:
         if self._connection is None:
             if not os.path.isfile(self.path) or not os.path.getsize(self.path):
                 self._migrate()
-            connection = sqlite3.connect(
-                self.path, timeout=self.busy_seconds, isolation_level=None, check_same_thread=False
-            )
+            connection = sqlite3.connect(self.path, timeout=0, isolation_level=None, check_same_thread=False)
             try:
                 if not self._schema.is_current(connection, self.path):
                     self._migrate()

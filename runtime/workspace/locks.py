@@ -250,11 +250,14 @@ class Locks:
             for claim in self._ledger.claims("locked", "lost", partner=partner)
             if (claim.is_lease or claim.token in inside) and any(map(claim.target.covers, targets))
         ]
-        for cover in covers:
-            if not self._holding.stands(cover) or (renew and cover.is_lease and not self._holding.renew_lease(cover)):
-                if not cover.is_lease:
-                    raise self._holding.loss(cover)  # its own process is told when it lets go
-                raise self._holding.refusal(cover)
+        lost = [
+            cover
+            for cover in covers
+            if not self._holding.stands(cover) or (renew and cover.is_lease and not self._holding.renew_lease(cover))
+        ]
+        # One refusal tells of all lost leases. The process of a bound lock is told when it lets go.
+        if losses := [self._holding.refusal(each) if each.is_lease else self._holding.loss(each) for each in lost]:
+            raise losses[0]
         return covers
 
     def _keep_result(self, claim: Claim, action: str | None) -> None:

@@ -17,6 +17,8 @@ from statemachines.lock import LOCK, RELEASE_GRACE_SECONDS, TICKET_SECONDS, Effe
 
 SHORTEST_POLL = 0.0003
 LONGEST_POLL = 0.01
+TURN_SECONDS = 0.0015
+"""No turn is shorter, so a waiter need not look before those ahead can have had theirs."""
 INSPECT_SECONDS = 0.1
 VANISHED_LIMIT = 100
 
@@ -186,8 +188,8 @@ class Waiter:
         blockers = {claim.token for claim in (*look.way.holders, *look.way.ahead)} | {r.token for r in look.rivals}
         if blockers != self._blockers:
             self._blockers, self._changed_at = blockers, now
-        pause = max(SHORTEST_POLL * (1 + 2 * len(look.way.ahead)), (now - self._changed_at) / 20)
-        self._clock.sleep(min(LONGEST_POLL, pause * jitter()))
+        by_place = min(TICKET_SECONDS / 8, SHORTEST_POLL + TURN_SECONDS * len(look.way.ahead))
+        self._clock.sleep(max(by_place * jitter(), min(LONGEST_POLL, (now - self._changed_at) / 20 * jitter())))
 
     def _deadlock(self, look: _Look) -> Deadlock:
         me, *others = look.way.cycle

@@ -331,3 +331,11 @@ def test_a_subagents_work_is_its_parents_heartbeat(world):
     before = world.sql("SELECT last_heartbeat FROM partner_presence")
     claude.after("Bash", agent_id="one")
     assert world.sql("SELECT last_heartbeat FROM partner_presence") > before
+
+
+def test_an_edit_that_was_forced_is_forgotten_at_the_turns_end(world):
+    claude = Hooked(world, "claude")
+    assert claude.before("Edit", "a") is None
+    world.bach("llm", "unlock", "--force", "a")
+    claude.event("Stop")
+    assert world.steps("lock", "claude")[-2:] == [("forced", "lost"), ("turn_ended", "free")]

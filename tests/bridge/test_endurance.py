@@ -11,6 +11,7 @@ from tests.bridge.real_homeassistant import one_core
 from tests.bridge.stations import SERVICES, Station
 from tests.world import until
 
+pytestmark = pytest.mark.by_chance
 MESSAGES = 500
 BLOWS, LONG_BLOWS = 8, 40
 

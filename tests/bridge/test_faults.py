@@ -138,3 +138,24 @@ def test_what_cannot_be_stored_is_not_acknowledged_and_not_lost(world, services,
         assert name == "signal" or len(service.updates) == 1
         connection.execute("DROP TRIGGER full")
     assert [body for _, _, body in until(pc.mail)] == ["keep me"]
+
+
+def test_a_connector_goes_from_one_fault_straight_to_another(world, telegram):
+    telegram.fail("poll", "401", "403", "500", "502", "401")
+    Station(world, telegram, options={"retry_seconds": 0.001}).start()
+    until(lambda: len(world.steps("connector")) == 6)
+    states = ["refused", "refused", "failing", "failing", "refused", "listening"]
+    assert [state for _, state in world.steps("connector")] == states
+
+
+def test_a_message_that_waits_can_be_hurried_or_dropped(world, telegram):
+    pc = Station(world, telegram, options={"retry_seconds": 600})
+    telegram.fail("send", "500", "500")
+    for text in ("one", "two", "three"):
+        pc.bach("msg", "send", "telegram", text)
+    pc.start()
+    pc.until_states("out", "waiting", "pending", "pending")
+    pc.bach("connector", "drop", "3", "1")
+    pc.until_states("out", "dropped", "waiting", "dropped")
+    pc.bach("connector", "retry", "2")
+    assert hears(telegram, "two") == "[possible repeat] [user] two"

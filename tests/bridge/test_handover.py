@@ -4,7 +4,17 @@ from contextlib import closing
 
 import pytest
 
+from runtime.bridge.chat.cursors import Cursors
+from runtime.bridge.chat.deliveries import Deliveries
+from runtime.bridge.chat.memory import Memory
+from runtime.bridge.connectors.connector import Incoming
+from runtime.clock import Clock
+from runtime.eventlog.engine import Engine
+from runtime.settings import load_settings
+from runtime.torch.choice import choose_store
+from runtime.torch.store import Claimant
 from tests.bridge.stations import ECHO, Station, hears
+from tests.bridge.telegram import ME
 from tests.bridge.test_responder import GATED, has_ended, runs
 from tests.world import freeze, posix, thaw, until
 
@@ -165,3 +175,29 @@ def test_a_partners_reply_to_its_own_message_does_not_spoil_the_notice(world, te
     assert telegram.sent == [
         'The daemon on PC-A has stopped.\nNot answered:\n"slow one": cut off, and may be partly done'
     ]
+
+
+def test_a_batch_that_a_killed_holder_had_only_stored_is_settled_by_the_cursors(world, setting, telegram):
+    pc = Station(world, telegram, torch=setting)
+    settings = load_settings(torch=setting)._replace(home=str(pc.home), database=str(pc.database))
+    deliveries = Deliveries(Engine(settings))
+
+    def store(number, consumed=False):
+        message = Incoming(f"7001:{ME}:{number}", str(ME), str(number), (str(ME),), f"@codex {number}")
+        deliveries.take_in("telegram", message, {"shift": "dead", "consumed": consumed})
+        return message.key
+
+    # 1 is still Telegram's, 91 was entered for this PC and 92 for another, and of 93 there is no other copy.
+    store(1), store(93, consumed=True)
+    cursors = Cursors().taking("telegram", Memory(deliveries.engine.database).inbox_id(), [store(91)])
+    with closing(choose_store(settings, Clock())) as torch:
+        torch.seize(dead := Claimant("PC-A", "dead"), force=True)
+        torch.renew(dead, cursors.taking("telegram", "other", [store(92)]).text)
+    telegram.say("@codex 1")
+    pc.start()
+    until(lambda: len(pc.mail()) == 3)
+    store(50)  # by a former holder that shares this database, and has not noticed yet
+    deliveries.engine.database.close()
+    telegram.update(message={"message_id": 50, "from": {"id": ME}, "chat": {"id": ME}, "date": 0, "text": "again"})
+    pc.until_states("in", "posted", "posted", "posted", "left", "posted")
+    assert [body for _, _, body in pc.mail()] == ["93", "91", "1", "50"]

@@ -5,7 +5,7 @@ import pytest
 
 from tests.bridge.stations import ECHO, Station, hears, program
 from tests.bridge.telegram import TOKEN
-from tests.world import until
+from tests.world import freeze, posix, thaw, until
 
 GATED = """
     text = sys.stdin.read()
@@ -143,3 +143,32 @@ def test_the_words_of_a_command_arrive_as_they_are_written(world, telegram):
     telegram.say("go")
     Station(world, telegram, responder={"command": [*program("print(sys.argv[1:])"), " ", "> ", 5]}).start()
     assert hears(telegram, "[") == "[' ', '> ', '5']"
+
+
+def test_a_message_that_grows_old_in_the_queue_or_outlives_the_responder_goes_to_the_mailbox(world, telegram):
+    pc = Station(world, telegram, responder=GATED)
+    for text in ("slow one", "old", "slow two", "orphan"):
+        telegram.say(text)
+    daemon = pc.start()
+    until(lambda: runs(world))
+    world.sql("UPDATE deliveries SET written = written - 7200 WHERE text = 'old'")
+    psutil.Process(int(runs(world)[0][1])).kill()
+    until(lambda: len(runs(world)) == 2)
+    daemon.kill()
+    daemon.wait()
+    (pc.home / "config.toml").write_text((pc.home / "config.toml").read_text().partition("[responder]")[0])
+    pc.start()
+    pc.until_states("in", "answered", "posted", "reported", "posted")
+    assert [body for _, _, body in pc.mail()] == ["old", "orphan"]
+
+
+@posix
+def test_the_responder_of_a_frozen_daemon_is_cut_off_before_the_torch_could_expire(world, telegram):
+    pc = Station(world, telegram, responder=GATED, heartbeat_seconds=0.2, torch_expiry_seconds=4)
+    telegram.say("slow one")
+    daemon = pc.start()
+    ((_, pid),) = until(lambda: runs(world))
+    freeze(daemon, pc.database)
+    until(lambda: has_ended(pid))
+    thaw(daemon)
+    assert "cut off" in hears(telegram, 'Not answered: "slow one"')

@@ -155,3 +155,12 @@ def test_discord_with_nothing_to_read_does_not_claim_to_listen(world, services):
     until(lambda: "Nobody is allowed on discord" in pc.log)
     status = pc.status("discord")
     assert (status["state"], status["last_poll_age"]) == ("send_only", None)
+
+
+def test_an_old_message_for_a_partner_is_delivered_and_reported(world, telegram):
+    pc = Station(world, telegram)
+    pc.bach("--startup", "--partner=claude")
+    telegram.say("@claude still?", age=7200)
+    pc.start()
+    assert "It went to claude now" in hears(telegram, "2 h late")
+    assert pc.mail() == [(CHAT, "claude", "still?")]

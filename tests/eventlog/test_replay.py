@@ -192,6 +192,7 @@ def test_following_the_log_shows_events_as_they_happen(world):
     finish(follower).expect(0)
 
 
+@pytest.mark.by_chance
 def test_replay_agrees_after_random_kills(world):
     script = """
         with Partner(sys.argv[1]) as me:

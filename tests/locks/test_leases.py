@@ -316,3 +316,22 @@ def test_a_lock_file_that_moved_with_its_folder_can_be_unlocked_there(world):
     folder.rename(world.project / "lib")
     world.bach("llm", "unlock", "lib", "--partner=claude")
     assert world.litter() == []
+
+
+def test_one_refusal_tells_of_all_the_lost_leases_over_a_file(world):
+    world.file("d/a")
+    world.bach("llm", "lock", "d", "d/a", "--partner=claude")
+    world.bach("llm", "unlock", "--force", "d", "--partner=gemini")
+    world.attempt("llm", "write", "d/a", "--partner=claude").refuses("lost")
+    world.bach("llm", "write", "d/a", "--partner=claude")
+
+
+def test_a_lost_lock_is_forgotten_with_its_process_or_after_a_day(world):
+    holder = world.holder("codex", "b")
+    world.bach("llm", "lock", "a", "--partner=claude")
+    world.bach("llm", "unlock", "--force", "a", "b", "--partner=gemini")
+    holder.kill()
+    holder.wait()
+    world.sql("UPDATE machine_states SET beat = beat - 90000 WHERE machine = 'lock'")
+    world.bach("llm", "status")
+    assert [world.steps("lock", name)[-1] for name in ("claude", "codex")] == [("inspected", "free")] * 2

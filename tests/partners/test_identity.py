@@ -272,3 +272,12 @@ def test_locks_taken_before_the_startup_are_pointed_out_and_freed_by_the_shutdow
     terminal.bach("--shutdown")
     assert world.litter() == []
     assert statuses(world) == [("user", "offline"), ("codex", "offline")]
+
+
+def test_a_crashed_name_is_closed_again_after_bach_has_used_it_and_can_clock_out(world):
+    world.bach("msg", "count", "--partner=claude")
+    for _ in range(2):
+        world.sql("UPDATE partner_presence SET status = 'online', last_heartbeat = '2020-01-01T00:00:00'")
+        assert "claude: crashed" in world.bach("partner", "list").out
+    world.bach("--shutdown", "--partner=claude")
+    assert [dest for _, dest in world.steps("partner")] == ["online", "crashed", "crashed", "offline"]

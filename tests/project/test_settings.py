@@ -43,7 +43,7 @@ def test_a_config_as_editors_save_it_reads_as_a_clean_one(world, content):
     ("content", "words"),
     [
         ("heartbeat_second = 5", ["heartbeat_second", "Did you mean heartbeat_seconds"]),
-        ("[bach]\npc_name = 'a'", ["[bach]", "Remove"]),
+        ("[bach]\npc_name = 'a'", ["[bach]", "remove"]),
         ("lock_wait_seconds = true", ["lock_wait_seconds", "number"]),
         ("lock_stale_seconds = 0", ["lock_stale_seconds", "positive"]),
         ("presence_seconds = nan", ["presence_seconds", "number"]),

@@ -24,7 +24,10 @@ def test_the_installed_wheel_does_the_main_job_outside_the_checkout(installed, w
     del world.own["PYTHONPATH"]
     world.dropped.append("PYTHONPATH")
     python, bach = installed / "python", installed / "bach"
-    assert str(ROOT) not in world.run([python, "-c", "import runtime, tray; print(runtime.__file__)"]).expect(0).out
+    assert (
+        f"{ROOT}{os.sep}runtime"
+        not in world.run([python, "-c", "import runtime, tray; print(runtime.__file__)"]).expect(0).out
+    )
 
     daemon = [python, "-m", "runtime.daemon"]
     first = world.spawn(daemon)

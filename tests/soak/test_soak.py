@@ -7,6 +7,8 @@ import pytest
 from tests.soak import judge
 from tests.world import needs_linux, sql
 
+pytestmark = pytest.mark.by_chance
+
 
 def soak(world, kind, seed, operations, kills):
     namespace = ["unshare", "-rm"]

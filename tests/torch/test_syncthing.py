@@ -1,6 +1,6 @@
 import json
 import time
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 from tests.daemon.pcs import PC
 from tests.torch.syncthing import SyncedPair
@@ -8,7 +8,9 @@ from tests.world import until
 
 
 def has_claim_of(folder, run):
-    return any(json.loads(file.read_text())["run"] == run for file in folder.glob("claim-*.json"))
+    with suppress(FileNotFoundError):  # Syncthing removes a file before it puts the new one there
+        return any(json.loads(file.read_text())["run"] == run for file in folder.glob("claim-*.json"))
+    return False
 
 
 def test_take_overs_through_syncthing_with_pauses_leave_one_holder_and_no_conflict_copy(world):

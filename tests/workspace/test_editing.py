@@ -104,6 +104,7 @@ def test_endless_input_and_an_oversized_file_are_refused(world):
 
 
 @posix
+@pytest.mark.by_chance
 def test_kill_9_at_any_point_of_a_write_leaves_old_or_new_and_the_old_can_be_restored(world):
     """A child is killed before its first file or database operation, the next before its second, and so on."""
     script = """

@@ -196,3 +196,18 @@ def test_a_file_of_the_users_with_a_presence_files_name_is_not_overwritten(world
     notes = world.file(".kim_presence", "my notes")
     world.attempt("llm", "presence", "--partner=kim").refuses("not a presence file")
     assert notes.read_text() == "my notes"
+
+
+@pytest.mark.parametrize("state", ["requested", "unanswered"])
+@pytest.mark.parametrize("then", ["it asks too", "it leaves", "we leave"])
+def test_an_open_request_ends_with_a_crossing_one_or_with_either_side(world, state, then):
+    peer = world.file(".ollama_presence", "agent: ollama\nstatus: ACTIVE\n")
+    world.attempt("llm", *(["presence"] if state == "requested" else ["handshake", "--timeout=0"]), "--partner=claude")
+    assert world.steps("handshake")[-1][1] == state
+    if then == "it asks too":
+        world.file(".handshake_ollama", "from: ollama\nto: claude\n")
+    elif then == "it leaves":
+        peer.unlink()
+    world.bach(*(["--shutdown"] if then == "we leave" else ["llm", "check"]), "--partner=claude")
+    assert world.steps("handshake")[-1][1] == ("accepted" if then == "it asks too" else "none")
+    assert (world.project / ".handshake_claude").exists() == (then == "it asks too")
