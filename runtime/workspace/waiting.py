@@ -1,6 +1,6 @@
 """One request's way from `waiting` to `locked`, or back to `free`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import zip_longest
 
@@ -15,11 +15,13 @@ from runtime.workspace.queueing import Board, Way
 from statemachines.core import Facts
 from statemachines.lock import LOCK, RELEASE_GRACE_SECONDS, TICKET_SECONDS, Effect
 
-SHORTEST_POLL = 0.0003
-LONGEST_POLL = 0.01
+SHORTEST_POLL = 0.0002
+LONGEST_POLL = 0.004
 TURN_SECONDS = 0.0015
 """No turn is shorter, so a waiter need not look before those ahead can have had theirs."""
 INSPECT_SECONDS = 0.1
+STALL_SECONDS = 0.03
+"""A queue that has moved within this time is not held up by the dead."""
 VANISHED_LIMIT = 100
 
 
@@ -36,6 +38,10 @@ class _Look:
     @property
     def holders(self) -> list[str]:
         return sorted({holder.partner for holder in self.way.holders} | {rival.partner for rival in self.rivals})
+
+
+def _tokens(way: Way) -> set[str | None]:
+    return {claim.token for claim in (*way.holders, *way.ahead)}
 
 
 class Waiter:
@@ -62,8 +68,9 @@ class Waiter:
         self._vanished = 0
         self._settling = False
         self._blocked = False
-        self._inspected_at = self._changed_at = -INSPECT_SECONDS
-        self._refreshed_at = self._clock.monotonic()
+        self._version: int | None = None
+        self._inspected_at = -INSPECT_SECONDS
+        self._refreshed_at = self._changed_at = self._clock.monotonic()
         self._blockers: set[str | None] = set()
 
     def wait(self) -> list[Claim]:
@@ -94,9 +101,10 @@ class Waiter:
 
     def _look(self) -> _Look | None:
         """None means that things have moved, and another look is due at once."""
+        self._version = self._ledger.engine.database.version() if self._blocked else None
         look = _Look(self._board("waiting", "locked").way_of(self._claims))
         way = look.way
-        if self._inspect([*way.holders, *way.ahead, *way.silent], bool(way.cycle)):
+        if self._inspect(way):
             return None
         if way.holders or way.ahead:
             return look
@@ -125,11 +133,14 @@ class Waiter:
         facts = {**self._ledger.rival_facts(rival), "ticket": claim.ticket}
         return Effect.BREAK_RIVAL in self._ledger.fire(claim, "rival_found", facts)
 
-    def _inspect(self, claims: Sequence[Claim], urgent: bool) -> bool:
+    def _inspect(self, way: Way) -> bool:
         """Says whether one of the claims in the way has ended."""
         now = self._clock.monotonic()
-        if now - self._inspected_at < INSPECT_SECONDS and not urgent and self._waited() < self._timeout:
+        is_stalled = now - self._changed_at > STALL_SECONDS and _tokens(way) == self._blockers
+        is_due = now - self._inspected_at >= INSPECT_SECONDS and (is_stalled or way.silent)
+        if not (is_due or way.cycle or self._waited() >= self._timeout):
             return False
+        claims = [*way.holders, *way.ahead, *way.silent]
         self._inspected_at = now
         observations = [(claim, self._ledger.observe(claim, self._missing_since)) for claim in claims]
         self._settling = any(facts["missing_for"] is not None for _, facts in observations)
@@ -185,11 +196,21 @@ class Waiter:
             with self._ledger.engine.database:
                 self._check_ticket()
                 self._ledger.engine.beat(LOCK, *(claim.instance for claim in self._claims))
-        blockers = {claim.token for claim in (*look.way.holders, *look.way.ahead)} | {r.token for r in look.rivals}
+        blockers = _tokens(look.way) | {r.token for r in look.rivals}
         if blockers != self._blockers:
             self._blockers, self._changed_at = blockers, now
-        by_place = min(TICKET_SECONDS / 8, SHORTEST_POLL + TURN_SECONDS * len(look.way.ahead))
-        self._clock.sleep(max(by_place * jitter(), min(LONGEST_POLL, (now - self._changed_at) / 20 * jitter())))
+        if ahead := len(look.way.ahead):
+            self._clock.sleep(min(TICKET_SECONDS / 8, TURN_SECONDS * ahead) * jitter())
+        step = min(LONGEST_POLL, max(SHORTEST_POLL, (now - self._changed_at) / 20) * jitter())
+        if look.rivals or not (look.way.holders or ahead):
+            self._clock.sleep(step)
+            return
+        # What is in the way is in the database, and asking whether that has changed costs next to nothing.
+        end = now + min(STALL_SECONDS, self._timeout - self._waited())
+        while self._ledger.engine.database.version() == self._version:
+            self._clock.sleep(step)
+            if self._clock.monotonic() > end:
+                return
 
     def _deadlock(self, look: _Look) -> Deadlock:
         me, *others = look.way.cycle
