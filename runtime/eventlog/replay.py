@@ -94,7 +94,10 @@ class Replay:
                     raise _broken(event.id, "illegal", f"it comes after event {self.last}")
                 if not self.is_partial:
                     self.expect(event.id - 1)
-            self._apply(event)
+            try:
+                self._apply(event)
+            except (KeyError, TypeError, AttributeError):
+                raise _broken(event.id, "illegal", "its facts do not describe a lock") from None
             if witness:
                 witness(event)
             if not self.events % _PROGRESS_STEP:
@@ -167,9 +170,8 @@ def replay_file(path: str, until: Filter, progress: Progress = _unheard, witness
             replay.expect(file.last)
             if not replay.events:
                 raise BachError(f"{path} holds no events.", "Export the log again with: bach log --json > FILE")
-    except (BrokenLog, KeyError) as error:  # a forged lock may lack a fact
-        cause = getattr(error, "cause", f"Event {replay.last + 1} is altered: it lacks the fact {error}.")
-        raise BrokenLog(f"{path}, line {file.line}: {cause}", getattr(error, "remedy", "")) from None
+    except BrokenLog as error:
+        raise BrokenLog(f"{path}, line {file.line}: {error.cause}", error.remedy) from None
     return replay
 
 

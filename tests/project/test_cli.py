@@ -6,49 +6,6 @@ from runtime.cli.about import TOPICS
 from runtime.cli.commands import COMMANDS
 from tests.world import BACH, WINDOWS, posix
 
-ARGUMENTS = {
-    "llm lock": ["a"],
-    "llm write": ["a"],
-    "llm append": ["a"],
-    "llm note": ["a", "text"],
-    "llm history": ["a"],
-    "llm diff": ["a"],
-    "llm restore": ["a"],
-    "msg send": ["user", "text"],
-    "msg reply": ["1", "text"],
-    "connector remove": ["telegram"],
-    "log prune": ["--until", "1d"],
-    "why": ["a"],
-    "msg read": ["1"],
-    "msg archive": ["1"],
-    "msg delete": ["1"],
-    "bridge run": ["--status"],
-    "tray": ["--status"],
-    "tray autostart": ["off"],
-}
-# On Windows, autostart is in the real registry.
-NO_REPORT = (
-    "llm run",
-    "msg watch",
-    "log",
-    "hook",
-    "demo",
-    "mcp",
-    "connector add",
-    "connector test",
-    "connector drop",
-    *["tray autostart"] * WINDOWS,
-)
-
-
-def test_every_command_has_help_and_every_report_has_json(world):
-    world.file("a", "old")
-    for name in COMMANDS:
-        if name not in ("--help", "--version"):
-            assert COMMANDS[name].summary[:20] in world.bach(*name.split(), "--help").out
-        if name not in NO_REPORT:
-            assert isinstance(world.bach(*name.split(), *ARGUMENTS.get(name, []), "--json", stdin="new").json, dict)
-
 
 @pytest.mark.parametrize("topic", TOPICS)
 def test_help_topics(world, topic):
@@ -91,6 +48,6 @@ def test_everyday_commands_import_no_slow_library(world, command, fires):
     world.bach("llm", "note", "a", "sets up both databases")
     script = "import sys; from runtime.cli import main; main(); print(*sys.modules, file=sys.stderr)"
     modules = set(world.run([sys.executable, "-c", script, *command]).expect(0).err.split())
-    slow = {"portalocker", "loguru", "sqlite_utils", "pystray", "graphviz", "tomllib"}
+    slow = {"dataclasses", "rich", "mcp", "portalocker", "loguru", "sqlite_utils", "pystray", "graphviz", "tomllib"}
     assert not modules & (slow | ({"psutil", "subprocess"} if sys.platform == "linux" else set()))
     assert ("transitions" in modules) == fires

@@ -12,6 +12,7 @@ from runtime.section import Section
 from runtime.settings import Settings
 
 _PRESET_KEYS = ("program", "may_edit", "arguments")
+RESPONDER_KEYS = ("agent", "command", "cwd", "timeout_seconds", *_PRESET_KEYS)
 
 
 class ResponderOptions(Frozen):
@@ -41,8 +42,7 @@ def read_plan(settings: Settings) -> Plan:
 
 
 def read_responder(settings: Settings) -> ResponderOptions:
-    keys = ("agent", "command", "cwd", "timeout_seconds", *_PRESET_KEYS)
-    section = Section(settings.config, "responder", settings.sections["responder"], keys)
+    section = Section(settings.config, "responder", settings.sections["responder"], RESPONDER_KEYS)
     agent = (section.text("agent", f"(?i){'|'.join(PRESETS)}", f"one of {', '.join(PRESETS)}") or "").lower()
     command = _words(section, "command")
     if bool(agent) == bool(command):
