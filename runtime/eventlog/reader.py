@@ -1,5 +1,6 @@
 """Reads bach.db without changing it."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -73,6 +74,42 @@ class Reader:
         ):
             yield from map(Event._make, rows)
             after = rows[-1][0]
+
+    def newest_first(self, matching: Filter) -> Iterator[Event]:
+        """Reads no further back than the consumer asks, or than a whole page that is older than `since`."""
+        where, values = matching.where()
+        page = "FROM machine_events WHERE id > :top - :page AND id <= :top"
+        newest = self.last_id() if matching.until_id is None else min(self.last_id(), matching.until_id)
+        oldest = next(iter(self._rows("SELECT min(id) FROM machine_events")), (None,))[0]
+        for top in range(newest, oldest - 1, -PAGE) if oldest is not None else ():
+            values |= {"top": top, "page": PAGE}
+            rows = self._rows(f"SELECT * {page} AND {where} ORDER BY id DESC", values)
+            yield from map(Event._make, rows)
+            if values["since"] and not rows and self._rows(f"SELECT max(at) < :since {page}", values)[0][0]:
+                return
+
+    def trail(self, machine: str, instance: str | None) -> Iterator[Event]:
+        """One instance's events, newest first. Without a name, those of the instance that moved last."""
+        named = "" if instance is None else "AND instance = :instance"
+        query = f"SELECT max(event) FROM machine_states WHERE machine = :machine {named}"
+        (number,) = next(iter(self._rows(query, {"machine": machine, "instance": instance})), (None,))
+        while rows := self._rows("SELECT * FROM machine_events WHERE id = :id", {"id": number}):
+            yield (event := Event._make(rows[0]))
+            number = event.previous if isinstance(event.previous, int) and event.previous < event.id else None
+
+    def left_in(self, machine: str, states: Iterable[str], before: int) -> Iterator[tuple[str, str, Event | None]]:
+        """The instances that were in these states just before an id: name, state, and the event unless it is pruned."""
+        listed = "(SELECT value FROM json_each(:states))"
+        for instance, state, *event in self._rows(
+            f"""SELECT stood.instance, stood.state, machine_events.* FROM (
+                SELECT instance, state, event FROM machine_states
+                WHERE machine = :machine AND state IN {listed} AND event < :before
+                UNION ALL SELECT instance, source, previous FROM machine_events
+                WHERE id >= :before AND previous < :before AND machine = :machine AND source IN {listed}
+            ) AS stood LEFT JOIN machine_events ON id = event""",
+            {"machine": machine, "states": json.dumps(list(states)), "before": before},
+        ):
+            yield instance, state, None if event[0] is None else Event._make(event)
 
     def last_id(self) -> int:
         """The highest id ever given out, even if that event has been removed."""

@@ -1,0 +1,64 @@
+"""The path that one instance took through its machine, read from a log."""
+
+from collections.abc import Iterable, Mapping
+
+from runtime.eventlog.event import Event
+from runtime.eventlog.merging import events_in
+from runtime.eventlog.reader import Filter, reading
+from runtime.frozen import Frozen
+from runtime.text import printable
+from runtime.views.words import parts_of
+from statemachines.core import Edge, Machine
+
+
+class Route(Frozen):
+    instance: str
+    """Text from anyone."""
+    length: int
+    steps: Mapping[Edge, list[int]]
+    """The numbers, from 1, of the steps that took each edge. An edge that today's table lacks has no entry."""
+    end: str
+    is_whole: bool
+    """False if the log lacks the instance's first events."""
+
+
+def passed_guard(event: Event) -> str | None:
+    return next((name for name, result in parts_of(event)[1].items() if result), None)
+
+
+def route_in(machine: Machine, name: str | None, database: str) -> Route | None:
+    """Without a name, of the instance that moved last. A name may begin with its PC, as `bach log` prints it."""
+    names = [None] if name is None else [printable(name), printable(name).partition("/")[2]]
+    with reading(database) as reader:
+        routes = (_route(machine, reader.trail(machine.name, each), newest_first=True) for each in names)
+        return next(filter(None, routes), None)
+
+
+def route_in_export(machine: Machine, name: str | None, export: str) -> Route | None:
+    of_machine = Filter(machine=machine.name)
+    if name is None:
+        for event in events_in([export], of_machine):
+            name = event.instance
+    own = (
+        event for event in events_in([export], of_machine) if name in (event.instance, f"{event.pc}/{event.instance}")
+    )
+    return _route(machine, own, newest_first=False)
+
+
+def _route(machine: Machine, events: Iterable[Event], newest_first: bool) -> Route | None:
+    declared = {(edge.source, edge.trigger, edge.dest, edge.guard): edge for edge in machine.edges}
+    taken: list[Edge | None] = []
+    ends: list[Event] = []
+    for event in events:
+        taken.append(declared.get((event.source, event.trigger, event.dest, passed_guard(event))))
+        ends[1:] = [event]
+    if not ends:
+        return None
+    if newest_first:
+        taken.reverse()
+        ends.reverse()
+    steps: dict[Edge, list[int]] = {}
+    for number, edge in enumerate(taken, 1):
+        if edge:
+            steps.setdefault(edge, []).append(number)
+    return Route(ends[0].instance, len(taken), steps, ends[-1].dest, ends[0].previous is None)
