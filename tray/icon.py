@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 from tray.desktop import has_tray_host, open_file
 from tray.pictures import picture
+from tray.timeline import make_timeline
 from tray.view import View
 from tray.xorg import mend_xorg
 
@@ -60,6 +61,7 @@ class Icon:
         self._icon = pystray.Icon("bach", picture("waiting"), "bach")
         self._look = "waiting"
         self._ready = threading.Event()
+        self._timeline: threading.Thread | None = None
 
     def run(self) -> None:
         threading.Thread(target=self._follow, daemon=True).start()
@@ -138,15 +140,28 @@ class Icon:
             menu.SEPARATOR,
             item("Take the torch", click("torch_asked"), enabled="torch_asked" in view.triggers),
             item(toggle[0], click(toggle[1]), enabled=toggle[1] in view.triggers),
-            item("Open log", lambda: self._open(view.log)),
+            item("Open timeline", lambda: self._start_timeline(view.timeline)),
+            item("Open log", lambda: self._open("log", view.log)),
             item("Quit", click("stop_asked")),
         )
 
-    def _open(self, log: str) -> None:
+    def _open(self, what: str, path: str) -> None:
         try:
-            open_file(log)
+            open_file(path)
         except OSError:
-            self._notify("No program opens the log", f"It is {log}")
+            self._notify(f"No program opens the {what}", f"It is {path}")
+
+    def _start_timeline(self, path: str) -> None:
+        """A long log takes seconds, in which the menu goes on working and further clicks on this item do nothing."""
+        if not (self._timeline and self._timeline.is_alive()):
+            self._timeline = threading.Thread(target=self._open_timeline, args=(path,), daemon=True)
+            self._timeline.start()
+
+    def _open_timeline(self, path: str) -> None:
+        if failure := make_timeline(path):
+            self._notify("No timeline", failure)
+        else:
+            self._open("timeline", path)
 
 
 def _fail(error: Exception) -> NoReturn:

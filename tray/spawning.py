@@ -1,4 +1,4 @@
-"""Starts the tray's children, the daemon and the icon."""
+"""Starts the tray's children: the daemon, the icon, and the command that writes a timeline."""
 
 import os
 import subprocess

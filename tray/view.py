@@ -40,6 +40,8 @@ class View(Frozen):
     triggers: list[str]
     """The menu items that would do something now."""
     log: str
+    timeline: str
+    """Where Open timeline writes."""
 
 
 def view_of(engine: Engine, tray: Journal, daemon_run: str, cause: str, holder: Callable[[], str]) -> View:
@@ -63,4 +65,5 @@ def view_of(engine: Engine, tray: Journal, daemon_run: str, cause: str, holder: 
         locks=[one_line(lock) for lock in locks],
         triggers=triggers,
         log=logs[look == "failed" or not os.path.exists(logs[0])],  # a daemon that cannot start has logged nothing
+        timeline=engine.settings.data("timeline.html"),
     )

@@ -61,6 +61,7 @@ COMMANDS = {
     "log": Command(".events:log", "Show the event log, oldest first."),
     "log prune": Command(".events:prune", "Drop old events for good, and keep replay valid."),
     "replay": Command(".replaying:replay", "Rebuild all state from the events, and check them."),
+    "timeline": Command(".timeline:timeline", "Write one offline page to explore what happened."),
     "diagram": Command(".diagram:diagram", "Draw the state machines."),
     "--version": Command(".about:version", "Show the version."),
     "--help": Command(".about:help_on", "Show this list, or explain a topic."),

@@ -8,7 +8,7 @@ from tests.world import needs, until
 
 PROGRAMS = ("Xvfb", "trayer", "xdotool", "dbus-daemon", "dunst", "dunstctl")
 ITEM_HEIGHT = 25
-ITEMS_FROM_THE_BOTTOM = ["Quit", "Open log", "Pause", "Take the torch"]
+ITEMS_FROM_THE_BOTTOM = ["Quit", "Open log", "Open timeline", "Pause", "Take the torch"]
 
 
 class Desktop:
@@ -17,7 +17,7 @@ class Desktop:
             all(map(shutil.which, PROGRAMS)) and importlib.util.find_spec("gi"), f"{', '.join(PROGRAMS)} and PyGObject"
         )
         self.world = world
-        screen = world.spawn(["Xvfb", "-displayfd", "1", "-screen", "0", "720x300x24", "-nolisten", "tcp", "-noreset"])
+        screen = world.spawn(["Xvfb", "-displayfd", "1", "-screen", "0", "720x340x24", "-nolisten", "tcp", "-noreset"])
         self.env = {"DISPLAY": f":{screen.stdout.readline().strip()}", "NO_AT_BRIDGE": "1"}
         self.screen = screen
         bus = world.spawn(["dbus-daemon", "--session", "--nofork", "--print-address"], **self.env)

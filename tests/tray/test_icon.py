@@ -109,6 +109,15 @@ def test_every_menu_item_does_its_job_when_it_is_clicked(world, pc, backend):
         lambda: (world.root / "opened").exists() and (world.root / "opened").read_text().endswith("claude_bridge.log\n")
     )
 
+    timeline = world.home / "data" / "timeline.html"
+    timeline.write_text("mine")
+    desktop.click("Open timeline")
+    until(lambda: "is not a timeline" in desktop.notifications())
+    timeline.unlink()
+    desktop.click("Open timeline")
+    until(lambda: (world.root / "opened").read_text() == f"{timeline}\n")
+    assert "PC-A took the torch from PC-B" in timeline.read_text()
+
     icon = icon_of(tray)
     desktop.click("Quit")
     assert "WARNING" not in finish(tray).expect(0).out

@@ -1,0 +1,146 @@
+"""A window as the JSON that the page reads. `page/model.js` is the other end.
+
+Events are rows of numbers that point into tables, because most of their texts repeat.
+"""
+
+import os
+from collections.abc import Callable, Hashable, Iterable
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from runtime.clock import local_seconds
+from runtime.eventlog.event import Event
+from runtime.eventlog.reader import PAGE
+from runtime.frozen import fields_of
+from runtime.text import printable
+from runtime.views.route import passed_guard
+from runtime.views.sketch import grouped_edges
+from runtime.views.timeline.window import SPANS, Progress, Window, instance_key
+from runtime.views.words import grounds, sentence
+from statemachines.catalog import MACHINES
+from statemachines.core import Machine
+
+
+class _Table(dict[Hashable, int]):
+    """Numbers whatever is looked up in it."""
+
+    def __missing__(self, key: Hashable) -> int:
+        number = self[key] = len(self)
+        return number
+
+
+def story(window: Window, progress: Progress) -> dict[str, Any]:
+    folder = _common_folder(event.path for event in (*window.earlier, *window.events) if event.machine == "lock")
+
+    @cache
+    def shown(path: str) -> str:
+        return str(path).removeprefix(folder) or path
+
+    texts, edges = _Table(), _Table()
+    numbers: dict[tuple[str, str, str], int] = {}
+    instances: list[dict[str, Any]] = []
+
+    def instance_of(event: Event, state: str, since: float | None) -> int:
+        number = numbers.setdefault(instance_key(event, window.is_merged), len(numbers))
+        if number == len(instances):
+            instances.append({**_instance(event, window, shown), "state": _text(state), "since": since})
+        elif instances[number]["lane"] is None:
+            instances[number] |= _instance(event, window, shown)
+        return number
+
+    for event in window.earlier:
+        instance_of(event, event.dest, _milliseconds(event.at))
+    guards: dict[str, str | None] = {}
+    rows = []
+    for done, event in enumerate(window.events):
+        if not done % PAGE:
+            progress(done, len(window.events))
+        if event.guards not in guards:
+            guards[event.guards] = passed_guard(event)
+        edge = edges[event.machine, event.source, event.trigger, event.dest, guards[event.guards]]
+        # Without guards the grounds are the edge alone, which the page has.
+        asked = "" if event.guards == "{}" else grounds(event)
+        words = (sentence(event, shown), asked, event.facts, event.actor or "", event.pc)
+        instance = instance_of(event, event.source, None)
+        rows.append([event.id, _milliseconds(event.at), instance, edge, *map(texts.__getitem__, words)])
+    present = {instance["machine"] for instance in instances}
+    return {
+        "events": rows,
+        "texts": list(map(_text, texts)),
+        "edges": [[part and _text(part) for part in edge] for edge in edges if isinstance(edge, tuple)],
+        "instances": instances,
+        "machines": [_machine(machine) for name, machine in MACHINES.items() if name in present],
+        "spans": SPANS,
+        "folder": _text(folder),
+        "filters": _filters(window),
+        "omissions": omissions(window),
+    }
+
+
+def omissions(window: Window) -> list[str]:
+    if window.is_cut:
+        return [
+            f"Only the newest {len(window.events):,} events are shown; older ones were left out. "
+            f"To see them, add --until {window.events[0].at if window.is_merged else window.events[0].id}."
+        ]
+    return ["Older events have been pruned from this log."] * window.is_pruned
+
+
+def _text(value: object) -> str:
+    """A damaged column may hold anything."""
+    return printable(str(value))
+
+
+def _milliseconds(at: str) -> float | None:
+    try:
+        return round(datetime.fromisoformat(at).timestamp() * 1000, 3)
+    except (ValueError, TypeError, OverflowError, OSError):
+        return None
+
+
+def _common_folder(paths: Iterable[str | None]) -> str:
+    """With its last separator, which may be another system's."""
+    start = os.path.commonprefix([str(path) for path in set(paths) if path])  # noqa: RUF071
+    folder = start[: max(start.rfind("/"), start.rfind("\\")) + 1]
+    return folder if len(folder) > 1 else ""
+
+
+def _instance(event: Event, window: Window, shown: Callable[[str], str]) -> dict[str, Any]:
+    of_partner = bool(event.partner) and event.machine != "delivery"
+    lane = (f"{event.partner} on {event.pc}" if window.is_merged else event.partner) if of_partner else event.pc
+    return {
+        "machine": _text(event.machine),
+        "name": _text(event.instance),
+        "lane": _text(lane) if lane else None,
+        "ofPartner": of_partner,
+        "path": _text(shown(event.path)) if event.path else "",
+        # Of another's instance, --partner lets only some events pass, and spans between those would mislead.
+        "hasSpans": window.matching.partner in (None, event.partner),
+    }
+
+
+def _machine(machine: Machine) -> dict[str, Any]:
+    """The page has less room than a diagram, so an edge into a final state also hides behind a grouped one beside it."""
+    grouped = grouped_edges(machine)
+    endings = {(edge.source, edge.dest) for edge in grouped if machine.states[edge.dest].final}
+    return {
+        "name": machine.name,
+        "states": [{"name": s.name, "meaning": s.meaning, "final": s.final} for s in machine.states.values()],
+        "edges": [
+            {
+                **{part: getattr(edge, part) for part in ("source", "trigger", "dest", "guard")},
+                "effects": edge.then,
+                "grouped": edge in grouped or (edge.source, edge.dest) in endings,
+            }
+            for edge in machine.edges
+        ],
+    }
+
+
+def _filters(window: Window) -> str:
+    return ", ".join(
+        _text(f"{name.replace('_id', ' event')} {local_seconds(value) if name in ('since', 'until') else value}")
+        for name, value in fields_of(window.matching).items()
+        if value is not None
+    )

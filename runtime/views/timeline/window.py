@@ -1,0 +1,95 @@
+"""The stretch of a log that a timeline shows, and what was already under way when it began."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from runtime.clock import utc_text
+from runtime.eventlog.event import Event
+from runtime.eventlog.export import ExportFile
+from runtime.eventlog.merging import merged
+from runtime.eventlog.reader import PAGE, Filter, Reader, reading
+from runtime.frozen import Frozen
+
+Progress = Callable[[int, int], None]
+
+LIMIT = 50_000
+SPANS = {
+    "lock": {"waiting": "waiting", "locked": "held", "lost": "lost"},
+    "daemon": {"torch_held": "torch", "unsure": "unsure", "standby": "standby"},
+    "partner": {"online": "online"},
+}
+"""The states that are drawn as a stretch of time, and what the page calls them."""
+
+
+class Window(Frozen):
+    events: list[Event]
+    earlier: list[Event]
+    """For each span that was open at the first event, its instance's last event before that."""
+    matching: Filter
+    is_cut: bool
+    """Older events match too."""
+    is_pruned: bool
+    is_merged: bool
+    """From several logs, in which one name may mean different instances."""
+
+
+def instance_key(event: Event, is_merged: bool) -> tuple[str, str, str]:
+    return event.machine, event.instance, event.pc if is_merged else ""
+
+
+def window_of_database(database: str, matching: Filter, limit: int = LIMIT) -> Window:
+    with reading(database) as reader:
+        newest = list(islice(reader.newest_first(matching), limit + 1))
+        events = newest[:limit][::-1]
+        timeless = matching._replace(since=None)
+        earlier = list(filter(timeless.passes, _under_way(reader, events[0].id))) if events else []
+        return Window(events, earlier, matching, len(newest) > limit, bool(reader.pruned_through()), False)
+
+
+def _under_way(reader: Reader, before: int) -> Iterator[Event]:
+    for machine, states in SPANS.items():
+        for instance, state, event in reader.left_in(machine, states, before):
+            yield event or _stand_in(reader, machine, instance, state)
+
+
+def _stand_in(reader: Reader, machine: str, instance: str, state: str) -> Event:
+    """For a pruned event. The checkpoint knows whom it was about, but neither when nor on which PC."""
+    try:
+        ((*_, context),) = reader.checkpoint((machine, instance))
+        partner, path = map(json.loads(context).get, ("partner", "path"))
+    except (ValueError, TypeError, AttributeError):
+        partner = path = None
+    about = instance if machine == "partner" else partner
+    return Event(0, "", machine, instance, "", state, state, "{}", "{}", None, "", "", about, path, None, "", "")
+
+
+def window_of_exports(files: Sequence[str], matching: Filter, progress: Progress, limit: int = LIMIT) -> Window:
+    exports = [ExportFile(file) for file in files]
+    events: deque[Event] = deque()
+    earlier: dict[tuple[str, str, str], Event] = {}
+    since = "" if matching.since is None else utc_text(matching.since)
+    is_cut, is_merged = False, len(files) > 1
+
+    def leave_out(event: Event) -> None:
+        if event.dest in SPANS.get(event.machine, ()):
+            earlier[instance_key(event, is_merged)] = event
+        else:
+            earlier.pop(instance_key(event, is_merged), None)
+
+    timeless = matching._replace(since=None)
+    for number, event in enumerate(merged(exports)):
+        if not number % PAGE:
+            progress(sum(export.read for export in exports), sum(export.size for export in exports))
+        if not timeless.passes(event):
+            continue
+        if event.at >= since:
+            events.append(event)
+        elif not events:
+            leave_out(event)
+        if len(events) > limit:
+            leave_out(events.popleft())
+            is_cut = True
+    is_pruned = any(export.pruned for export in exports)
+    return Window(list(events), list(earlier.values()) if events else [], matching, is_cut, is_pruned, is_merged)

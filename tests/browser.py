@@ -1,0 +1,90 @@
+"""Headless Chromium under its own driver, both found on the PATH. It downloads nothing and can resolve no name."""
+
+import json
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from tests.world import needs_linux
+
+ZONE = "Asia/Tokyo"
+FLAGS = (
+    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-dev-shm-usage"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
+)
+one_browser = pytest.mark.xdist_group("browser")
+
+
+class Browser:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, path, size=(1440, 900), scheme="light", fragment=""):
+        self.driver.get("about:blank")
+        for kind in ("browser", "performance"):
+            self.driver.get_log(kind)
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
+        self.driver.get(path.as_uri() + fragment)
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def texts(self, selector):
+        return self.run("return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", selector)
+
+    def text(self, selector):
+        (text,) = self.texts(selector)
+        return text
+
+    def press(self, *keys):
+        self.driver.switch_to.active_element.send_keys(*keys)
+
+    def mouse(self, kind, x, y, **more):
+        event = {"type": f"mouse{kind}", "x": x, "y": y, "button": "left", "clickCount": 1}
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event | more)
+
+    def drag(self, start, end):
+        """A click, if both points are the same."""
+        self.mouse("Pressed", *start)
+        self.mouse("Moved", *end, buttons=1)
+        self.mouse("Released", *end)
+
+    def complaints(self):
+        return [entry["message"] for entry in self.driver.get_log("browser")]
+
+    def requests(self):
+        messages = (json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance"))
+        sent = (message for message in messages if message["method"] == "Network.requestWillBeSent")
+        return [url for message in sent if not (url := message["params"]["request"]["url"]).startswith("data:")]
+
+
+@contextmanager
+def chromium(folder):
+    program, driver_program = shutil.which("chromium"), shutil.which("chromedriver")
+    needs_linux(program and driver_program, "chromium and chromedriver")
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    for flag in (*FLAGS, f"--user-data-dir={folder / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0)):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    # Its temp folder holds a socket, whose path must be short.
+    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "TZ": ZONE}
+    with webdriver.Chrome(options, webdriver.ChromeService(driver_program, env=environment)) as driver:
+        yield Browser(driver)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("browser")) as browser:
+        yield browser
