@@ -7,14 +7,14 @@ from runtime.views.route import Route
 from runtime.views.sketch import Label, sketch, summary
 from statemachines.core import Machine
 
-CAPTION_LIMIT = 100
+CAPTION_LIMIT = 130
 _GROUP_WIDTH = 26
 _LABEL_WIDTH = 30
-_PATH, _VISITED, _QUIET = "#0b5cd5", "#dbe9ff", "#666666"
+_PATH, _VISITED, _QUIET = "#0b5cd5", "#dbe9ff", "#555555"
 
 
 def _caption(route: Route) -> str:
-    name = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in route.instance)
+    name = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in route.name)
     return name if len(name) <= CAPTION_LIMIT else f"{name[: CAPTION_LIMIT // 3]}...{name[-CAPTION_LIMIT // 2 :]}"
 
 
@@ -28,7 +28,7 @@ def _effect_lines(label: Label) -> list[str]:
 
 def _mermaid_label(label: Label) -> str:
     cause = f"<b>({label.steps}) {label.cause}</b>" if label.steps else label.cause
-    return f"{cause}<br>/ {label.effects}" if label.effects else cause
+    return f"{cause}<br><i>/ {label.effects}</i>" if label.effects else cause
 
 
 def mermaid(machine: Machine, route: Route | None = None) -> str:
@@ -79,9 +79,9 @@ def _dot_state(name: str, final: bool, visited: bool, reached: bool) -> str:
 def dot(machine: Machine, route: Route | None = None) -> str:
     drawn, newline = sketch(machine, route), r"\n"
     lines = [
-        'graph [fontname="Helvetica", nodesep=0.3, ranksep=0.4]',
+        'graph [fontname="Helvetica", nodesep=0.45, ranksep=0.85]',
         'node [shape=box, style="rounded,filled", fillcolor="#f2f2f2", fontname="Helvetica"]',
-        'edge [fontname="Helvetica", fontsize=10, color="#888888"]',
+        'edge [fontname="Helvetica", fontsize=11, color="#a0a0a0"]',
         '"*" [shape=point, width=0.15, fillcolor=black]',
         *(
             _dot_state(name, state.final, name in drawn.visited, route is not None and name == route.end)

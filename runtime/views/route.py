@@ -1,19 +1,19 @@
 """The path that one instance took through its machine, read from a log."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from runtime.eventlog.event import Event
 from runtime.eventlog.merging import events_in
 from runtime.eventlog.reader import Filter, reading
 from runtime.frozen import Frozen
-from runtime.text import printable
 from runtime.views.words import parts_of
 from statemachines.core import Edge, Machine
 
 
 class Route(Frozen):
-    instance: str
-    """Text from anyone."""
+    name: str
+    """The instance and its PC: text from anyone."""
     length: int
     steps: Mapping[Edge, list[int]]
     """The numbers, from 1, of the steps that took each edge. An edge that today's table lacks has no entry."""
@@ -28,10 +28,11 @@ def passed_guard(event: Event) -> str | None:
 
 def route_in(machine: Machine, name: str | None, database: str) -> Route | None:
     """Without a name, of the instance that moved last. A name may begin with its PC, as `bach log` prints it."""
-    names = [None] if name is None else [printable(name), printable(name).partition("/")[2]]
-    with reading(database) as reader:
+    names = [None] if name is None else [name, name.partition("/")[2]]
+    with reading(database) as reader, suppress(UnicodeEncodeError):  # undecodable bytes name nothing in SQLite
         routes = (_route(machine, reader.trail(machine.name, each), newest_first=True) for each in names)
         return next(filter(None, routes), None)
+    return None
 
 
 def route_in_export(machine: Machine, name: str | None, export: str) -> Route | None:
@@ -61,4 +62,4 @@ def _route(machine: Machine, events: Iterable[Event], newest_first: bool) -> Rou
     for number, edge in enumerate(taken, 1):
         if edge:
             steps.setdefault(edge, []).append(number)
-    return Route(ends[0].instance, len(taken), steps, ends[-1].dest, ends[0].previous is None)
+    return Route(f"{ends[0].instance} on {ends[0].pc}", len(taken), steps, ends[-1].dest, ends[0].previous is None)

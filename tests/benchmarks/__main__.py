@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks import bridge, debugging, growth, hooks, idle, locks, takeover
+from tests.benchmarks import bridge, hooks, idle, locks, takeover, timeline
 from tests.world import World
 
 BENCHMARKS = {
@@ -21,6 +22,7 @@ BENCHMARKS = {
     "takeover": takeover.takeover,
     "echo": bridge.echo,
     "memory": bridge.memory,
+    "timeline": timeline.timeline,
 }
 
 for name in sys.argv[1:] or BENCHMARKS:

@@ -48,5 +48,7 @@ def test_the_installed_wheel_does_the_main_job_outside_the_checkout(installed, w
     assert "complete" in world.run([bach, "replay"]).expect(0).out
     assert "torch_lost -> exit2" in world.run([bach, "log", "--machine=daemon"]).expect(0).out
     world.run([bach, "diagram", "--check", "-o", ROOT / "diagrams"]).expect(0)
+    world.run([bach, "timeline"]).expect(0)
+    assert "function paintLanes" in (world.project / "timeline.html").read_text("utf-8")
     assert "protocol V3" in world.run([bach, "--help", "multi_llm"]).expect(0).out
     assert world.run([bach, "--version"]).expect(0).out.startswith("bach 0.")

@@ -21,6 +21,8 @@ from runtime.views.words import grounds, sentence
 from statemachines.catalog import MACHINES
 from statemachines.core import Machine
 
+_FEW_STATES = 6
+
 
 class _Table(dict[Hashable, int]):
     """Numbers whatever is looked up in it."""
@@ -35,7 +37,7 @@ def story(window: Window, progress: Progress) -> dict[str, Any]:
 
     @cache
     def shown(path: str) -> str:
-        return str(path).removeprefix(folder) or path
+        return str(path).removeprefix(folder) or str(path)
 
     texts, edges = _Table(), _Table()
     numbers: dict[tuple[str, str, str], int] = {}
@@ -70,7 +72,7 @@ def story(window: Window, progress: Progress) -> dict[str, Any]:
         "texts": list(map(_text, texts)),
         "edges": [[part and _text(part) for part in edge] for edge in edges if isinstance(edge, tuple)],
         "instances": instances,
-        "machines": [_machine(machine) for name, machine in MACHINES.items() if name in present],
+        "machines": [machine_story(machine) for name, machine in MACHINES.items() if name in present],
         "spans": SPANS,
         "folder": _text(folder),
         "filters": _filters(window),
@@ -102,7 +104,7 @@ def _milliseconds(at: str) -> float | None:
 def _common_folder(paths: Iterable[str | None]) -> str:
     """With its last separator, which may be another system's."""
     start = os.path.commonprefix([str(path) for path in set(paths) if path])  # noqa: RUF071
-    folder = start[: max(start.rfind("/"), start.rfind("\\")) + 1]
+    folder = start[: start.rfind("/" if start.startswith("/") else "\\") + 1]
     return folder if len(folder) > 1 else ""
 
 
@@ -120,9 +122,9 @@ def _instance(event: Event, window: Window, shown: Callable[[str], str]) -> dict
     }
 
 
-def _machine(machine: Machine) -> dict[str, Any]:
-    """The page has less room than a diagram, so an edge into a final state also hides behind a grouped one beside it."""
-    grouped = grouped_edges(machine)
+def machine_story(machine: Machine) -> dict[str, Any]:
+    """The page has little room, so an edge into a final state also hides behind a grouped one beside it."""
+    grouped = grouped_edges(machine) if len(machine.states) > _FEW_STATES else {}
     endings = {(edge.source, edge.dest) for edge in grouped if machine.states[edge.dest].final}
     return {
         "name": machine.name,

@@ -12,7 +12,7 @@ function arrowOf(points, edgesAlong) {
     { class: edgesAlong.every((edge) => edge.grouped) ? "arrow grouped" : "arrow" },
     element("svg:title", {}, edgesAlong.map(edgeText).join("\n")),
     element("svg:path", { d: `M${line.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}` }),
-    element("svg:polygon", { points: "0,0 -9,4 -9,-4", transform: `translate(${tip.x} ${tip.y}) rotate(${angle})` }),
+    element("svg:polygon", { points: "0,0 -8,3.5 -8,-3.5", transform: `translate(${tip.x} ${tip.y}) rotate(${angle})` }),
   );
 }
 
@@ -40,7 +40,7 @@ function drawingOf(machine) {
     const along = between(edge.source, edge.dest);
     const arrow = arrowOf(points, along);
     for (const each of along) arrows.set(each, arrow);
-    extent.push(...points.map(({ x, y }) => ({ x, y, isLine: true })));
+    if (!along.every((each) => each.grouped)) extent.push(...points.map(({ x, y }) => ({ x, y, isLine: true })));
   }
   for (const state of machine.states) {
     const entries = machine.edges.filter((edge) => edge.dest === state.name);

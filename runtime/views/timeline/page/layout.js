@@ -2,8 +2,9 @@
 // The search is seeded: a machine looks the same in every timeline.
 
 const BOX = { width: 88, height: 26 };
-const CELL = { width: 112, height: 66 };
+const CELL = { width: 116, height: 64 };
 const COLUMNS = 4;
+const FEW_STATES = 6;
 const SEARCHED_STATES = 30;
 
 const turn = (a, b, c) => Math.sign((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x));
@@ -17,11 +18,12 @@ function isInTheWay(cell, a, b) {
 
 /** Short arrows that point down, cross no other and pass no state are cheap. The first state belongs at the top. */
 function untidiness(cells, links, finals) {
+  const isLarge = cells.length > FEW_STATES;
   let cost = cells[0].y * 20;
-  cells.forEach((cell, state) => (cost += cell.y * (finals[state] ? -0.4 : 0.2)));
+  cells.forEach((cell, state) => (cost += cell.y * (finals[state] ? -0.2 : 0.2) + (isLarge && state && !cell.y ? 5 : 0)));
   links.forEach(([from, to], number) => {
     const [a, b] = [cells[from], cells[to]];
-    cost += (a.x - b.x) ** 2 * 0.8 + (a.y - b.y) ** 2 * 0.6 + (from < to && b.y <= a.y ? 0.6 + a.y - b.y : 0);
+    cost += (a.x - b.x) ** 2 * 0.5 + (a.y - b.y) ** 2 * 0.4 + (from < to && b.y <= a.y ? 0.6 + a.y - b.y : 0);
     for (const cell of cells) if (isInTheWay(cell, a, b)) cost += 6;
     for (let n = 0; n < number; n += 1) if (cross(a, b, cells[links[n][0]], cells[links[n][1]])) cost += 4;
   });
@@ -31,8 +33,8 @@ function untidiness(cells, links, finals) {
 /** Simulated annealing over swaps of two cells. The first cells are the states', and the others are empty. */
 function cellsFor(links, finals) {
   const count = finals.length;
-  const columns = count > 6 ? COLUMNS : 2;
-  const size = columns * (Math.ceil(count / columns) + (count > 6 ? 2 : 1));
+  const columns = count > FEW_STATES ? COLUMNS : 2;
+  const size = columns * (Math.ceil(count / columns) + (count > FEW_STATES ? 3 : 1));
   const cells = Array.from({ length: size }, (_, n) => ({ x: n % columns, y: Math.floor(n / columns) }));
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -63,7 +65,7 @@ function placesOf({ states, edges }) {
   }
   const cells = cellsFor([...links.values()], states.map((state) => state.final));
   const rank = (cell, axis) => new Set(cells.map((each) => each[axis]).filter((value) => value < cell[axis])).size;
-  const spread = states.length > 6 ? 1 : 1.5;
+  const spread = states.length > FEW_STATES ? 1 : 1.5;
   const place = (cell) => ({ x: rank(cell, "x") * CELL.width * spread, y: rank(cell, "y") * CELL.height * spread });
   return new Map(states.map(({ name }, n) => [name, place(cells[n])]));
 }
@@ -78,8 +80,7 @@ function sampled(pointAt) {
 /** The points of an arrow from box to box: the flattest curve that touches the fewest others. */
 function curveBetween(a, b, others, hasTwin) {
   if (a === b) {
-    const corner = { x: a.x + BOX.width / 2 - 4, y: a.y - BOX.height / 2 - 2 };
-    const loop = (t) => ({ x: corner.x + 10 * Math.cos(2.2 + 6.28 * t), y: corner.y + 10 * Math.sin(2.2 + 6.28 * t) });
+    const loop = (t) => ({ x: a.x + 26 - 7 * Math.sin(2 * Math.PI * t), y: a.y - 18 + 10 * Math.cos(2 * Math.PI * t) });
     return sampled(loop).filter((point) => !isInside(point, a, 1));
   }
   const length = Math.hypot(b.x - a.x, b.y - a.y);
