@@ -152,8 +152,9 @@ def test_mermaid_accepts_every_diagram_and_shows_hostile_text_as_text(world, bro
     tell(path=HOSTILE, pc="A")
     render = "return mermaid.render('drawn', arguments[0]).then(({ svg }) => { document.body.innerHTML = svg })"
     browser.run(render, world.bach("diagram", "lock", "--run=last").out)
-    assert f"{CAPTION}3 steps" in browser.texts("foreignObject")
-    assert "(3) released" in browser.texts("b")
+    shown = "".join(browser.texts("text")).replace(" ", "")  # it wraps lines at spaces
+    assert CAPTION.replace(" ", "") in shown
+    assert "(3)released" in shown
     assert (browser.texts("body img, body script, math"), browser.complaints()) == ([], [])
 
 

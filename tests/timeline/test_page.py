@@ -189,7 +189,7 @@ def test_it_follows_the_systems_theme_and_fits_a_narrow_window(browser, show):
 
 
 def test_hostile_text_stays_text(browser, show):
-    tell(path=HOSTILE, task=HOSTILE, pc="<b>PC-A")
+    tell(path=f"/{HOSTILE}", task=HOSTILE, pc="<b>PC-A")
     show(fragment="#5")
     assert browser.text("#sentence") == f'claude began "{HOSTILE[:-2]}\\u202e\\n"'
     assert browser.texts("#facts dd") == [f"{HOSTILE[:-2]}\\u202e\\u000a"]
