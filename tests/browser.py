@@ -18,6 +18,13 @@ FLAGS = (
 one_browser = pytest.mark.xdist_group("browser")
 
 
+class Keys:
+    """WebDriver's codes. With them here, the tests are collected where Selenium is not installed."""
+
+    ENTER, SHIFT, ESCAPE = "\ue007\ue008\ue00c"
+    END, HOME, LEFT, UP, RIGHT, DOWN = "\ue010\ue011\ue012\ue013\ue014\ue015"
+
+
 class Browser:
     def __init__(self, driver):
         self.driver = driver

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from selenium.webdriver import Keys
 
 from runtime.clock import utc_text
 from runtime.eventlog.reader import Filter
@@ -11,7 +10,7 @@ from runtime.views.timeline.story import machine_story
 from runtime.views.timeline.window import window_of_database
 from runtime.views.timeline.writing import write_page, write_timeline
 from statemachines.catalog import MACHINES
-from tests.browser import one_browser
+from tests.browser import Keys, one_browser
 from tests.daemon.pcs import PC
 from tests.timeline.night import HOSTILE, START, export, tell
 from tests.world import finish

@@ -26,7 +26,9 @@ function onKey(press) {
   if (press.metaKey || press.ctrlKey !== press.altKey) return; // both at once are AltGr, which types [ and ]
   const key = press.shiftKey && press.key.startsWith("Arrow") ? `Shift ${press.key}` : press.key;
   const isField = press.target.matches("input, select");
-  const action = ACTIONS.find(({ keys, within }) => keys.includes(key) && (within ? within === press.target : !isField));
+  const action = ACTIONS.find(
+    ({ keys, within }) => keys.includes(key) && (within ? within === press.target : !isField),
+  );
   if (!action) return;
   press.preventDefault();
   action.run();
@@ -48,7 +50,9 @@ function wireControls() {
   for (const { button, run } of ACTIONS) if (button) byId(button).addEventListener("click", () => run());
   for (const name of machines.keys()) byId("machine").append(element("option", { value: name }, name));
   for (const id of ["search", "machine"]) {
-    byId(id).addEventListener(id === "search" ? "input" : "change", () => filter(byId("search").value, byId("machine").value));
+    byId(id).addEventListener(id === "search" ? "input" : "change", () =>
+      filter(byId("search").value, byId("machine").value),
+    );
   }
   document.addEventListener("keydown", onKey);
   addEventListener("resize", redraw);
@@ -77,7 +81,7 @@ function showSummary() {
 showSummary();
 wireTheme();
 if (events.length) {
-  for (const wire of [wireLanes, wireOverview, wireList, wireControls]) wire();
+  for (const wire of [wireLanes, wirePointer, wireOverview, wireList, wireControls]) wire();
   painters.push(paintInspector);
   select(linkedEvent() ?? events.at(-1));
 }

@@ -12,7 +12,10 @@ function arrowOf(points, edgesAlong) {
     { class: edgesAlong.every((edge) => edge.grouped) ? "arrow grouped" : "arrow" },
     element("svg:title", {}, edgesAlong.map(edgeText).join("\n")),
     element("svg:path", { d: `M${line.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}` }),
-    element("svg:polygon", { points: "0,0 -8,3.5 -8,-3.5", transform: `translate(${tip.x} ${tip.y}) rotate(${angle})` }),
+    element("svg:polygon", {
+      points: "0,0 -8,3.5 -8,-3.5",
+      transform: `translate(${tip.x} ${tip.y}) rotate(${angle})`,
+    }),
   );
 }
 
@@ -49,7 +52,10 @@ function drawingOf(machine) {
     const hint = hidden > 0 && `from ${counted(hidden, drawn.size ? "more state" : "state")}`;
     boxes.set(state.name, boxOf(state, places.get(state.name), hint));
   }
-  const [[left, width], [top, height]] = [["x", BOX.width / 2 + 10], ["y", BOX.height / 2 + 16]].map(([axis, room]) => {
+  const [[left, width], [top, height]] = [
+    ["x", BOX.width / 2 + 10],
+    ["y", BOX.height / 2 + 16],
+  ].map(([axis, room]) => {
     const reach = (sign) => extent.reduce((most, at) => Math.max(most, sign * at[axis] + (at.isLine ? 6 : room)), 0);
     return [-reach(-1), reach(-1) + reach(1)];
   });
@@ -79,6 +85,8 @@ function showDiagram({ edge, instance, place }) {
   byId("diagram-title").replaceChildren(`The ${machine.name} machine `, element("span", { class: "quiet" }, subject));
   byId("edge").textContent = `${edge.source} → ${edge.dest} on ${edgeText(edge)}`;
   byId("meaning").textContent = `${edge.dest}: ${machine.states.find((state) => state.name === edge.dest).meaning}`;
-  const ways = machine.edges.filter((way) => way.source === edge.dest).map((way) => `→ ${way.dest} on ${edgeText(way)}`);
+  const ways = machine.edges
+    .filter((way) => way.source === edge.dest)
+    .map((way) => `→ ${way.dest} on ${edgeText(way)}`);
   byId("ways").replaceChildren(...(ways.length ? ways : ["None."]).map((way) => element("li", {}, way)));
 }

@@ -33,9 +33,13 @@ function showEvent(event) {
     ["instance", instance.name],
     ["by", [event.actor, event.pc].filter(Boolean).join(" on ")],
   ];
-  for (const [id, neighbour] of [["previous", instance.events[place - 1]], ["next", instance.events[place + 1]]]) {
+  for (const [id, neighbour] of [
+    ["previous", instance.events[place - 1]],
+    ["next", instance.events[place + 1]],
+  ]) {
     byId(id).ariaDisabled = !neighbour; // not `disabled`, which would take the keyboard's focus away
-    const gap = neighbour && `${duration(Math.abs(neighbour.time - event.time))} ${id === "next" ? "later" : "earlier"}`;
+    const gap =
+      neighbour && `${duration(Math.abs(neighbour.time - event.time))} ${id === "next" ? "later" : "earlier"}`;
     if (neighbour) about.push([id, `${neighbour.sentence} (${gap})`]);
   }
   define("about", about);
@@ -49,12 +53,16 @@ function showMoment({ index, time }) {
     open.filter((span) => span.kind === kind).map((span) => ({ ...span, doing })),
   );
   const items = lines.slice(0, MOMENT_LIMIT).map(({ kind, doing, instance, start, opener }) => {
-    const age = start === -Infinity ? "since before the first event" : `for ${opener ? "" : "at least "}${duration(time - start)}`;
+    const age =
+      start === -Infinity
+        ? "since before the first event"
+        : `for ${opener ? "" : "at least "}${duration(time - start)}`;
     const text = [instance.lane.name, doing, instance.path].filter(Boolean).join(" ");
     return element("li", { class: kind }, text, element("span", { class: "quiet" }, ` ${age}`));
   });
   if (lines.length > MOMENT_LIMIT) items.push(element("li", {}, `and ${lines.length - MOMENT_LIMIT} more`));
-  if (!lines.length) items.push(element("li", {}, `Nothing is held or waited for${story.filters ? " in these events" : ""}.`));
+  if (!lines.length)
+    items.push(element("li", {}, `Nothing is held or waited for${story.filters ? " in these events" : ""}.`));
   const online = open.filter((span) => span.kind === "online").map((span) => span.instance.lane.name);
   if (online.length) items.push(element("li", { class: "online" }, `Online: ${online.join(", ")}`));
   byId("moment").replaceChildren(...items);

@@ -1,7 +1,9 @@
 // The lanes. One canvas shows the part that is scrolled into view, so its cost does not grow with their number.
 
 const [AXIS, ROW, MARKS] = [22, 20, 16];
-const TICKS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5, 108e5, 216e5];
+const TICKS = [
+  1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5, 108e5, 216e5,
+];
 const DAY = 864e5;
 const FONT = "12px system-ui, sans-serif";
 const laneBox = byId("lanes");
@@ -91,7 +93,13 @@ function paintMarks({ pen, use }, lane) {
       if (x === last) continue;
       last = x;
       if (!alarming) pen.rect(x - 1, y - 4, 2, 8);
-      else [[0, -6], [5, 0], [0, 6], [-5, 0]].forEach(([dx, dy], n) => pen[n ? "lineTo" : "moveTo"](x + dx, y + dy));
+      else
+        [
+          [0, -6],
+          [5, 0],
+          [0, 6],
+          [-5, 0],
+        ].forEach(([dx, dy], n) => pen[n ? "lineTo" : "moveTo"](x + dx, y + dy));
     }
     pen.fill();
   }
@@ -146,58 +154,7 @@ function paintLanes() {
   }
 }
 
-/** The event that began the span under the pointer, or else the lane's nearest one. */
-function eventAt({ offsetX: x, offsetY }) {
-  const y = offsetY + laneBox.scrollTop;
-  const lane = offsetY > AXIS && lanes.find(({ top, height }) => y >= top && y < top + height);
-  if (!lane || x < plot.left) return null;
-  const span = lane.spans.findLast(
-    (each) => !each.isDimmed && y >= rowTop(each) && y < rowTop(each) + ROW && x >= xOf(each.start) && x <= xOf(each.end) + 2,
-  );
-  if (span?.opener ?? span?.closer) return span.opener ?? span.closer;
-  const distance = (event) => (event && view.passes[event.index] ? Math.abs(xOf(event.time) - x) : Infinity);
-  const nearest = lane.events.reduce((best, event) => (distance(event) < distance(best) ? event : best), null);
-  return distance(nearest) <= 40 ? nearest : null;
-}
-
-/** Calls `drag` with where the pointer went down and where it is, or `click` if it has hardly moved. */
-function onPointer(canvas, { down, drag, click }) {
-  let origin = null;
-  let hasMoved = false;
-  canvas.addEventListener("pointerdown", (pointer) => {
-    if (pointer.button) return;
-    [origin, hasMoved] = [pointer.offsetX, false];
-    canvas.setPointerCapture(pointer.pointerId);
-    down(origin);
-  });
-  canvas.addEventListener("pointermove", ({ offsetX }) => {
-    if (origin !== null && (hasMoved ||= Math.abs(offsetX - origin) > 3)) drag(origin, offsetX);
-  });
-  canvas.addEventListener("pointerup", (pointer) => origin !== null && !hasMoved && click(pointer));
-  canvas.addEventListener("lostpointercapture", () => (origin = null));
-}
-
 function wireLanes() {
-  let grabbed = 0;
-  onPointer(laneCanvas, {
-    down: (x) => (grabbed = timeAt(x)),
-    drag: (_, x) => showStretch(view.start + grabbed - timeAt(x), view.end - view.start),
-    click: (pointer) => select(eventAt(pointer)),
-  });
-  laneCanvas.addEventListener("dblclick", zoomToSelected);
-  laneCanvas.addEventListener("mousemove", (pointer) => {
-    const event = eventAt(pointer);
-    laneCanvas.title = event ? `${localClock(event.time)} ${event.sentence}` : "";
-    laneCanvas.style.cursor = event ? "pointer" : "grab";
-  });
-  const onWheel = (wheel) => {
-    const scrolls = [laneBox, document.documentElement].some((box) => box.scrollHeight > box.clientHeight);
-    if (wheel.shiftKey || Math.abs(wheel.deltaX) > Math.abs(wheel.deltaY)) pan((wheel.deltaX || wheel.deltaY) / plot.width);
-    else if (wheel.ctrlKey || !scrolls) zoom(1.003 ** wheel.deltaY, timeAt(Math.max(wheel.offsetX, plot.left)));
-    else return;
-    wheel.preventDefault();
-  };
-  laneCanvas.addEventListener("wheel", onWheel, { passive: false });
   laneBox.addEventListener("scroll", paintLanes);
   painters.push(paintLanes);
 }

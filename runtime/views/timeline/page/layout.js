@@ -20,7 +20,9 @@ function isInTheWay(cell, a, b) {
 function untidiness(cells, links, finals) {
   const isLarge = cells.length > FEW_STATES;
   let cost = cells[0].y * 20;
-  cells.forEach((cell, state) => (cost += cell.y * (finals[state] ? -0.2 : 0.2) + (isLarge && state && !cell.y ? 5 : 0)));
+  cells.forEach(
+    (cell, state) => (cost += cell.y * (finals[state] ? -0.2 : 0.2) + (isLarge && state && !cell.y ? 5 : 0)),
+  );
   links.forEach(([from, to], number) => {
     const [a, b] = [cells[from], cells[to]];
     cost += (a.x - b.x) ** 2 * 0.5 + (a.y - b.y) ** 2 * 0.4 + (from < to && b.y <= a.y ? 0.6 + a.y - b.y : 0);
@@ -63,7 +65,10 @@ function placesOf({ states, edges }) {
     const link = [number(source), number(dest)];
     if (!grouped && source !== dest && !links.has(`${link[1]},${link[0]}`)) links.set(`${link}`, link);
   }
-  const cells = cellsFor([...links.values()], states.map((state) => state.final));
+  const cells = cellsFor(
+    [...links.values()],
+    states.map((state) => state.final),
+  );
   const rank = (cell, axis) => new Set(cells.map((each) => each[axis]).filter((value) => value < cell[axis])).size;
   const spread = states.length > FEW_STATES ? 1 : 1.5;
   const place = (cell) => ({ x: rank(cell, "x") * CELL.width * spread, y: rank(cell, "y") * CELL.height * spread });
@@ -84,9 +89,14 @@ function curveBetween(a, b, others, hasTwin) {
     return sampled(loop).filter((point) => !isInside(point, a, 1));
   }
   const length = Math.hypot(b.x - a.x, b.y - a.y);
-  const bends = [hasTwin ? 16 : 0, 30, -30, 55, -55, 80, -80, 110, -110, 140, -140].filter((bend) => !hasTwin || bend > 0);
+  const bends = [hasTwin ? 16 : 0, 30, -30, 55, -55, 80, -80, 110, -110, 140, -140].filter(
+    (bend) => !hasTwin || bend > 0,
+  );
   const curves = bends.map((bend) => {
-    const via = { x: (a.x + b.x) / 2 - (bend * (b.y - a.y)) / length, y: (a.y + b.y) / 2 + (bend * (b.x - a.x)) / length };
+    const via = {
+      x: (a.x + b.x) / 2 - (bend * (b.y - a.y)) / length,
+      y: (a.y + b.y) / 2 + (bend * (b.x - a.x)) / length,
+    };
     const along = (t, axis) => (1 - t) ** 2 * a[axis] + 2 * t * (1 - t) * via[axis] + t ** 2 * b[axis];
     const points = sampled((t) => ({ x: along(t, "x"), y: along(t, "y") }));
     const touches = points.filter((point) => others.some((other) => isInside(point, other, 5))).length;

@@ -25,8 +25,8 @@ function paintList() {
   if (listFollowed[0] !== selected || listFollowed[1] !== shown) {
     listFollowed = [selected, shown];
     const top = placeOfSelected() * LINE;
-    list.scrollTop = clamp(list.scrollTop, top + LINE - list.clientHeight, top);
-    const count = shown === events || shown.length === events.length ? "" : `${shown.length.toLocaleString("en")} of `;
+    list.scrollTop = clamp(list.scrollTop, top + 3 * LINE - list.clientHeight, top - 2 * LINE);
+    const count = shown.length === events.length ? "" : `${shown.length.toLocaleString("en")} of `;
     byId("count").textContent = shown.length ? count + events.length.toLocaleString("en") : "none match the filter";
   }
   const first = Math.floor(list.scrollTop / LINE);
@@ -36,7 +36,11 @@ function paintList() {
     if (!rowsInView.has(event)) rowsInView.set(event, rowOf(event));
     const row = rowsInView.get(event);
     row.style.top = `${(first + offset) * LINE}px`;
-    return Object.assign(row, { ariaSelected: event === selected, ariaPosInSet: first + offset + 1, ariaSetSize: shown.length });
+    return Object.assign(row, {
+      ariaSelected: event === selected,
+      ariaPosInSet: first + offset + 1,
+      ariaSetSize: shown.length,
+    });
   });
   byId("rows").replaceChildren(...rows);
   if (rowsInView.has(selected)) list.setAttribute("aria-activedescendant", `row-${selected.index}`);

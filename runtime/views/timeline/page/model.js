@@ -48,7 +48,9 @@ function spansOf(instance) {
   let open = null;
   const enter = (state, opener) => {
     const [from, start] = opener ? [opener.index, opener.time] : [-1, instance.since ?? -Infinity];
-    open = kinds.has(state) ? { instance, kind: kinds.get(state), opener, from, start, to: Infinity, end: Infinity } : null;
+    open = kinds.has(state)
+      ? { instance, kind: kinds.get(state), opener, from, start, to: Infinity, end: Infinity }
+      : null;
     if (open) found.push(open);
   };
   enter(instance.state, null);

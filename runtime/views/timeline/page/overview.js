@@ -36,7 +36,8 @@ function wireOverview() {
   onPointer(overview, {
     down(x) {
       const [time, length] = [overviewTime(x), view.end - view.start];
-      held = time >= view.start && time <= view.end && length < 0.99 * (whole.end - whole.start) ? time - view.start : null;
+      held =
+        time >= view.start && time <= view.end && length < 0.99 * (whole.end - whole.start) ? time - view.start : null;
     },
     drag(origin, x) {
       if (held !== null) showStretch(overviewTime(x) - held, view.end - view.start);

@@ -16,7 +16,9 @@ const padded = (number, width = 2) => String(number).padStart(width, "0");
 
 function element(tag, attributes, ...children) {
   const isSvg = tag.startsWith("svg:");
-  const made = isSvg ? document.createElementNS(byId("diagram").namespaceURI, tag.slice(4)) : document.createElement(tag);
+  const made = isSvg
+    ? document.createElementNS(byId("diagram").namespaceURI, tag.slice(4))
+    : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...children);
   return made;
@@ -40,10 +42,16 @@ function localClock(time) {
 }
 
 function duration(milliseconds) {
-  for (const [unit, size] of [["d", 864e5], ["h", 36e5], ["min", 6e4]]) {
+  for (const [unit, size] of [
+    ["d", 864e5],
+    ["h", 36e5],
+    ["min", 6e4],
+  ]) {
     if (milliseconds >= 2 * size) return `${Math.round(milliseconds / size)} ${unit}`;
   }
-  return milliseconds >= 1000 ? `${+(milliseconds / 1000).toFixed(1)} s` : `${Math.max(0, Math.round(milliseconds))} ms`;
+  return milliseconds >= 1000
+    ? `${+(milliseconds / 1000).toFixed(1)} s`
+    : `${Math.max(0, Math.round(milliseconds))} ms`;
 }
 
 function edgeText({ trigger, guard, effects }) {

@@ -80,7 +80,8 @@ function filter(text, machine) {
   for (const event of view.shown) view.passes[event.index] = 1;
   for (const span of spans) {
     const { instance, opener, closer } = span;
-    const byName = (!machine || instance.machine === machine) && has(`${instance.lane.name} ${instance.name}`.toLowerCase());
+    const byName =
+      (!machine || instance.machine === machine) && has(`${instance.lane.name} ${instance.name}`.toLowerCase());
     span.isDimmed = !(byName || view.passes[opener?.index] || view.passes[closer?.index]);
   }
   select(view.shown[Math.min(placeOfSelected(), view.shown.length - 1)] ?? view.selected);
