@@ -1,5 +1,6 @@
 """Reads bach.db without changing it."""
 
+import heapq
 import json
 import os
 import sqlite3
@@ -17,6 +18,7 @@ from runtime.frozen import Frozen, fields_of
 from runtime.sqlite_uri import sqlite_uri
 
 PAGE = 5000
+_BY_ID = "SELECT * FROM machine_events WHERE id = :id"
 _STANDING = "machine, instance, state, event, hash, context"
 
 
@@ -92,10 +94,20 @@ class Reader:
         """One instance's events, newest first. Without a name, those of the instance that moved last."""
         named = "" if instance is None else "AND instance = :instance"
         query = f"SELECT max(event) FROM machine_states WHERE machine = :machine {named}"
-        (number,) = next(iter(self._rows(query, {"machine": machine, "instance": instance})), (None,))
-        while rows := self._rows("SELECT * FROM machine_events WHERE id = :id", {"id": number}):
-            yield (event := Event._make(rows[0]))
-            number = event.previous if isinstance(event.previous, int) and event.previous < event.id else None
+        return self._back_from(self._rows(query, {"machine": machine, "instance": instance}))
+
+    def trails(self, machine: str) -> Iterator[Event]:
+        """One machine's events, newest first, at a cost that the other machines' events do not raise."""
+        return self._back_from(self._rows("SELECT event FROM machine_states WHERE machine = :m", {"m": machine}))
+
+    def _back_from(self, lasts: list[tuple[object]]) -> Iterator[Event]:
+        """Follows `previous` from each of these ids."""
+        due = sorted(-number for (number,) in lasts if isinstance(number, int))
+        while due:
+            for event in map(Event._make, self._rows(_BY_ID, {"id": -heapq.heappop(due)})):
+                if isinstance(event.previous, int) and event.previous < event.id:
+                    heapq.heappush(due, -event.previous)
+                yield event
 
     def left_in(self, machine: str, states: Iterable[str], before: int) -> Iterator[tuple[str, str, Event | None]]:
         """The instances that were in these states just before an id: name, state, and the event unless it is pruned."""

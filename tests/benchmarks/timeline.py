@@ -24,7 +24,8 @@ def timeline(world):
     fill(world, 100_000, 10)
     small = written()
     fill(world, 900_000, 10)
-    large, rare = written(), written("--machine=daemon", "-o", "rare.html")
+    large = written()
+    sparse, none = (written(flag, "-o", "other.html") for flag in ("--machine=partner", "--partner=nobody"))
     page = world.project / "timeline.html"
     with chromium(world.temp) as browser:
 
@@ -40,7 +41,8 @@ def timeline(world):
             browser.run(f"step(-1); {_PAINTED}")
         step = (time.perf_counter() - started) / 20
     return (
-        f"written in {small} at 100,000 events and {large} at 1,000,000 ({rare} with a filter that matches none); "
+        f"written in {small} at 100,000 events and {large} at 1,000,000 "
+        f"(a sparse machine: {sparse}; a partner without events: {none}); "
         f"{page.stat().st_size / 2**20:.0f} MiB open in {full:.2f} s (empty: {floor:.2f} s); "
         f"a step {step * 1000:.0f} ms"
     )

@@ -96,7 +96,7 @@ def test_spans_are_painted_and_a_click_shows_the_event_in_full(browser, show):
     for button, event in (("#next", 15), ("#next", 15), ("#previous", 10), ("#back", 9), ("#row-12", 13)):
         browser.find(button).click()
         assert selected(browser) == event
-    assert [guard.partition("(")[0] for guard in browser.texts("#guards li")][:2] == ["no_longer_ours", "not no_record"]
+    assert [guard.partition("(")[0] for guard in browser.texts("#guards .quiet")][:1] == ["no_record"]
 
 
 def test_stepping_moves_the_diagram_and_the_moment(world, browser, show):

@@ -41,11 +41,18 @@ def instance_key(event: Event, is_merged: bool) -> tuple[str, str, str]:
 
 def window_of_database(database: str, matching: Filter, limit: int = LIMIT) -> Window:
     with reading(database) as reader:
-        newest = list(islice(reader.newest_first(matching), limit + 1))
+        newest = list(islice(_newest_first(reader, matching), limit + 1))
         events = newest[:limit][::-1]
         timeless = matching._replace(since=None)
         earlier = list(filter(timeless.passes, _under_way(reader, events[0].id))) if events else []
         return Window(events, earlier, matching, len(newest) > limit, bool(reader.pruned_through()), False)
+
+
+def _newest_first(reader: Reader, matching: Filter) -> Iterator[Event]:
+    """Locks make most of a log. Another machine's events are too sparse to be looked for among them."""
+    if matching.machine is None or matching.machine == "lock":
+        return reader.newest_first(matching)
+    return filter(matching.passes, reader.trails(matching.machine))
 
 
 def _under_way(reader: Reader, before: int) -> Iterator[Event]:

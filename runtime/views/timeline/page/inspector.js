@@ -20,7 +20,10 @@ function factsOf(event) {
 /** The grounds name the edge and then each guard that was asked. The one that passed is their last, and first here. */
 function guardsOf({ grounds }) {
   const asked = grounds ? grounds.slice(grounds.indexOf("; ") + 2).split(/(?<=\)), (?=(?:not )?\w+\()/) : [];
-  return asked.reverse().map((guard) => element("li", { class: guard.startsWith("not ") ? "quiet" : "passed" }, guard));
+  return asked.reverse().map((guard) => {
+    const failed = guard.startsWith("not ");
+    return element("li", { class: failed ? "quiet" : "passed" }, failed ? guard.slice(4) : guard);
+  });
 }
 
 function showEvent(event) {
