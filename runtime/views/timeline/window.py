@@ -43,9 +43,11 @@ def window_of_database(database: str, matching: Filter, limit: int = LIMIT) -> W
     with reading(database) as reader:
         newest = list(islice(_newest_first(reader, matching), limit + 1))
         events = newest[:limit][::-1]
-        timeless = matching._replace(since=None)
-        earlier = list(filter(timeless.passes, _under_way(reader, events[0].id))) if events else []
-        return Window(events, earlier, matching, len(newest) > limit, bool(reader.pruned_through()), False)
+        is_cut, is_pruned = len(newest) > limit, bool(reader.pruned_through())
+        has_past = events and (is_cut or is_pruned or matching.since is not None)
+        under_way = _under_way(reader, matching.machine, events[0].id) if has_past else ()
+        earlier = list(filter(matching._replace(since=None).passes, under_way))
+        return Window(events, earlier, matching, is_cut, is_pruned, False)
 
 
 def _newest_first(reader: Reader, matching: Filter) -> Iterator[Event]:
@@ -55,9 +57,9 @@ def _newest_first(reader: Reader, matching: Filter) -> Iterator[Event]:
     return filter(matching.passes, reader.trails(matching.machine))
 
 
-def _under_way(reader: Reader, before: int) -> Iterator[Event]:
+def _under_way(reader: Reader, only: str | None, before: int) -> Iterator[Event]:
     for machine, states in SPANS.items():
-        for instance, state, event in reader.left_in(machine, states, before):
+        for instance, state, event in reader.left_in(machine, states, before) if only in (None, machine) else ():
             yield event or _stand_in(reader, machine, instance, state)
 
 
