@@ -4,8 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import bridge, debugging, growth, hooks, idle, locks, takeover
-from tests.benchmarks import bridge, hooks, idle, locks, takeover, timeline
+from tests.benchmarks import bridge, debugging, growth, hooks, idle, locks, takeover, timeline
 from tests.world import World
 
 BENCHMARKS = {

@@ -3,8 +3,7 @@ import sys
 import pytest
 
 from runtime.cli.about import TOPICS
-from runtime.cli.commands import COMMANDS
-from tests.world import BACH, WINDOWS, posix
+from tests.world import BACH, posix
 
 
 @pytest.mark.parametrize("topic", TOPICS)
