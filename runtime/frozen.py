@@ -11,7 +11,7 @@ class Frozen:
         cls._names = tuple(cls.__annotations__)
 
     def __init__(self, *values: object, **named: object) -> None:
-        vars(self).update(zip(self._names, values, strict=False), **named)
+        self.__dict__.update(zip(self._names, values), **named)  # noqa: B905  (the keyword costs as much as the rest)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"{type(self).__name__} cannot be changed")

@@ -127,6 +127,7 @@ def _play(stage: _Stage) -> None:
     stuck.kill()
     stage.finish(waiter)
     stage.show("why", "PLAN.md", lines=2)
+    stage.show("partner", "list", lines=len(AGENTS))
 
     stage.tell("5. A daemon starts on PC-B. The last to start takes the torch, so PC-A's stops.")
     second = stage.start("-m", "runtime.daemon", pc="PC-B")

@@ -108,12 +108,6 @@ class Database:
                         raise explain(self.path, error) from error
                 time.sleep(min(0.00005 + waited / 4, 0.01))
 
-    def version(self) -> int:
-        """Changes when anyone has committed: another process, or another thread of this one."""
-        with self._turn:
-            ((others,),) = self.rows("PRAGMA data_version")
-            return hash((others, id(self._connection), self._connection and self._connection.total_changes))
-
     def __enter__(self) -> None:
         self._turn.acquire()
         try:

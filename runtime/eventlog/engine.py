@@ -13,6 +13,8 @@ from runtime.settings import Settings
 from statemachines.core import Facts, Machine, canonical
 
 _SELECT = "SELECT instance, state, event, hash, context, beat FROM machine_states"
+_STORE = """INSERT INTO machine_states VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+ON CONFLICT (machine, instance) DO UPDATE SET state = ?3, event = ?4, hash = ?5, context = ?6, beat = ?7"""
 _APPEND = f"INSERT INTO machine_events VALUES (NULL{', ?' * (len(Event._fields) - 1)})"
 
 
@@ -96,13 +98,15 @@ class Engine:
         partner: str | None = None,
         path: str | None = None,
         at: float | None = None,
+        before: Instance | None = None,
     ) -> Step | None:
         """Reports a trigger. None means that no guard passed, and nothing was recorded.
 
-        `partner` and `path` say whom and what the event is about, for filtering the log.
+        `partner` and `path` say whom and what the event is about, for filtering the log. `before` is the
+        instance, if the caller has read it in this transaction.
         """
         with self.transaction(machine):
-            before = self.instance(machine, name)
+            before = before or self.instance(machine, name)
             decision = machine.decide(before.state, trigger, facts)
             if decision is None:
                 return None
@@ -120,7 +124,7 @@ class Engine:
             )
             event = self.database.change(_APPEND, (*columns, digest)).lastrowid
             self.database.change(
-                "INSERT OR REPLACE INTO machine_states VALUES (?, ?, ?, ?, ?, ?, ?)",
+                _STORE,
                 (machine.name, name, dest, event, digest, canonical(context), now),
             )
             return Step(Instance(name, dest, event, digest, context, now), decision.edge.then)

@@ -46,7 +46,7 @@ _SENTENCES = {
     "daemon lock_taken asked_to_stand_by": "the daemon on {pc} started, to stand by",
     "daemon lock_busy": "a second daemon on {pc} was turned away",
     "daemon torch_seized": "{pc} took the torch{taking}",
-    "daemon looked no_longer_ours": "{holder} took the torch from {pc}",
+    "daemon looked no_longer_ours": "{holder} took the torch, as {pc} noticed",
     "daemon looked torch_is_free": "{pc} found the torch free",
     "daemon looked torch_expired": "{pc} found that {holder} had been silent for {silence:d}",
     "daemon looked held_by_own_dead_run": "{pc} found the torch held by its own dead daemon",

@@ -165,9 +165,9 @@ class Exclusion:
             return
         folder, child = os.path.split(target.path)
         while child:
-            key = path_key(child)
-            names = self._disk.names(folder)
-            yield from (os.path.join(folder, name) for name in names if could_lock(path_key(name), key))
+            for name in self._disk.names(folder):
+                if could_lock(path_key(name), path_key(child)):
+                    yield os.path.join(folder, name)
             if near:
                 return
             folder, child = os.path.split(folder)

@@ -20,7 +20,7 @@ _SPECIAL = re.compile(r"[\\*?\[\] ]")
 
 def checkout_of(path: str) -> str | None:
     folder = os.path.dirname(path)
-    while not os.access(os.path.join(folder, ".git"), os.F_OK):
+    while not os.access(f"{folder.rstrip(os.sep)}{os.sep}.git", os.F_OK):
         folder, below = os.path.dirname(folder), folder
         if folder == below:
             return None

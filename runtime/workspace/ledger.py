@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import count
 
 from runtime.errors import BachError
-from runtime.eventlog.engine import Engine
+from runtime.eventlog.engine import Engine, Instance
 from runtime.processes import is_alive, this_process
 from runtime.staging import new_token
 from runtime.workspace.claim import Claim, instance_name
@@ -34,7 +34,7 @@ class Ledger:
     def current(self, claim: Claim) -> Claim | None:
         """The claim as it stands now. None if it is over, or a later request has its instance."""
         instance = self.engine.instance(LOCK, claim.instance)
-        return Claim.of(instance) if instance.state != "free" and instance.context["token"] == claim.token else None
+        return Claim.of(instance) if _is_still(instance, claim) else None
 
     def request(self, targets: Sequence[Target], facts: Facts, unfiled: Collection[str] = ()) -> list[Claim]:
         """Queues the targets together, so that no other request has a ticket between theirs.
@@ -46,9 +46,15 @@ class Ledger:
             for target in targets:
                 place = {"path": target.path, "folder": target.is_folder, "ticket": None, "file": None}
                 place["has_file"] = target.key not in unfiled
-                name = self._free_instance(facts["partner"], target)
+                free = self._free_instance(facts["partner"], target)
                 step = self.engine.fire(
-                    LOCK, name, "requested", {**facts, **place}, partner=facts["partner"], path=target.path
+                    LOCK,
+                    free.name,
+                    "requested",
+                    {**facts, **place},
+                    partner=facts["partner"],
+                    path=target.path,
+                    before=free,
                 )
                 assert step
                 claims.append(Claim.of(step.instance))
@@ -57,10 +63,12 @@ class Ledger:
     def record(self, claim: Claim, trigger: str, facts: Facts) -> tuple[Claim, tuple[str, ...]] | None:
         """Fires, unless the claim has meanwhile moved to where the trigger means nothing."""
         with self.engine.transaction(LOCK):
-            current = self.current(claim)
-            if current is None or not LOCK.accepts(current.state, trigger):
+            now = self.engine.instance(LOCK, claim.instance)
+            if not (_is_still(now, claim) and LOCK.accepts(now.state, trigger)):
                 return None
-            step = self.engine.fire(LOCK, claim.instance, trigger, facts, partner=claim.partner, path=claim.target.path)
+            step = self.engine.fire(
+                LOCK, now.name, trigger, facts, partner=claim.partner, path=claim.target.path, before=now
+            )
         return (Claim.of(step.instance), step.effects) if step else None
 
     def fire(self, claim: Claim, trigger: str, facts: Facts) -> tuple[str, ...]:
@@ -130,7 +138,7 @@ class Ledger:
         doomed = {}
         for rival in filter(is_victim, self.files.locks_on(target)):
             with self.engine.transaction(LOCK):
-                name = self._free_instance(partner, rival.target)
+                name = self._free_instance(partner, rival.target).name
                 step = self.engine.fire(
                     LOCK, name, "rival_forced", self.rival_facts(rival), partner=partner, path=rival.target.path
                 )
@@ -138,9 +146,9 @@ class Ledger:
                 doomed[rival.file] = rival.token
         return self.evict(partner, target, lambda lock: lock.file in doomed and doomed[lock.file] == lock.token)
 
-    def _free_instance(self, partner: str, target: Target) -> str:
+    def _free_instance(self, partner: str, target: Target) -> Instance:
         names = (instance_name(partner, number, target) for number in count(1))
-        return next(name for name in names if self.engine.instance(LOCK, name).state == "free")
+        return next(found for name in names if (found := self.engine.instance(LOCK, name)).state == "free")
 
     def _carry_out(self, claim: Claim, outcome: tuple[Claim, tuple[str, ...]] | None) -> tuple[str, ...]:
         if outcome is None:
@@ -157,6 +165,10 @@ class Ledger:
         if after.state != claim.state:
             self.on_change(claim.partner)
         return effects
+
+
+def _is_still(instance: Instance, claim: Claim) -> bool:
+    return instance.state != "free" and instance.context["token"] == claim.token
 
 
 def _last_change(folder: str) -> float:

@@ -68,7 +68,6 @@ class Waiter:
         self._vanished = 0
         self._settling = False
         self._blocked = False
-        self._version: int | None = None
         self._inspected_at = -INSPECT_SECONDS
         self._refreshed_at = self._changed_at = self._clock.monotonic()
         self._blockers: set[str | None] = set()
@@ -96,13 +95,9 @@ class Waiter:
                 self._ledger.on_change(self._claims[0].partner)
             raise
 
-    def _board(self, *states: str) -> Board:
-        return Board(self._ledger.claims(*states), self._clock.now())
-
     def _look(self) -> _Look | None:
         """None means that things have moved, and another look is due at once."""
-        self._version = self._ledger.engine.database.version() if self._blocked else None
-        look = _Look(self._board("waiting", "locked").way_of(self._claims))
+        look = _Look(Board(self._ledger.claims("waiting", "locked"), self._clock.now()).way_of(self._claims))
         way = look.way
         if self._inspect(way):
             return None
@@ -165,8 +160,9 @@ class Waiter:
             return ()  # the usual answer, which needs no write lock
         with self._ledger.engine.transaction(LOCK):
             self._check_ticket()
-            if self._files:  # a lock that exists only in the database may have been granted since the look
-                look.way.holders.extend(self._board("locked").way_of(self._claims).holders)
+            # A lock that exists only in the database may have been granted since the look.
+            if self._files and (granted := self._ledger.claims("locked")):
+                look.way.holders.extend(Board(granted, self._clock.now()).way_of(self._claims).holders)
             facts = self._facts(look)
             outcomes = [
                 self._ledger.record(claim, "looked", {**facts, "file": file, "process": self._keeper})
@@ -186,31 +182,33 @@ class Waiter:
             self._ledger.files.lift(stake, file)
 
     def _pause(self, look: _Look) -> None:
-        """Polls fast at the head of a moving queue, and slowly behind a lock that stays."""
+        """A look reads the whole queue. So between two, a waiter only watches one claim: the holder's if it is next,
+        and otherwise that of whoever is halfway to the front."""
         if not self._blocked:
             self._blocked = True
             self._ledger.on_change(self._claims[0].partner)
-        now = self._clock.monotonic()
-        if now - self._refreshed_at > TICKET_SECONDS / 4:
+        began = self._clock.monotonic()
+        if (blockers := _tokens(look.way) | {rival.token for rival in look.rivals}) != self._blockers:
+            self._blockers, self._changed_at = blockers, began
+        ahead = sorted(look.way.ahead, key=lambda claim: claim.ticket)
+        watched = ahead[len(ahead) // 2] if ahead else next(iter(look.way.holders), None)
+        step = min(LONGEST_POLL, max(SHORTEST_POLL, (began - self._changed_at) / 20))
+        step = max(step, min(TICKET_SECONDS / 8, TURN_SECONDS * len(ahead) / 2))
+        end = began + min(STALL_SECONDS * (1 + len(ahead)), TICKET_SECONDS / 2, self._timeout - self._waited())
+        while True:
+            self._refresh_ticket()
+            self._clock.sleep(step * jitter())
+            if watched is None or self._clock.monotonic() > end:
+                return
+            if self._ledger.engine.instance(LOCK, watched.instance).event != watched.event:
+                return
+
+    def _refresh_ticket(self) -> None:
+        if (now := self._clock.monotonic()) - self._refreshed_at > TICKET_SECONDS / 4:
             self._refreshed_at = now
             with self._ledger.engine.database:
                 self._check_ticket()
                 self._ledger.engine.beat(LOCK, *(claim.instance for claim in self._claims))
-        blockers = _tokens(look.way) | {r.token for r in look.rivals}
-        if blockers != self._blockers:
-            self._blockers, self._changed_at = blockers, now
-        if ahead := len(look.way.ahead):
-            self._clock.sleep(min(TICKET_SECONDS / 8, TURN_SECONDS * ahead) * jitter())
-        step = min(LONGEST_POLL, max(SHORTEST_POLL, (now - self._changed_at) / 20) * jitter())
-        if look.rivals or not (look.way.holders or ahead):
-            self._clock.sleep(step)
-            return
-        # What is in the way is in the database, and asking whether that has changed costs next to nothing.
-        end = now + min(STALL_SECONDS, self._timeout - self._waited())
-        while self._ledger.engine.database.version() == self._version:
-            self._clock.sleep(step)
-            if self._clock.monotonic() > end:
-                return
 
     def _deadlock(self, look: _Look) -> Deadlock:
         me, *others = look.way.cycle

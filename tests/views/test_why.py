@@ -71,7 +71,7 @@ def test_why_did_the_bridge_stop(world):
     assert "is in torch_held, since PC-A took the torch." in summary(world, "daemon", **a.env)[0]
     taker = b.start()
     assert tray.wait() == 2
-    story = "the daemon on PC-A exited 2 because PC-B took the torch from PC-A."
+    story = "the daemon on PC-A exited 2 because PC-B took the torch, as PC-A noticed."
     assert summary(world, "tray", **a.env) == [f"No tray is running: the tray on PC-A exited 2 because {story}"]
     taker.kill()
     taker.wait()
