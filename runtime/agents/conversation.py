@@ -7,6 +7,7 @@ import zlib
 from contextlib import suppress
 from typing import Any
 
+from runtime.agents.edits import Edits
 from runtime.partners.caller import Caller
 from runtime.partners.names import NAME_LIMIT
 from runtime.settings import Settings, make_private_folder
@@ -82,5 +83,5 @@ class Conversation:
         """With its subagents."""
         for name in self.desk.roster.seats.family_of(self.caller):
             self.desk.engine.actor = name
-            self.desk.locks.end_edits(name, "partner_left")
+            Edits(self.desk).end_all(name, "partner_left")
             self.desk.clock_out(name)

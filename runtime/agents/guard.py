@@ -7,6 +7,7 @@ from contextlib import suppress
 from runtime.agents.briefing import company, take_mail
 from runtime.agents.conversation import Conversation, Note, forget_old_notes
 from runtime.agents.dialects import Event, Moment, Use
+from runtime.agents.edits import Edits
 from runtime.agents.project import is_inside, project_of
 from runtime.agents.sights import Sights, fingerprint
 from runtime.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout
@@ -40,6 +41,7 @@ class Guard:
         self._warn = warn
         self._conversation = Conversation(desk, caller, os.environ.get("BACH_PARTNER") or None)
         self._sights = Sights(desk)
+        self._edits = Edits(desk)
         self._project = project_of(event.client, event.cwd)
 
     def act(self) -> str:
@@ -62,7 +64,7 @@ class Guard:
         elif name and event.moment is not Moment.SESSION_START:
             family = self._desk.roster.seats.family_of(conversation.caller) if event.is_alone else []
             for each in {name, *family}:
-                self._desk.locks.end_edits(each, "turn_ended")
+                self._edits.end_all(each, "turn_ended")
         if name and event.is_heard:
             if event.moment in (Moment.SESSION_START, Moment.PROMPT):
                 lines += company(conversation, name, self._project)
@@ -73,7 +75,7 @@ class Guard:
         settings, is_starting = self._desk.engine.settings, self._event.moment is Moment.SESSION_START
         name = self._conversation.attend(is_starting)
         if self._conversation.is_new and not self._event.subagent:
-            self._desk.locks.end_edits(name, "turn_ended")
+            self._edits.end_all(name, "turn_ended")
             with suppress(BachError):  # a read-only folder has no presence file, and needs none
                 self._desk.announce(name, self._project, None)
             forget_old_notes(settings)
@@ -82,7 +84,7 @@ class Guard:
         return name
 
     def _before_tool(self, name: str | None) -> None:
-        event, locks = self._event, self._desk.locks
+        event = self._event
         if event.use is Use.READ:
             for target in targets_of(event):
                 self._sights.begin_read(target)
@@ -94,7 +96,9 @@ class Guard:
         elif name and (targets := targets_of(event)):
             outside = [target.key for target in targets if not is_inside(target, self._project)]
             wait = min(WAIT_SECONDS, self._desk.engine.settings.lock_wait_seconds)
-            with locks.edit(name, targets, event.call, self._conversation.caller.process, wait, outside) as claims:
+            with self._edits.begin(
+                name, targets, event.call, self._conversation.caller.process, wait, outside
+            ) as claims:
                 if event.use is Use.OVERWRITE:
                     refuse_unseen(self._desk.ledger, claims[0], self._sights.facts(name, claims[0].target))
 
@@ -108,7 +112,7 @@ class Guard:
             else:
                 self._sights.end_edit(target)
         if name and event.use in (Use.EDIT, Use.OVERWRITE):
-            losses = self._desk.locks.finish_edit(name, targets, event.call)
+            losses = self._edits.finish(name, targets, event.call)
         for loss in losses:
             self._warn(loss.cause)
         return [

@@ -12,9 +12,10 @@ from statemachines.daemon import DAEMON
 STOP_SECONDS = 15
 
 
-def is_torch_here(engine: Engine) -> bool:
-    """Whether a live daemon that uses this database holds the torch."""
-    return any(is_alive(run.context["process"]) for run in engine.instances(DAEMON, "torch_held"))
+def torch_here_since(engine: Engine) -> float | None:
+    """None unless a live daemon that uses this database holds the torch."""
+    holders = engine.instances(DAEMON, "torch_held")
+    return max((run.beat for run in holders if is_alive(run.context["process"])), default=None)
 
 
 class Runs(Frozen):

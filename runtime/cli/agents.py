@@ -4,11 +4,13 @@ import argparse
 from collections.abc import Callable
 
 from runtime.agents.dialects import CLIENTS
-from runtime.agents.installer import NOTE_FILE, Installer, Standing
+from runtime.agents.installer import Installer
+from runtime.agents.protocol_note import NOTE_FILE, set_note
 from runtime.agents.settings_file import SettingsFile
+from runtime.agents.standing import Standing, standing_of
 from runtime.cli.call import Call, complain, warn
 from runtime.errors import BachError
-from runtime.settings import load_settings
+from runtime.settings import Settings, load_settings
 from runtime.workspace.paths import resolve_folder
 
 SHELL_CAVEAT = "Only edit tools are guarded. A change made by a shell command is not."
@@ -18,7 +20,7 @@ def _add_project(call: Call) -> None:
     call.add_argument("--project", default=".", metavar="DIR", help="default: the current folder")
 
 
-def _parse(call: Call) -> tuple[argparse.Namespace, list[str], Installer]:
+def _parse(call: Call) -> tuple[argparse.Namespace, list[str], tuple[Settings, str]]:
     call.add_argument(
         "clients", nargs="*", type=str.lower, metavar="CLIENT", help=f"{', '.join(CLIENTS)} (default: all)"
     )
@@ -27,39 +29,39 @@ def _parse(call: Call) -> tuple[argparse.Namespace, list[str], Installer]:
     for client in set(arguments.clients) - set(CLIENTS):
         call.error(f"{client} is none of {', '.join(CLIENTS)}")
     clients = [client for client in CLIENTS if client in arguments.clients or not arguments.clients]
-    return arguments, clients, Installer(load_settings(), resolve_folder(arguments.project))
+    return arguments, clients, (load_settings(), resolve_folder(arguments.project))
 
 
-def standing_line(standing: Standing) -> str:
+def _standing_line(standing: Standing) -> str:
     caveat = " Built from its documentation, and never run." * (standing.client == "copilot" and standing.hooks)
     return f"{standing.client}: {standing.state}: {standing.detail}.{caveat}"
 
 
 def install(call: Call) -> int:
     call.add_argument("--note", action="store_true", help=f"also add the protocol to {NOTE_FILE}, for other agents")
-    arguments, clients, installer = _parse(call)
-    changed, errors = _each(clients, installer.install)
+    arguments, clients, place = _parse(call)
+    changed, errors = _each(clients, Installer(*place).install)
     for file in changed:
         if file.is_shared:
             warn(f"git tracks {file.name}. It names bach's path on this PC, and does nothing where there is no bach.")
-    names = [file.name for file in changed] + [NOTE_FILE] * (arguments.note and installer.set_note(True))
-    standings = [*map(installer.standing, clients)]
-    lines = [*(f"Wrote {name}" for name in names), *map(standing_line, standings), SHELL_CAVEAT]
+    names = [file.name for file in changed] + [NOTE_FILE] * (arguments.note and set_note(*place, True))
+    standings = [standing_of(*place, client) for client in clients]
+    lines = [*(f"Wrote {name}" for name in names), *map(_standing_line, standings), SHELL_CAVEAT]
     return _finish(call, {"changed": names, "clients": standings}, lines, errors)
 
 
 def uninstall(call: Call) -> int:
-    arguments, clients, installer = _parse(call)
-    changed, errors = _each(clients, installer.uninstall)
-    names = [file.name for file in changed] + [NOTE_FILE] * (not arguments.clients and installer.set_note(False))
+    arguments, clients, place = _parse(call)
+    changed, errors = _each(clients, Installer(*place).uninstall)
+    names = [file.name for file in changed] + [NOTE_FILE] * (not arguments.clients and set_note(*place, False))
     lines = [f"Took bach out of {name}" for name in names] or ["Nothing of bach was there."] * (not errors)
     return _finish(call, {"changed": names}, lines, errors)
 
 
 def status(call: Call) -> int:
-    _, clients, installer = _parse(call)
-    standings = [*map(installer.standing, clients)]
-    return call.report({"clients": standings, "shell_guarded": False}, [*map(standing_line, standings), SHELL_CAVEAT])
+    _, clients, place = _parse(call)
+    standings = [standing_of(*place, client) for client in clients]
+    return call.report({"clients": standings, "shell_guarded": False}, [*map(_standing_line, standings), SHELL_CAVEAT])
 
 
 def mcp(call: Call) -> int:

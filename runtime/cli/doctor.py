@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 
 from runtime.agents.dialects import CLIENTS
-from runtime.agents.installer import Installer
+from runtime.agents.standing import standing_of
 from runtime.bridge.instance_lock import InstanceLock, lock_path
 from runtime.cli.call import Call, warn
 from runtime.cli.progress import progress_of
@@ -65,7 +65,7 @@ def _findings(project: str) -> list[Finding]:
 
 
 def _hooks(settings: Settings, project: str) -> Iterator[Finding]:
-    standings = [each for each in map(Installer(settings, project).standing, CLIENTS) if each.state != "unguarded"]
+    standings = [each for name in CLIENTS if (each := standing_of(settings, project, name)).state != "unguarded"]
     for each in standings:
         if each.state == "broken":
             yield Finding(

@@ -1,4 +1,4 @@
-"""Taking locks and giving them back: as leases, bound to the process, or for a client's edit."""
+"""Taking locks and giving them back: as leases, or bound to the process."""
 
 import os
 import threading
@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 
-from runtime.errors import BachError, LockLost
+from runtime.errors import BachError
 from runtime.frozen import Frozen
 from runtime.partners.roster import Roster
 from runtime.processes import this_process
@@ -92,7 +92,7 @@ class Locks:
                 if Effect.WARN_OF_LOSS in self._ledger.fire(own, "asked_again", {}):
                     self._warn(f"{loss.cause} Read it again before you write.")
         if missing := [target for key, target in wanted.items() if key not in leases]:
-            claims = self._acquire(partner, missing, timeout, backup, keeper=None)
+            claims = self.acquire(partner, missing, timeout, backup, keeper=None)
             with ExitStack() as undo:
                 undo.callback(self.release, claims, None, quietly=True)
                 self.back_up(Hold(claims))
@@ -111,12 +111,12 @@ class Locks:
         The caller says when the backup is taken, with `back_up`.
         """
         targets = list({target.key: target for target in targets}.values())
-        self._check_covers(partner, targets, renew=False)
-        hold = Hold(self._acquire(partner, targets, timeout, backup, keeper=this_process()))
+        self.check_covers(partner, targets, renew=False)
+        hold = Hold(self.acquire(partner, targets, timeout, backup, keeper=this_process()))
         token = hold.claims[0].token
         try:
             self._holds.add(hold)
-            hold.covers = self._check_covers(partner, targets, renew=True)
+            hold.covers = self.check_covers(partner, targets, renew=True)
             _inside.set((*_inside.get(), token))
             yield hold
         except BaseException:
@@ -128,49 +128,6 @@ class Locks:
                 with hold.turn:
                     self._holds.discard(hold)
                 self.release(hold.claims, hold.action, quietly)
-
-    @contextmanager
-    def edit(
-        self,
-        partner: str,
-        targets: Sequence[Target],
-        call: str,
-        client: str | None,
-        timeout: float,
-        unfiled: Collection[str],
-    ) -> Iterator[list[Claim]]:
-        """Locks for a tool call of the `client` process. The locks outlast the block, unless it raises."""
-        self._check_covers(partner, targets, renew=False)
-        hold = Hold(self._acquire(partner, targets, timeout, True, client, call, unfiled))
-        with ExitStack() as undo:
-            undo.callback(self.release, hold.claims, None, quietly=True)
-            hold.covers = self._check_covers(partner, targets, renew=True)
-            self.back_up(hold)
-            yield hold.claims
-            for claim in hold.claims:
-                self.confirm(claim)  # its file now names the client, and not this hook
-            undo.pop_all()
-
-    def finish_edit(self, partner: str, targets: Sequence[Target], call: str) -> list[LockLost]:
-        """Without an id, one edit of each path ends: another call may be about to change it too."""
-        edits = [edit for edit in self._edits(partner) if edit.call == call]
-        if not call:
-            keys = {target.key for target in targets}
-            edits = list({edit.target.key: edit for edit in edits if edit.target.key in keys}.values())
-        losses = []
-        for edit in edits:
-            try:
-                self.release([edit], "edited", quietly=False)
-            except LockLost as loss:
-                losses.append(loss)
-        return losses
-
-    def end_edits(self, partner: str, trigger: str) -> None:
-        for edit in self._edits(partner):
-            self.take_away(edit, trigger, {})
-
-    def _edits(self, partner: str) -> list[Claim]:
-        return [claim for claim in self._ledger.claims("locked", "lost", partner=partner) if claim.call is not None]
 
     def back_up(self, hold: Hold) -> None:
         for claim in hold.claims:
@@ -206,7 +163,7 @@ class Locks:
         self._keep_result(claim, "edited")
         return Effect.REMOVE_FILE in self._ledger.fire(claim, trigger, facts)
 
-    def _acquire(
+    def acquire(
         self,
         partner: str,
         targets: Sequence[Target],
@@ -242,7 +199,7 @@ class Locks:
                 )
         return claims
 
-    def _check_covers(self, partner: str, targets: Sequence[Target], renew: bool) -> list[Claim]:
+    def check_covers(self, partner: str, targets: Sequence[Target], renew: bool) -> list[Claim]:
         """The partner's locks that the targets are worked on under. Raises if one of them is lost."""
         inside = tokens_inside()
         covers = [

@@ -29,16 +29,23 @@ def test_nor_with_the_real_home_assistant(world, real_homeassistant, long):
     )
 
 
+def recipient(number):
+    """codex is offline, so a message for it is also answered."""
+    return "claude" if number % 8 else "codex"
+
+
 def endure(world, setting, opened, messages, blows):
     chance = random.Random(6)
-    pcs = [Station(world, *opened, name=name, torch=setting) for name in ("PC-A", "PC-B")]
+    pcs = [Station(world, *opened, name=name, torch=setting, partner_seconds=9999) for name in ("PC-A", "PC-B")]
+    for pc in pcs:
+        pc.bach("msg", "count", "--partner=claude")
     daemons, holder, kills = [pcs[0].start(), None], 0, 0
     until(lambda: all(pcs[0].status(service.name)["last_poll_age"] is not None for service in opened))
 
     def write(numbers):
         for number in numbers:
             for service in opened:
-                service.say(f"@codex {number // 2}")  # every text twice
+                service.say(f"@{recipient(number)} {number // 2}")  # every text twice
             time.sleep(blows / messages)
 
     for blow in range(blows):
@@ -70,12 +77,12 @@ def endure(world, setting, opened, messages, blows):
 
     everything = Counter(str(number // 2) for number in range(messages))
     for service in opened:
-        mail = [each for pc in pcs for each in pc.mail() if each[0].startswith(service.name) and each[1] == "codex"]
+        mail = [each for pc in pcs for each in pc.mail() if each[0].startswith(service.name) and each[1] != "user"]
         handled = Counter(body for _, _, body in mail)
         lost = (everything - handled).total()
         print(service.name, "lost", lost, "in", kills, "kills")
         assert handled - everything == Counter()
         assert lost <= (kills if service.name == "signal" else 0)
         answers = Counter(text.startswith("[possible") for text in service.sent if "codex is not online" in text)
-        assert answers[False] <= len(mail) <= answers.total()
+        assert answers[False] <= sum(to == "codex" for _, to, _ in mail) <= answers.total()
     assert all(len(pc.mail()) > 0 for pc in pcs)

@@ -159,3 +159,14 @@ def test_a_message_that_waits_can_be_hurried_or_dropped(world, telegram):
     pc.until_states("out", "dropped", "waiting", "dropped")
     pc.bach("connector", "retry", "2")
     assert hears(telegram, "two") == "[possible repeat] [user] two"
+
+
+def test_a_connector_is_silent_when_its_polls_are_overdue_and_not_just_after_a_start(world, telegram):
+    pc = Station(world, telegram, options={"timeout_seconds": 60})
+    telegram.fail("poll", None, "hang")
+    pc.start()
+    until(lambda: telegram.count("poll") == 2)
+    (pc.home / "data" / "connectors" / "telegram.json").write_text('{"polled": 1, "troubled": 0, "trouble": ""}')
+    assert pc.status("telegram")["state"] == "listening"
+    world.sql("UPDATE machine_states SET beat = beat - 100 WHERE machine = 'daemon'")
+    assert pc.status("telegram")["state"] == "silent"

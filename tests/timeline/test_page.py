@@ -77,7 +77,7 @@ def test_a_real_run_has_a_lane_for_each_pc_and_partner(world, browser, show):
     show()
     assert browser.run("return lanes.map((lane) => lane.name)") == ["PC-A", "PC-B", "claude", "gemini"]
     browser.press("/", "torch_lost no_longer_ours", Keys.ENTER)
-    assert browser.text("#sentence") == "PC-B took the torch from PC-A"
+    assert browser.text("#sentence") == "PC-B took the torch, as PC-A noticed"
     doings = [line.rpartition(" for ")[0] for line in moment(browser)[:3]]
     assert doings == ["PC-B holds the torch", "claude holds PLAN.md", "gemini waits for PLAN.md"]
 

@@ -5,6 +5,7 @@ from runtime.bridge.chat.deliveries import Deliveries, Delivery
 from runtime.bridge.chat.memory import Memory
 from runtime.bridge.chat.plan import Plan
 from runtime.bridge.chat.status import connector_status, status_lines
+from runtime.bridge.runs import torch_here_since
 from runtime.text import duration, one_line
 from runtime.workspace.desk import Desk
 
@@ -48,7 +49,7 @@ class Commands:
         engine = self._desk.engine
         lines = [f"{self._pc} holds the torch."]
         for options in self._plan.connectors:
-            lines += status_lines(connector_status(engine, options, is_polled=True))
+            lines += status_lines(connector_status(engine, options, torch_here_since(engine)))
         if self._plan.responder:
             waiting = len(Deliveries(engine).in_state("queued", "running"))
             lines.append(f"The responder {f'has {waiting} to answer' if waiting else 'is idle'}.")

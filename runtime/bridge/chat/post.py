@@ -45,9 +45,9 @@ def delays(desk: Desk, sent: list[Message]) -> Iterator[str]:
     """Why a message will not be read soon."""
     for absent in {message.recipient for message in sent} - {other.name for other in desk.roster.online()}:
         if is_chat(absent):
-            from runtime.bridge.runs import is_torch_here
+            from runtime.bridge.runs import torch_here_since
 
-            if not is_torch_here(desk.engine):
+            if not torch_here_since(desk.engine):
                 yield "No daemon on this PC holds the torch. The message is queued until one does."
         elif desk.roster.knows(absent):
             yield f"{absent} is not online. The message waits in its mailbox."

@@ -5,7 +5,7 @@ import os
 from runtime.bridge.chat.deliveries import UNSENT, Deliveries
 from runtime.bridge.chat.health import HealthFile
 from runtime.bridge.connectors.options import Options, connector_sections, read_options
-from runtime.bridge.runs import is_torch_here
+from runtime.bridge.runs import torch_here_since
 from runtime.eventlog.engine import Engine
 from runtime.frozen import Frozen
 from runtime.text import duration
@@ -25,18 +25,18 @@ class ConnectorStatus(Frozen):
     dead: int
 
 
-def connector_status(engine: Engine, options: Options, is_polled: bool) -> ConnectorStatus:
-    """`is_polled`: this PC's daemon holds the torch."""
+def connector_status(engine: Engine, options: Options, held_since: float | None) -> ConnectorStatus:
+    """`held_since`: when this PC's daemon took the torch, if it holds it."""
     health, now = HealthFile(engine.settings, engine.clock, options.name).health, engine.clock.now()
     state, outbox = CONNECTOR.initial, []
     if os.path.exists(engine.settings.database):
         state = engine.instance(CONNECTOR, options.name).state
         outbox = [each.state for each in Deliveries(engine).in_state(*UNSENT, "dead") if each.connector == options.name]
-    if not is_polled:
+    if held_since is None:
         state = "idle"
     elif options.is_deaf:
         state = "send_only"
-    elif state == "listening" and now - health.polled > options.poll_seconds + options.timeout_seconds + SLACK_SECONDS:
+    elif state == "listening" and now - max(health.polled, held_since) > _longest_poll(options):
         state = "silent"
 
     def age(moment: float) -> float | None:
@@ -48,11 +48,15 @@ def connector_status(engine: Engine, options: Options, is_polled: bool) -> Conne
     )
 
 
+def _longest_poll(options: Options) -> float:
+    return options.poll_seconds + options.timeout_seconds + SLACK_SECONDS
+
+
 def statuses(engine: Engine) -> tuple[list[ConnectorStatus], list[str]]:
     """Of all connectors in the settings, and their lines."""
     sections = connector_sections(engine.settings)
-    is_polled = bool(sections) and os.path.exists(engine.settings.database) and is_torch_here(engine)
-    found = [connector_status(engine, read_options(*each, with_token=False), is_polled) for each in sections.items()]
+    since = torch_here_since(engine) if sections and os.path.exists(engine.settings.database) else None
+    found = [connector_status(engine, read_options(*each, with_token=False), since) for each in sections.items()]
     return found, [line for status in found for line in status_lines(status)]
 
 

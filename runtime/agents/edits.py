@@ -1,0 +1,59 @@
+"""The locks of a client's tool calls: taken by one hook, and given back by another."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from runtime.errors import LockLost
+from runtime.workspace.claim import Claim
+from runtime.workspace.desk import Desk
+from runtime.workspace.locks import Hold
+from runtime.workspace.paths import Target
+
+
+class Edits:
+    def __init__(self, desk: Desk) -> None:
+        self._locks = desk.locks
+        self._ledger = desk.ledger
+
+    @contextmanager
+    def begin(
+        self,
+        partner: str,
+        targets: Sequence[Target],
+        call: str,
+        client: str | None,
+        timeout: float,
+        unfiled: Collection[str],
+    ) -> Iterator[list[Claim]]:
+        """Locks for a tool call of the `client` process. The locks outlast the block, unless it raises."""
+        self._locks.check_covers(partner, targets, renew=False)
+        hold = Hold(self._locks.acquire(partner, targets, timeout, True, client, call, unfiled))
+        with ExitStack() as undo:
+            undo.callback(self._locks.release, hold.claims, None, quietly=True)
+            hold.covers = self._locks.check_covers(partner, targets, renew=True)
+            self._locks.back_up(hold)
+            yield hold.claims
+            for claim in hold.claims:
+                self._locks.confirm(claim)  # its file now names the client, and not this hook
+            undo.pop_all()
+
+    def finish(self, partner: str, targets: Sequence[Target], call: str) -> list[LockLost]:
+        """Without an id, one edit of each path ends: another call may be about to change it too."""
+        edits = [edit for edit in self._of(partner) if edit.call == call]
+        if not call:
+            keys = {target.key for target in targets}
+            edits = list({edit.target.key: edit for edit in edits if edit.target.key in keys}.values())
+        losses = []
+        for edit in edits:
+            try:
+                self._locks.release([edit], "edited", quietly=False)
+            except LockLost as loss:
+                losses.append(loss)
+        return losses
+
+    def end_all(self, partner: str, trigger: str) -> None:
+        for edit in self._of(partner):
+            self._locks.take_away(edit, trigger, {})
+
+    def _of(self, partner: str) -> list[Claim]:
+        return [claim for claim in self._ledger.claims("locked", "lost", partner=partner) if claim.call is not None]
