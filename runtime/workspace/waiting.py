@@ -17,6 +17,8 @@ from statemachines.lock import LOCK, RELEASE_GRACE_SECONDS, TICKET_SECONDS, Effe
 
 SHORTEST_POLL = 0.0002
 LONGEST_POLL = 0.004
+LONGEST_LOOK = 0.05
+"""Behind a lock file from elsewhere there is no claim to watch, and each poll lists folders."""
 TURN_SECONDS = 0.0015
 """No turn is shorter, so a waiter need not look before those ahead can have had theirs."""
 INSPECT_SECONDS = 0.1
@@ -192,7 +194,7 @@ class Waiter:
             self._blockers, self._changed_at = blockers, began
         ahead = sorted(look.way.ahead, key=lambda claim: claim.ticket)
         watched = ahead[len(ahead) // 2] if ahead else next(iter(look.way.holders), None)
-        step = min(LONGEST_POLL, max(SHORTEST_POLL, (began - self._changed_at) / 20))
+        step = min(LONGEST_POLL if watched else LONGEST_LOOK, max(SHORTEST_POLL, (began - self._changed_at) / 20))
         step = max(step, min(TICKET_SECONDS / 8, TURN_SECONDS * len(ahead) / 2))
         end = began + min(STALL_SECONDS * (1 + len(ahead)), TICKET_SECONDS / 2, self._timeout - self._waited())
         while True:

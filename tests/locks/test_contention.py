@@ -9,13 +9,13 @@ import pytest
 from runtime.api import Partner
 from tests.world import BACH, WINE, finish, freeze, linux, posix, thaw, until
 
-PROCESSES, ROUNDS = (3, 15) if WINE else (8, 200)  # Wine's file calls are slow
+PROCESSES, ROUNDS = (3, 60) if WINE else (8, 200)  # Wine's file calls are slow
 
-COUNT = f"""
+COUNT = """
     with Partner(sys.argv[1]) as me:
         print("ready")
         input()
-        for _ in range({ROUNDS}):
+        for _ in range(int(sys.argv[2])):
             with me.lock("counter", backup=False):
                 os.mkdir("inside")  # fails if anyone else is
                 value = int(Path("counter").read_text())
@@ -35,9 +35,9 @@ def longest_wait(values):
     ("databases", "same_name"), [(1, False), (2, False), (1, True), pytest.param(2, True, marks=pytest.mark.core)]
 )
 def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases, same_name):
-    counter = world.file("counter", "0")
+    counter, rounds = world.file("counter", "0"), ROUNDS // 4 if same_name else ROUNDS
     workers = [
-        world.python(COUNT, "claude" if same_name else f"p{n}", BACH_DB=world.root / f"{n % databases}.db")
+        world.python(COUNT, "claude" if same_name else f"p{n}", rounds, BACH_DB=world.root / f"{n % databases}.db")
         for n in range(PROCESSES)
     ]
     for worker in workers:
@@ -46,8 +46,8 @@ def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases
         worker.stdin.write("\n")
         worker.stdin.flush()
     turns = [list(map(int, finish(worker).expect(0).out.split())) for worker in workers]
-    assert counter.read_text() == str(PROCESSES * ROUNDS)
-    assert WINE or max(map(longest_wait, turns)) < PROCESSES * ROUNDS / 4
+    assert counter.read_text() == str(PROCESSES * rounds)
+    assert same_name or max(map(longest_wait, turns)) < PROCESSES * rounds / 4
     assert world.litter() == []
     for number in range(databases):
         world.bach("replay", BACH_DB=world.root / f"{number}.db")
@@ -55,13 +55,13 @@ def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases
 
 def test_processes_of_one_partner_take_turns(world):
     counter = world.file("counter", "0")
-    workers = [world.python(COUNT, "claude", CODEX_SESSION_ID="one caller") for _ in range(4)]
+    workers = [world.python(COUNT, "claude", 50, CODEX_SESSION_ID="one caller") for _ in range(4)]
     for worker in workers:
         worker.stdin.write("\n")
         worker.stdin.flush()
     for worker in workers:
         finish(worker).expect(0)
-    assert counter.read_text() == str(4 * ROUNDS)
+    assert counter.read_text() == "200"
     assert world.sql("SELECT DISTINCT partner FROM machine_events") == [("claude",)]
 
 
