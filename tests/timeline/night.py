@@ -17,7 +17,7 @@ _RIVAL = {"holder": "PC-B", "holder_run": "b", "active": True, "run": "a", "stan
 _RIVAL |= {"epoch": 1, "epoch_seen": None, "holder_forced": True}
 
 
-def tell(path="/work/PLAN.md", task="split the parser", pc="PC-A"):
+def tell(path="/project/PLAN.md", task="split the parser", pc="PC-A"):
     """Event n happens 10 n seconds after the start."""
 
     def lock(partner, trigger, **facts):

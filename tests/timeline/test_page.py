@@ -242,7 +242,7 @@ def test_a_partners_timeline_has_no_spans_of_others_that_it_cannot_follow(browse
 
 
 def test_exports_are_merged_and_a_redacted_one_works(world, browser, show):
-    tell(path="/work/secret.md")
+    tell(path="/project/secret.md")
     plain = export(world, "a.jsonl", "--machine=lock")
     show(plain, export(world, "b.jsonl", "--redact"), "--since", utc_text(START + 80))
     names = browser.run("return lanes.map((lane) => lane.name)")
