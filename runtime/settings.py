@@ -36,6 +36,11 @@ class Settings(Frozen):
         return os.path.join(self.home, "data", *parts)
 
     @property
+    def lease_seconds(self) -> float:
+        """How long a lease lasts unrenewed. A session that times out loses its leases."""
+        return min(self.lock_stale_seconds, self.partner_seconds)
+
+    @property
     def beat_seconds(self) -> float:
         """How often a long-lived process renews its session, presence and locks."""
         return min(30, self.presence_seconds / 3, self.partner_seconds / 3, self.lock_stale_seconds / 3)

@@ -16,6 +16,19 @@ def one_line(text: str) -> str:
     return printable(" ".join(filter(None, map(str.strip, text.splitlines()))))
 
 
+def start_of(text: str, length: int) -> str:
+    """The start of a text of any size, as one line of at most `length` characters."""
+    line = one_line(text[: 4 * length])
+    return line if len(line) <= length else f"{line[: length - 3]}..."
+
+
+def first_of(entries: list[str], limit: int, hint: str = "") -> list[str]:
+    """The first `limit` entries, and one that counts the rest, if there are any."""
+    if len(entries) <= limit:
+        return entries
+    return [*entries[:limit], f"and {len(entries) - limit} more{hint}"]
+
+
 def duration(seconds: float) -> str:
     for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:

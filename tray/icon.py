@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from runtime.text import first_of
 from tray.desktop import has_tray_host, open_file
 from tray.pictures import picture
 from tray.timeline import make_timeline
@@ -125,7 +126,7 @@ class Icon:
             return item(text.replace("&", "&&") if self._backend == "win32" else text, None, enabled=False)
 
         def listing(title: str, lines: list[str]) -> Any:
-            shown = lines[:LIST_LIMIT] + [f"and {len(lines) - LIST_LIMIT} more"] * (len(lines) > LIST_LIMIT)
+            shown = first_of(lines, LIST_LIMIT)
             return item(f"{title}: {len(lines)}", menu(*map(label, shown)) if lines else None, enabled=bool(lines))
 
         def click(trigger: str) -> Callable[[], None]:

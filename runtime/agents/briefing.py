@@ -2,7 +2,7 @@
 
 from runtime.agents.conversation import Conversation
 from runtime.partners.mail import Message
-from runtime.text import one_line, printable
+from runtime.text import first_of, one_line, printable
 from runtime.workspace.desk import Desk
 
 MAIL_LIMIT = 7000
@@ -23,8 +23,7 @@ def others_line(others: dict[str, str | None]) -> str:
     named = [
         one_line(name)[:64] + (f' (task: "{one_line(task)[:120]}")' if task else "") for name, task in others.items()
     ]
-    more = [f"and {len(named) - OTHERS_SHOWN} more"] * (len(named) > OTHERS_SHOWN)
-    return f"Also here: {', '.join([*named[:OTHERS_SHOWN], *more])}." if named else "No other agent is here."
+    return f"Also here: {', '.join(first_of(named, OTHERS_SHOWN))}." if named else "No other agent is here."
 
 
 def company(conversation: Conversation, name: str, project: str) -> list[str]:

@@ -53,7 +53,7 @@ class Tools:
         if not paths:
             raise BachError("No path was given.", "Name the files or folders to lock.")
         leases = self._desk.locks.lease(self._name, [*map(self._target, paths)], _wait(wait_seconds), backup=True)
-        seconds = min(self._desk.engine.settings.lock_stale_seconds, self._desk.engine.settings.partner_seconds)
+        seconds = self._desk.engine.settings.lease_seconds
         return "\n".join(f"Locked {shown(each.path)} as {self._name}, for {duration(seconds)}." for each in leases)
 
     def unlock(self, paths: list[str]) -> str:

@@ -1,5 +1,7 @@
 """The runs of the daemon or the tray as other processes see them: which is live, and how each ended."""
 
+from itertools import islice
+
 from runtime.bridge.requests import Request, Requests
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine, Instance
@@ -47,12 +49,7 @@ class Runs(Frozen):
 
     def last_events(self, name: str, count: int) -> list[Event]:
         """Newest first."""
-        events: list[Event] = []
-        number = self.engine.instance(self.machine, name).event
-        while number and len(events) < count and (event := self.engine.event(number)):
-            events.append(event)
-            number = event.previous
-        return events
+        return list(islice(self.engine.backwards(self.engine.instance(self.machine, name)), count))
 
     def stop(self, run: Instance) -> None:
         requests = Requests(self.engine.settings, run.name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from runtime.partners.mail import Message
 from runtime.partners.roster import Colleague
-from runtime.text import duration, one_line
+from runtime.text import duration, start_of
 from runtime.workspace.paths import shown
 from runtime.workspace.presence import Presence
 from runtime.workspace.survey import LockStatus
@@ -33,7 +33,7 @@ def presence_line(agent: Presence) -> str:
 def lock_line(lock: LockStatus) -> str:
     if lock.state == "waiting":
         return f"{shown(lock.path)}: {lock.partner}"
-    kind = {"lease": "lease", "process": "bound to a process", "file": "lock file only"}.get(lock.kind, lock.kind)
+    kind = {"process": "bound to a process", "file": "lock file only"}.get(lock.kind, lock.kind)
     state = "" if lock.state == "locked" else f"{lock.state.upper()}, "
     return f"{shown(lock.path)}: {lock.partner} ({state}{kind}, {duration(lock.age)} ago)"
 
@@ -43,8 +43,7 @@ def _when(message: Message) -> str:
 
 
 def message_line(message: Message) -> str:
-    text = one_line((message.subject or message.body).strip()[: 4 * PREVIEW])
-    preview = text if len(text) <= PREVIEW else f"{text[: PREVIEW - 3]}..."
+    preview = start_of((message.subject or message.body).strip(), PREVIEW)
     return f"#{message.id} {_when(message)} {message.sender} -> {message.recipient} [{message.status}] {preview}"
 
 

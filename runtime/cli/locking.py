@@ -19,8 +19,7 @@ def lock(call: Call) -> int:
     targets = [resolve(path) for path in arguments.paths]
     with attending(call) as (desk, name):
         leases = desk.locks.lease(name, targets, arguments.timeout, arguments.backup)
-        settings = desk.engine.settings
-    seconds = min(settings.lock_stale_seconds, settings.partner_seconds)  # a session that times out loses its leases
+        seconds = desk.engine.settings.lease_seconds
     lines = [
         f"{'Renewed the lock on' if lease.renewed else 'Locked'} {shown(lease.path)} as {name}, for {duration(seconds)}"
         + ("" if lease.file else " (in the database only)")

@@ -13,7 +13,7 @@ from runtime.cli.lines import colleague_line, lock_line, section
 from runtime.clock import local_seconds, parse_time
 from runtime.frozen import fields_of
 from runtime.partners.names import CONNECTORS, fold
-from runtime.text import printable
+from runtime.text import first_of, printable
 from runtime.views.why import Explanation, Why
 from runtime.views.words import grounds, sentence
 from runtime.workspace.desk import Desk
@@ -67,9 +67,7 @@ def _status() -> tuple[dict[str, Any], list[str]]:
         ("Locks", map(lock_line, held)),
         ("Waiting", map(lock_line, waiting)),
     ):
-        listed = list(entries)
-        more = [f"and {len(listed) - LINES_SHOWN} more (--json has all)"] * (len(listed) > LINES_SHOWN)
-        lines += section(title, [*listed[:LINES_SHOWN], *more])
+        lines += section(title, first_of(list(entries), LINES_SHOWN, " (--json has all)"))
     shared = {key: daemon.pop(key) for key in ("torch", "connectors")}
     return {**shared, "daemon": daemon, "tray": tray, "partners": partners, "locks": held, "waiters": waiting}, lines
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from functools import lru_cache
 
 from runtime.clock import Clock, utc_text
@@ -140,3 +141,10 @@ class Engine:
     def event(self, number: int) -> Event | None:
         rows = self.database.rows("SELECT * FROM machine_events WHERE id = ?", (number,))
         return Event(*rows[0]) if rows else None
+
+    def backwards(self, instance: Instance) -> Iterator[Event]:
+        """Its events, newest first, as far as the log has not been pruned."""
+        number = instance.event
+        while number and (event := self.event(number)):
+            yield event
+            number = event.previous if event.previous and event.previous < number else None

@@ -12,18 +12,10 @@ from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
 
 
-def backwards(engine: Engine, instance: Instance) -> Iterator[Event]:
-    """Newest first, as far as the log has not been pruned."""
-    number = instance.event
-    while number and (event := engine.event(number)):
-        yield event
-        number = event.previous if event.previous and event.previous < number else None
-
-
 def newest(engine: Engine, instances: Iterable[Instance], limit: int) -> list[Event]:
     """Of all these instances together, oldest first."""
     last_moved = sorted(instances, key=lambda each: each.event or 0)[-limit:]
-    events = {event.id: event for each in last_moved for event in islice(backwards(engine, each), limit)}
+    events = {event.id: event for each in last_moved for event in islice(engine.backwards(each), limit)}
     return [events[number] for number in sorted(events)[-limit:]]
 
 

@@ -9,7 +9,7 @@ from runtime.eventlog.event import Event
 from runtime.frozen import Frozen
 from runtime.processes import is_alive, pid_of
 from runtime.text import duration, shell_word
-from runtime.views.chains import backwards, claims_on, newest, runs_of
+from runtime.views.chains import claims_on, newest, runs_of
 from runtime.views.words import parts_of, sentence
 from runtime.workspace.claim import Claim
 from runtime.workspace.desk import Desk
@@ -63,7 +63,7 @@ class Why:
         partner = self._engine.instance(PARTNER, name)
         colleague = next((each for each in self._desk.roster.online() if each.name == name), None)
         state = "online" if colleague else partner.state
-        last = next(backwards(self._engine, partner), None)
+        last = next(self._engine.backwards(partner), None)
         if colleague:
             task = f', working on "{colleague.task}"' if colleague.task else ""
             summary = [f"{name} is online{task}. It was last heard of {duration(colleague.silence or 0)} ago."]
@@ -108,7 +108,7 @@ class Why:
 
     def _causes(self, run: Instance) -> list[Event]:
         """The run's last event, and each that led to the one before, across machines."""
-        events = list(islice(backwards(self._engine, run), EVENTS_SHOWN))
+        events = list(islice(self._engine.backwards(run), EVENTS_SHOWN))
         chain = events[:1]
         for event, before in pairwise(events):
             if event.source not in _PASSING:
@@ -121,7 +121,7 @@ class Why:
                 chain += self._causes(daemon)
         elif chain and last.trigger == "looked" and last.dest == "torch_lost":
             taker = self._engine.instance(DAEMON, str(parts_of(last)[0].get("holder_run")))
-            chain += [event for event in backwards(self._engine, taker) if event.source == "starting"]
+            chain += [event for event in self._engine.backwards(taker) if event.source == "starting"]
         return chain
 
     def _claims(self, *states: str) -> list[Claim]:

@@ -6,7 +6,7 @@ from runtime.bridge.chat.memory import Memory
 from runtime.bridge.chat.plan import Plan
 from runtime.bridge.chat.status import connector_status, status_lines
 from runtime.bridge.runs import torch_here_since
-from runtime.text import duration, one_line
+from runtime.text import duration, first_of, one_line
 from runtime.workspace.desk import Desk
 
 LINES_LIMIT = 100
@@ -70,5 +70,4 @@ class Commands:
 
 
 def _listed(title: str, lines: list[str]) -> str:
-    more = [f"and {len(lines) - LINES_LIMIT} more"] * (len(lines) > LINES_LIMIT)
-    return "\n".join([title, *(one_line(line)[:300] for line in lines[:LINES_LIMIT]), *more])
+    return "\n".join([title, *(one_line(line)[:300] for line in first_of(lines, LINES_LIMIT))])

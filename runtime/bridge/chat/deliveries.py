@@ -92,14 +92,13 @@ class Deliveries:
     def fire(self, delivery: Delivery, trigger: str, facts: Facts, effects: Effects | None = None) -> Delivery | None:
         """Does nothing if the delivery has moved since it was read. The effects are part of the transaction."""
         with self.engine.transaction(DELIVERY):
-            if self.engine.instance(DELIVERY, str(delivery.id)).event != delivery.event:
+            before = self.engine.instance(DELIVERY, str(delivery.id))
+            if before.event != delivery.event or not DELIVERY.accepts(delivery.state, trigger):
                 return None
-            if not DELIVERY.accepts(delivery.state, trigger):
+            if not (step := self.engine.fire(DELIVERY, before.name, trigger, facts, before=before)):
                 return None
-            if not (step := self.engine.fire(DELIVERY, str(delivery.id), trigger, facts)):
-                return None
-            after = delivery._replace(state=step.instance.state, event=step.instance.event or 0)
-            after = after._replace(facts=step.instance.context)
+            moved = step.instance
+            after = delivery._replace(state=moved.state, event=moved.event or 0, facts=moved.context)
             for effect in step.effects:
                 (effects or {})[effect](after)
             return after

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from runtime.bridge.connectors.connector import POSSIBLE_REPEAT
 from runtime.frozen import Frozen
 from runtime.partners.names import fold
-from runtime.text import one_line
+from runtime.text import start_of
 
 COMMANDS = ("status", "who", "locks", "new", "help", "start")
 PREVIEW = 60
@@ -29,8 +29,7 @@ def read(text: str) -> Reading:
 
 
 def preview(text: str) -> str:
-    line = one_line(text[: 4 * PREVIEW])
-    return f'"{line if len(line) <= PREVIEW else line[: PREVIEW - 3] + "..."}"'
+    return f'"{start_of(text, PREVIEW)}"'
 
 
 def next_part(text: str, start: int, limit: int, size: Callable[[str], int]) -> tuple[str, int]:
