@@ -39,11 +39,10 @@ class _Stage:
     def __init__(self, root: Path, stack: ExitStack, tell: Callable[[str], None]) -> None:
         self.project = root / "project"
         self.project.mkdir()
-        self.database = str(root / "home" / "data" / "bach.db")
         self.tell = tell
         self._root = root
         self._stack = stack
-        self._engine = Engine(Settings(str(root / "home"), self.database, "PC-A"))
+        self._engine = Engine(Settings(str(root / "home"), str(root / "home" / "data" / "bach.db"), "PC-A"))
         stack.enter_context(closing(self._engine.database))
 
     def start(self, *words: object, pc: str = "PC-A") -> "subprocess.Popen[str]":
@@ -70,14 +69,14 @@ class _Stage:
             raise BachError(f"A process of the demo exited {process.returncode}: {lines[-2:]}.", "See: bach doctor")
         return lines
 
-    def show(self, *words: str, lines: int = 1, expected: int = 0, pc: str = "PC-A") -> None:
+    def show(self, *words: str, lines: int = 1) -> None:
         self.tell(f"   $ bach {' '.join(words)}")
-        for line in self.finish(self.start("-m", "runtime.cli", *words, pc=pc), expected)[:lines]:
+        for line in self.finish(self.start("-m", "runtime.cli", *words))[:lines]:
             self.tell(f"     {line}")
 
-    def until(self, machine: Machine, state: str, **facts: str) -> None:
+    def until(self, machine: Machine, state: str) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not self._engine.instances(machine, state, **facts):
+        while not self._engine.instances(machine, state):
             if time.monotonic() > deadline:
                 raise BachError(f"The demo's {machine.name} did not reach {state}.", "See: bach doctor")
             time.sleep(0.02)
