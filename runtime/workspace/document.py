@@ -6,23 +6,27 @@ import re
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import pairwise
 
 from runtime.clock import local_text, parse_time, utc_text
 from runtime.frozen import Frozen
+from runtime.partners.names import KNOWN
 from runtime.sharing import patiently
 from runtime.text import one_line
 from runtime.workspace.paths import NO_SUCH_PLACE
+from runtime.workspace.translations import in_english
 
 DOCUMENT_LIMIT = 64 * 2**10
 SKEW_SECONDS = 2.0
 
 _WRAPPED = re.compile(r"""(\*\*|["'`*])(.*)\1,?|[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019],?""")
 _NOT_LETTERS = re.compile("[^a-z]")
-_SEPARATOR = re.compile("[:=]")
+_SEPARATOR = re.compile("[:=\uff1a]")  # the last is the wide colon of Chinese and Japanese
+_WORD = re.compile(r"""[^\s,;&()\[\]"'`*@\u3001\uff0c\uff08\uff09]+""")
 
 
 def _key(spelling: str) -> str:
-    return _NOT_LETTERS.sub("", spelling.lower())
+    return _NOT_LETTERS.sub("", in_english(spelling).lower())
 
 
 def _unwrapped(value: str) -> str:
@@ -43,8 +47,13 @@ def stamped(key: str, moment: float) -> dict[str, str]:
     return {key: local_text(moment), f"{key}_utc": utc_text(moment)}
 
 
+def _decoded(content: bytes) -> str:
+    """UTF-8, or the UTF-16 that Windows PowerShell writes and appends."""
+    return content.decode(json.detect_encoding(content), errors="replace").replace("\0", "")
+
+
 def parse(content: bytes) -> dict[str, str]:
-    text = content.decode("utf-8-sig", errors="replace").replace("\0", "")
+    text = _decoded(content)
     if text.lstrip().startswith("{"):
         with suppress(ValueError, RecursionError):
             return {_key(key): str(value) for key, value in json.loads(text).items()}
@@ -61,21 +70,35 @@ def parse(content: bytes) -> dict[str, str]:
 
 
 class Document(Frozen):
+    """A protocol file as it was read: its values by their English keys, and the file's own times."""
+
     fields: Mapping[str, str]
     modified: float
     changed: float
     oversize: bool = False
+    is_blank: bool = False
+    """Nothing but white space could be read from it."""
 
     def text(self, key: str) -> str:
         return self.fields.get(_key(key), "")
 
     def words(self, key: str) -> list[str]:
         """The value's words in lower case, without punctuation or a comment after them."""
-        words = re.findall(r"""[^\s,;&()\[\]"'`*@]+""", self.text(key).partition("#")[0].lower())
-        return [word.rstrip(".!") for word in words]
+        words = _WORD.findall(self.text(key).partition("#")[0].lower())
+        return [word.rstrip(".!\u3002") for word in words]
 
     def word(self, key: str) -> str:
         return next((word for word in self.words(key) if word[:1].isalnum()), "")
+
+    def keyword(self, key: str) -> str:
+        """The value's first word in English, for a key with fixed values such as `status`."""
+        return in_english(self.word(key))
+
+    def names(self, key: str) -> list[str]:
+        """The value's words, and the English names among them. A partner may really be called `claudio`."""
+        words = self.words(key)
+        phrases = [*words, *map(" ".join, pairwise(words))]
+        return words + [name for name in map(in_english, phrases) if name in KNOWN and name not in words]
 
     def moment(self, key: str) -> float | None:
         spelling = _unwrapped(re.split(r"[#(]", self.text(key))[0].strip()).rstrip(",")
@@ -98,7 +121,9 @@ def read_document(path: str) -> Document | None:
     if (found := read_bytes(path)) is None:
         return None
     content, status = found
-    return Document(parse(content), status.st_mtime, status.st_ctime, status.st_size > DOCUMENT_LIMIT)
+    oversize = status.st_size > DOCUMENT_LIMIT
+    is_blank = not oversize and not _decoded(content).strip()
+    return Document(parse(content), status.st_mtime, status.st_ctime, oversize, is_blank)
 
 
 def read_bytes(path: str) -> tuple[bytes, os.stat_result] | None:
@@ -115,6 +140,8 @@ def read_bytes(path: str) -> tuple[bytes, os.stat_result] | None:
     try:
         with patiently(lambda: open(path, "rb", buffering=0)) as file:
             content = b"" if oversize else file.read(DOCUMENT_LIMIT)
+            if not content:  # its writer may have emptied it just now, to fill it anew
+                status = os.fstat(file.fileno())
     except FileNotFoundError:
         return None
     except PermissionError:

@@ -39,9 +39,9 @@ class Offer(Frozen):
 
     @classmethod
     def of(cls, sender: str, document: Document, now: float) -> "Offer":
-        to = tuple(word for word in document.words("to") if word != "and") or ("all",)
-        status = document.word("status")
-        awaiting = tuple(document.words("awaiting")) if status == "accepted" else to
+        to = tuple(word for word in document.names("to") if word != "and") or ("all",)
+        status = document.keyword("status")
+        awaiting = tuple(document.names("awaiting")) if status == "accepted" else to
         if status in ("rejected", "declined", "refused"):
             to = awaiting = ()
         return cls(sender, to, awaiting, document.age("time", now), document.text("time") or str(document.modified))

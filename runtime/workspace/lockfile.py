@@ -8,9 +8,12 @@ from runtime.partners.names import fold
 from runtime.staging import TOKEN, staged_path
 from runtime.workspace.document import Document, render, stamped
 from runtime.workspace.paths import Target
+from runtime.workspace.translations import in_english
 
 _FILE_MARK = ".lock."
 _FOLDER_MARK = ".dirlock."
+_COPY_ENDINGS = ("bak", "backup", "old", "new", "orig", "rej", "swp", "tmp")
+"""What bach, git, patch and editors add to the name of a file such as `yarn.lock`."""
 
 
 class Stake(Frozen):
@@ -72,10 +75,16 @@ def could_lock(name: str, child: str) -> bool:
     )
 
 
+def _could_name_an_agent(suffix: str) -> bool:
+    return suffix.isprintable() and suffix.rpartition(".")[2] not in _COPY_ENDINGS
+
+
 def recognise(file: str, document: Document, now: float, knows: Callable[[str], bool]) -> LockFile | None:
+    """The lock that a file stands for, or None if the file is the user's own."""
     folder, name = os.path.split(file)
     mark = _FILE_MARK if _FILE_MARK in name.lower() else _FOLDER_MARK
-    agents = (fold(document.text("agent")), fold(document.word("agent")))
+    agents = {fold(document.text("agent")), fold(document.word("agent"))}
+    agents |= {in_english(agent) for agent in agents}
     stem, suffix, proven = "", "", False
     for at in range(len(name)):
         if name[at] == "." and name[at : at + len(mark)].lower() == mark and not proven:
@@ -89,6 +98,7 @@ def recognise(file: str, document: Document, now: float, knows: Callable[[str], 
         partner = (token and document.text("partner")) or suffix
         process = (token and document.text("process")) or None
         return LockFile(file, target, partner, token, process, document.age("locked_at", now), True)
-    if knows(suffix):
+    # An agent may only touch its lock file, and any file is empty before its writer fills it.
+    if knows(suffix) or (document.is_blank and _could_name_an_agent(suffix)):
         return LockFile(file, target, suffix, None, None, document.age("no key", now), False)
     return None

@@ -128,11 +128,11 @@ class Presences:
         file, task = document.text("current_file"), document.text("working_on")
         return Presence(
             agent=agent,
-            status="FINISHED" if document.word("status") == "finished" else status,
+            status="FINISHED" if document.keyword("status") == "finished" else status,
             age=age,
             working_on=None if task in ("", NO_TASK) else task,
             current_file=None if file.lower() in ("", "none") else file,
-            lock_status=document.word("lock_status").upper() or "FREE",
+            lock_status=document.keyword("lock_status").upper() or "FREE",
         )
 
     def _content(self, partner: str, place: _Place, status: str) -> bytes:

@@ -20,6 +20,12 @@ SPELLINGS = {
     "fenced, with comments": "```yaml\n---\nagent: gemini  # me\nlocked_at: {} (local)\n```\n",
     "equals": "agent = gemini\nlocked-at = {}\n",
     "json": '{{"agent": "gemini", "lockedAt": "{}"}}',
+    "russian": "Агент: Близнецы\nlocked_at: {}\nфайл: a\n",
+    "russian key, english name": "- **Агент:** gemini\nlocked_at: {}\n",
+    "spanish": "Agente: Géminis\nbloqueado_en: {}\narchivo: a\n",
+    "spanish without accents": "agente: geminis\nbloqueado en: {}\n",
+    "japanese": "エージェント: ジェミニ\nロックされた_at: {}\nファイル: a\n",
+    "chinese": "经纪人：双子座\n锁定时间：{}\n文件：a\n",
 }
 TIMES = {
     "local": lambda t: t.astimezone().replace(tzinfo=None).isoformat(),
@@ -91,8 +97,9 @@ def test_a_lock_as_people_and_models_type_it_reads_as_a_clean_one(world, me, spe
     assert_read_by_its_stated_time(world, me, lambda age: spelling.format(ago(age)))
 
 
-def test_a_lock_written_by_windows_powershell_reads_as_a_clean_one(world, me):
-    assert_read_by_its_stated_time(world, me, lambda age: SPELLINGS["clean"].format(ago(age)).encode("utf-16"))
+@pytest.mark.parametrize("spelling", ["clean", "russian"])
+def test_a_lock_written_by_windows_powershell_reads_as_a_clean_one(world, me, spelling):
+    assert_read_by_its_stated_time(world, me, lambda age: SPELLINGS[spelling].format(ago(age)).encode("utf-16"))
 
 
 @pytest.mark.usefixtures("far_from_utc")
@@ -148,6 +155,36 @@ def test_a_project_file_that_only_fits_the_pattern_is_no_lock(world, me, name):
     assert world.bach("llm", "status", "--json").json["locks"] == []
     assert file.read_text() == content
     assert world.git("status", "--porcelain") == f"?? {name}\n"
+
+
+@pytest.mark.parametrize("content", [b"", b"\n", "\r\n".encode("utf-16")])
+@pytest.mark.parametrize("name", ["a.lock.aider", "a.lock.gpt-4.1", ".dirlock.aider"])
+def test_an_empty_lock_file_of_any_name_blocks_until_stale_and_is_never_deleted(world, me, name, content):
+    file = world.file(name, content)
+    assert not can_lock(me)
+    backdate(file, 301)
+    assert can_lock(me)
+    assert file.read_bytes() == content
+
+
+def test_an_old_lock_file_that_is_emptied_for_renewal_while_it_is_read_blocks(world, me, monkeypatch):
+    backdate(file := world.hand_lock("a", "aider", age=400), 400)
+
+    def open_after_its_writer(path, *arguments, **options):
+        if path == str(file):
+            file.write_bytes(b"")
+        return open(path, *arguments, **options)
+
+    monkeypatch.setattr("runtime.workspace.document.open", open_after_its_writer, raising=False)
+    assert not can_lock(me)
+
+
+def test_an_empty_copy_of_a_package_managers_lock_file_is_no_lock(world, me):
+    world.file("yarn.lock")
+    world.file("yarn.lock.orig")
+    me.write("yarn.lock", "text")
+    assert (world.project / "yarn.lock.bak").read_bytes() == b""
+    assert can_lock(me, ".")
 
 
 @posix
