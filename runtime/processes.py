@@ -60,11 +60,19 @@ if sys.platform == "linux":
 else:
     import psutil
 
+    def _start_date(process: psutil.Process) -> float:
+        """The date that the kernel noted at the start, which no later step of the clock changes."""
+        if sys.platform == "darwin":
+            # `create_time()` adds the size of any step since psutil was imported. Nothing public gives the plain value.
+            return float(process._proc.create_time(monotonic=True))  # type: ignore[attr-defined]
+        else:  # noqa: RET505
+            return process.create_time()
+
     def _start(pid: int) -> str | None:
         """None if the process has ended; an OSError if that cannot be told."""
         try:
             process = psutil.Process(pid)
-            return None if process.status() == psutil.STATUS_ZOMBIE else f"{process.create_time():.2f}"
+            return None if process.status() == psutil.STATUS_ZOMBIE else f"{_start_date(process):.2f}"
         except psutil.NoSuchProcess:
             return None
         except psutil.Error as error:
@@ -73,7 +81,9 @@ else:
     def parent_of(pid: int) -> int:
         """0 if there is none, or it cannot be told."""
         with suppress(psutil.Error):
-            parent = psutil.Process(pid).parent()
+            if sys.platform != "win32":  # `parent()` disowns a child that began after the clock was set back
+                return psutil.Process(pid).ppid()
+            parent = psutil.Process(pid).parent()  # on Windows the PID alone may be a dead parent's, and reused
             return parent.pid if parent else 0
         return 0
 
@@ -127,13 +137,19 @@ def pid_of(identity: str) -> int:
 
 
 def is_alive(identity: str | None) -> bool | None:
-    """None when this process cannot know: there is no identity, or it is from elsewhere."""
+    """None when this process cannot know: there is no identity, it is from elsewhere, or its start is in doubt."""
     try:
         host, boot, namespace, pid, start = (identity or "").split("/")
         if host != _here()[0] or int(pid) <= 0:
             return None
         if boot != _here()[1]:
             return False if boot and _here()[1] else None
-        return _start(int(pid)) == start if namespace == _here()[2] else None
+        if namespace != _here()[2]:
+            return None
+        actual_start = _start(int(pid))
+        if sys.platform == "darwin" and actual_start and float(actual_start) < float(start):
+            # Release 0.1 stored too late a start after a step of the clock. A reused PID would have a later one still.
+            return None
+        return actual_start == start
     except (ValueError, OverflowError, OSError):
         return None

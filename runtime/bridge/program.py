@@ -15,6 +15,7 @@ from typing import Any
 
 from runtime.bridge.warden import CUT_OFF
 from runtime.errors import BachError, explaining
+from runtime.process_tree import no_window_flags
 from runtime.text import without_urls
 
 KILL_SECONDS = 5
@@ -31,8 +32,17 @@ def _check_script(path: str) -> None:
             )
 
 
-def find_program(name: str) -> str:
-    executable = shutil.which(name)
+def interpreter_on_path(program: str) -> str | None:
+    """The NAME of a script that begins with `#!/usr/bin/env NAME`, as npm's programs do with `node`."""
+    with suppress(OSError), open(program, "rb") as file:
+        if line := re.match(rb"#![ \t]*/\S*/env[ \t]+(?:-S[ \t]+)?(\w[\w.-]*)\s", file.read(256)):
+            return line[1].decode()
+    return None
+
+
+def find_program(name: str, path: str | None = None) -> str:
+    """The full path of a program that can be run. `path` stands in for this process's PATH."""
+    executable = shutil.which(name, path=path)
     if executable is None:
         raise BachError(f"There is no program {without_urls(name)}.", "Check its name and the PATH.")
     if sys.platform != "win32":
@@ -65,7 +75,7 @@ class Program:
                 stdin=subprocess.PIPE,
                 bufsize=0,
                 start_new_session=True,  # what kills the daemon's group must leave the warden to clean up
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) | no_window_flags(),
                 **surroundings,
             )
 

@@ -6,7 +6,6 @@ tree is also ended when that time passes, when the pipe closes, and when the pro
 A line `input HEX` before the first `until` gives the program its standard input.
 """
 
-import ctypes
 import os
 import queue
 import signal
@@ -14,63 +13,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import IO
 
-import psutil
+from runtime.process_tree import adopt_orphans, end_tree, shell_exit_code, start_child
 
 CUT_OFF = 200
 """The exit code when the time ran out. The program's own are passed on, up to 199."""
 CLOCK_SECONDS = 0.25
-_PR_SET_PDEATHSIG = 1
-_PR_SET_CHILD_SUBREAPER = 36
-
-
-def _adopt_orphans() -> None:
-    """So that a process which detaches itself is still found, or on Windows dies with this one."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    elif sys.platform == "win32":
-        kernel = ctypes.windll.kernel32
-        kernel.CreateJobObjectW.restype = ctypes.c_void_p
-        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
-        limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-        limits[4] = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-        kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
-        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))
-
-
-def _death_with_parent() -> Callable[[], object] | None:
-    if sys.platform != "linux":
-        return None
-    return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
-def _living() -> list[psutil.Process]:
-    living = []
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            if process.status() != psutil.STATUS_ZOMBIE:
-                living.append(process)
-    return living
-
-
-def _end_tree(grace: float) -> None:
-    deadline = time.monotonic() + grace
-    asked: set[psutil.Process] = set()
-    if sys.platform != "win32":  # at once, and also to orphans that macOS does not let us adopt
-        os.killpg(0, signal.SIGTERM)
-    while (living := _living()) and time.monotonic() < deadline + 2:
-        for process in living:
-            with suppress(psutil.Error, OSError):
-                if time.monotonic() > deadline:
-                    process.kill()
-                elif process not in asked and (sys.platform == "win32" or os.getpgid(process.pid) != os.getpgrp()):
-                    asked.add(process)
-                    process.terminate()
-        time.sleep(0.005)
 
 
 def _follow_daemon(news: queue.SimpleQueue[tuple[str, float]], grace: float, stdin: list[bytes]) -> None:
@@ -98,13 +48,13 @@ def _follow_program(news: queue.SimpleQueue[tuple[str, float]], program: subproc
         while (ended := os.wait())[0] != program.pid:  # adopted orphans must be reaped too
             pass
         code = os.waitstatus_to_exitcode(ended[1])
-    news.put(("exit", min(code if code >= 0 else 128 - code, CUT_OFF - 1)))
+    news.put(("exit", min(shell_exit_code(code), CUT_OFF - 1)))
 
 
 def main(grace: float, command: list[str]) -> int:
     news: queue.SimpleQueue[tuple[str, float]] = queue.SimpleQueue()
     signal.signal(signal.SIGTERM, lambda *_: None)  # it is in the group that it, or the program, signals
-    _adopt_orphans()
+    adopt_orphans()
     stdin: list[bytes] = []
     threading.Thread(target=_follow_daemon, args=(news, grace, stdin), daemon=True).start()
     program, code = None, CUT_OFF
@@ -121,15 +71,14 @@ def main(grace: float, command: list[str]) -> int:
         by_wall, by_monotonic = number, time.monotonic() + number - time.time()
         if program is None and news.empty() and number > time.time():
             try:
-                source = subprocess.PIPE if stdin else subprocess.DEVNULL
-                program = subprocess.Popen(command, stdin=source, preexec_fn=_death_with_parent())
+                program = start_child(command, stdin=subprocess.PIPE if stdin else subprocess.DEVNULL)
             except OSError as error:
                 print(f"Cannot run {command[0]}: {error.strerror}.", file=sys.stderr)
                 return 126
             if program.stdin:
                 threading.Thread(target=_feed, args=(program.stdin, stdin[0]), daemon=True).start()
             threading.Thread(target=_follow_program, args=(news, program), daemon=True).start()
-    _end_tree(grace)
+    end_tree(grace)
     return code
 
 

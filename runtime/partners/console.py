@@ -12,11 +12,14 @@ if sys.platform == "win32":
     from runtime.processes import parent_of
 
     def console_leader() -> int:
-        """The oldest process on this console, which is normally its shell. Without a console, the parent."""
-        pids = (ctypes.c_uint32 * 1024)()
-        count = ctypes.windll.kernel32.GetConsoleProcessList(pids, len(pids))
-        started = []
-        for pid in pids[: min(count, len(pids))]:
+        """The first process on this console, which is normally its shell. Without a console, the parent."""
+        buffer = (ctypes.c_uint32 * 1024)()
+        count = ctypes.windll.kernel32.GetConsoleProcessList(buffer, len(buffer))
+        pids = buffer[: min(count, len(buffer))]
+        ranked = []
+        for pid in pids:
             with suppress(psutil.Error):
-                started.append((psutil.Process(pid).create_time(), pid))
-        return int(min(started)[1]) if started else parent_of(os.getpid())
+                process = psutil.Process(pid)
+                # Descent counts before age: once the clock is set back, a command seems older than its shell.
+                ranked.append((process.ppid() in pids, process.create_time(), pid))
+        return int(min(ranked)[-1]) if ranked else parent_of(os.getpid())
