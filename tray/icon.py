@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, NoReturn
 
 from runtime.text import first_of
@@ -71,17 +72,33 @@ class Icon:
         self._icon.run(self._appear)
 
     def _appear(self, _: object) -> None:
-        try:
-            self._icon.visible = True
-        except Exception as error:
-            _fail(error)
-        self._ready.set()
+        self._change(self._become_visible)
         time.sleep(HOST_SECONDS)
         if not has_tray_host(self._backend):
             remedy = "Install a panel that does, such as trayer, or GNOME's AppIndicator extension."
             _tell("trouble", f"Nothing on this desktop shows tray icons. {remedy}")
         elif not self._icon.HAS_MENU:
             _tell("trouble", f"The icon has no menu with pystray's {self._backend} back end. {_MENUS}.")
+
+    def _become_visible(self) -> None:
+        self._icon.visible = True
+        self._ready.set()
+
+    def _change(self, change: Callable[[], None]) -> None:
+        """Makes a change to the icon. macOS allows that on the main thread only, and pystray does not see to it."""
+
+        def attempt() -> None:
+            try:
+                change()
+            except Exception as error:
+                _fail(error)
+
+        if self._backend == "darwin":
+            from PyObjCTools import AppHelper
+
+            AppHelper.callAfter(attempt)
+        else:
+            attempt()
 
     def _follow(self) -> NoReturn:
         noticed_at = -float(NOTICE_SECONDS)
@@ -90,7 +107,7 @@ class Icon:
                 self._ready.wait()
                 message = json.loads(line)
                 if "view" in message:
-                    self._show(View(**message["view"]))
+                    self._change(partial(self._show, View(**message["view"])))
                 elif self._icon.HAS_NOTIFICATION:
                     self._notify(*message["notice"])
                     noticed_at = time.monotonic()
