@@ -26,6 +26,7 @@ class Effect(StrEnum):
     SAY_OFFLINE = auto()
     SAY_OLD = auto()
     SAY_WHO_IS_ONLINE = auto()
+    SAY_CANNOT_START = auto()
     SAY_NOT_STARTED = auto()
     SAY_CUT_OFF = auto()
     RUN_RESPONDER = auto()
@@ -102,6 +103,11 @@ def no_responder(responder: bool) -> bool:
     return not responder
 
 
+def responder_missing(responder_found: bool) -> bool:
+    """The responder's program, that program's interpreter or its folder is not there."""
+    return not responder_found
+
+
 def left_by_earlier_shift(left_by: str, shift: str) -> bool:
     """The shift that had the message is over."""
     return left_by != shift
@@ -145,6 +151,7 @@ def out_of_tries(failures: int, tries: int) -> bool:
 _POST = Effect.POST_TO_ADDRESSEE
 _OLD = (Effect.POST_TO_USER, Effect.SAY_OLD)
 _UNANSWERED = (Effect.POST_TO_USER, Effect.SAY_WHO_IS_ONLINE)
+_CANNOT_START = (Effect.POST_TO_USER, Effect.SAY_CANNOT_START)
 _DEATH = (Effect.REPORT_DEATH,)
 _UNSENT = ("pending", "waiting")
 
@@ -186,6 +193,7 @@ DELIVERY = Machine(
         Edge("accepted", "read", "posted", when=no_responder, then=_UNANSWERED),
         Edge("accepted", "read", "queued"),
         Edge("queued", "turn_came", "posted", when=too_old, then=_OLD),
+        Edge("queued", "turn_came", "posted", when=responder_missing, then=_CANNOT_START),
         Edge("queued", "turn_came", "running", then=(Effect.RUN_RESPONDER,)),
         Edge("queued", "inspected", "reported", when=torch_was_away, then=(Effect.SAY_NOT_STARTED,)),
         Edge("queued", "inspected", "posted", when=no_responder, then=_UNANSWERED),

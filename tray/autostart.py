@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from runtime.bridge.search_path import path_to_carry
 from runtime.errors import BachError, explaining
 from runtime.settings import Settings
 
@@ -18,9 +19,9 @@ _NAME = "bach-tray"
 
 
 def carried_variables(settings: Settings) -> dict[str, str]:
-    """A session at log-in has not read the shell's profile, so the places in use are written down."""
+    """A session at log-in has not read the shell's profile, so the PATH and the places in use are written down."""
     places = {"BACH_HOME": settings.home, "BACH_DB": settings.database}
-    return {name: place for name, place in places.items() if os.environ.get(name)}
+    return {"PATH": path_to_carry()} | {name: place for name, place in places.items() if os.environ.get(name)}
 
 
 def desktop_entry(command: Sequence[str], variables: Mapping[str, str]) -> bytes:

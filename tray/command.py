@@ -4,6 +4,7 @@ import os
 import sys
 
 from runtime.bridge.inbox import inbox_for_signals
+from runtime.bridge.search_path import save_path
 from runtime.cli.bridge import add_service_arguments, running, stop, summary
 from runtime.cli.call import Call, warn
 from runtime.eventlog.engine import Engine
@@ -35,7 +36,11 @@ def autostart(call: Call) -> int:
     call.add_argument("--systemd", action="store_true", help="for a server: a user unit that runs the daemon alone")
     arguments = call.parse()
     on = arguments.switch == "on"
-    variables = carried_variables(load_settings()) if on else {}
+    variables = {}
+    if on:
+        settings = load_settings()
+        variables = carried_variables(settings)
+        save_path(settings)
     place = (switch_service if arguments.systemd else switch_tray)(on, variables)
     lines = [f"Autostart is {arguments.switch}: {place}"]
     if arguments.systemd and on:
@@ -45,6 +50,6 @@ def autostart(call: Call) -> int:
         lines.append(f"To stop it now: systemctl --user stop {UNIT}")
     if on and (left := [f"BACH_{key.upper()}" for key in KEYS if os.environ.get(f"BACH_{key.upper()}")]):
         warn(f"Autostart does not carry {', '.join(left)}. Put the settings in config.toml.")
-    if variables and sys.platform == "win32":
-        warn(f"Autostart sees {', '.join(variables)} only if it is set for your account, as setx does.")
+    if sys.platform == "win32" and (places := [name for name in variables if name != "PATH"]):
+        warn(f"Autostart sees {', '.join(places)} only if it is set for your account, as setx does.")
     return call.report({"autostart": on, "place": place}, lines)

@@ -85,7 +85,7 @@ def stop(call: Call, engine: Engine, machine: Machine) -> int:
 
 
 def daemon_status(engine: Engine, store_flag: str | None) -> tuple[dict[str, Any], list[str]]:
-    from runtime.bridge.chat.status import statuses
+    from runtime.bridge.chat.status import responder_trouble, statuses
 
     data, line = summary(DAEMON, daemon := running(engine, DAEMON))
     try:
@@ -97,7 +97,10 @@ def daemon_status(engine: Engine, store_flag: str | None) -> tuple[dict[str, Any
     except BachError as error:
         connectors, connector_lines = [], []
         warn(f"{error.cause} {error.remedy}")
-    return {**data, "torch": torch, "connectors": connectors}, [line, torch_line, *connector_lines]
+    lines = [line, torch_line, *connector_lines]
+    if trouble := responder_trouble(engine):
+        lines.append(trouble)
+    return {**data, "torch": torch, "connectors": connectors, "responder_trouble": trouble}, lines
 
 
 def torch_status(call: Call) -> int:

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from runtime.bridge.chat.deliveries import Deliveries, Delivery
-from runtime.bridge.chat.status import statuses
+from runtime.bridge.chat.status import responder_trouble, statuses
 from runtime.bridge.chat.wording import preview
 from runtime.bridge.connectors.options import KINDS, connector_sections, read_options
 from runtime.cli.call import Call, number, warn
@@ -23,15 +23,19 @@ def show(call: Call) -> int:
     found, lines = statuses(engine)
     if found and all(status.state == "idle" for status in found):
         lines.append("No daemon on this PC holds the torch. Start one: python -m runtime.daemon")
+    lines = lines or [_NONE]
+    if trouble := responder_trouble(engine):
+        lines.append(trouble)
     stuck = Deliveries(engine).in_state(*_STUCK) if os.path.exists(engine.settings.database) else []
     entries = [
         f"{each.id} to {each.address} [{each.state}] {preview(each.text)}: {each.facts['cause']}" for each in stuck
     ]
-    data = {"connectors": found, "undelivered": [*map(_as_json, stuck)]}
-    return call.report(data, [*(lines or [_NONE]), *(section("Undelivered", entries) if stuck else [])])
+    data = {"connectors": found, "responder_trouble": trouble, "undelivered": [*map(_as_json, stuck)]}
+    return call.report(data, [*lines, *(section("Undelivered", entries) if stuck else [])])
 
 
 def test(call: Call) -> int:
+    from runtime.bridge.chat.launch import find_launch
     from runtime.bridge.chat.plan import read_responder
     from runtime.bridge.connectors.catalog import open_connector
 
@@ -46,7 +50,7 @@ def test(call: Call) -> int:
     for name in (*sections, *["responder"] * ("responder" in settings.sections and not asked)):
         try:
             if name == "responder":
-                detail = f"runs {read_responder(settings).command[0]}"
+                detail = f"runs {find_launch(settings, read_responder(settings)).program}"
             else:
                 options = read_options(name, sections[name])
                 detail = f"reached as {open_connector(options).check()}"

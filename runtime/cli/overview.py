@@ -68,7 +68,7 @@ def _status() -> tuple[dict[str, Any], list[str]]:
         ("Waiting", map(lock_line, waiting)),
     ):
         lines += section(title, first_of(list(entries), LINES_SHOWN, " (--json has all)"))
-    shared = {key: daemon.pop(key) for key in ("torch", "connectors")}
+    shared = {key: daemon.pop(key) for key in ("torch", "connectors", "responder_trouble")}
     return {**shared, "daemon": daemon, "tray": tray, "partners": partners, "locks": held, "waiters": waiting}, lines
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from runtime.bridge.chat.plan import read_plan
-from runtime.bridge.chat.status import statuses
+from runtime.bridge.chat.status import responder_trouble, statuses
 from runtime.clock import Clock
 from runtime.errors import BachError
 from runtime.eventlog.database import BUSY_SECONDS, explain
@@ -139,6 +139,8 @@ def connectors(engine: Engine) -> Iterator[Finding]:
         for options in read_plan(engine.settings).connectors:
             if options.advice:
                 yield Finding("connectors", "warning", *_halves(options.advice))
+        if trouble := responder_trouble(engine):
+            yield Finding("responder", "problem", *_halves(trouble))
     except BachError as error:
         yield Finding("connectors", "problem", f"A daemon started from here would fail. {error.cause}", error.remedy)
 

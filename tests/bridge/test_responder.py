@@ -129,7 +129,6 @@ def test_a_stop_tells_the_chat_what_stays_unanswered(world, telegram):
         ({"command": program(ECHO), "cwd": "project"}, "cwd that exists"),
         ({"command": program(ECHO), "may_edit": False}, "only goes with agent"),
         ({"command": "no-such-program --flag"}, "each word apart"),
-        ({"agent": "codex", "program": "./missing"}, "no program"),
         ({"command": program(ECHO), "timeout": 5}, "timeout_seconds"),
     ],
 )

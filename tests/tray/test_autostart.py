@@ -69,3 +69,13 @@ def test_on_windows_the_run_key_starts_a_tray_without_a_console(world):
         world.bach("tray", "autostart", "off")
     with pytest.raises(FileNotFoundError):
         entry()
+
+
+@linux
+def test_each_entry_carries_the_path_without_its_relative_or_unwritable_folders(world):
+    path = "/opt/my tools::.:bin:/two\nlines:/usr/bin:/usr/bin"
+    world.bach("tray", "autostart", "on", PATH=path)
+    world.bach("tray", "autostart", "on", "--systemd", PATH=path)
+    config, carried = world.home.parent / ".config", '"PATH=/opt/my tools:/usr/bin"'
+    assert f'Exec="env" {carried} ' in (config / "autostart" / "bach-tray.desktop").read_text()
+    assert f"Environment={carried}\n" in (config / "systemd" / "user" / "bach.service").read_text()

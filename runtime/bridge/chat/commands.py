@@ -4,7 +4,7 @@ from runtime.bridge.chat import wording
 from runtime.bridge.chat.deliveries import Deliveries, Delivery
 from runtime.bridge.chat.memory import Memory
 from runtime.bridge.chat.plan import Plan
-from runtime.bridge.chat.status import connector_status, status_lines
+from runtime.bridge.chat.status import connector_status, responder_trouble, status_lines
 from runtime.bridge.runs import torch_here_since
 from runtime.text import duration, first_of, one_line
 from runtime.workspace.desk import Desk
@@ -50,7 +50,9 @@ class Commands:
         lines = [f"{self._pc} holds the torch."]
         for options in self._plan.connectors:
             lines += status_lines(connector_status(engine, options, torch_here_since(engine)))
-        if self._plan.responder:
+        if trouble := responder_trouble(engine):
+            lines.append(trouble)
+        elif self._plan.responder:
             waiting = len(Deliveries(engine).in_state("queued", "running"))
             lines.append(f"The responder {f'has {waiting} to answer' if waiting else 'is idle'}.")
         return "\n".join(lines)

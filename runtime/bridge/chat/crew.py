@@ -30,7 +30,7 @@ class Crew:
         self._plan = plan
         self._lines = {options.name: Line(options, plan, desk.engine) for options in plan.connectors}
         self._clerk = Clerk(desk, plan, self._wake, lambda name, words: self._complain(words, name))
-        self._responder = Responder(plan, shift, self._clerk, self._lines)
+        self._responder = Responder(desk.engine, plan, shift, self._clerk, self._lines)
         self._waited_for: list[threading.Thread] = []
         self._has_begun = False
         _start(partial(self._keep, self._begin, None, lambda: self._has_begun))

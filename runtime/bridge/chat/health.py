@@ -11,6 +11,8 @@ from runtime.settings import Settings, make_private_folder
 from runtime.staging import put
 
 WRITE_SECONDS = 1.0
+RESPONDER = "responder"
+"""Has a file as a connector does. Its trouble is why it cannot start, and is emptied when it can."""
 
 
 class Health(Frozen):

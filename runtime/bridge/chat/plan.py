@@ -1,12 +1,11 @@
 """What config.toml asks of the bridge. It is read before the torch is touched, so a mistake unseats nobody."""
 
 import os
+import shutil
 
 from runtime.bridge.chat.presets import PRESETS
 from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.connectors.options import Options, connector_sections, read_options
-from runtime.bridge.program import find_program
-from runtime.errors import BachError
 from runtime.frozen import Frozen
 from runtime.section import Section
 from runtime.settings import Settings
@@ -16,6 +15,8 @@ RESPONDER_KEYS = ("agent", "command", "cwd", "timeout_seconds", *_PRESET_KEYS)
 
 
 class ResponderOptions(Frozen):
+    """The `[responder]` section. Whether its program and folder exist is asked before each run, in launch.py."""
+
     command: tuple[str, ...]
     """With a preset: its program, and the arguments that are added to the preset's."""
     cwd: str
@@ -52,14 +53,13 @@ def read_responder(settings: Settings) -> ResponderOptions:
     elif misplaced := [key for key in _PRESET_KEYS if key in section.given]:
         raise section.error(f"has {misplaced[0]}, which only goes with agent", "Remove that line.")
     cwd = os.path.expanduser(section.text("cwd") or "")
-    if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
+    if not os.path.isabs(cwd):
         raise section.error("needs a cwd that exists", 'Give the full path of its folder, as cwd = "~/project".')
     program = os.path.expanduser(command[0])
-    try:
-        program = find_program(os.path.join(cwd, program) if os.path.dirname(program) else program)
-    except BachError as error:
-        remedy = 'Write each word apart: ["program", "argument"].' if " " in program else error.remedy
-        raise BachError(f"{settings.config}: [responder]: {error.cause}", remedy) from None
+    if os.path.dirname(program):
+        program = os.path.abspath(os.path.join(cwd, program))
+    elif " " in program and not shutil.which(program):
+        raise section.error("has several words as its program", 'Write each word apart: ["program", "argument"].')
     seconds = section.seconds("timeout_seconds", 600)
     return ResponderOptions((program, *command[1:]), cwd, agent or None, section.flag("may_edit"), seconds)
 

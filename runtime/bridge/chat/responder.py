@@ -9,12 +9,17 @@ from loguru import logger
 from runtime.bridge.chat.clerk import Clerk
 from runtime.bridge.chat.commands import conversation_key
 from runtime.bridge.chat.deliveries import TEXT_LIMIT, Delivery
+from runtime.bridge.chat.health import RESPONDER, HealthFile
+from runtime.bridge.chat.launch import Launch, find_launch, trouble_words
 from runtime.bridge.chat.line import Line
 from runtime.bridge.chat.plan import Plan
 from runtime.bridge.chat.presets import Answer
 from runtime.bridge.chat.running import run_responder
 from runtime.bridge.chat.shift import Shift
+from runtime.bridge.chat.wording import preview
 from runtime.bridge.connectors.connector import Trouble
+from runtime.errors import BachError
+from runtime.eventlog.engine import Engine
 from statemachines.delivery import Effect
 
 TYPING_SECONDS = 4
@@ -23,41 +28,72 @@ _OPEN = "open "
 
 
 class Responder:
-    def __init__(self, plan: Plan, shift: Shift, clerk: Clerk, lines: Mapping[str, Line]) -> None:
+    """The work of the responder's thread. While its program is missing, messages go to the mailbox of `user`."""
+
+    def __init__(self, engine: Engine, plan: Plan, shift: Shift, clerk: Clerk, lines: Mapping[str, Line]) -> None:
         self.has_work = threading.Event()
         self._plan = plan
         self._shift = shift
         self._clerk = clerk
         self._deliveries = clerk.deliveries
         self._lines = lines
+        self._settings = engine.settings
+        self._health = HealthFile(engine.settings, engine.clock, RESPONDER)
+        self._trouble = ""
 
     def round(self) -> None:
         self.has_work.clear()
-        if self._shift.is_closing or not (queued := self._deliveries.in_state("queued", limit=1)):
+        queued = self._deliveries.in_state("queued", limit=1)
+        launch = self._find_launch()  # also while idle, to keep the status true
+        if self._shift.is_closing or not queued:
             self.has_work.wait(IDLE_SECONDS)
             return
         key = conversation_key(queued[0], self._plan)
         kept = self._clerk.memory.recall(key)
         started: list[Delivery] = []
-        facts = {"shift": self._shift.token, **self._clerk.age_facts(queued[0])}
-        self._deliveries.fire(
-            queued[0], "turn_came", facts, {**self._clerk.effects, Effect.RUN_RESPONDER: started.append}
-        )
+        facts = {"shift": self._shift.token, "responder_found": launch is not None, **self._clerk.age_facts(queued[0])}
+        effects = {
+            **self._clerk.effects,
+            Effect.RUN_RESPONDER: started.append,
+            Effect.SAY_CANNOT_START: self._say_cannot_start,
+        }
+        self._deliveries.fire(queued[0], "turn_came", facts, effects)
         for message in started:
+            assert launch
             conversation = kept.removeprefix(_OPEN) if kept and kept.startswith(_OPEN) else None
-            answer = self._run(message, conversation)
+            answer = self._run(launch, message, conversation)
             self._shift.insist(
                 lambda: self._record(message, answer, kept, conversation is not None),  # noqa: B023
                 lambda cause: logger.warning("{}", cause),
             )
         self._clerk.on_work()
 
-    def _run(self, message: Delivery, conversation: str | None) -> Answer | None:
+    def _find_launch(self) -> Launch | None:
+        """None if something is missing. The status then says what, and the log tells of each change."""
+        assert self._plan.responder
+        try:
+            launch, trouble = find_launch(self._settings, self._plan.responder), ""
+        except BachError as error:
+            launch, trouble = None, self._plan.without_tokens(trouble_words(error))
+        if trouble != self._health.health.trouble:
+            self._health.note_trouble(trouble)
+        if trouble and trouble != self._trouble:
+            logger.warning("{}", trouble)
+        elif self._trouble and not trouble:
+            logger.info("The responder can start again")
+        self._trouble = trouble
+        return launch
+
+    def _say_cannot_start(self, message: Delivery) -> None:
+        place = f"{preview(message.text)} is in the mailbox of user on {self._settings.pc_name}, and was not acted on."
+        self._deliveries.answer(message, f"{place} {self._trouble}")
+
+    def _run(self, launch: Launch, message: Delivery, conversation: str | None) -> Answer | None:
         done = threading.Event()
         if line := self._lines.get(message.connector):
             threading.Thread(target=self._show_typing, args=(line, message.chat, done), daemon=True).start()
         try:
-            return run_responder(self._plan, self._shift, message.text, conversation)
+            return run_responder(self._plan, launch, self._shift, message.text, conversation)
         except Exception as error:
             return Answer(getattr(error, "cause", repr(error)), failed=True)
         finally:

@@ -5,6 +5,7 @@ import tempfile
 import time
 from typing import IO
 
+from runtime.bridge.chat.launch import Launch
 from runtime.bridge.chat.plan import Plan
 from runtime.bridge.chat.presets import PRESETS, Answer
 from runtime.bridge.chat.shift import Shift
@@ -21,17 +22,18 @@ LOOK_SECONDS = 0.1
 _WITHHELD = ("BACH_TORCH", "PGPASSWORD", "BACH_PARTNER", *CLIENT_VARIABLES)
 
 
-def run_responder(plan: Plan, shift: Shift, text: str, conversation: str | None) -> Answer | None:
+def run_responder(plan: Plan, launch: Launch, shift: Shift, text: str, conversation: str | None) -> Answer | None:
     """None if it was cut off for want of the torch."""
     options = plan.responder
     assert options
-    program, *arguments = options.command
+    arguments = list(options.command[1:])
     preset = PRESETS[options.agent] if options.agent else None
     if preset:
         arguments = preset.arguments(conversation, options.may_edit, arguments)
         text = preset.prompt(text)
     env = {k: v for k, v in os.environ.items() if k not in _WITHHELD and plan.without_tokens(v) == v}
-    run, deadline = Program([program, *arguments]), time.monotonic() + options.timeout_seconds
+    env["PATH"] = launch.path
+    run, deadline = Program([launch.program, *arguments]), time.monotonic() + options.timeout_seconds
     with explaining("keep its output"), tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         try:
             run.launch(GRACE_SECONDS, env=env, cwd=options.cwd, stdout=out, stderr=err)

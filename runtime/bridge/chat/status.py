@@ -1,11 +1,14 @@
-"""How a connector is doing, for `--status`, `connector list` and `/status`."""
+"""How the connectors and the responder are doing, for `--status`, `connector list` and `/status`."""
 
 import os
 
 from runtime.bridge.chat.deliveries import UNSENT, Deliveries
-from runtime.bridge.chat.health import HealthFile
+from runtime.bridge.chat.health import RESPONDER, HealthFile
+from runtime.bridge.chat.launch import find_launch, trouble_words
+from runtime.bridge.chat.plan import read_responder
 from runtime.bridge.connectors.options import Options, connector_sections, read_options
 from runtime.bridge.runs import torch_here_since
+from runtime.errors import BachError
 from runtime.eventlog.engine import Engine
 from runtime.frozen import Frozen
 from runtime.text import duration
@@ -58,6 +61,20 @@ def statuses(engine: Engine) -> tuple[list[ConnectorStatus], list[str]]:
     since = torch_here_since(engine) if sections and os.path.exists(engine.settings.database) else None
     found = [connector_status(engine, read_options(*each, with_token=False), since) for each in sections.items()]
     return found, [line for status in found for line in status_lines(status)]
+
+
+def responder_trouble(engine: Engine) -> str | None:
+    """Why the responder cannot start. A daemon that holds the torch here is believed, since its PATH may differ."""
+    settings = engine.settings
+    if "responder" not in settings.sections:
+        return None
+    if os.path.exists(settings.database) and torch_here_since(engine) is not None:
+        return HealthFile(settings, engine.clock, RESPONDER).health.trouble or None
+    try:
+        find_launch(settings, read_responder(settings))
+    except BachError as error:
+        return trouble_words(error)
+    return None
 
 
 def status_lines(status: ConnectorStatus) -> list[str]:
