@@ -4,8 +4,11 @@ import gc
 import os
 import sys
 
+from runtime.cli.streams import fill_closed_streams
+
 
 def main(arguments: list[str] | None = None) -> int:
+    fill_closed_streams()
     words = list(sys.argv[1:] if arguments is None else arguments)
     gc.set_threshold(50_000)  # imports make no garbage, and would be searched for it again and again
     # A hook runs on every tool call, so it loads no argparse and spends no time on ending.

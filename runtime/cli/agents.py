@@ -1,6 +1,7 @@
 """`bach agents`, `bach mcp`, and the help of `bach hook`."""
 
 import argparse
+import sys
 from collections.abc import Callable
 
 from runtime.agents.dialects import CLIENTS
@@ -67,6 +68,8 @@ def status(call: Call) -> int:
 def mcp(call: Call) -> int:
     _add_project(call)
     project = resolve_folder(call.parse().project)
+    if sys.stdin is None:
+        raise BachError("There is no standard input.", "Let an MCP client start this: bach agents install")
     from runtime.agents.server import serve
 
     serve(project, call.partner)
