@@ -139,4 +139,13 @@ def v1_agents(database: Database) -> None:
     ).create_index(["at"])
 
 
-SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners, v1_bridge, v1_agents))
+def v2_unread_mail(database: Database) -> None:
+    # SQLite uses a partial index only for a query that repeats its condition, as `mail.py` does.
+    database.execute("DROP INDEX IF EXISTS bach_coord_unread")
+    database.execute(
+        """CREATE INDEX bach_coord_unread ON messages (recipient COLLATE NOCASE)
+        WHERE status = 'unread' OR (status = 'read' AND read_at IS NULL AND direction = 'outbox' AND sender = 'user')"""
+    )
+
+
+SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners, v1_bridge, v1_agents, v2_unread_mail))

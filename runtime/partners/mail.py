@@ -10,15 +10,20 @@ from runtime.text import mebibytes
 
 MESSAGE_LIMIT = 2**20
 
+# BACH stores what `user` sends as read, but with no time of reading. The index bach_coord_unread has this condition.
+_UNREAD = "(status = 'unread' OR (status = 'read' AND read_at IS NULL AND direction = 'outbox' AND sender = 'user'))"
+_STATUS = f"iif({_UNREAD}, 'unread', status)"
 # BACH writes local times with a T. One with a space is the column's default, which is UTC.
 _LOCAL = "iif(created_at LIKE '% %', strftime('%Y-%m-%dT%H:%M:%S', created_at, 'localtime'), created_at)"
-_TEXTS = ("sender", "recipient", "subject", "body", "status", _LOCAL)
+_TEXTS = ("sender", "recipient", "subject", "body", _STATUS, _LOCAL)
 _SELECT = f"SELECT id, {', '.join(f'CAST({column} AS BLOB)' for column in _TEXTS)} FROM messages"
 _TO = "recipient = ? COLLATE NOCASE"
 _FROM = "sender = ? COLLATE NOCASE"
 
 
 class Message(Frozen):
+    """One message to one recipient."""
+
     id: int
     sender: str
     recipient: str
@@ -47,6 +52,8 @@ def check_body(body: str) -> None:
 
 
 class Mail:
+    """Sends, lists, marks and deletes messages."""
+
     def __init__(self, engine: Engine, roster: Roster) -> None:
         self._database = engine.database
         self._clock = engine.clock
@@ -75,8 +82,8 @@ class Mail:
     def unread(self, recipient: str | None, after: int = 0) -> list[Message]:
         """Oldest first."""
         if recipient is None:
-            return self._select("status = 'unread' AND id > ? ORDER BY id", after)
-        return self._select(f"{_TO} AND status = 'unread' AND id > ? ORDER BY id", recipient, after)
+            return self._select(f"{_UNREAD} AND id > ? ORDER BY id", after)
+        return self._select(f"{_TO} AND {_UNREAD} AND id > ? ORDER BY id", recipient, after)
 
     def newest(self, limit: int, to: str | None = None, sender: str | None = None) -> list[Message]:
         """A mailbox leaves out what is archived; the list of everyone's messages does not."""
@@ -86,7 +93,7 @@ class Mail:
 
     def counts(self, name: str) -> dict[str, int]:
         (row,) = self._database.rows(
-            f"SELECT count(*), total({_TO}), total({_FROM}), total({_TO} AND status = 'unread') "
+            f"SELECT count(*), total({_TO}), total({_FROM}), total({_TO} AND {_UNREAD}) "
             "FROM messages WHERE status != 'deleted'",
             (name, name, name),
         )
@@ -101,7 +108,7 @@ class Mail:
 
     def mark_read(self, number: int) -> None:
         self._database.change(
-            "UPDATE messages SET status = 'read', read_at = ? WHERE id = ? AND status = 'unread'", (self._now(), number)
+            f"UPDATE messages SET status = 'read', read_at = ? WHERE id = ? AND {_UNREAD}", (self._now(), number)
         )
 
     def take_unread(self, reader: str) -> list[Message]:

@@ -1,7 +1,11 @@
 """bach on a database that BACH made, in each shape that its tables are known to have."""
 
+import json
+
 import pytest
 
+from runtime.api import Partner
+from runtime.eventlog.database import Database
 from tests.world import ago, until
 
 PRESENCE = {
@@ -100,6 +104,56 @@ def test_a_live_session_of_bach_holds_its_name_and_can_be_spoken_for(world):
         ("gemini", "offline"),
         ("claude-2", "online"),
     ]
+
+
+def user_sends_through_bach(world, recipient, body):
+    world.sql(
+        "INSERT INTO messages (direction, sender, recipient, body, status, created_at) "
+        "VALUES ('outbox', 'user', ?, ?, 'read', ?)",
+        recipient,
+        body,
+        ago(0),
+    )
+
+
+@pytest.mark.parametrize("messages", MESSAGES.values(), ids=MESSAGES)
+def test_what_the_user_sends_through_bach_is_unread_until_its_recipient_reads_it(world, messages):
+    def as_claude(*words):
+        return world.bach("msg", *words, "--json", "--partner=claude").json
+
+    make_bach_database(world, PRESENCE["full"], messages)
+    user_sends_through_bach(world, "Claude", "stop")
+    world.bach("msg", "read", "1", "--partner=gemini")
+    for command in ("ping", "unread", "inbox"):
+        assert [(each["body"], each["status"]) for each in as_claude(command)["messages"]] == [("stop", "unread")]
+    assert as_claude("count")["unread"] == 1
+    assert json.loads(world.start("msg", "watch", "--json", "--partner=claude").stdout.readline())["body"] == "stop"
+    assert as_claude("read", "1")["message"]["status"] == "read"
+    assert (as_claude("ping")["messages"], as_claude("count")["unread"]) == ([], 0)
+
+
+def test_a_hook_hands_over_what_the_user_sent_through_bach_once(world):
+    make_bach_database(world, PRESENCE["full"], MESSAGES["full"])
+    user_sends_through_bach(world, "claude", "use the other parser")
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "one", "cwd": str(world.project)})
+    answers = [world.bach("hook", "claude", stdin=event).out for _ in range(2)]
+    assert ["use the other parser" in answer for answer in answers] == [True, False]
+
+
+def test_a_partners_unread_mail_is_found_by_an_index_and_taken_once(world, monkeypatch):
+    make_bach_database(world, PRESENCE["full"], MESSAGES["full"])
+    user_sends_through_bach(world, "claude", "stop")
+    queries, rows = [], Database.rows
+
+    def noting(database, query, values=()):
+        queries.append((query, values))
+        return rows(database, query, values)
+
+    with Partner("claude") as me:
+        monkeypatch.setattr(Database, "rows", noting)
+        assert [[each.body for each in me.inbox(mark_read=True)] for _ in range(2)] == [["stop"], []]
+    query, values = next(each for each in queries if "FROM messages" in each[0])
+    assert "USING INDEX" in world.sql(f"EXPLAIN QUERY PLAN {query}", *values)[0][-1]
 
 
 def test_bach_can_use_a_database_that_bach_coord_made(world):
