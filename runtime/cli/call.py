@@ -41,9 +41,16 @@ def seconds(word: str) -> float:
 
 def number(word: str) -> int:
     digits = word.removeprefix(_LITERAL).removeprefix("#")
-    if not digits.isdecimal() or len(digits) > 18:
-        raise argparse.ArgumentTypeError(f"{digits} is not a whole number of at most 18 digits")
+    if not (digits.isascii() and digits.isdecimal()) or len(digits) > 18:
+        raise argparse.ArgumentTypeError(f"{digits!r} is not a whole number of at most 18 digits")
     return int(digits)
+
+
+def output_path(word: str) -> str:
+    """An unset shell variable must not come to mean the current folder."""
+    if not word:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return word
 
 
 def read_input(limit: int) -> bytes:
@@ -104,6 +111,9 @@ class Call(argparse.ArgumentParser):
 
     def add_timeout(self, default: str = "the setting lock_wait_seconds, 60") -> None:
         self.add_argument("--timeout", type=seconds, metavar="S", help=f"how long to wait (default: {default})")
+
+    def add_dry_run(self) -> None:
+        self.add_argument("-n", "--dry-run", action="store_true", help="change nothing, and say what would happen")
 
     def parse(self) -> argparse.Namespace:
         arguments = self.parse_intermixed_args([*self.words, *(_LITERAL + word for word in self.literal)])

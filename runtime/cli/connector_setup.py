@@ -70,13 +70,20 @@ def add(call: Call) -> int:
 
 def remove(call: Call) -> int:
     call.add_argument("name", type=str.lower, choices=KINDS)
-    name, settings = call.parse().name, load_settings()
-    lines = [f"{name} is not set up."]
-    if removed := name in Section(settings.config, "connectors", settings.sections.get("connectors", {}), KINDS).given:
+    call.add_dry_run()
+    arguments, settings = call.parse(), load_settings()
+    name = arguments.name
+    is_set_up = name in Section(settings.config, "connectors", settings.sections.get("connectors", {}), KINDS).given
+    if not is_set_up:
+        lines = [f"{name} is not set up."]
+    elif arguments.dry_run:
+        lines = [f"Would remove {name} from {settings.config}, with any token saved there. Its messages would stay."]
+    else:
         save_section(settings, name, None)
         lines = [f"Removed {name} from {settings.config}. Its messages are kept."]
-        lines += [_next_step(settings)] * bool(running(Engine(settings), DAEMON))
-    return call.report({"name": name, "removed": removed}, lines)
+        if running(Engine(settings), DAEMON):
+            lines.append(_next_step(settings))
+    return call.report({"name": name, "removed": is_set_up, "dry_run": arguments.dry_run}, lines)
 
 
 def _parse(call: Call) -> argparse.Namespace:

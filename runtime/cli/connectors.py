@@ -12,6 +12,7 @@ from runtime.cli.lines import section
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine
 from runtime.settings import load_settings
+from statemachines.delivery import DELIVERY
 
 _NONE = "No connector is set up. Add one: bach connector add telegram"
 _STUCK = ("waiting", "dead")
@@ -67,28 +68,32 @@ def test(call: Call) -> int:
 
 def retry(call: Call) -> int:
     call.add_argument("ids", nargs="*", type=number, metavar="ID", help="from bach connector list (default: all)")
-    return _move(call, "retry_asked", "retried", "is in the outbox again")
+    return _move(call, "retry_asked", "retried", "in the outbox again")
 
 
 def drop(call: Call) -> int:
     call.add_argument("ids", nargs="+", type=number, metavar="ID", help="from bach connector list")
-    return _move(call, "drop_asked", "dropped", "is dropped")
+    return _move(call, "drop_asked", "dropped", "dropped")
 
 
 def _move(call: Call, trigger: str, key: str, outcome: str) -> int:
-    ids, engine = call.parse().ids, Engine(load_settings())
+    call.add_dry_run()
+    arguments, engine = call.parse(), Engine(load_settings())
     engine.actor = call.partner or "user"
     deliveries = Deliveries(engine)
     with engine.database:
-        ids = [*dict.fromkeys(ids)] or [each.id for each in deliveries.in_state(*_STUCK)]
+        ids = [*dict.fromkeys(arguments.ids)] or [each.id for each in deliveries.in_state(*_STUCK)]
         for each in ids:
             delivery = deliveries.get(each)
-            if not (delivery and deliveries.fire(delivery, trigger, {"failures": 0, "due": 0})):
+            if not (delivery and DELIVERY.accepts(delivery.state, trigger)):
                 raise BachError(
                     f"Delivery {each} {f'is {delivery.state}' if delivery else 'does not exist'}. Nothing was changed.",
                     "See the undelivered ones with: bach connector list",
                 )
-    return call.report({key: ids}, [f"Delivery {each} {outcome}." for each in ids] or ["Nothing is undelivered."])
+            if not arguments.dry_run:
+                deliveries.fire(delivery, trigger, {"failures": 0, "due": 0})
+    lines = [f"Delivery {each} {'would be' if arguments.dry_run else 'is'} {outcome}." for each in ids]
+    return call.report({key: ids, "dry_run": arguments.dry_run}, lines or ["Nothing is undelivered."])
 
 
 def _as_json(delivery: Delivery) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from runtime.cli.call import Call, say
+from runtime.cli.call import Call, output_path, say
 from runtime.errors import BachError
 from runtime.eventlog.engine import Engine
 from runtime.partners.caller import CLIENT_VARIABLES
@@ -83,8 +83,8 @@ class _Stage:
 
 
 def demo(call: Call) -> int:
-    call.add_argument("-o", "--output", type=Path, default=Path("bach-demo.html"), metavar="FILE", help="the timeline")
-    output, told = call.parse().output, []
+    call.add_argument("-o", "--output", type=output_path, default="bach-demo.html", metavar="FILE", help="the timeline")
+    output, told = Path(call.parse().output), []
 
     def tell(line: str) -> None:
         told.append(line)

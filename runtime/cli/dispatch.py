@@ -22,8 +22,7 @@ def dispatch(words: list[str]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     code = _answer(words)
     try:
-        if sys.stdout:
-            sys.stdout.flush()
+        sys.stdout.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # a reader, such as `head`, may have had enough
@@ -97,7 +96,7 @@ def _find(words: list[str]) -> tuple[str, list[str]]:
     """The command's name, and the words that are left for it."""
     if not words or words[0] in ("-h", "help"):
         return "--help", words[1:]
-    if words[0].startswith("-"):
+    if next((word for word in words if word != "--json"), "").startswith("-"):
         for flag in ("--startup", "--shutdown", "--version", "--help"):
             if flag in words:
                 return flag, [word for word in words if word != flag]

@@ -28,17 +28,29 @@ _TIMES = "an ISO date or time, 14:30 for today, or 10m for ten minutes ago"
 
 
 def _time(word: str) -> float:
-    if ago := re.fullmatch(r"(\d{1,4})([smhd])", word):
+    if ago := re.fullmatch(r"(\d{1,4})([smhd])", word, re.ASCII):
         return Clock().now() - int(ago[1]) * _UNITS[ago[2]]
-    if today := re.fullmatch(r"(\d\d?)(:.*)", word):
+    if today := re.fullmatch(r"(\d\d?)(:.*)", word, re.ASCII):
         word = f"{date.today()} {today[1].zfill(2)}{today[2]}"
     if (moment := parse_time(word)) is None:
-        raise argparse.ArgumentTypeError(f"{word} is not a time; give {_TIMES}")
+        raise argparse.ArgumentTypeError(f"{word!r} is not a time; give {_TIMES}")
     return moment
 
 
 def _until(word: str) -> dict[str, Any]:
-    return {"until_id": int(word)} if word.isdecimal() and len(word) < 19 else {"until": _time(word)}
+    """The fields of a `Filter` that ends at an event or a moment. `#` marks digits as an event's id."""
+    if not re.fullmatch("#?[0-9]{1,18}", word):
+        return {"until": _time(word)}
+    event_id = int(word.removeprefix("#"))
+    if re.fullmatch("(19|20)[0-9]{6}", word) and parse_time(word) is not None:
+        raise argparse.ArgumentTypeError(
+            f"{word} could be a date or an event's id; write --until={date.fromisoformat(word)} or --until=#{word}"
+        )
+    if word.startswith("0") and word != "0":
+        raise argparse.ArgumentTypeError(
+            f"{word} starts with a zero, as a time would; write a time such as 09:30, or --until=#{event_id}"
+        )
+    return {"until_id": event_id}
 
 
 def add_until(call: Call, required: bool = False) -> None:
@@ -109,13 +121,14 @@ def prune(call: Call) -> int:
     from runtime.eventlog import pruning
 
     add_until(call, required=True)
-    call.add_argument("-n", "--dry-run", action="store_true", help="only say how many would go")
+    call.add_dry_run()
     arguments = call.parse()
     with progress_of("Checking") as progress:
-        count, through = pruning.prune(load_settings().database, Filter(**arguments.until), arguments.dry_run, progress)
-    line = f"{'Would prune' if arguments.dry_run else 'Pruned'} {count} events, up to event {through}."
-    data = {"pruned": count, "through": through, "dry_run": arguments.dry_run}
-    return call.report(data, [line if count else "No event is that old."])
+        pruned = pruning.prune(load_settings().database, Filter(**arguments.until), arguments.dry_run, progress)
+    verb = "Would prune" if arguments.dry_run else "Pruned"
+    line = f"{verb} {pruned.event_count} events, up to event {pruned.through}, leaving {pruned.left}."
+    data = {"pruned": pruned.event_count, "through": pruned.through, "left": pruned.left, "dry_run": arguments.dry_run}
+    return call.report(data, [line if pruned.event_count else "No event is that old."])
 
 
 def local_time(event: Event) -> str:

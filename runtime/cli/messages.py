@@ -156,7 +156,7 @@ def delete(call: Call) -> int:
 
 def _dispose(call: Call, outcome: str) -> int:
     call.add_argument("ids", nargs="+", type=number, metavar="ID", help="if one is unknown, nothing is changed")
-    call.add_argument("-n", "--dry-run", action="store_true", help="only show what would happen")
+    call.add_dry_run()
     with _mailroom(call) as (arguments, desk, name):
         ids = [desk.mail.get(each).id for each in dict.fromkeys(arguments.ids)]
         if not arguments.dry_run:

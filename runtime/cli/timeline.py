@@ -1,6 +1,6 @@
 """`bach timeline`."""
 
-from runtime.cli.call import Call
+from runtime.cli.call import Call, output_path
 from runtime.cli.events import add_filters, filter_of
 from runtime.cli.progress import progress_of
 from runtime.settings import load_settings
@@ -11,7 +11,9 @@ from runtime.views.timeline.writing import write_page
 
 def timeline(call: Call) -> int:
     add_filters(call)
-    call.add_argument("-o", "--output", default="timeline.html", metavar="FILE.html", help="default: timeline.html")
+    call.add_argument(
+        "-o", "--output", type=output_path, default="timeline.html", metavar="FILE.html", help="default: timeline.html"
+    )
     arguments = call.parse()
     matching = filter_of(call, arguments)
     if arguments.files:

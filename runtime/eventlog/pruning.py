@@ -9,21 +9,47 @@ from runtime.eventlog.event import seal_checkpoint
 from runtime.eventlog.reader import Filter, reading
 from runtime.eventlog.replay import replay_database
 from runtime.eventlog.schema import SCHEMA
+from runtime.frozen import Frozen
 from statemachines.core import canonical
 
 CHUNK = 5000
 """Events for each transaction, so that no lock has to wait for long."""
 
 
-def prune(path: str, until: Filter, dry_run: bool, progress: Callable[[int, int], None]) -> tuple[int, int]:
-    """Returns how many events go, and the last id that has gone. A log that does not replay is not pruned."""
+class Pruned(Frozen):
+    """What pruning did, or would do: how many events go, the last id that has gone, and how many stay."""
+
+    event_count: int
+    through: int
+    left: int
+
+
+def _refuse_past_the_end(until: Filter, last_id: int) -> None:
+    """Such an end is a slip, and would take every event."""
+    if until.until_id is not None and until.until_id > last_id:
+        raise BachError(
+            f"There is no event {until.until_id}: the log ends at event {last_id}. Nothing was pruned.",
+            "Give an id from bach log, a date such as 2025-01-31, or an age such as 30d.",
+        )
+    if until.until is not None and until.until > Clock().now():
+        raise BachError(
+            "That time is in the future. Nothing was pruned.",
+            "Give an earlier time or an age such as 30d. To prune every event, give 0s.",
+        )
+
+
+def prune(path: str, until: Filter, dry_run: bool, progress: Callable[[int, int], None]) -> Pruned:
+    """Deletes the events up to `until`. A log that does not replay is not pruned."""
     with reading(path) as reader:
+        last_id = reader.last_id()
+        _refuse_past_the_end(until, last_id)
         earlier = reader.pruned_through()
         is_due = next(reader.events(until, earlier, earlier + 1), None) is not None
     replayed = replay_database(path, until, progress) if is_due else None
     through, count = (replayed.last, replayed.events) if replayed else (earlier, 0)
+    pruned = Pruned(count, through, max(0, last_id - through))
     if dry_run or not through:
-        return count, through
+        return pruned
     database = Database(path, SCHEMA)
     try:
         if replayed:
@@ -43,4 +69,4 @@ def prune(path: str, until: Filter, dry_run: bool, progress: Callable[[int, int]
             Clock().sleep(0.01)
     finally:
         database.close()
-    return count, through
+    return pruned

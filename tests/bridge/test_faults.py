@@ -119,8 +119,10 @@ def test_a_message_dies_visibly_and_can_be_retried_or_dropped(world, telegram):
     assert '2 to telegram:111 [dead] "[claude] two": telegram answered 401' in pc.bach("connector", "list").out
     assert "bach connector retry 1" in pc.bach("msg", "ping", "--from=claude").out
     world.attempt("connector", "drop", "2", "3").refuses("3 is sent", "Nothing was changed")
+    world.attempt("connector", "drop", "2", "3", "--dry-run").refuses("3 is sent")
+    assert pc.bach("connector", "drop", "2", "--dry-run").out == "Delivery 2 would be dropped.\n"
     pc.bach("connector", "drop", "2")
-    assert pc.bach("connector", "retry", "--json").json == {"retried": [1]}
+    assert pc.bach("connector", "retry", "--json").json == {"retried": [1], "dry_run": False}
     pc.until_states("out", "sent", "dropped", "sent")
     assert telegram.sent == ["[claude] three", "[possible repeat] [claude] one"]
 

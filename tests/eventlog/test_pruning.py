@@ -23,6 +23,32 @@ def test_a_pruned_log_replays_to_the_same_state_also_as_an_export(story, through
     assert story.bach("log", "prune", "--until", "1d").out == "No event is that old.\n"
 
 
+@pytest.mark.parametrize("dry_run", [[], ["--dry-run"]])
+@pytest.mark.parametrize(
+    ("until", "words", "code"),
+    [
+        ("20250101", ["2025-01-01", "#20250101"], 64),
+        ("0005", ["zero", "#5"], 64),
+        ("8", ["no event 8", "ends at event 7"], 1),
+        ("#20250101", ["ends at event 7"], 1),
+        ("1735689600", ["ends at event 7"], 1),
+        ("2999-01-01", ["future"], 1),
+    ],
+)
+def test_an_end_that_is_ambiguous_or_not_yet_reached_prunes_nothing(story, until, words, code, dry_run):  # noqa: F811
+    story.attempt("log", "prune", "--until", until, *dry_run).refuses(*words, code=code)
+    assert story.sql("SELECT count(*) FROM machine_events") == [(7,)]
+
+
+def test_a_dry_run_says_what_pruning_then_does(story):  # noqa: F811
+    for until, outcome in (
+        ("#3", "3 events, up to event 3, leaving 4."),
+        ("0s", "4 events, up to event 7, leaving 0."),
+    ):
+        assert story.bach("log", "prune", "--until", until, "--dry-run").out == f"Would prune {outcome}\n"
+        assert story.bach("log", "prune", "--until", until).out == f"Pruned {outcome}\n"
+
+
 def test_nothing_else_deletes_events_and_pruning_hides_no_damage(story):  # noqa: F811
     story.attempt("log", "prune").refuses("--until", code=64)
     story.bach("log", "prune", "--until", "2")
