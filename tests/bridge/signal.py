@@ -1,4 +1,4 @@
-"""A stand-in for signal-cli's HTTP daemon that keeps its documented rules."""
+"""A stand-in for signal-cli's HTTP daemon that behaves as its source does."""
 
 import time
 from collections import deque
@@ -6,7 +6,11 @@ from collections import deque
 from tests.bridge.service import Service
 
 ACCOUNT, ME, STRANGER = "+15550100", "+15550111", "+15550199"
-UUIDS = {ME: "11111111-aaaa-4aaa-8aaa-111111111111", STRANGER: "99999999-bbbb-4bbb-8bbb-999999999999"}
+UUIDS = {
+    ACCOUNT: "00000000-cccc-4ccc-8ccc-000000000000",
+    ME: "11111111-aaaa-4aaa-8aaa-111111111111",
+    STRANGER: "99999999-bbbb-4bbb-8bbb-999999999999",
+}
 GROUP = "Z3JvdXA+b25l/w=="
 
 
@@ -16,7 +20,10 @@ def refusal(code, message, *results):
 
 
 class Signal(Service):
-    """As in signal-cli, a `receive` whose client was killed waits on, and loses the message that it gets."""
+    """As in signal-cli, a `receive` whose client has gone waits on, and loses the message that it gets.
+
+    Its timeout runs only while it is online (`ReceiveHelper.receiveMessagesInternal`).
+    """
 
     name = "signal"
 
@@ -26,6 +33,11 @@ class Signal(Service):
         self.requests_to_send = []
         self.is_manual = True
         self.is_receiving = False
+        self.is_online = True
+        self.refusals = 0
+        """Of a `receive`, because another was running."""
+        self.echoes_notes = False
+        """A note that is sent comes back from a linked device, as it would reach a second signal-cli."""
         self.has_one_account = False
         """Started with -a."""
         self.outcomes = ["SUCCESS"]
@@ -42,6 +54,20 @@ class Signal(Service):
         if chat:
             data["groupInfo"] = {"groupId": chat, "type": "DELIVER"}
         self.envelope(STRANGER if stranger else ME, age, dataMessage=data, **more)
+
+    def note(self, text, to=ACCOUNT, **more):
+        """The copy of what another of the account's devices has sent. To the account itself, that is a Note to Self."""
+        sent = {"destination": to, "destinationNumber": to, "destinationUuid": UUIDS.get(to), "message": text}
+        self.envelope(ACCOUNT, syncMessage={"sentMessage": sent}, **more)
+
+    def set_online(self, is_online):
+        with self.changed:
+            self.is_online = is_online
+            self.changed.notify_all()
+
+    def close(self):
+        self.set_online(True)
+        super().close()
 
     def envelope(self, sender=ME, age=0, **content):
         with self.changed:
@@ -83,13 +109,18 @@ class Signal(Service):
 
     def _receive(self, timeout=3, maxMessages=-1):
         if self.is_receiving or not self.is_manual:
+            self.refusals += 1
             return refusal(-1, "Receive command cannot be used if messages are already being received.")
         if timeout == 0:
             return []
         if maxMessages != 1 or timeout < 0:
             self.broken_rules.append("a poll that puts several messages at risk, or never ends")
         self.is_receiving = True
-        self.changed.wait_for(lambda: self.waiting, timeout)
+        while True:
+            self.changed.wait_for(lambda: self.is_online)
+            self.changed.wait_for(lambda: self.waiting or not self.is_online, timeout)
+            if self.is_online:
+                break
         self.is_receiving = False
         return [self.waiting.popleft()] if self.waiting else []
 
@@ -105,6 +136,8 @@ class Signal(Service):
             return refusal(-4 if self.outcomes == ["IDENTITY_FAILURE"] else -1, "Failed to send message", *results)
         self.requests_to_send.append({"to": groupId or recipient[0], "message": message, **more})
         self.sent.append(message)
+        if self.echoes_notes and {*recipient} & {ACCOUNT, UUIDS[ACCOUNT]}:
+            self.note(message, sourceDevice=3)
         self.changed.notify_all()
         return {"timestamp": int(time.time() * 1000), "results": results}
 

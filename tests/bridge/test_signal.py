@@ -1,8 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from runtime.bridge.connectors.connector import Outgoing
 from tests.bridge.service import connector_for, texts, trouble_of
 from tests.bridge.signal import ACCOUNT, GROUP, ME, UUIDS, Signal
+from tests.bridge.stations import ECHO, Station, hears
+from tests.world import until
 
 
 @pytest.fixture
@@ -18,6 +22,96 @@ def test_a_lost_answer_loses_one_message_and_no_more(signal):
     signal.fail("poll", "lost answer")
     trouble_of(connector.poll, {})
     assert [texts(connector.poll({})) for _ in range(3)] == [["b"], ["c"], []]
+
+
+def test_a_poll_that_outlasts_its_timeout_offline_brings_the_next_message(world, signal):
+    signal.set_online(False)
+    pc = Station(world, signal, options={"timeout_seconds": 0.3})
+    pc.start()
+    until(lambda: signal.refusals >= 3)
+    trouble = pc.status("signal")["trouble"]
+    signal.say("@user first")
+    signal.say("@user second")
+    signal.set_online(True)
+    until(lambda: "second" in [body for _, _, body in pc.mail()])
+    assert [body for _, _, body in pc.mail()] == ["first", "second"]
+    assert "may be offline" in trouble
+
+
+def test_a_daemon_stops_while_offline_and_the_next_asks_for_a_restart_of_signal_cli(world, signal):
+    signal.set_online(False)
+    pc = Station(world, signal)
+    daemon = pc.start()
+    until(lambda: signal.is_receiving)
+    pc.ask("--stop").expect(0)
+    assert daemon.wait(60) == 0
+    pc.start()
+    until(lambda: "Restart signal-cli" in (pc.status("signal")["trouble"] or ""))
+
+
+def test_a_standby_takes_no_message(world, signal):
+    torch = f"folder:{world.root / 'torch'}"
+    Station(world, torch=torch).start()
+    standby = Station(world, signal, name="PC-B", torch=torch)
+    signal.say("@user for the holder")
+    standby.launch("--standby")
+    standby.until("standby")
+    assert (signal.calls, len(signal.waiting)) == ([], 1)
+
+
+def test_a_paused_daemon_keeps_what_its_last_poll_brings_and_takes_no_more(world, signal):
+    signal.set_online(False)
+    folder = world.root / "torch"
+    pc = Station(world, signal, torch=f"folder:{folder}", options={"timeout_seconds": 0.3})
+    pc.start()
+    until(lambda: signal.refusals)
+    folder.rename(world.root / "away")
+    until(lambda: "Torch unsure" in pc.log)
+    signal.say("@user first")
+    signal.say("@user second")
+    signal.set_online(True)
+    pc.until_states("in", "received")
+    assert len(signal.waiting) == 1
+    (world.root / "away").rename(folder)
+    until(lambda: [body for _, _, body in pc.mail()] == ["first", "second"])
+
+
+@pytest.mark.parametrize("looks", [["500", "no answer", "garbage"], ["idle", "500", "idle"]], ids=" ".join)
+def test_a_poll_is_given_up_only_when_signal_cli_is_seen_idle_twice_in_a_row(signal, looks):
+    signal.set_online(False)
+    signal.say("text")
+    answer, left = signal.answer, [*looks]
+
+    def answer_looks(request):
+        if signal.purpose(request) == "poll" or not left:
+            return answer(request)
+        return {"idle": (200, {"result": []}), "500": (500, b""), "garbage": (200, 7), "no answer": None}[left.pop(0)]
+
+    signal.answer = answer_looks
+    with ThreadPoolExecutor() as pool:
+        poll = pool.submit(connector_for(signal, timeout_seconds=0.2).poll, {})
+        until(lambda: signal.refusals or poll.done())
+        signal.set_online(True)
+    assert texts(poll.result()) == ["text"]
+
+
+def test_a_note_to_self_is_answered_there_and_the_answer_is_not(world, signal):
+    signal.echoes_notes = True
+    pc = Station(world, signal, responder=ECHO, options={"allow": [ACCOUNT]})
+    pc.start()
+    signal.note("hello")
+    hears(signal, "echo hello")
+    until(lambda: "Note to Self from a linked device" in (pc.status("signal")["trouble"] or ""))
+    assert pc.deliveries("in") == [("hello", "answered")]
+    assert [request["to"] for request in signal.requests_to_send] == [UUIDS[ACCOUNT]]
+
+
+@pytest.mark.parametrize("to", [ME, None], ids=["a person", "a group"])
+@pytest.mark.parametrize("device", [1, 2])
+def test_what_the_account_writes_to_others_is_not_read(signal, to, device):
+    signal.note("private", to, sourceDevice=device, sourceNumber=None)
+    batch = connector_for(signal).poll({})
+    assert (texts(batch), batch.skipped) == ([], None)
 
 
 def test_a_message_is_known_by_its_sender_and_timestamp(signal):

@@ -23,6 +23,7 @@ class Line:
         self.name = options.name
         self.options = options
         self.connector = open_connector(options)
+        self.connector.on_overdue = self.complain
         self.health = HealthFile(engine.settings, engine.clock, options.name)
         self.has_mail = threading.Event()
         self._plan = plan

@@ -5,7 +5,7 @@ come again, unless `reading_consumes`. One thread polls and acknowledges, while 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 
 from runtime.bridge.connectors.options import Options
@@ -70,6 +70,8 @@ class Connector(ABC):
 
     def __init__(self, options: Options) -> None:
         self.options = options
+        self.on_overdue: Callable[[str], None] = lambda _: None
+        """Hears a sentence for the status while a poll is overdue and cannot be given up."""
 
     @abstractmethod
     def check(self) -> str:

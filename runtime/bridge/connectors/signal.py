@@ -1,9 +1,16 @@
 """Signal, through the JSON-RPC interface of `signal-cli daemon --http --receive-mode=manual`.
 
 signal-cli forgets a message as it hands it over. A poll therefore takes one, which is all that a crash can lose.
+Nothing cancels a `receive`: it takes a message even if its caller has gone. So a poll is never given up while it runs.
+
+The event stream is no way out. signal-cli 0.14.6 notices that a subscriber has gone only when a write fails, up to 30 s
+later, and keeps nothing of what it took until then. Every stop of the daemon could lose messages.
 """
 
+import math
+import threading
 from collections.abc import Mapping
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +21,7 @@ from runtime.bridge.connectors.web import NONSENSE, Web, wait_of
 # A daemon that ends waits little for its last poll, and one that it left behind would swallow the next message.
 _LONGEST_WAIT = 2
 _GROUP = "group:"
+_PRIMARY_DEVICE = 1
 # What a person can send besides text. Other data without text is a reaction, a deletion or a change of settings.
 _MEDIA = ("attachments", "sticker", "contacts", "pollCreate")
 _MENTION = "\ufffc "
@@ -33,19 +41,19 @@ class Signal(Connector):
     def check(self) -> str:
         with self._web.reading():
             version = self._call("version", {})["version"]
-            # Reads nothing, but is refused for a wrong account or receive mode.
-            self._call("receive", {"timeout": 0, "maxMessages": 0})
+            self._receive_nothing()
         return self.options.account or f"signal-cli {version}"
 
     def poll(self, marks: Mapping[str, int]) -> Batch:
-        seconds = min(self.options.poll_seconds, _LONGEST_WAIT)
         messages, skipped = [], None
         with self._web.reading():
             # Messages that could not be decrypted earlier may come on top of the one.
-            for received in self._call("receive", {"timeout": seconds, "maxMessages": 1}, seconds):
+            for received in self._receive_one():
                 try:
                     if received.get("exception"):
                         skipped = "signal could not decrypt a message. See signal-cli's log."
+                    elif _is_note_from_linked_device(received["envelope"]):
+                        skipped = "signal ignored a Note to Self from a linked device. Write it on your phone."
                     elif message := _incoming(received["envelope"]):
                         messages.append(message)
                 except NONSENSE:
@@ -71,6 +79,46 @@ class Signal(Connector):
     def size(text: str) -> int:
         return len(text.encode(errors="replace"))
 
+    def _receive_one(self) -> Any:
+        """Without a network, signal-cli reconnects for as long as it takes, whatever the timeout."""
+        seconds = min(self.options.poll_seconds, _LONGEST_WAIT)
+        answer: Future[Any] = Future()
+
+        def receive() -> None:
+            try:
+                answer.set_result(self._call("receive", {"timeout": seconds, "maxMessages": 1}, waiting=math.inf))
+            except Exception as error:
+                answer.set_exception(error)
+
+        # Not an executor's thread, which would keep the process from ending.
+        threading.Thread(target=receive, name="bach-signal", daemon=True).start()
+        patience, was_idle = seconds + self.options.timeout_seconds, False
+        while not wait([answer], patience).done:
+            is_idle = self._is_idle()
+            # One look proves nothing: the call may be about to begin, or its answer on the way.
+            if is_idle and was_idle and not answer.done():
+                raise self._web.trouble(f"gave no answer within {patience:g} s", unknown=True)
+            if not is_idle:
+                self.on_overdue(
+                    "signal-cli does not finish a poll, and may be offline. The daemon waits for it. "
+                    "If the daemon ends before that, restart signal-cli, or the poll swallows the next message."
+                )
+            was_idle = is_idle
+        return answer.result()
+
+    def _is_idle(self) -> bool:
+        """Whether signal-cli is known to run no `receive`."""
+        try:
+            with self._web.reading():
+                self._receive_nothing()
+        except Trouble:
+            return False
+        return True
+
+    def _receive_nothing(self) -> None:
+        """Is refused for a wrong account or receive mode, and while another `receive` runs."""
+        self._call("receive", {"timeout": 0, "maxMessages": 0})
+
     def _call(self, method: str, asked: Mapping[str, object], waiting: float = 0) -> Any:
         if self.options.account and method != "version":
             asked = {**asked, "account": self.options.account}
@@ -93,13 +141,13 @@ class Signal(Connector):
             # Not lasting: it may be the last poll of the torch's previous holder.
             return self._web.trouble(
                 "already hands its messages to another receiver",
-                "Start signal-cli with --receive-mode=manual, and let only one program read from it.",
+                "Restart signal-cli with --receive-mode=manual, and let only one program read from it.",
             )
         if code in (_IO_ERROR, _INTERNAL_ERROR) or "NETWORK_FAILURE" in failures:
             return self._web.trouble(words, unknown=True)
         if code == _RATE_LIMIT or "RATE_LIMIT_FAILURE" in failures:
-            wait = max((wait_of(result.get("retryAfterSeconds")) for result in results), default=0)
-            return self._web.trouble(words, "If this goes on, see signal-cli's log.", retry_after=wait or 60)
+            seconds = max((wait_of(result.get("retryAfterSeconds")) for result in results), default=0)
+            return self._web.trouble(words, "If this goes on, see signal-cli's log.", retry_after=seconds or 60)
         remedy = "Check the settings."
         if code == _UNTRUSTED_KEY or "IDENTITY_FAILURE" in failures:
             remedy = "Compare the new safety number, and accept it with signal-cli trust."
@@ -108,8 +156,22 @@ class Signal(Connector):
         return self._web.trouble(words, remedy, lasting=True)
 
 
+def _note_to_self(envelope: Any) -> Any:
+    """The data of a Note to Self, or None. It comes as the copy of a message that the account has sent to itself."""
+    sent = (envelope.get("syncMessage") or {}).get("sentMessage") or {}
+    for kind in ("Uuid", "Number"):
+        if sent.get(f"destination{kind}") and sent[f"destination{kind}"] == envelope.get(f"source{kind}"):
+            return sent
+    return None
+
+
+def _is_note_from_linked_device(envelope: Any) -> bool:
+    """That device may be another signal-cli, and two bridges would answer each other's answers for ever."""
+    return _note_to_self(envelope) is not None and envelope["sourceDevice"] != _PRIMARY_DEVICE
+
+
 def _incoming(envelope: Any) -> Incoming | None:
-    data = envelope.get("dataMessage") or {}
+    data = envelope.get("dataMessage") or _note_to_self(envelope) or {}
     if not (text := data.get("message")) and not any(map(data.get, _MEDIA)):
         return None
     sender_ids = tuple(str(envelope[name]) for name in ("sourceNumber", "sourceUuid") if envelope.get(name))

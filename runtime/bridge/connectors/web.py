@@ -44,12 +44,13 @@ class Web:
             raise self.trouble("cannot use the environment's network settings", remedy, lasting=True) from None
 
     def call(self, method: str, path: str, body: object = None, waiting: float = 0) -> Reply:
-        """Returns a reply of any status. `waiting` is how long the service has been asked to hold it back."""
+        """Returns a reply of any status. `waiting` is how long the service may hold it back, and can be infinite."""
         seconds = self._options.timeout_seconds + waiting
+        timeout = httpx2.Timeout(self._options.timeout_seconds, read=None) if math.isinf(waiting) else seconds
         deadline, content = time.monotonic() + seconds, bytearray()
         url, body = self._options.base_url + path, _encodable(body)
         try:
-            with self._client.stream(method, url, json=body, timeout=seconds) as response:
+            with self._client.stream(method, url, json=body, timeout=timeout) as response:
                 for chunk in response.iter_bytes():
                     content += chunk
                     if len(content) > REPLY_LIMIT or time.monotonic() > deadline:
