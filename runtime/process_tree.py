@@ -32,22 +32,23 @@ def start_child(
     command: Sequence[str], stdin: int | None = None, env: Mapping[str, str] | None = None
 ) -> subprocess.Popen[bytes]:
     """Starts a child that opens no window. On Linux it dies with this process, even after kill -9."""
-    return subprocess.Popen(
-        command, stdin=stdin, env=env, preexec_fn=_death_with_parent(), creationflags=no_window_flags()
-    )
+    flags = 0
+    if sys.platform == "win32" and not _has_console():  # as under pythonw; Windows would open one for the child
+        flags = subprocess.CREATE_NO_WINDOW
+    return subprocess.Popen(command, stdin=stdin, env=env, preexec_fn=_death_with_parent(), creationflags=flags)
 
 
-def no_window_flags() -> int:
-    """Creation flags under which a child shares this process's console, if it has one, and otherwise shows none.
+def tree_root_flags() -> int:
+    """Creation flags for a child that will call `end_tree`. It shares this process's console, or has none.
 
-    Windows opens a window for a console program whose parent has no console, as pythonw has not.
+    A console of its own, even a hidden one, would be served by a conhost.exe in its tree, which it would kill.
     """
+    flags = 0
     if sys.platform == "win32":
-        import ctypes
-
-        if not ctypes.windll.kernel32.GetConsoleCP():
-            return subprocess.CREATE_NO_WINDOW
-    return 0
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP
+        if not _has_console():
+            flags |= subprocess.DETACHED_PROCESS
+    return flags
 
 
 def shell_exit_code(code: int) -> int:
@@ -117,6 +118,14 @@ def end_tree(grace: float) -> None:
                     asked.add(process)
                     process.terminate()
         time.sleep(_LOOK_SECONDS)
+
+
+if sys.platform == "win32":
+
+    def _has_console() -> bool:
+        import ctypes
+
+        return bool(ctypes.windll.kernel32.GetConsoleCP())
 
 
 def _descendant_pids() -> list[int]:

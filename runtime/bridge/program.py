@@ -15,7 +15,7 @@ from typing import Any
 
 from runtime.bridge.warden import CUT_OFF
 from runtime.errors import BachError, explaining
-from runtime.process_tree import no_window_flags
+from runtime.process_tree import tree_root_flags
 from runtime.text import without_urls
 
 KILL_SECONDS = 5
@@ -75,7 +75,7 @@ class Program:
                 stdin=subprocess.PIPE,
                 bufsize=0,
                 start_new_session=True,  # what kills the daemon's group must leave the warden to clean up
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) | no_window_flags(),
+                creationflags=tree_root_flags(),
                 **surroundings,
             )
 
