@@ -40,6 +40,10 @@ class ContentChanged(BachError):
     """The file no longer has the hash that the write was made on."""
 
 
+class UnresolvablePath(BachError):
+    """Nobody can tell which file a path leads to."""
+
+
 class DatabaseUnavailable(BachError):
     """A database could not be opened, read or written."""
 

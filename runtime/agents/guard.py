@@ -10,7 +10,7 @@ from runtime.agents.dialects import Event, Moment, Use
 from runtime.agents.edits import Edits
 from runtime.agents.project import is_inside, project_of
 from runtime.agents.sights import Sights, fingerprint
-from runtime.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout
+from runtime.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout, UnresolvablePath
 from runtime.partners.caller import Caller
 from runtime.workspace.desk import Desk
 from runtime.workspace.editing import refuse_unseen
@@ -19,19 +19,25 @@ from runtime.workspace.paths import Target, resolve
 WAIT_SECONDS = 3.0
 
 
-class VaguePath(BachError):
-    pass
-
-
-OBJECTIONS = (LockTimeout, Deadlock, LockLost, ContentChanged, VaguePath)
+OBJECTIONS = (LockTimeout, Deadlock, LockLost, ContentChanged, UnresolvablePath)
 
 
 def targets_of(event: Event) -> list[Target]:
-    """A folder or a device is not what an edit tool can change."""
-    targets = {target.key: target for target in map(resolve, event.paths)}.values()
-    return [
-        each for each in targets if not each.is_folder and (os.path.isfile(each.path) or not os.path.exists(each.path))
-    ]
+    """The files of a tool call. A folder or a device is not what an edit tool can change.
+
+    A path that cannot be resolved stops an edit before it begins. At any other moment there is nothing to stop.
+    """
+    targets = {}
+    for path in event.paths:
+        try:
+            target = resolve(path)
+        except UnresolvablePath:
+            if event.moment is Moment.BEFORE_TOOL and event.use is not Use.READ:
+                raise
+            continue
+        if not target.is_folder and (os.path.isfile(target.path) or not os.path.exists(target.path)):
+            targets[target.key] = target
+    return list(targets.values())
 
 
 class Guard:
@@ -92,7 +98,7 @@ class Guard:
             facts = {"client": event.client, "session": event.session, "subagent": event.subagent}
             Note(self._desk.engine.settings, f"call {event.call}").update(**facts)
         elif event.is_vague:
-            raise VaguePath(f"There is no file {event.paths[0]}.", "Give the full path of the one that you mean.")
+            raise UnresolvablePath(f"There is no file {event.paths[0]}.", "Give the full path of the one you mean.")
         elif name and (targets := targets_of(event)):
             outside = [target.key for target in targets if not is_inside(target, self._project)]
             wait = min(WAIT_SECONDS, self._desk.engine.settings.lock_wait_seconds)

@@ -14,7 +14,7 @@ from runtime.agents.conversation import Note
 from runtime.agents.dialects import Event, Moment, Use, answer, read_event
 from runtime.agents.guard import OBJECTIONS, Guard, targets_of
 from runtime.clock import Clock
-from runtime.errors import BachError
+from runtime.errors import BachError, UnresolvablePath
 from runtime.partners.caller import Caller, client_process, conversation_caller
 from runtime.partners.names import KNOWN
 from runtime.processes import is_alive
@@ -69,7 +69,12 @@ class _Hook:
         kin = [
             name for each in (caller, caller.parent) if each for name in Note(settings, each.key).facts.get("kin", ())
         ]
-        for target in targets_of(event):
+        try:
+            targets = targets_of(event)
+        except UnresolvablePath as objection:
+            self.denial = f"bach: {objection}"
+            return
+        for target in targets:
             for lock in Exclusion(Clock(), KNOWN.__contains__).locks_on(target):
                 facts = {"alive": is_alive(lock.process), "age": lock.age, "limit": settings.lock_stale_seconds}
                 if lock.partner not in kin and LOCK.decide("waiting", "rival_found", facts) is None:

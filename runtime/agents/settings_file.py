@@ -14,7 +14,7 @@ from runtime.errors import BachError, explaining
 from runtime.settings import Settings, make_private_folder
 from runtime.staging import put, remove
 from runtime.workspace import git
-from runtime.workspace.paths import shown
+from runtime.workspace.paths import real_path, shown
 from statemachines.core import digest
 
 SIZE_LIMIT = 4 * 2**20
@@ -26,7 +26,7 @@ class ProjectFile:
 
     def __init__(self, settings: Settings, project: str, name: str) -> None:
         self.name = name
-        self.path = os.path.realpath(os.path.join(project, name))
+        self.path = real_path(os.path.join(project, name))
         self._record = settings.data("agents", "originals", digest(ascii(self.path)))
         self.raw: bytes | None = None
         with explaining(f"read {shown(self.path)}"), suppress(FileNotFoundError), open(self.path, "rb") as file:

@@ -4,8 +4,9 @@ import errno
 import os
 import sys
 import unicodedata
+from functools import lru_cache
 
-from runtime.errors import BachError, explaining
+from runtime.errors import BachError, UnresolvablePath, explaining
 from runtime.frozen import Frozen
 
 StrPath = str | os.PathLike[str]
@@ -21,6 +22,15 @@ def path_key(path: str) -> str:
 
 def is_within(key: str, outer: str) -> bool:
     return key.startswith(outer) and (len(key) == len(outer) or os.sep in (key[len(outer)], outer[-1]))
+
+
+@lru_cache(maxsize=4096)
+def lineage(path: str) -> tuple[str, ...]:
+    """The path, and every folder above it."""
+    paths = [path]
+    while (parent := os.path.dirname(paths[-1])) != paths[-1]:
+        paths.append(parent)
+    return tuple(paths)
 
 
 class Target(Frozen):
@@ -43,12 +53,41 @@ class Target(Frozen):
         return self.covers(other) or other.covers(self)
 
 
+def real_path(spelling: str) -> str:
+    """The absolute path without any link in it. The file need not exist.
+
+    `os.path.realpath` gives up silently at a link that loops, or that it cannot read, and returns the rest
+    unresolved. Opening that would follow links which no check has seen, so such a path is refused.
+    """
+    with explaining(f"find {spelling}"):
+        path = os.path.realpath(spelling)
+    try:
+        exists = _exists(spelling)
+        _exists(path)
+        if not exists and any(map(os.path.islink, lineage(path))):
+            raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+    except OSError as error:
+        raise UnresolvablePath(
+            f"Cannot tell where {spelling} leads: {error.strerror}.",
+            "Check the links, permissions and length of the path, or name the file directly.",
+        ) from error
+    return path
+
+
+def _exists(path: str) -> bool:
+    """Unlike `os.path.exists`, raises if that cannot be told."""
+    try:
+        os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
+
+
 def resolve(given: StrPath) -> Target:
     spelling = os.fspath(given)
     if not spelling or "\0" in spelling:
-        raise BachError(f'"{spelling}" is not a path.', "Name a file or a folder.")
-    with explaining(f"find {spelling}"):
-        path = os.path.realpath(spelling)
+        raise UnresolvablePath(f'"{spelling}" is not a path.', "Name a file or a folder.")
+    path = real_path(spelling)
     try:
         path.encode()
     except UnicodeEncodeError:

@@ -83,3 +83,19 @@ def test_a_call_belongs_to_the_conversation_whose_hook_announced_it(world, subag
     assert f"as {name}," in server.call("lock", paths=["a"], meta={"claudecode/toolUseId": "toolu_1"})
     assert claude.use("Edit", "a", "text", agent_id=subagent) is None
     assert subagent is None or name in denial("claude", claude.before("Edit", "a", agent_id="two"))
+
+
+@posix
+def test_a_looping_link_does_not_hide_the_links_behind_it(world):
+    secret = world.root / "secret"
+    secret.write_text("mine")
+    config = world.file(".git/config", "git's")
+    for name, place in {"loop": "loop", "out": world.root, "store": ".git"}.items():
+        (world.project / name).symlink_to(place)
+    server = Server(world)
+    for path in ("loop/../out/secret", "missing/../loop/../out/secret", "loop/../store/config", "loop/../out/new"):
+        for tool, more in {"read": {}, "history": {}, "restore": {}, "write": {"content": "x"}}.items():
+            assert "Cannot tell where" in server.call(tool, failing=True, path=path, **more)
+        for tool in ("lock", "unlock"):
+            assert "Cannot tell where" in server.call(tool, failing=True, paths=[path])
+    assert (secret.read_text(), config.read_text(), (world.root / "new").exists()) == ("mine", "git's", False)

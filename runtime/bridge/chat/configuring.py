@@ -10,11 +10,12 @@ from tomlkit.items import InlineTable
 from runtime.errors import explaining
 from runtime.settings import Settings, config_text, make_private_folder, plain_key
 from runtime.staging import put
+from runtime.workspace.paths import real_path
 
 
 def save_section(settings: Settings, name: str, values: Mapping[str, object] | None) -> None:
     """None removes the section. The file becomes the user's alone, since it may hold a token."""
-    path = os.path.realpath(settings.config)
+    path = real_path(settings.config)
     document = tomlkit.parse(config_text(path) if os.path.exists(path) else "")
     title, appended = _spelling(document, "connectors"), ""
     connectors: Any = document.get(title, {})
