@@ -1,6 +1,7 @@
 """The one source of time, and the spellings of a moment."""
 
 import re
+import sys
 import time
 from datetime import UTC, datetime
 
@@ -16,6 +17,16 @@ class Clock:
     def monotonic(self) -> float:
         return time.monotonic()
 
+    def awake(self) -> float:
+        """Seconds that this PC has been awake, the same for all its processes. Setting the time does not move it."""
+        if sys.platform == "win32":  # where the monotonic clock runs on through sleep
+            import ctypes
+
+            ticks = ctypes.c_ulonglong()
+            ctypes.windll.kernel32.QueryUnbiasedInterruptTime(ctypes.byref(ticks))
+            return ticks.value / 1e7
+        return self.monotonic()
+
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
@@ -25,6 +36,25 @@ class Clock:
     def since(self, mark: Mark) -> float:
         """The monotonic clock stands still while some systems sleep, so both clocks are asked."""
         return max(self.now() - mark[0], self.monotonic() - mark[1])
+
+
+class SleepDetector:
+    """Tells a loop that turns several times a second whether it has been stopped, or its PC has slept."""
+
+    GAP_SECONDS = 1.5
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._last_turn = clock.mark()
+        self._woke: float | None = None
+
+    def awake_for(self) -> float | None:
+        """Counts as a turn. Returns the seconds since the loop last woke, or None if it has never slept."""
+        turn = self._clock.mark()
+        if max(abs(now - then) for now, then in zip(turn, self._last_turn, strict=True)) > self.GAP_SECONDS:
+            self._woke = turn[1]
+        self._last_turn = turn
+        return None if self._woke is None else round(turn[1] - self._woke, 3)
 
 
 def utc_text(moment: float) -> str:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 Facts = Mapping[str, Any]
 Guard = Callable[..., bool]
-"""A pure function whose parameters are named after the facts it reads."""
+"""A pure function whose parameters are named after the facts it reads. One with a default may be missing, as it
+is in events that were recorded before the guard read it."""
 
 
 class IllegalTrigger(Exception):
@@ -90,7 +91,10 @@ class _Trial:
 
 
 def _ask(guard: Guard, trial: _Trial) -> bool:
-    passed = trial.guards[guard.__name__] = guard(*(trial.facts[name] for name in facts_read_by(guard)))
+    names = facts_read_by(guard)
+    required = len(names) - len(guard.__defaults__ or ())
+    facts = {name: trial.facts[name] for at, name in enumerate(names) if at < required or name in trial.facts}
+    passed = trial.guards[guard.__name__] = guard(**facts)
     return passed
 
 

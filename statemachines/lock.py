@@ -4,6 +4,9 @@ No timer runs. Whoever looks next reports what it sees (`inspected`), and the ta
 claim is over. A claim that is taken from a holder who may come back goes to `lost` rather than
 `free`, so that the holder is refused once instead of writing over its successor's work.
 
+Sleep is no silence. The `age` of a claim whose process is known to live leaves out the time that the PC slept, and
+any step of its clock. Where only the processes were stopped, a waiter knows that it has slept (`awake_for`).
+
 An edit is a claim that a client's hook makes for one tool call. It is bound to the client's process, and the hook
 that follows the call releases it. Clients skip that hook after a refusal or a failure, so the turn's end does too.
 
@@ -19,6 +22,19 @@ RELEASE_GRACE_SECONDS = 1.0
 """A holder removes its file before it records the release, so a missing file proves nothing at first."""
 TICKET_SECONDS = 1.0
 """A ticket that its waiter has not refreshed for this long is passed over, though not removed."""
+WAKING_GRACE_SECONDS = 60.0
+"""How long a waiter that has slept gives a live holder to renew: two of its heartbeats."""
+
+
+class LockKind(StrEnum):
+    """What a lock is tied to, and so what renews and ends it."""
+
+    LEASE = auto()
+    """Outlives its command. Renewed by locking again or by editing the file through bach."""
+    PROCESS = auto()
+    """Renewed for as long as its process lives, and free when that ends."""
+    EDIT = auto()
+    """Taken by a hook for one tool call, and bound to the client's process."""
 
 
 class Effect(StrEnum):
@@ -27,6 +43,7 @@ class Effect(StrEnum):
     REPORT_TIMEOUT = auto()
     REMOVE_FILE = auto()
     BREAK_RIVAL = auto()
+    TELL_SUCCESSOR = auto()
     WARN_OF_LOSS = auto()
     WARN_OF_INTRUDER = auto()
     REFUSE_OVERWRITE = auto()
@@ -52,9 +69,16 @@ def process_dead(alive: bool | None) -> bool:
     return alive is False
 
 
-def stale(age: float, limit: float) -> bool:
-    """Nobody has renewed the claim for `lock_stale_seconds`."""
+def stale(age: float, limit: float, alive: bool | None = None, awake_for: float | None = None) -> bool:
+    """Nobody has renewed the claim for `lock_stale_seconds`, nor has its live process since the observer woke."""
+    if alive and awake_for is not None and awake_for < min(limit, WAKING_GRACE_SECONDS):
+        return False
     return age > limit
+
+
+def superseded(leftover: str | None = None, kind: str | None = None, covered: bool = False) -> bool:
+    """The file is left over from the waiter's own edit, or from its own lease on what it now leases anew."""
+    return leftover == LockKind.EDIT or (covered and leftover == kind == LockKind.LEASE)
 
 
 def stalled_with_file(planted: bool, age: float) -> bool:
@@ -77,7 +101,8 @@ def changed_since_seen(seen: str | None, found: str | None) -> bool:
     return None not in (seen, found) and seen != found
 
 
-_OF_EDITS = ("call", "kin", "has_file")
+_ABANDONED = (Effect.TELL_SUCCESSOR, Effect.REMOVE_FILE)
+_RIVAL_ABANDONED = (Effect.TELL_SUCCESSOR, Effect.BREAK_RIVAL)
 
 LOCK = Machine(
     "lock",
@@ -94,8 +119,9 @@ LOCK = Machine(
         Edge("waiting", "looked", "locked", when=nobody_in_the_way, then=(Effect.HOLD,)),
         Edge("waiting", "looked", "free", when=closes_a_cycle, then=(Effect.REFUSE_DEADLOCK,)),
         Edge("waiting", "looked", "free", when=out_of_time, then=(Effect.REPORT_TIMEOUT,)),
-        Edge("waiting", "rival_found", "waiting", when=process_dead, then=(Effect.BREAK_RIVAL,)),
-        Edge("waiting", "rival_found", "waiting", when=stale, then=(Effect.BREAK_RIVAL,)),
+        Edge("waiting", "rival_found", "waiting", when=process_dead, then=_RIVAL_ABANDONED),
+        Edge("waiting", "rival_found", "waiting", when=stale, then=_RIVAL_ABANDONED),
+        Edge("waiting", "rival_found", "waiting", when=superseded, then=(Effect.BREAK_RIVAL,)),
         Edge("waiting", "gave_up", "free"),
         Edge("waiting", "inspected", "free", when=process_dead, then=(Effect.REMOVE_FILE,)),
         Edge("waiting", "inspected", "free", when=stale, then=(Effect.REMOVE_FILE,)),
@@ -105,12 +131,12 @@ LOCK = Machine(
         Edge("locked", "intruder_seen", "locked", then=(Effect.WARN_OF_INTRUDER,)),
         Edge("locked", "overwrite_asked", "locked", when=changed_since_seen, then=(Effect.REFUSE_OVERWRITE,)),
         Edge("locked", "turn_ended", "free", then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "inspected", "free", when=process_dead, then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "inspected", "free", when=process_dead, then=_ABANDONED),
         Edge("locked", "inspected", "lost", when=file_gone, then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "inspected", "lost", when=stale, then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "inspected", "lost", when=stale, then=_ABANDONED),
         Edge("locked", "renewal_failed", "lost", then=(Effect.REMOVE_FILE,)),
         Edge("locked", "forced", "lost", then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "partner_crashed", "lost", then=(Effect.REMOVE_FILE,)),
+        Edge("locked", "partner_crashed", "lost", then=_ABANDONED),
         Edge("locked", "partner_left", "free", then=(Effect.REMOVE_FILE,)),
         Edge("lost", "holder_returned", "free"),
         Edge("lost", "asked_again", "free", then=(Effect.WARN_OF_LOSS,)),
@@ -138,5 +164,20 @@ LOCK = Machine(
         "holder_returned": "The former holder tried to write or unlock, and was refused.",
         "asked_again": "The former holder asks for the path anew.",
     },
-    keeps=("partner", "session", "path", "folder", "token", "process", "under", "backup", "ticket", "file", *_OF_EDITS),
+    keeps=(
+        "partner",
+        "session",
+        "path",
+        "folder",
+        "token",
+        "process",
+        "under",
+        "backup",
+        "ticket",
+        "file",
+        "call",
+        "kin",
+        "has_file",
+        "kind",
+    ),
 )

@@ -224,9 +224,10 @@ class World:
         return self.file(f"{name}.lock.{agent}", f"agent: {agent}\nlocked_at: {ago(age)}\nfile: {name}\n")
 
     def litter(self):
-        """Lock files and staged files in the project."""
-        names = (path.relative_to(self.project).as_posix() for path in self.project.rglob("*"))
-        return sorted(name for name in names if "lock." in name or name.endswith(".tmp"))
+        """Lock files and staged files in the project. A lock file's second name counts only without its first."""
+        names = {path.relative_to(self.project).as_posix() for path in self.project.rglob("*")}
+        firsts = (name for name in names if name.rpartition(".by-bach")[0] not in names)
+        return sorted(name for name in firsts if "lock." in name or name.endswith(".tmp"))
 
     def sql(self, statement, *values):
         return sql(self.database, statement, *values)

@@ -79,6 +79,16 @@ class Conversation:
         """None unless it is clocked in."""
         return self.desk.roster.seats.name_of(self.caller, None)
 
+    def keep_untold(self, lines: list[str]) -> None:
+        if lines:
+            self.note.update(untold=[*self.note.facts.get("untold", ()), *lines])
+
+    def take_untold(self) -> list[str]:
+        lines: list[str] = self.note.facts.get("untold", [])
+        if lines:
+            self.note.update(untold=[])
+        return lines
+
     def leave(self) -> None:
         """With its subagents."""
         for name in self.desk.roster.seats.family_of(self.caller):

@@ -74,6 +74,7 @@ class Guard:
         if name and event.is_heard:
             if event.moment in (Moment.SESSION_START, Moment.PROMPT):
                 lines += company(conversation, name, self._project)
+            lines += conversation.take_untold()
             lines += take_mail(self._desk, name)
         return "\n".join(lines)
 
@@ -103,10 +104,14 @@ class Guard:
             outside = [target.key for target in targets if not is_inside(target, self._project)]
             wait = min(WAIT_SECONDS, self._desk.engine.settings.lock_wait_seconds)
             with self._edits.begin(
-                name, targets, event.call, self._conversation.caller.process, wait, outside
+                name, targets, event.call, self._conversation.caller.process, wait, outside, self._tell_later
             ) as claims:
                 if event.use is Use.OVERWRITE:
                     refuse_unseen(self._desk.ledger, claims[0], self._sights.facts(name, claims[0].target))
+
+    def _tell_later(self, notices: list[str]) -> None:
+        """Before a tool, a hook can only deny. What it has to say waits for the next answer that the model hears."""
+        self._conversation.keep_untold([f"bach: {notice}" for notice in notices])
 
     def _after_tool(self, name: str | None) -> list[str]:
         event, targets, losses = self._event, targets_of(self._event), []

@@ -17,11 +17,11 @@ from runtime.clock import Clock
 from runtime.errors import BachError, UnresolvablePath
 from runtime.partners.caller import Caller, client_process, conversation_caller
 from runtime.partners.names import KNOWN
-from runtime.processes import is_alive
 from runtime.settings import Settings, load_settings
 from runtime.text import mebibytes
 from runtime.workspace.desk import Desk
 from runtime.workspace.exclusion import Exclusion
+from runtime.workspace.ledger import rival_facts
 from runtime.workspace.paths import shown
 from statemachines.lock import LOCK
 
@@ -74,11 +74,10 @@ class _Hook:
         except UnresolvablePath as objection:
             self.denial = f"bach: {objection}"
             return
-        for target in targets:
-            for lock in Exclusion(Clock(), KNOWN.__contains__).locks_on(target):
-                facts = {"alive": is_alive(lock.process), "age": lock.age, "limit": settings.lock_stale_seconds}
-                if lock.partner not in kin and LOCK.decide("waiting", "rival_found", facts) is None:
-                    self.denial = f"bach: {shown(target.path)} is locked by {lock.partner}.\nWork on another file."
+        for lock in Exclusion(Clock(), KNOWN.__contains__).locks_on(*targets):
+            facts = rival_facts(lock, settings.lock_stale_seconds, Clock())
+            if lock.partner not in kin and LOCK.decide("waiting", "rival_found", facts) is None:
+                self.denial = f"bach: {shown(lock.target.path)} is locked by {lock.partner}.\nWork on another file."
 
 
 def run_hook(client: str) -> None:

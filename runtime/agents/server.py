@@ -31,6 +31,10 @@ _INSTRUCTIONS = (
 )
 
 
+def _with_warnings(text: str, warnings: list[str]) -> str:
+    return "\n".join([text, *(f"Warning: {printable(words)}" for words in warnings)])
+
+
 class _Calls:
     def __init__(self, project: str, given: str | None) -> None:
         self._project = project
@@ -50,8 +54,8 @@ class _Calls:
                         desk.announce(name, self._project, None)
                 text = use(Tools(desk, name, self._project))
         except BachError as error:
-            raise ToolError(str(error)) from None
-        return "\n".join([text, *(f"Warning: {printable(words)}" for words in warnings)])
+            raise ToolError(_with_warnings(str(error), warnings)) from None
+        return _with_warnings(text, warnings)
 
     def close(self) -> None:
         if self._has_own_session:

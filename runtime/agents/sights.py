@@ -4,8 +4,9 @@ import os
 import stat
 from contextlib import suppress
 
+from runtime.errors import DatabaseUnavailable
 from runtime.workspace.desk import Desk
-from runtime.workspace.history import FILE_LIMIT, sha256
+from runtime.workspace.history import FILE_LIMIT, Version, sha256
 from runtime.workspace.paths import Target
 from statemachines.core import Facts
 
@@ -63,7 +64,7 @@ class Sights:
         found, author = fingerprint(target), None
         if seen and found not in (None, seen):
             before = MISSING
-            for version in self._desk.history.versions(target.path):
+            for version in self._versions(target):
                 is_own = version.partner == partner and version.at >= at
                 if is_own and (before == seen or version.action == "write"):
                     seen = version.sha256
@@ -73,6 +74,12 @@ class Sights:
 
     def forget_old(self) -> None:
         self._database.change("DELETE FROM agent_sights WHERE at < ?", (self._desk.engine.clock.now() - KEPT_SECONDS,))
+
+    def _versions(self, target: Target) -> list[Version]:
+        """Without history, any change counts as unseen, and reading the file again is the way on."""
+        with suppress(DatabaseUnavailable):
+            return self._desk.history.versions(target.path)
+        return []
 
     def _row(self, target: Target) -> tuple[str | None, str | None, float]:
         query = "SELECT seen, pending, at FROM agent_sights WHERE reader = ? AND path = ?"

@@ -13,9 +13,9 @@ from runtime.frozen import Frozen
 from runtime.settings import Settings
 from statemachines.core import Facts, Machine, canonical
 
-_SELECT = "SELECT instance, state, event, hash, context, beat FROM machine_states"
-_STORE = """INSERT INTO machine_states VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-ON CONFLICT (machine, instance) DO UPDATE SET state = ?3, event = ?4, hash = ?5, context = ?6, beat = ?7"""
+_SELECT = "SELECT instance, state, event, hash, context, beat, awake FROM machine_states"
+_STORE = """INSERT INTO machine_states VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+ON CONFLICT (machine, instance) DO UPDATE SET state = ?3, event = ?4, hash = ?5, context = ?6, beat = ?7, awake = ?8"""
 _APPEND = f"INSERT INTO machine_events VALUES (NULL{', ?' * (len(Event._fields) - 1)})"
 
 
@@ -29,6 +29,8 @@ class Instance(Frozen):
     context: Facts
     beat: float
     """When it last moved or showed life. A heartbeat is no event, so replay does not rebuild this."""
+    awake: float | None = None
+    """The same moment by `Clock.awake`. It means something only until the PC is restarted."""
 
 
 class Step(Frozen):
@@ -45,9 +47,9 @@ def _context(text: str) -> Facts:
 
 
 @lru_cache(maxsize=256)
-def _instance(row: tuple[str, str, int, str, str, float]) -> Instance:
-    name, state, event, digest, context, beat = row
-    return Instance(name, state, event, digest, _context(context), beat)
+def _instance(row: tuple[str, str, int, str, str, float, float | None]) -> Instance:
+    name, state, event, digest, context, beat, awake = row
+    return Instance(name, state, event, digest, _context(context), beat, awake)
 
 
 class Engine:
@@ -124,18 +126,16 @@ class Engine:
                 "INSERT OR IGNORE INTO machine_tables VALUES (?, ?)", (machine.version, machine.declaration)
             )
             event = self.database.change(_APPEND, (*columns, digest)).lastrowid
-            self.database.change(
-                _STORE,
-                (machine.name, name, dest, event, digest, canonical(context), now),
-            )
-            return Step(Instance(name, dest, event, digest, context, now), decision.edge.then)
+            awake = self.clock.awake()
+            self.database.change(_STORE, (machine.name, name, dest, event, digest, canonical(context), now, awake))
+            return Step(Instance(name, dest, event, digest, context, now, awake), decision.edge.then)
 
     def beat(self, machine: Machine, *names: str) -> None:
         with self.database:
             for name in names:
                 self.database.change(
-                    "UPDATE machine_states SET beat = ? WHERE machine = ? AND instance = ?",
-                    (self.clock.now(), machine.name, name),
+                    "UPDATE machine_states SET beat = ?, awake = ? WHERE machine = ? AND instance = ?",
+                    (self.clock.now(), self.clock.awake(), machine.name, name),
                 )
 
     def event(self, number: int) -> Event | None:

@@ -12,11 +12,17 @@ from typing import Any
 from runtime.eventlog.event import Event
 from statemachines.catalog import MACHINES
 from statemachines.core import canonical
+from statemachines.lock import LockKind
 from statemachines.partner import Opener
 
 _NAMES = "claude|gemini|codex|copilot|user|agent|telegram|discord|signal|homeassistant"
 _OWN = re.compile(rf"(?:{_NAMES})(?:-\d+|-sub)*|SIG[A-Z]+|--stop|menu|sqlite|status|who|locks|new|help|start|")
-_WORDS = {*MACHINES, *Opener, *(word for machine in MACHINES.values() for word in (*machine.states, *machine.triggers))}
+_WORDS = {
+    *MACHINES,
+    *Opener,
+    *LockKind,
+    *(word for machine in MACHINES.values() for word in (*machine.states, *machine.triggers)),
+}
 _PATH_FACTS = ("path", "file", "rival_file", "lock_file", "folder")
 
 

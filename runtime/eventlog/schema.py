@@ -148,4 +148,11 @@ def v2_unread_mail(database: Database) -> None:
     )
 
 
-SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners, v1_bridge, v1_agents, v2_unread_mail))
+def v2_locks(database: Database) -> None:
+    database.table("machine_states").add_column("awake", float)
+    database.table("abandoned_locks").create(
+        {"key": str, "path": str, "partner": str, "session": str, "died": int, "since": float, "at": float}, pk="key"
+    ).create_index(["at"])
+
+
+SCHEMA = Schema("bach-coord", (v1_event_log, v1_partners, v1_bridge, v1_agents, v2_unread_mail, v2_locks))

@@ -34,6 +34,8 @@ class Departure(Frozen):
     name: str
     session: str | None
     effects: tuple[str, ...]
+    alive: bool | None = None
+    """False if its processes were found dead."""
 
 
 class Roster:
@@ -260,7 +262,7 @@ class Roster:
             self._rows.open(name, partner.context["session"], partner.context["task"])
         if Effect.CLOSE_ROW in step.effects:
             self._rows.close(name, partner.state)
-            self._departures.append(Departure(name, partner.context.get("session"), step.effects))
+            self._departures.append(Departure(name, partner.context.get("session"), step.effects, facts.get("alive")))
         return partner
 
 

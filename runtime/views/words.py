@@ -17,6 +17,7 @@ _SENTENCES = {
     "lock looked out_of_time": "{partner} gave up on {path} after {waited:d}, behind {blockers}",
     "lock rival_found process_dead": "{partner} removed {rival}'s lock on {path}, whose process had ended",
     "lock rival_found stale": "{partner} removed {rival}'s lock on {path}, not renewed for {age:d}",
+    "lock rival_found superseded": "{partner} removed its own leftover lock file for {path}",
     "lock rival_forced": "{partner} removed {rival}'s lock file for {path}",
     "lock gave_up": "{partner} stopped waiting for {path}: {cause}",
     "lock inspected process_dead": "{partner}'s claim on {path} ended, because its process had",

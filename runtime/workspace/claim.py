@@ -6,6 +6,8 @@ from runtime.eventlog.engine import Instance
 from runtime.frozen import Frozen
 from runtime.workspace.lockfile import LockFile, Stake
 from runtime.workspace.paths import Target
+from statemachines.core import Facts
+from statemachines.lock import LockKind
 
 
 def instance_name(partner: str, number: int, target: Target) -> str:
@@ -18,6 +20,8 @@ class Claim(Frozen):
     state: str
     event: int
     beat: float
+    awake: float | None
+    kind: LockKind
     partner: str
     session: str | None
     target: Target
@@ -51,6 +55,8 @@ class Claim(Frozen):
             state=instance.state,
             event=event,
             beat=instance.beat,
+            awake=instance.awake,
+            kind=_kind_of(facts),
             partner=facts["partner"],
             session=facts["session"],
             target=Target(facts["path"], facts["folder"]),
@@ -67,18 +73,32 @@ class Claim(Frozen):
 
     @property
     def is_lease(self) -> bool:
-        return self.process is None and self.call is None
+        return self.kind is LockKind.LEASE
 
     @cached_property
     def stake(self) -> Stake:
-        return Stake(self.target, self.partner, self.token, self.process, self.has_file)
+        return Stake(self.target, self.partner, self.token, self.process, self.has_file, self.kind)
 
     def is_kept_by(self, waiter: "Claim") -> bool:
         """Whether this lock is the waiter's own: it works under it, and cannot release it while it waits."""
-        if self.partner != waiter.partner and self.partner not in waiter.kin:
-            return False
-        return self.is_lease or self.token in waiter.under or self.call is not None or waiter.call is not None
+        return waiter.speaks_for(self.partner) and waiter.works_under_own(self.kind, self.token)
+
+    def speaks_for(self, partner: str) -> bool:
+        return partner == self.partner or partner in self.kin
+
+    def works_under_own(self, kind: str, token: str | None) -> bool:
+        """Whether it shares such a lock of its own partner. Only two processes that are not nested take turns."""
+        return kind != LockKind.PROCESS or self.kind is LockKind.EDIT or token in self.under
 
     def is_own_by_hand(self, lock: LockFile) -> bool:
         """An agent that follows the protocol itself writes its lock file, and then edits."""
-        return self.call is not None and lock.token is None and lock.partner in (self.partner, *self.kin)
+        return self.kind is LockKind.EDIT and lock.token is None and self.speaks_for(lock.partner)
+
+
+def _kind_of(facts: Facts) -> LockKind:
+    """Claims of version 0.1 do not record their kind."""
+    if facts.get("call") is not None:
+        return LockKind.EDIT
+    if facts["process"] is None:
+        return LockKind.LEASE
+    return LockKind(facts.get("kind", LockKind.PROCESS))

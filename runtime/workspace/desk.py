@@ -2,6 +2,7 @@
 
 import os
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,6 +12,7 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.partners.caller import Caller, who_is_calling
 from runtime.partners.mail import Mail
 from runtime.partners.roster import Roster
+from runtime.processes import host_name
 from runtime.settings import Settings
 from runtime.text import one_line
 from runtime.workspace.backup import Backups
@@ -42,7 +44,8 @@ class Desk:
         self.engine = Engine(settings, clock)
         self.roster = Roster(self.engine)
         self.mail = Mail(self.engine, self.roster)
-        self.ledger = Ledger(self.engine, Exclusion(self.engine.clock, self.roster.knows))
+        database = f"{zlib.crc32(os.fsencode(f'{host_name()} {settings.database}')):08x}"
+        self.ledger = Ledger(self.engine, Exclusion(self.engine.clock, self.roster.knows, database=database))
         self.presences = Presences(self.ledger, self._warn_once)
         self.handshakes = Handshakes(self.engine, self.presences, self._warn_once)
         self.history = History(settings.data("history.db"), self.engine.clock)
@@ -123,7 +126,13 @@ class Desk:
         self.engine.database.close()
 
     def _beat_until(self, name: str, stop: threading.Event) -> None:
-        while not stop.wait(self.engine.settings.beat_seconds):
+        clock, period = self.engine.clock, self.engine.settings.beat_seconds
+        last = clock.mark()
+        # A timer stands still while the PC sleeps, and agents without bach go by the time of day.
+        while not stop.wait(min(1.0, period - clock.since(last))):
+            if clock.since(last) < period:
+                continue
+            last = clock.mark()
             with self._warning_on_failure():
                 self.locks.renew_holds()
             with self._warning_on_failure():
@@ -150,7 +159,7 @@ class Desk:
             if Effect.FREE_LEASES in gone.effects:
                 freed += self.locks.end_leases(gone.name, gone.session, "partner_left")
             if Effect.REVOKE_LEASES in gone.effects:
-                freed += self.locks.end_leases(gone.name, gone.session, "partner_crashed")
+                freed += self.locks.end_leases(gone.name, gone.session, "partner_crashed", gone.alive)
             if Effect.FINISH_PRESENCE in gone.effects:
                 self.handshakes.leave(gone.name)
                 self.presences.finish(gone.name)

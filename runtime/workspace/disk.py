@@ -2,13 +2,14 @@
 
 import errno
 import os
-import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 from runtime.sharing import patiently
-from runtime.staging import remove, stage
+from runtime.staging import remove, stage, staged_path
 from runtime.workspace import git
 from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_bytes, read_document
+from runtime.workspace.lockfile import second_name
 from runtime.workspace.paths import NO_SUCH_PLACE
 
 
@@ -34,18 +35,23 @@ class Disk:
         found = read_bytes(path)
         return found is not None and token.encode() in found[0]
 
-    def create(self, path: str, staged: str, content: bytes, unique: bool) -> bool:
-        """Creates the file complete, never overwriting. False if the name cannot be had."""
+    def create(self, path: str, token: str, content: bytes, unique: bool) -> bool:
+        """Creates the file complete, never overwriting. False if the name cannot be had.
+
+        A name that is `unique` to the token needs no care, and no second name.
+        """
+        staged = staged_path(os.path.dirname(path), token)
         try:
             stage(staged, content, like=0o644)  # whatever the umask: other users must recognise it
-            # Windows renames without overwriting; POSIX needs a link for that, unless the name is unique.
-            place = os.rename if unique or sys.platform == "win32" else os.link
-            try:
-                patiently(lambda: place(staged, path))
-            except OSError:  # taken, or a file system without hard links
-                if unique:
-                    raise
-                return False
+            if unique:
+                patiently(lambda: os.rename(staged, path))
+            else:
+                try:
+                    patiently(lambda: os.link(staged, path))
+                except OSError:  # taken, or a file system without hard links
+                    return False
+                with suppress(OSError):  # the name may be too long
+                    patiently(lambda: os.rename(staged, second_name(path, token)))
         finally:
             remove(staged)
         git.hide(path)
@@ -64,9 +70,15 @@ class Disk:
             return False
         return True
 
-    def remove_lock(self, path: str) -> None:
+    def remove_lock(self, path: str, token: str | None) -> None:
         git.unhide(path)  # while the name is still not free for the next holder
         remove(path)
+        if token:
+            self.remove_second_name(path, token)
+
+    def remove_second_name(self, path: str, token: str) -> None:
+        with suppress(OSError):  # the name may be too long; one that stays goes stale
+            remove(second_name(path, token))
 
     def remove_staged(self, path: str) -> None:
         remove(path)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from runtime.clock import Clock
-from runtime.errors import BachError, ContentChanged, explaining
+from runtime.errors import BachError, ContentChanged, DatabaseUnavailable, explaining
 from runtime.frozen import Frozen
 from runtime.staging import put
 from runtime.text import mebibytes, one_line, shell_word
@@ -157,7 +157,9 @@ class Editor:
         name = shown(target.path)
         if current is None:
             return ContentChanged(f"{name} does not exist. Nothing was written.", "Create it without a hash.")
-        newest = self._history.versions(target.path)[-1:]
+        newest = []
+        with suppress(DatabaseUnavailable):
+            newest = self._history.versions(target.path, limit=1)
         by = "".join(f" by {v.partner}" for v in newest if v.partner and v.sha256 == sha256(current))
         return ContentChanged(
             f"{name} has been changed{by} since you read it. Nothing was written.",

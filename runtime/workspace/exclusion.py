@@ -12,13 +12,13 @@ follow from the same idea:
 """
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from runtime.clock import Clock
 from runtime.errors import explaining, file_error
 from runtime.workspace.disk import Disk
 from runtime.workspace.lockfile import LockFile, Stake, could_lock, recognise
-from runtime.workspace.paths import NO_SUCH_PLACE, Target, path_key, shown
+from runtime.workspace.paths import NO_SUCH_PLACE, Target, TargetSet, path_key, shown
 
 CONTEST_SECONDS = 2.0
 
@@ -38,7 +38,15 @@ def jitter() -> float:
 
 
 class Exclusion:
-    def __init__(self, clock: Clock, knows: Callable[[str], bool], disk: Disk | None = None) -> None:
+    """Creates, renews and removes lock files. Each look lists a folder once, however many of its files it is for.
+
+    `knows` says whether a name is a partner's. `database` is written into each file, to tell whose claim it is.
+    """
+
+    def __init__(
+        self, clock: Clock, knows: Callable[[str], bool], disk: Disk | None = None, database: str = ""
+    ) -> None:
+        self.database = database
         self._clock = clock
         self._knows = knows
         self._disk = disk or Disk()
@@ -56,10 +64,14 @@ class Exclusion:
         """As `standing`, for a caller that needs nothing else of the file."""
         return self._disk.holds(file, token)
 
-    def locks_on(self, target: Target, but: Collection[str | None] = (), near: bool = False) -> list[LockFile]:
-        """Every lock that overlaps the target, except these files. `near`: in the same folder only."""
-        found = (self.read(file) for file in self._candidates(target, near) if file not in but)
-        return [lock for lock in found if lock and lock.target.overlaps(target)]
+    def locks_on(self, *targets: Target, but: Collection[str | None] = (), near: bool = False) -> list[LockFile]:
+        """Every lock that overlaps a target, except these files. `near`: in the same folder only."""
+        files = dict.fromkeys(self._candidates(targets, near))
+        locks = [lock for file in files if file not in but and (lock := self.read(file))]
+        if not locks:
+            return []
+        wanted = TargetSet(targets)
+        return [lock for lock in locks if wanted.overlaps(lock.target)]
 
     def take(self, stakes: Sequence[Stake], ignore: Judge, is_over: Judge, may_break: Judge = bool) -> Attempt:
         """One attempt at all the stakes. If it fails, nothing of them is left standing.
@@ -71,22 +83,19 @@ class Exclusion:
         try:
             for stake in stakes:
                 files.append(self._plant(stake))
-            rivals = {
-                rival.file: rival
-                for stake in stakes
-                for rival in self.locks_on(stake.target, but=files)
-                if not ignore(rival)
-            }
-            attempt.live = [rival for rival in rivals.values() if not is_over(rival)]
+            found = self.locks_on(*(stake.target for stake in stakes), but=set(files))
+            rivals = [rival for rival in found if not ignore(rival)]
+            attempt.live = [rival for rival in rivals if not is_over(rival)]
             if attempt.live:
                 return attempt
-            for rival in filter(lambda rival: rival.proven, rivals.values()):
+            for rival in filter(lambda rival: rival.proven, rivals):
                 if not may_break(rival):
                     attempt.live = [rival]
                     return attempt
                 attempt.broken.append(rival)
                 with explaining(f"remove the lock file {shown(rival.file)}"):
                     self._break(rival)
+            # A taker that was stopped since it created its files may have had them broken, and a rival come and gone.
             if all(not file or self.is_own(file, stake.token) for stake, file in zip(stakes, files, strict=True)):
                 attempt.files = files
             return attempt
@@ -102,37 +111,49 @@ class Exclusion:
         if not self.is_own(file, stake.token):
             return False
         try:
-            self._disk.remove_lock(file)
+            self._disk.remove_lock(file, stake.token)
         except OSError as error:
             raise file_error(f"remove the lock file {shown(file)}", error) from error
         return True
 
-    def renew(self, stake: Stake, file: str, contests: Judge) -> bool:
-        """`contests` says whether another's file may be that of someone who is about to break this one."""
-        with explaining(f"renew the lock file {shown(file)}"):
-            if not self._disk.rewrite(file, stake.token, stake.content(file, self._clock.now())):
-                return False
-        for _ in self._tries():
-            contested = any(map(contests, self.locks_on(stake.target, but=(file,))))
-            if not self.is_own(file, stake.token):
-                return False
-            if not contested:
-                return True
-        return False
+    def renew(self, stakes: Mapping[str, Stake], contests: Judge) -> set[str]:
+        """Makes the files fresh, and returns those that are still their stakes'.
 
-    def evict(self, stake: Stake, is_victim: Judge, contests: Judge) -> list[LockFile]:
-        """Removes others' files without wanting the lock, by taking it for a moment."""
+        `contests` says whether another's file may be that of someone who is about to break these.
+        """
+        undecided = {}
+        for file, stake in stakes.items():
+            with explaining(f"renew the lock file {shown(file)}"):
+                if self._disk.rewrite(file, stake.token, self._content(stake, file)):
+                    undecided[file] = stake
+        renewed = set()
         for _ in self._tries():
-            attempt = self.take([stake], lambda rival: not is_victim(rival) and not contests(rival), is_victim)
-            for file in attempt.files:
+            rivals = self.locks_on(*(stake.target for stake in undecided.values()), but=stakes)
+            contested = TargetSet(rival.target for rival in rivals if contests(rival))
+            still_own = {file: stake for file, stake in undecided.items() if self.is_own(file, stake.token)}
+            undecided = {file: stake for file, stake in still_own.items() if contested.overlaps(stake.target)}
+            renewed |= still_own.keys() - undecided.keys()
+            if not undecided:
+                break
+        return renewed
+
+    def evict(self, stakes: Sequence[Stake], is_victim: Judge, contests: Judge) -> list[LockFile]:
+        """Removes others' files without wanting the locks, by taking them for a moment."""
+        for _ in self._tries():
+            attempt = self.take(stakes, lambda rival: not is_victim(rival) and not contests(rival), is_victim)
+            for stake, file in zip(stakes, attempt.files, strict=False):
                 self.lift(stake, file)
             if not attempt.live:
                 return attempt.broken
         return []
 
     def fence(self, stake: Stake) -> None:
-        """Stops a write that this stake's holder has staged."""
+        """Stops a write that this stake's holder has staged, also if its lock file is gone already."""
         self._disk.remove_staged(stake.staged)
+        self._disk.remove_second_name(stake.file(stake.partner), stake.token)
+
+    def _content(self, stake: Stake, file: str) -> bytes:
+        return stake.content(file, self._clock.now(), self._clock.awake(), self.database)
 
     def _tries(self) -> Iterator[None]:
         deadline = self._clock.monotonic() + CONTEST_SECONDS
@@ -145,7 +166,7 @@ class Exclusion:
         try:
             for unique, suffix in enumerate(stake.suffixes):
                 file = stake.file(suffix)
-                if self._disk.create(file, stake.staged, stake.content(file, self._clock.now()), bool(unique)):
+                if self._disk.create(file, stake.token, self._content(stake, file), bool(unique)):
                     return file
         except OSError as error:
             if error.errno not in NO_SUCH_PLACE:
@@ -157,19 +178,25 @@ class Exclusion:
             self._disk.remove_staged(rival.staged)
         # Its holder may have released it since the look, and a new contender taken the name.
         if (again := self.read(rival.file)) and again.proven and again.token == rival.token:
-            self._disk.remove_lock(rival.file)
+            self._disk.remove_lock(rival.file, rival.token)
 
-    def _candidates(self, target: Target, near: bool) -> Iterator[str]:
-        if target.is_folder and near:
-            yield from (os.path.join(target.path, name) for name in self._disk.names(target.path))
-            return
-        folder, child = os.path.split(target.path)
-        while child:
-            for name in self._disk.names(folder):
-                if could_lock(path_key(name), path_key(child)):
-                    yield os.path.join(folder, name)
-            if near:
-                return
-            folder, child = os.path.split(folder)
-        if target.is_folder:
-            yield from self._disk.paths_below(target.path)
+    def _candidates(self, targets: Sequence[Target], near: bool) -> Iterator[str]:
+        """The files whose names allow that they lock one of the targets."""
+        children: dict[str, set[str]] = {}
+        for target in targets:
+            if target.is_folder and near:
+                yield from (os.path.join(target.path, name) for name in self._disk.names(target.path))
+                continue
+            folder, child = os.path.split(target.path)
+            while child:
+                children.setdefault(folder, set()).add(path_key(child))
+                if near:
+                    break
+                folder, child = os.path.split(folder)
+        for folder, wanted in children.items():
+            yield from (
+                os.path.join(folder, name) for name in self._disk.names(folder) if could_lock(path_key(name), wanted)
+            )
+        for target in targets:
+            if target.is_folder and not near:
+                yield from self._disk.paths_below(target.path)

@@ -8,8 +8,10 @@ file is never rewritten and processes cannot lose each other's lines, or the use
 import os
 import re
 from contextlib import suppress
+from enum import Enum, auto
 
 from runtime.staging import TOKEN, TOKEN_GLOB
+from runtime.workspace.paths import path_key
 
 _HEADER = (
     f"# Below: files that bach has written. A line starting with # is one that it has removed again.\n"
@@ -75,14 +77,31 @@ def unhide(path: str) -> None:
     _switch(path, on=False)
 
 
+class Listing(Enum):
+    """How git lists a file that it does not ignore."""
+
+    TRACKED = auto()
+    UNTRACKED = auto()
+
+
 def is_tracked(path: str) -> bool | None:
     """None if the file is in a checkout and git cannot be asked."""
-    if (checkout := checkout_of(path)) is None:
-        return False
+    listed = listed_files(path)
+    return None if listed is None else listed.get(path) is Listing.TRACKED
+
+
+def listed_files(*paths: str) -> dict[str, Listing] | None:
+    """Of these files in one folder, those that git does not ignore. None if git cannot be asked.
+
+    Outside a checkout, nothing is ignored.
+    """
+    if (checkout := checkout_of(paths[0])) is None:
+        return dict.fromkeys(paths, Listing.UNTRACKED)
     import subprocess
 
     # The checkout may be a stranger's, and its fsmonitor setting names a program to run.
-    command = ["git", "-C", checkout, "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", path]
+    command = ["git", "-C", checkout, "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files"]
+    command += ["-z", "-t", "--cached", "--others", "--exclude-standard", "--", *paths]
     environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
         answer = subprocess.run(
@@ -95,4 +114,12 @@ def is_tracked(path: str) -> bool | None:
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return None if answer.returncode else bool(answer.stdout)
+    if answer.returncode:
+        return None
+    entries = filter(None, os.fsdecode(answer.stdout).split("\0"))
+    tags = {path_key(os.path.basename(entry[2:])): entry[0] for entry in entries}
+    return {
+        path: Listing.UNTRACKED if tag == "?" else Listing.TRACKED
+        for path in paths
+        if (tag := tags.get(path_key(os.path.basename(path))))
+    }

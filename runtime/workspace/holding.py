@@ -1,9 +1,9 @@
 """What a holder does with a lock it has: confirm it, renew it, give it back, and learn that it is lost."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from runtime.errors import LockLost
+from runtime.errors import BachError, LockLost
 from runtime.text import duration
 from runtime.workspace.claim import Claim
 from runtime.workspace.ledger import Ledger
@@ -20,62 +20,82 @@ class Holding:
 
     def stands(self, claim: Claim) -> bool:
         """A look that changes nothing."""
-        current = self._ledger.current(claim)
-        if current is None or current.state != "locked":
-            return False
-        return claim.file is None or self._files.is_own(claim.file, claim.token)
+        return self._is_recorded_as_held(claim) and (claim.file is None or self._files.is_own(claim.file, claim.token))
 
-    def confirm(self, claim: Claim) -> bool:
-        """Makes the lock fresh, so that nobody may break it for a while, and says whether it is still held."""
-        if claim.file and not self._files.renew(claim.stake, claim.file, self._ledger.contests):
-            self._ledger.fire(claim, "renewal_failed", {})
-            return False
+    def confirm(self, claims: Sequence[Claim]) -> list[Claim]:
+        """Makes the locks fresh, so that nobody may break them for a while. Returns those that are lost."""
+        renewed = self._files.renew({claim.file: claim.stake for claim in claims if claim.file}, self._ledger.contests)
+        lost = [claim for claim in claims if claim.file and claim.file not in renewed]
+        self._ledger.fire_all("renewal_failed", [(claim, {}) for claim in lost])
+        held: list[Claim] = []
         with self._ledger.engine.database:
-            current = self._ledger.current(claim)
-            held = current is not None and current.state == "locked"
-            if held:
-                self._ledger.engine.beat(LOCK, claim.instance)
-        if held:
-            self._look_for_intruders(claim)
-        return held
+            for claim in claims:
+                if claim.file is None or claim.file in renewed:
+                    (held if self._is_recorded_as_held(claim) else lost).append(claim)
+            self._ledger.engine.beat(LOCK, *(claim.instance for claim in held))
+        self._look_for_intruders(held)
+        return lost
 
-    def renew_lease(self, lease: Claim) -> bool:
-        """A lease that was in the database only gets its lock file, once its folder exists."""
-        if not self.confirm(lease):
-            return False
-        file = lease.file
-        if file is None:
-            held = {claim.token for claim in self._ledger.claims("locked")}
-            (file,) = self._files.take([lease.stake], lambda rival: rival.token in held, lambda _: False).files or [
-                None
-            ]
-        if self._ledger.record(lease, "renewed", {"file": file}) is None:
-            self._files.lift(lease.stake, file)
-            return False
-        return True
+    def renew_leases(self, leases: Sequence[Claim]) -> list[Claim]:
+        """Returns those that are lost. A lease in the database only gets its lock file, once its folder exists."""
+        lost = self.confirm(leases) if leases else []
+        for lease in leases:
+            if lease in lost:
+                continue
+            file = lease.file or self._create_late_file(lease)
+            if self._ledger.record(lease, "renewed", {"file": file}) is None:
+                self._files.lift(lease.stake, file)
+                lost.append(lease)
+        return lost
 
-    def release(self, claim: Claim) -> None:
-        """Raises LockLost if it was no longer the holder's, in which case nothing is touched."""
-        # Checking a token and deleting the file are two steps. Only a fresh lock is safe between them.
-        age = self._ledger.engine.clock.now() - claim.beat
+    def release(self, claims: Sequence[Claim]) -> dict[str, BachError]:
+        """Returns the failures by instance. A lock that is lost gives LockLost, and is not touched."""
+        failures: dict[str, BachError] = {}
+        removed = []
         try:
-            if age > self._ledger.engine.settings.lock_stale_seconds / 2:
-                self.confirm(claim)
+            # Checking a token and deleting the file are two steps. Only a fresh lock is safe between them.
+            if any(map(self._may_be_stale_soon, claims)):
+                self.confirm(claims)
             else:
-                self._look_for_intruders(claim)
+                self._look_for_intruders(claims)
+        except BachError as error:
+            self._warn(error.cause)
         finally:
-            lifted = self._files.lift(claim.stake, claim.file)
-        if lifted and self._ledger.record(claim, "released", {}):
-            self._ledger.on_change(claim.partner)
-            return
-        raise self.refusal(claim)
+            for claim in claims:
+                try:
+                    if self._files.lift(claim.stake, claim.file):
+                        removed.append(claim)
+                except BachError as error:
+                    failures[claim.instance] = error
+        try:
+            outcomes = self._ledger.fire_all("released", [(claim, {}) for claim in removed])
+            settled = {outcome.before.instance for outcome in outcomes} | failures.keys()
+            lost = [claim for claim in claims if claim.instance not in settled]
+            failures |= {claim.instance: loss for claim, loss in zip(lost, self.refusals(lost), strict=True)}
+        except BachError as error:
+            failures |= {claim.instance: error for claim in claims}
+        return failures
 
-    def refusal(self, claim: Claim) -> LockLost:
-        """Tells the holder, which clears the loss."""
-        self._ledger.fire(claim, "renewal_failed", {})
-        error = self.loss(claim)
-        self._ledger.fire(claim, "holder_returned", {})
-        return error
+    def _may_be_stale_soon(self, claim: Claim) -> bool:
+        clock = self._ledger.engine.clock
+        ages = (clock.now() - claim.beat, 0.0 if claim.awake is None else clock.awake() - claim.awake)
+        return max(map(abs, ages)) > self._ledger.engine.settings.lock_stale_seconds / 2
+
+    def _is_recorded_as_held(self, claim: Claim) -> bool:
+        current = self._ledger.current(claim)
+        return current is not None and current.state == "locked"
+
+    def _create_late_file(self, lease: Claim) -> str | None:
+        held = {claim.token for claim in self._ledger.claims("locked")}
+        files = self._files.take([lease.stake], lambda rival: rival.token in held, lambda _: False).files
+        return files[0] if files else None
+
+    def refusals(self, claims: Sequence[Claim]) -> list[LockLost]:
+        """Tells the holder of each lost lock, which clears the loss."""
+        self._ledger.fire_all("renewal_failed", [(claim, {}) for claim in claims])
+        losses = [self.loss(claim) for claim in claims]
+        self._ledger.fire_all("holder_returned", [(claim, {}) for claim in claims])
+        return losses
 
     def loss(self, claim: Claim) -> LockLost:
         current = self._ledger.current(claim)
@@ -94,11 +114,14 @@ class Holding:
             "Others may have changed it since. Lock it again, and read it before you write.",
         )
 
-    def _look_for_intruders(self, claim: Claim) -> None:
+    def _look_for_intruders(self, claims: Sequence[Claim]) -> None:
         """An agent without bach can write its lock file beside ours. That can only be reported."""
-        for rival in self._files.locks_on(claim.target, but=(claim.file,), near=True):
-            is_known = claim.is_own_by_hand(rival) or (claim.token, rival.file) in self._intruders
-            if rival.token or is_known or self._ledger.is_over(rival):
+        own_files = {claim.file for claim in claims}
+        for rival in self._files.locks_on(*(claim.target for claim in claims), but=own_files, near=True):
+            if rival.token or self._ledger.is_over(rival):
+                continue
+            claim = next(claim for claim in claims if claim.target.overlaps(rival.target))
+            if claim.is_own_by_hand(rival) or (claim.token, rival.file) in self._intruders:
                 continue
             self._intruders.add((claim.token, rival.file))
             if Effect.WARN_OF_INTRUDER in self._ledger.fire(claim, "intruder_seen", self._ledger.rival_facts(rival)):

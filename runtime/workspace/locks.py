@@ -5,21 +5,22 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from functools import partial
 
+from runtime.clock import SleepDetector
 from runtime.errors import BachError
 from runtime.frozen import Frozen
 from runtime.partners.roster import Roster
 from runtime.processes import this_process
 from runtime.staging import new_token
+from runtime.workspace.abandoned import takeover_notices
 from runtime.workspace.backup import Backups
 from runtime.workspace.claim import Claim
 from runtime.workspace.holding import Holding
 from runtime.workspace.ledger import Ledger
-from runtime.workspace.paths import Target, shown
+from runtime.workspace.paths import Target, lineage, shown
 from runtime.workspace.waiting import TicketExpired, Waiter
 from statemachines.core import Facts
-from statemachines.lock import Effect
+from statemachines.lock import Effect, LockKind
 
 INHERITED_LOCKS = "BACH_LOCKS"
 """The variable through which `run` passes its tokens to its children."""
@@ -81,23 +82,25 @@ class Locks:
     def lease(self, partner: str, targets: Sequence[Target], timeout: float | None, backup: bool) -> list[Lease]:
         """Renews the leases that the partner has on these paths, and takes the others together."""
         wanted = {target.key: target for target in targets}
-        leases = {}
-        for own in self.leases(partner, "locked", "lost"):
-            if own.target.key not in wanted:
-                continue
-            if own.state == "locked" and self._holding.renew_lease(own):
-                leases[own.target.key] = Lease(own.target.path, (self._ledger.current(own) or own).file, renewed=True)
-            else:
-                loss = self._holding.loss(own)
-                if Effect.WARN_OF_LOSS in self._ledger.fire(own, "asked_again", {}):
-                    self._warn(f"{loss.cause} Read it again before you write.")
+        own = [lease for lease in self.leases(partner, "locked", "lost") if lease.target.key in wanted]
+        lost = [lease for lease in own if lease.state == "lost"]
+        lost += self._holding.renew_leases([lease for lease in own if lease.state == "locked"])
+        for lease in lost:
+            loss = self._holding.loss(lease)
+            if Effect.WARN_OF_LOSS in self._ledger.fire(lease, "asked_again", {}):
+                self._warn(f"{loss.cause} Read it again before you write.")
+        leases = {
+            lease.target.key: Lease(lease.target.path, (self._ledger.current(lease) or lease).file, renewed=True)
+            for lease in own
+            if lease not in lost
+        }
         if missing := [target for key, target in wanted.items() if key not in leases]:
-            claims = self.acquire(partner, missing, timeout, backup, keeper=None)
+            claims = self.acquire(partner, missing, timeout, backup, LockKind.LEASE, keeper=None)
             with ExitStack() as undo:
                 undo.callback(self.release, claims, None, quietly=True)
+                self._warn_of_takeovers(claims)
                 self.back_up(Hold(claims))
-                for claim in claims:
-                    self.confirm(claim)  # until now its file names this process, so that a crash frees it
+                self.confirm(*claims)  # until now their files name this process, so that a crash frees them
                 undo.pop_all()
             leases |= {claim.target.key: Lease(claim.target.path, claim.file, renewed=False) for claim in claims}
         return [leases[key] for key in wanted]
@@ -112,10 +115,11 @@ class Locks:
         """
         targets = list({target.key: target for target in targets}.values())
         self.check_covers(partner, targets, renew=False)
-        hold = Hold(self.acquire(partner, targets, timeout, backup, keeper=this_process()))
+        hold = Hold(self.acquire(partner, targets, timeout, backup, LockKind.PROCESS, keeper=this_process()))
         token = hold.claims[0].token
         try:
             self._holds.add(hold)
+            self._warn_of_takeovers(hold.claims)
             hold.covers = self.check_covers(partner, targets, renew=True)
             _inside.set((*_inside.get(), token))
             yield hold
@@ -130,38 +134,46 @@ class Locks:
                 self.release(hold.claims, hold.action, quietly)
 
     def back_up(self, hold: Hold) -> None:
-        for claim in hold.claims:
-            if claim.backup:
-                watched = any(cover.backup and cover.target.key == claim.target.key for cover in hold.covers)
-                self._backups.before(claim, claim.partner if watched else None, partial(self.confirm, claim))
+        watched = {cover.target.key for cover in hold.covers if cover.backup}
+        self._backups.before([claim for claim in hold.claims if claim.backup], watched, self.confirm)
         hold.action = "edited"
 
-    def confirm(self, claim: Claim) -> None:
-        if not self._holding.confirm(claim):
-            raise self._holding.loss(claim)
+    def confirm(self, *claims: Claim) -> None:
+        if lost := self._holding.confirm(claims):
+            raise self._holding.loss(lost[0])
+
+    def takeover_notices(self, claims: Sequence[Claim]) -> list[str]:
+        """What the new holder must hear of locks that were abandoned on these paths. Each is told once."""
+        abandoned = self._ledger.abandoned.take([claim.target for claim in claims])
+        # A session whose own lock went stale is told that it has lost it.
+        others = [lock for lock in abandoned if lock.died or lock.session != claims[0].session]
+        return takeover_notices(others, self._backups.history)
+
+    def _warn_of_takeovers(self, claims: Sequence[Claim]) -> None:
+        for notice in self.takeover_notices(claims):
+            self._warn(notice)
 
     def renew_holds(self) -> None:
         for hold in [hold for hold in list(self._holds) if hold.is_ours]:
             with hold.turn:
                 if hold not in self._holds:
                     continue
-                for claim in hold.claims:
-                    if claim not in hold.lost and not self._holding.confirm(claim):
-                        hold.lost.append(claim)
-                        self._warn(self._holding.loss(claim).cause)
-                for cover in hold.covers:
-                    if cover.is_lease and self._holding.stands(cover):
-                        self._holding.confirm(cover)
+                for claim in self._holding.confirm([claim for claim in hold.claims if claim not in hold.lost]):
+                    hold.lost.append(claim)
+                    self._warn(self._holding.loss(claim).cause)
+                if leases := [cover for cover in hold.covers if cover.is_lease and self._holding.stands(cover)]:
+                    self._holding.confirm(leases)
 
-    def end_leases(self, partner: str, session: str | None, trigger: str) -> list[str]:
+    def end_leases(self, partner: str, session: str | None, trigger: str, alive: bool | None = None) -> list[str]:
         """Ends the leases of one session, or with None all of the partner's. Returns the paths freed."""
         leases = [lease for lease in self.leases(partner, "locked", "lost") if session in (None, lease.session)]
-        return [lease.target.path for lease in leases if self.take_away(lease, trigger, {})]
+        return [lease.target.path for lease in self.take_away(leases, trigger, {"alive": alive})]
 
-    def take_away(self, claim: Claim, trigger: str, facts: Facts) -> bool:
-        """Ends a lock without its holder, whose work so far goes into history. Says whether it was held."""
-        self._keep_result(claim, "edited")
-        return Effect.REMOVE_FILE in self._ledger.fire(claim, trigger, facts)
+    def take_away(self, claims: Sequence[Claim], trigger: str, facts: Facts) -> list[Claim]:
+        """Ends locks without their holders, whose work so far goes into history. Returns those that were held."""
+        self._keep_results(claims, "edited")
+        outcomes = self._ledger.fire_all(trigger, [(claim, facts) for claim in claims])
+        return [outcome.before for outcome in outcomes if Effect.REMOVE_FILE in outcome.effects]
 
     def acquire(
         self,
@@ -169,6 +181,7 @@ class Locks:
         targets: Sequence[Target],
         timeout: float | None,
         backup: bool,
+        kind: LockKind,
         keeper: str | None,
         call: str | None = None,
         unfiled: Collection[str] = (),
@@ -182,14 +195,16 @@ class Locks:
             "process": this_process(),
             "under": tokens_inside(),
             "backup": backup,
+            "kind": kind,
             "call": call,
             "kin": [name for name in self.kin if name != partner],
         }
         claims: list[Claim] = []
+        sleep = SleepDetector(engine.clock)
         while not claims:
             tickets = self._ledger.request(targets, {**facts, "token": new_token()}, unfiled)
             with suppress(TicketExpired):
-                claims = Waiter(self._ledger, tickets, keeper, started, limit, self._task_of).wait()
+                claims = Waiter(self._ledger, tickets, keeper, started, limit, self._task_of, sleep).wait()
         self._ledger.on_change(partner)
         for claim in claims:
             if claim.has_file and claim.file is None and os.path.isdir(claim.target.lock_folder):
@@ -202,37 +217,33 @@ class Locks:
     def check_covers(self, partner: str, targets: Sequence[Target], renew: bool) -> list[Claim]:
         """The partner's locks that the targets are worked on under. Raises if one of them is lost."""
         inside = tokens_inside()
-        covers = [
-            claim
-            for claim in self._ledger.claims("locked", "lost", partner=partner)
-            if (claim.is_lease or claim.token in inside) and any(map(claim.target.covers, targets))
-        ]
-        lost = [
-            cover
-            for cover in covers
-            if not self._holding.stands(cover) or (renew and cover.is_lease and not self._holding.renew_lease(cover))
-        ]
+        own = self._ledger.claims("locked", "lost", partner=partner)
+        keys = {key for target in targets for key in lineage(target.key)}
+        covers = [claim for claim in own if (claim.is_lease or claim.token in inside) and claim.target.key in keys]
+        lost = [cover for cover in covers if not self._holding.stands(cover)]
+        if renew:
+            lost += self._holding.renew_leases([cover for cover in covers if cover.is_lease and cover not in lost])
         # One refusal tells of all lost leases. The process of a bound lock is told when it lets go.
-        if losses := [self._holding.refusal(each) if each.is_lease else self._holding.loss(each) for each in lost]:
+        losses = self._holding.refusals([cover for cover in lost if cover.is_lease])
+        losses += [self._holding.loss(cover) for cover in lost if not cover.is_lease]
+        if losses:
             raise losses[0]
         return covers
 
-    def _keep_result(self, claim: Claim, action: str | None) -> None:
+    def _keep_results(self, claims: Sequence[Claim], action: str | None) -> None:
+        if action is None:
+            return
         try:
-            if action and claim.backup and self._holding.stands(claim):
-                self._backups.after(claim, action)
+            self._backups.after([claim for claim in claims if claim.backup and self._holding.stands(claim)], action)
         except BachError as error:
-            self._warn(f"The new content of {shown(claim.target.path)} is not in history. {error.cause}")
+            self._warn(f"The new content is not in history. {error.cause}")
 
-    def release(self, claims: Sequence[Claim], action: str | None, quietly: bool) -> None:
-        failures = []
-        for claim in claims:
-            try:
-                try:
-                    self._keep_result(claim, action)
-                finally:
-                    self._holding.release(claim)
-            except BachError as error:
-                failures.append(error)
+    def release(self, claims: Sequence[Claim], action: str | None, quietly: bool) -> dict[str, BachError]:
+        """Gives back all that it can. Then it raises the first failure, or `quietly` returns each by its instance."""
+        try:
+            self._keep_results(claims, action)
+        finally:
+            failures = self._holding.release(claims)
         if failures and not quietly:
-            raise failures[0]
+            raise next(iter(failures.values()))
+        return failures

@@ -4,6 +4,7 @@ import errno
 import os
 import sys
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from runtime.errors import BachError, UnresolvablePath, explaining
@@ -51,6 +52,20 @@ class Target(Frozen):
 
     def overlaps(self, other: "Target") -> bool:
         return self.covers(other) or other.covers(self)
+
+
+class TargetSet:
+    """Many targets, of which it is told in a few steps whether any overlaps another."""
+
+    def __init__(self, targets: Iterable[Target]) -> None:
+        self._keys = {target.key for target in targets}
+        self._keys_and_folders_above = {folder for key in self._keys for folder in lineage(key)}
+
+    def covers(self, other: Target) -> bool:
+        return not self._keys.isdisjoint(lineage(other.key))
+
+    def overlaps(self, other: Target) -> bool:
+        return other.key in self._keys_and_folders_above or self.covers(other)
 
 
 def real_path(spelling: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from runtime.frozen import Frozen
 from runtime.workspace.claim import Claim
+from runtime.workspace.paths import TargetSet
 from statemachines.lock import TICKET_SECONDS
 
 
@@ -14,8 +15,8 @@ class Way(Frozen):
     """Older tickets that are passed over."""
     cycle: list[str]
     """The partners of a deadlock that this request closes."""
-    kept: set[str]
-    """Tokens of the locks that the request works under."""
+    kept: set[tuple[str, str]]
+    """The locks that the request works under, by token and path key."""
 
 
 class Board:
@@ -31,7 +32,7 @@ class Board:
 
     def way_of(self, request: Sequence[Claim]) -> Way:
         me = request[0]
-        kept = {held.token for held in self._locked if held.is_kept_by(me)}
+        kept = {(held.token, held.target.key) for held in self._locked if held.is_kept_by(me)}
         older = self._older(request)
         ahead = [ticket for ticket in older if ticket.token in self._requests]
         silent = [ticket for ticket in older if ticket.token not in self._requests]
@@ -42,11 +43,11 @@ class Board:
         return Way(self._holders(request), ahead, silent, self._cycle(request), kept)
 
     def _holders(self, request: Sequence[Claim]) -> list[Claim]:
-        return [held for held in self._locked if _touches(held, request) and not held.is_kept_by(request[0])]
+        return [held for held in _touching(self._locked, request) if not held.is_kept_by(request[0])]
 
     def _older(self, request: Sequence[Claim]) -> list[Claim]:
         me = request[0]
-        return [t for t in self._waiting if t.ticket < me.ticket and t.token != me.token and _touches(t, request)]
+        return _touching([t for t in self._waiting if t.ticket < me.ticket and t.token != me.token], request)
 
     def _stuck_behind(self, me: Claim) -> set[str]:
         """Requests that cannot be served before this one is, so that waiting for them would never end."""
@@ -81,5 +82,8 @@ class Board:
         return []
 
 
-def _touches(claim: Claim, request: Sequence[Claim]) -> bool:
-    return any(claim.target.overlaps(wanted.target) for wanted in request)
+def _touching(claims: Sequence[Claim], request: Sequence[Claim]) -> list[Claim]:
+    if not claims:
+        return []
+    wanted = TargetSet(claim.target for claim in request)
+    return [claim for claim in claims if wanted.overlaps(claim.target)]

@@ -43,7 +43,7 @@ def _claims(ledger: Ledger, place: Target | None) -> list[LockStatus]:
             claim.target.path,
             claim.partner,
             claim.state,
-            "lease" if claim.is_lease else "process" if claim.call is None else "edit",
+            claim.kind,
             ledger.observe(claim, {})["age"],
             claim.file,
         )

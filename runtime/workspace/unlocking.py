@@ -20,20 +20,15 @@ class Unlocker:
     def unlock(self, partner: str, targets: Sequence[Target], force: bool) -> tuple[list[str], list[BachError]]:
         """Returns the paths freed and the refusals. One refusal does not keep the other paths locked."""
         keys = {target.key for target in targets}
-        freed: list[str] = []
-        refusals: list[BachError] = []
         own = [lease for lease in self._locks.leases(partner, "locked", "lost") if not keys or lease.target.key in keys]
-        for lease in own:
-            try:
-                self._locks.release([lease], "edited", quietly=False)
-                freed.append(lease.target.path)
-            except LockLost as error:
-                if not force:
-                    refusals.append(error)
+        failures = self._locks.release(own, "edited", quietly=True)
+        freed = [lease.target.path for lease in own if lease.instance not in failures]
+        refusals = [error for error in dict.fromkeys(failures.values()) if not (force and isinstance(error, LockLost))]
+        own_keys = {lease.target.key for lease in own}
         for target in targets:
             if force:
                 freed += self._force(partner, target)
-            elif all(lease.target.key != target.key for lease in own):
+            elif target.key not in own_keys:
                 try:
                     freed += self._unlock_without_lease(partner, target)
                 except BachError as error:
@@ -41,16 +36,15 @@ class Unlocker:
         return list(dict.fromkeys(freed)), refusals
 
     def _force(self, partner: str, target: Target) -> list[str]:
+        victims = [
+            claim
+            for claim in self._ledger.claims("locked")
+            if claim.target.overlaps(target) and not (claim.partner == partner and claim.is_lease)
+        ]
         freed = []
-        for claim in self._ledger.claims("locked"):
-            is_own_lease = claim.partner == partner and claim.is_lease
-            if (
-                claim.target.overlaps(target)
-                and not is_own_lease
-                and self._locks.take_away(claim, "forced", {"by": partner})
-            ):
-                freed.append(claim.target.path)
-                self._warn(f"Broke {claim.partner}'s lock on {shown(claim.target.path)}.")
+        for claim in self._locks.take_away(victims, "forced", {"by": partner}):
+            freed.append(claim.target.path)
+            self._warn(f"Broke {claim.partner}'s lock on {shown(claim.target.path)}.")
         known = {claim.token for claim in self._ledger.claims("waiting", "locked")}
         for lock in self._ledger.force_files(partner, target, lambda lock: lock.proven and lock.token not in known):
             freed.append(lock.target.path)
@@ -64,12 +58,14 @@ class Unlocker:
         return freed
 
     def _unlock_without_lease(self, partner: str, target: Target) -> list[str]:
-        """Removes a lock file that the partner wrote by hand, or that moved here with a renamed folder."""
+        """Removes a lock file that the partner wrote by hand, or that has outlived its claim."""
 
         def is_own(lock: LockFile) -> bool:
             if not lock.proven or lock.process or (lock.partner, lock.target.key) != (partner, target.key):
                 return False
-            return not lock.token or bool(self._ledger.claims("free", "locked", "lost", token=lock.token))
+            if not lock.token or self._ledger.is_leftover(lock):
+                return True
+            return bool(self._ledger.claims("free", "locked", "lost", token=lock.token))
 
         removed = self._ledger.force_files(partner, target, is_own)
         if removed:

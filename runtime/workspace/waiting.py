@@ -4,13 +4,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import zip_longest
 
+from runtime.clock import SleepDetector
 from runtime.errors import BachError, DatabaseUnavailable, Deadlock, LockTimeout
 from runtime.text import duration, shell_word
 from runtime.workspace.claim import Claim
 from runtime.workspace.exclusion import jitter
 from runtime.workspace.ledger import Ledger
 from runtime.workspace.lockfile import LockFile
-from runtime.workspace.paths import shown
+from runtime.workspace.paths import TargetSet, shown
 from runtime.workspace.queueing import Board, Way
 from statemachines.core import Facts
 from statemachines.lock import LOCK, RELEASE_GRACE_SECONDS, TICKET_SECONDS, Effect
@@ -55,6 +56,7 @@ class Waiter:
         started: float,
         timeout: float,
         task_of: Callable[[str, str], str | None],
+        sleep: SleepDetector,
     ) -> None:
         """`keeper` is the process that the lock is to be bound to."""
         self._ledger = ledger
@@ -66,6 +68,9 @@ class Waiter:
         self._started = started
         self._timeout = timeout
         self._task_of = task_of
+        self._sleep = sleep
+        self._by_key = {claim.target.key: claim for claim in claims}
+        self._wanted = TargetSet(claim.target for claim in claims)
         self._missing_since: dict[str, float] = {}
         self._vanished = 0
         self._settling = False
@@ -107,13 +112,20 @@ class Waiter:
             return look
 
         def shared(rival: LockFile) -> bool:
-            return rival.token in way.kept or self._claims[0].is_own_by_hand(rival)
+            me = self._claims[0]
+            if (rival.token, rival.target.key) in way.kept or me.is_own_by_hand(rival):
+                return True
+            return (
+                self._is_own_leftover(rival)
+                and me.works_under_own(rival.kind, rival.token)
+                and not self._is_over(rival)
+            )
 
         if self._blocked:  # so that a waiter does not keep planting files beside a holder's
-            found = (lock for stake in self._stakes for lock in self._ledger.files.locks_on(stake.target))
-            look.rivals = [lock for lock in found if not shared(lock) and not self._ledger.is_over(lock)]
+            found = self._ledger.files.locks_on(*(stake.target for stake in self._stakes))
+            look.rivals = [lock for lock in found if not shared(lock) and not self._is_over(lock)]
         if not look.rivals:
-            attempt = self._ledger.files.take(self._stakes, shared, self._ledger.is_over, self._may_break)
+            attempt = self._ledger.files.take(self._stakes, shared, self._is_over, self._may_break)
             self._files, look.rivals = attempt.files, attempt.live
         if look.rivals or self._files:
             return look
@@ -125,10 +137,26 @@ class Waiter:
             )
         return None
 
+    def _is_own_leftover(self, rival: LockFile) -> bool:
+        return self._claims[0].speaks_for(rival.partner) and self._ledger.is_leftover(rival)
+
+    def _rival_facts(self, rival: LockFile) -> Facts:
+        return {
+            **self._ledger.rival_facts(rival),
+            "awake_for": self._sleep.awake_for(),  # after the age, which a sleep just now would have raised
+            "leftover": rival.kind if self._is_own_leftover(rival) else None,
+            "kind": self._claims[0].kind,
+            "covered": self._wanted.covers(rival.target),
+        }
+
+    def _is_over(self, rival: LockFile) -> bool:
+        return LOCK.decide("waiting", "rival_found", self._rival_facts(rival)) is not None
+
     def _may_break(self, rival: LockFile) -> bool:
-        claim = next(claim for claim in self._claims if claim.target.overlaps(rival.target))
-        facts = {**self._ledger.rival_facts(rival), "ticket": claim.ticket}
-        return Effect.BREAK_RIVAL in self._ledger.fire(claim, "rival_found", facts)
+        claim = self._by_key.get(rival.target.key) or next(
+            claim for claim in self._claims if claim.target.overlaps(rival.target)
+        )
+        return self._ledger.may_break(claim, rival, self._rival_facts(rival))
 
     def _inspect(self, way: Way) -> bool:
         """Says whether one of the claims in the way has ended."""
@@ -141,7 +169,8 @@ class Waiter:
         self._inspected_at = now
         observations = [(claim, self._ledger.observe(claim, self._missing_since)) for claim in claims]
         self._settling = any(facts["missing_for"] is not None for _, facts in observations)
-        return any([self._ledger.inspect(claim, facts) for claim, facts in observations])  # noqa: C419
+        awake_for = self._sleep.awake_for()  # after the ages, which a sleep just now would have raised
+        return self._ledger.inspect([(claim, {**facts, "awake_for": awake_for}) for claim, facts in observations])
 
     def _waited(self) -> float:
         return self._clock.monotonic() - self._started
@@ -171,8 +200,8 @@ class Waiter:
                 for claim, file in zip_longest(self._claims, self._files)
             ]
         recorded = [outcome for outcome in outcomes if outcome]
-        self._claims = [claim for claim, _ in recorded] or self._claims
-        return recorded[0][1] if recorded else ()
+        self._claims = [outcome.after for outcome in recorded] or self._claims
+        return recorded[0].effects if recorded else ()
 
     def _check_ticket(self) -> None:
         if not all(map(self._ledger.current, self._claims)):
@@ -198,6 +227,7 @@ class Waiter:
         step = max(step, min(TICKET_SECONDS / 8, TURN_SECONDS * len(ahead) / 2))
         end = began + min(STALL_SECONDS * (1 + len(ahead)), TICKET_SECONDS / 2, self._timeout - self._waited())
         while True:
+            self._sleep.awake_for()
             self._refresh_ticket()
             self._clock.sleep(step * jitter())
             if watched is None or self._clock.monotonic() > end:
@@ -230,7 +260,7 @@ class Waiter:
                 f"{shown(doubtful[0].file)} may be {doubtful[0].partner}'s lock, but lacks its agent line. {waited}",
                 "It stops blocking when it is stale. If it is no lock, rename it.",
             )
-        locks = [(h.partner, h.target, self._ledger.observe(h, {})["age"]) for h in look.way.holders]
+        locks = [(h.partner, h.target, self._ledger.observe(h, {})["age"]) for h in look.way.holders[:1]]
         locks += [(rival.partner, rival.target, rival.age) for rival in look.rivals]
         if locks:
             holder, target, age = locks[0]

@@ -50,6 +50,9 @@ class TwoTries(Clock):
     def monotonic(self):
         return self.elapsed
 
+    def awake(self):
+        return 0
+
     def sleep(self, _):
         self.elapsed += CONTEST_SECONDS
 
@@ -141,7 +144,7 @@ STALE = {OLD_FILE: OLD.content(OLD_FILE, NOW - 1000)}
 
 
 def renewer(protocol, disk):
-    if protocol.renew(OLD, OLD_FILE, lambda lock: not is_stale(lock)):
+    if protocol.renew({OLD_FILE: OLD}, lambda lock: not is_stale(lock)):
         disk.enter()
         disk.leave()
         protocol.lift(OLD, OLD_FILE)
@@ -149,7 +152,7 @@ def renewer(protocol, disk):
 
 def writer(protocol, disk):
     disk.stage(OLD.staged)
-    if protocol.renew(OLD, OLD_FILE, lambda lock: not is_stale(lock)):
+    if protocol.renew({OLD_FILE: OLD}, lambda lock: not is_stale(lock)):
         disk.land(OLD.staged)
 
 
@@ -158,7 +161,7 @@ def frozen_writer(_, disk):
 
 
 def evictor(protocol, _):
-    protocol.evict(stake("codex", 8), lambda lock: lock.token == OLD.token, lambda lock: not is_stale(lock))
+    protocol.evict([stake("codex", 8)], lambda lock: lock.token == OLD.token, lambda lock: not is_stale(lock))
 
 
 CLAUDE, NAMESAKE, GEMINI = taker(stake("claude", 1)), taker(stake("claude", 2)), taker(stake("gemini", 3))
@@ -187,13 +190,13 @@ class ListThenCreate(Exclusion):
 
 
 class RenewWithoutLooking(Exclusion):
-    def renew(self, stake, file, contests):
-        return super().renew(stake, file, lambda _: False)
+    def renew(self, stakes, contests):
+        return super().renew(stakes, lambda _: False)
 
 
 class BreakWithoutFencing(Exclusion):
     def _break(self, rival):
-        self._disk.remove_lock(rival.file)
+        self._disk.remove_lock(rival.file, rival.token)
 
 
 @pytest.mark.parametrize(

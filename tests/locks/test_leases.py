@@ -265,11 +265,12 @@ def test_a_read_only_folder_is_refused_and_leaves_no_lock(world):
     lock(world, "gemini", "b").expect(0)
 
 
+@posix
 def test_a_backup_that_fails_leaves_no_lock(world):
-    world.file("a", "text")
-    world.bach("--startup")
-    (world.home / "data" / "history.db").write_text("damaged" * 100)
-    lock(world, "claude", "a").refuses("history.db", "damaged")
+    world.file("a", "x" * 2**20)
+    with Partner("claude") as me, me.lock("b"):  # which makes both databases
+        pass
+    lock(world, "claude", "a", prefix=["sh", "-c", 'ulimit -f 1000; exec "$@"', "sh"]).expect(1)
     assert world.litter() == []
     lock(world, "gemini", "a", "--no-backup").expect(0)
 

@@ -25,7 +25,7 @@ def test_bachs_files_stay_out_of_git_status_and_the_users_do_not(checkout, place
         checkout.bach("llm", "presence", place, "--partner", name)
     checkout.bach("llm", "lock", f"{place}/src/a", f"{place}/src", "--partner=claude")
     with Partner("claude") as me, me.lock(f"{place}/src/a"):
-        assert len(list((checkout.project / place / "src").iterdir())) == 6
+        assert len(list((checkout.project / place / "src").iterdir())) == 8
         assert checkout.git("-C", place, "status", "--porcelain") == before
     assert len(before.splitlines()) == 3
 
@@ -54,3 +54,32 @@ def test_without_git_only_a_bak_of_unknown_origin_is_left_alone(checkout):
         assert checkout.bach("llm", "write", "src/a", stdin=content, PATH=checkout.temp).err == ""
     checkout.file("src/a.bak", "the user's")
     assert "left alone" in checkout.bach("llm", "write", "src/a", PATH=checkout.temp).err
+
+
+@pytest.mark.parametrize("name", [".env", "build/secret", "src/key.pem"])
+def test_a_file_that_git_ignores_is_backed_up_to_history_only(checkout, name):
+    checkout.file(".gitignore", "build/\n.env\n*.pem\n")
+    file = checkout.file(name, "one")
+    assert checkout.bach("llm", "write", name, stdin="two").err == ""
+    checkout.bach("llm", "restore", name)
+    assert (file.read_text(), list(checkout.project.rglob("*.bak"))) == ("one", [])
+
+
+def test_once_git_ignores_a_file_bachs_bak_of_it_goes_and_the_users_stays(checkout):
+    for name in ("a.key", "b.key", "tracked.key"):
+        checkout.file(name, "one")
+        checkout.bach("llm", "write", name, stdin="two")
+    checkout.git("add", "tracked.key")
+    checkout.file("b.key.bak", "the user's")
+    checkout.file(".gitignore", "*.key\n")
+    for name in ("a.key", "b.key", "tracked.key"):
+        checkout.bach("llm", "write", name, stdin="three")
+    baks = {path.name: path.read_text() for path in checkout.project.glob("*.bak")}
+    assert baks == {"b.key.bak": "the user's", "tracked.key.bak": "two"}
+
+
+@posix
+def test_without_git_any_file_of_a_checkout_may_be_an_ignored_one(checkout):
+    checkout.file("build/secret", "one")
+    checkout.bach("llm", "write", "build/secret", stdin="two", PATH=checkout.temp)
+    assert list(checkout.project.rglob("*.bak")) == []

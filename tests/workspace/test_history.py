@@ -8,6 +8,7 @@ import pytest
 from runtime.api import Partner
 from runtime.clock import Clock
 from runtime.workspace.history import AGE_LIMIT_SECONDS, FILE_LIMIT, History
+from tests.agents.hooked import Hooked, denial
 from tests.world import posix, sql
 
 
@@ -90,7 +91,7 @@ def test_no_backup_keeps_nothing(world):
 def test_a_file_too_large_for_history_can_still_be_locked_with_a_warning(world):
     os.truncate(world.file("a"), FILE_LIMIT + 1)
     assert "32 MiB" in world.bach("llm", "lock", "a").err
-    assert sorted(path.name for path in world.project.iterdir()) == ["a", "a.lock.user"]
+    assert (world.litter(), list(world.project.glob("*.bak"))) == (["a.lock.user"], [])
     assert versions(world) == []
 
 
@@ -150,3 +151,35 @@ def test_history_keeps_equal_content_once_and_stays_under_its_limits(world):
         history.record("/a", b"a month later", None, "claude", "write")
         assert [history.content(version)[0] for version in history.versions("/a")] == [contents[-1], b"a month later"]
         assert history.content(*history.versions("/pinned"))[0] == b"for good"
+
+
+def damage_history(world):
+    world.bach("--startup")
+    (world.home / "data" / "history.db").write_text("damaged" * 100)
+
+
+def test_without_history_locks_and_writes_go_on_with_a_warning_and_no_bak_is_lost(world):
+    damage_history(world)
+    file = world.file("a", "one")
+    warning = world.bach("llm", "lock", "a", "--partner=claude").err
+    assert all(words in warning for words in ("history keeps no changes", "history.db", "doctor --fix"))
+    world.attempt("llm", "lock", "a", "--partner=gemini", "--timeout=0").expect(1)
+    file.write_text("two")
+    assert "a.bak may be your own" in world.bach("llm", "write", "a", "--partner=claude", stdin="three").err
+    world.attempt("llm", "write", "a", "--partner=claude", "--if-match", "0" * 64).refuses("since you read it")
+    world.bach("llm", "unlock", "--partner=claude")
+    assert (file.read_text(), (world.project / "a.bak").read_text(), world.litter()) == ("three", "one", [])
+
+
+def test_without_history_hooks_still_lock_and_refuse_a_write_from_a_stale_read(world):
+    damage_history(world)
+    file = world.file("a", "one")
+    claude, gemini = Hooked(world, "claude"), Hooked(world, "gemini", BACH_LOCK_WAIT_SECONDS=0)
+    gemini.use("Read", "a")
+    ((key, warning),) = claude.before("Edit", "a").items()
+    assert (key, "history keeps no changes" in warning, "not guarded" in warning) == ("systemMessage", True, False)
+    assert "locked by claude" in denial("gemini", gemini.before("Edit", "a"))
+    file.write_text("two")
+    claude.after("Edit", "a")
+    assert "since you read it" in denial("gemini", gemini.before("Write", "a"))
+    assert world.litter() == []
