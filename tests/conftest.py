@@ -8,6 +8,7 @@ from runtime.eventlog.replay import replay_database
 from tests.bridge.stations import service, services, telegram  # noqa: F401
 from tests.browser import browser  # noqa: F401
 from tests.edges import edges_below
+from tests.torch.pgbouncer import pooled_url  # noqa: F401
 from tests.torch.postgres import postgres_server, postgres_url  # noqa: F401
 from tests.torch.stores import setting  # noqa: F401
 from tests.world import World

@@ -1,8 +1,11 @@
 """The torch as one row in PostgreSQL, dated by the server's clock.
 
-Every operation is a single statement outside any transaction, so a daemon that freezes holds no lock.
+Every operation is a single message that the server commits by itself, so a daemon that freezes holds no lock.
 Each runs in a thread with a deadline of its own: against a frozen server, the timeouts of libpq and of
 the server are not enough. NOTIFY only makes a daemon look sooner.
+
+A pooler such as PgBouncer lends one server session to many clients in turn. So nothing here may outlast
+its transaction: no plain SET, no session's advisory lock, no prepared statement, and no LISTEN behind a pooler.
 """
 
 import re
@@ -63,9 +66,13 @@ WHERE %(force)s OR former.run IS NULL OR former.run = %(run)s
     OR (former.run, former.active, extract(epoch FROM former.beat)::text)
         = (%(seen_run)s::text, %(seen_active)s::boolean, %(seen_beat)s::text)
 RETURNING {_RECORD.format("former")}, taken.epoch, {_TELL}"""
+# A statement that was given up on must not take effect much later. Statements sent in one message share a
+# transaction, and the setting ends with it.
+_TIME_LIMIT = "SET LOCAL statement_timeout = 2500"
 # A refused connection has no SQLSTATE, only the server's words.
 _LASTING = re.compile(
     "authentication failed|no password supplied|does not exist|pg_hba.conf|invalid |bad value|does not support SSL"
+    "|no such database|unsupported startup parameter"  # PgBouncer's
 )
 
 _Connection = psycopg.Connection[tuple[Any, ...]]
@@ -76,7 +83,14 @@ def _record(row: tuple[Any, ...]) -> Record | None:
     return Record(pc or "", run, epoch, active, beat, max(0.0, age)) if run else None
 
 
+def _is_pooled(connection: _Connection) -> bool:
+    """Whether a pooler stands between. At login it makes up a process id, since no one session is the client's."""
+    return connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,)
+
+
 class PostgresStore(Store):
+    """The torch in a PostgreSQL database, reached directly or through a pooler."""
+
     def __init__(self, address: Address) -> None:
         self.name = address.name
         self._address = address
@@ -123,6 +137,8 @@ class PostgresStore(Store):
     def _listen(self, on_change: Callable[[], None]) -> None:
         while not self._closed.is_set():
             with suppress(psycopg.Error), self._connect() as connection:
+                if _is_pooled(connection):
+                    return
                 connection.execute("LISTEN bach_torch")
                 while not self._closed.is_set():
                     for _ in connection.notifies(timeout=5):
@@ -130,9 +146,9 @@ class PostgresStore(Store):
             self._closed.wait(RECONNECT_SECONDS)
 
     def _connect(self) -> _Connection:
+        # No application_name: PgBouncer passes it on to the next client that has none of its own.
         defaults = {
             "connect_timeout": "3",
-            "application_name": "bach",
             "keepalives_idle": "10",
             "tcp_user_timeout": "10000",
         }
@@ -140,7 +156,7 @@ class PostgresStore(Store):
             psycopg.conninfo.make_conninfo("", **(defaults | self._address.parameters)),
             autocommit=True,
             client_encoding="UTF8",  # or an SQL_ASCII database answers in bytes
-            prepare_threshold=None,  # a pooler may hand each statement to another session
+            cursor_factory=psycopg.ClientCursor,  # sends several statements in one message, and prepares none
         )
 
     def _ask(self, sql: str, values: Mapping[str, object] | None = None) -> list[tuple[Any, ...]]:
@@ -174,11 +190,10 @@ class PostgresStore(Store):
         try:
             if connection is None:
                 connection = self._connect()
-                # A statement that was given up on must not take effect much later.
-                connection.execute("SET statement_timeout = 2500")
             rows = []
             with suppress(psycopg.errors.UndefinedTable):
-                cursor = connection.execute(sql.encode(), values)
+                cursor = connection.execute(f"{_TIME_LIMIT}; {sql}".encode(), values)
+                cursor.nextset()
                 rows = cursor.fetchall() if cursor.description else []
             answer.set_result((connection, rows))
         except Exception as error:

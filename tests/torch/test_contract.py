@@ -109,3 +109,11 @@ def test_cursors_outlast_beats_releases_and_claims_and_only_the_holder_writes_th
     assert b.cursors() == ["first " * 20_000]
     b.renew(B, "second")
     assert "second" in store().cursors()
+
+
+def test_names_and_cursors_stay_text(store):
+    text = "Zoë's \\ %s %(run)s $$ ; --"
+    a, claimant = store(), Claimant(text, "run-a")
+    a.seize(claimant, force=True)
+    assert a.renew(claimant, text).pc == text
+    assert a.cursors() == [text]
