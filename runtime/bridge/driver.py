@@ -17,7 +17,7 @@ from runtime.clock import Mark
 from runtime.errors import DatabaseUnavailable
 from runtime.eventlog.engine import Engine
 from runtime.processes import is_alive, pid_of, this_process
-from runtime.torch.choice import conflict_warnings, sync_warning
+from runtime.torch.choice import conflict_warnings, sync_warning, take_over_warning
 from runtime.torch.silence import Silence
 from runtime.torch.store import Claimant, ClaimPending, Record, Seizure, Store, StoreUnreachable
 from statemachines.core import Facts
@@ -50,6 +50,7 @@ class Daemon(Loop):
         self._seen: Record | None = None
         self._claimed_at: Mark | None = None
         self._may_hold = False
+        self._record_needs_beat = False
         self._store_trouble = ""
         self._beat_at = self._woke_at = self.clock.mark()
         self.activities = {
@@ -107,6 +108,8 @@ class Daemon(Loop):
         self._beat_at, self._claimed_at = self._claimed_at or asked_at, None
         if seizure:
             self._epoch = seizure.epoch
+            if warning := take_over_warning(seizure.previous):
+                logger.warning("{}", warning)
             self.fire("torch_seized", {"forced": force, **_seizure_facts(seizure)})
         else:
             self.fire("claim_refused", {})
@@ -136,7 +139,7 @@ class Daemon(Loop):
         gap, self._woke_at = self.clock.since(self._woke_at), self.clock.mark()
         if not self.fire("woke", {"gap": round(gap, 3), "limit": SLEEP_GAP_SECONDS}):
             is_due = self.clock.since(self._beat_at) >= self.settings.heartbeat_seconds
-            self._look(beat=is_due or self._bridge.wants_beat)
+            self._look(beat=is_due or self._record_needs_beat or self._bridge.wants_beat)
 
     def _confirm_torch(self) -> None:
         if self._work.is_started:
@@ -159,6 +162,7 @@ class Daemon(Loop):
             self._beat_at = sent_at
             self._work.extend(self.clock.since(sent_at))
             self._warn_of_conflicts()
+        self._record_needs_beat = record is not None and record.needs_beat
         forced, epoch_seen = (record.forced, record.epoch_seen) if record else (None, None)
         mine = {"run": self._me.run, "standby": self._standby, "epoch": self._epoch}
         self._looked(record, {**mine, "holder_forced": forced, "epoch_seen": epoch_seen})

@@ -12,7 +12,7 @@ from runtime.synced import conflict_copies, sync_service
 from runtime.torch.folder import FolderStore
 from runtime.torch.postgres_address import Address
 from runtime.torch.sqlite import SqliteStore
-from runtime.torch.store import Store
+from runtime.torch.store import Record, Store
 
 SETTLE_SECONDS = 2.0
 
@@ -59,6 +59,16 @@ def sync_warning(settings: Settings, store: str) -> str | None:
         return (
             f"The torch is in a shared SQLite file. Behind {sync_service(store.partition(':')[2]) or 'a sync service'} "
             f"that is best effort, and a take-over can be lost. Unless BACH itself takes part, {better}."
+        )
+    return None
+
+
+def take_over_warning(previous: Record | None) -> str | None:
+    """What a person must do after the torch was taken from this holder, if anything."""
+    if previous and previous.active and not previous.notices_loss:
+        return (
+            f"BACH on {previous.pc} does not notice a take-over. "
+            "If its bridge still runs, stop it there, or both will answer."
         )
     return None
 

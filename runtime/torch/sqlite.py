@@ -1,9 +1,13 @@
-"""The torch as BACH keeps it: one row of `bridge_session_lock`.
+"""The torch as BACH keeps it: one row of `bridge_session_lock`, and one of `fackel_state` where that exists.
 
-BACH takes the row over by changing `pc_name` and `acquired_at`, and leaves `session_id`, where our run
+Older BACH takes the first row over by changing `pc_name` and `acquired_at`, and leaves `session_id`, where our run
 token stands. A token therefore counts only while the row still agrees with our copy of the claim in
 `bridge_torch`. That table also holds the epoch, the cursors, and the holder's UTC offset, which BACH's
 times lack.
+
+Newer BACH writes only `fackel_state`, so each claim, heartbeat and release goes to both rows in one transaction.
+When it starts, it takes an active `bridge_session_lock` row with its host's name for its own, and overwrites
+`fackel_state` whoever holds that. So while we write both rows, the PC's name in the first ends with `_MARK`.
 
 Every operation opens the file anew, because a sync service replaces it. Nothing else in it is touched.
 """
@@ -17,6 +21,7 @@ from datetime import datetime
 from runtime.clock import Clock, local_text, parse_time
 from runtime.sqlite_uri import sqlite_uri
 from runtime.synced import conflict_copies, sync_service
+from runtime.torch.fackel_state import EXPIRY_SECONDS, FackelState
 from runtime.torch.store import Claimant, Record, Seizure, Store, StoreUnreachable, StoreUnusable
 
 BUSY_SECONDS = 0.5
@@ -43,15 +48,26 @@ _TABLES = (
     )""",
 )
 _BRIDGE = "WHERE session_type = 'bridge'"
+_MARK = " (bach-coord)"
 _PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 
 
+def _show_to_newer_bach(connection: sqlite3.Connection, claimant: Claimant, now: str) -> str:
+    """Writes the claim to `fackel_state`, if that exists. Returns the PC's name for `bridge_session_lock`."""
+    state = FackelState(connection)
+    state.hold(claimant, now)
+    return claimant.pc + _MARK if state.exists else claimant.pc
+
+
 class SqliteStore(Store):
+    """The torch in a SQLite file, which BACH may share."""
+
     def __init__(self, name: str, path: str, clock: Clock) -> None:
         self.name = name
         self._path = path
         self._clock = clock
         self._has_existed = False
+        self._claimed_run: str | None = None
 
     def read(self) -> Record | None:
         if self._is_yet_to_be_made():
@@ -67,8 +83,9 @@ class SqliteStore(Store):
             for table in _TABLES:
                 connection.execute(table)
             now, offset = self._now()
-            claim = (claimant.pc, claimant.run, now, now)
-            if previous:
+            pc = _show_to_newer_bach(connection, claimant, now)
+            claim = (pc, claimant.run, now, now)
+            if connection.execute(f"SELECT 1 FROM bridge_session_lock {_BRIDGE}").fetchall():
                 statement = (
                     "UPDATE bridge_session_lock "
                     f"SET pc_name = ?, session_id = ?, acquired_at = ?, heartbeat_at = ?, is_active = 1 {_BRIDGE}"
@@ -84,8 +101,9 @@ class SqliteStore(Store):
                 "INSERT OR REPLACE INTO bridge_torch "
                 "(session_type, run, pc_name, acquired_at, epoch, utc_offset, cursors) "
                 f"VALUES ('bridge', ?, ?, ?, ?, ?, (SELECT cursors FROM bridge_torch {_BRIDGE}))",
-                (claimant.run, claimant.pc, now, epoch, offset),
+                (claimant.run, pc, now, epoch, offset),
             )
+            self._claimed_run = claimant.run
             return Seizure(epoch, previous)
 
     def renew(self, claimant: Claimant, cursors: str | None = None) -> Record | None:
@@ -93,9 +111,12 @@ class SqliteStore(Store):
             record = self._record(connection)
             if record and record.is_claim_of(claimant):
                 now, offset = self._now()
-                connection.execute(f"UPDATE bridge_session_lock SET heartbeat_at = ? {_BRIDGE}", (now,))
-                statement = f"UPDATE bridge_torch SET utc_offset = ?, cursors = ifnull(?, cursors) {_BRIDGE}"
-                connection.execute(statement, (offset, cursors))
+                pc = _show_to_newer_bach(connection, claimant, now)
+                connection.execute(f"UPDATE bridge_session_lock SET pc_name = ?, heartbeat_at = ? {_BRIDGE}", (pc, now))
+                connection.execute(
+                    f"UPDATE bridge_torch SET pc_name = ?, utc_offset = ?, cursors = ifnull(?, cursors) {_BRIDGE}",
+                    (pc, offset, cursors),
+                )
             return self._record(connection)
 
     def cursors(self) -> list[str]:
@@ -112,6 +133,7 @@ class SqliteStore(Store):
             if not (record and record.is_claim_of(claimant)):
                 return False
             connection.execute(f"UPDATE bridge_session_lock SET is_active = 0 {_BRIDGE}")
+            FackelState(connection).release(claimant, local_text(self._clock.now()))
             return True
 
     def conflict_copies(self) -> list[str]:
@@ -126,6 +148,25 @@ class SqliteStore(Store):
         return not self._has_existed and not os.path.exists(self._path) and os.path.isdir(os.path.dirname(self._path))
 
     def _record(self, connection: sqlite3.Connection) -> Record | None:
+        """The claim that counts, of those in the two rows."""
+        state = FackelState(connection)
+        older = self._session_lock(connection)
+        newer = state.claim_of_bach(older.epoch if older else 0, self._clock.now())
+        if older is None or (newer and self._outranks(newer, older)):
+            return newer
+        if older.run is None:
+            return older
+        return older._replace(pc=older.pc.removesuffix(_MARK), needs_beat=older.active and state.lacks(older.run))
+
+    def _outranks(self, newer: Record, older: Record) -> bool:
+        """Whether BACH's claim in `fackel_state` counts instead of the one in `bridge_session_lock`."""
+        if older.run is not None and (older.pc.endswith(_MARK) or older.run == self._claimed_run):
+            return True  # our claim replaced any that was there, so BACH's came after it
+        # Neither claimant need have known of the other, and either row may be a leftover.
+        is_live = newer.active and newer.age <= EXPIRY_SECONDS
+        return is_live or not older.active or newer.age < older.age
+
+    def _session_lock(self, connection: sqlite3.Connection) -> Record | None:
         tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE name LIKE 'bridge%'")}
         row = copy = None
         if "bridge_session_lock" in tables:

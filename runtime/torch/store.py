@@ -44,6 +44,10 @@ class Record(Frozen):
     forced: bool | None = None
     epoch_seen: int | None = None
     """The highest epoch that the claimant knew of. Only a store that can lag tells this, and `forced`."""
+    notices_loss: bool = True
+    """False for newer versions of BACH, which work on after a take-over."""
+    needs_beat: bool = False
+    """BACH looks for the holder in a place where this claim is missing. The next heartbeat puts it there."""
 
     def is_claim_of(self, claimant: Claimant) -> bool:
         return self.active and self.run == claimant.run
