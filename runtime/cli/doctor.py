@@ -56,7 +56,7 @@ def _findings(project: str) -> list[Finding]:
         if not (is_usable and os.path.exists(settings.database)):
             desk.engine.database.use_blank()
         look("history", lambda: checkup.integrity("history", desk.history.database.path))
-        look("torch", lambda: checkup.torch(settings))
+        look("torch", lambda: checkup.torch(settings, is_usable and os.path.exists(settings.database)))
         look("sync", lambda: checkup.project_sync(project))
         look("stale files", lambda: checkup.stale_files(desk.ledger, project))
         look("hooks", lambda: _hooks(settings, project))

@@ -38,7 +38,7 @@ class FackelState:
             return None
         query = f"SELECT system_id, pc_name, heartbeat_at, is_active FROM fackel_state {_BRIDGE}"
         system, pc, beat, active = self._connection.execute(query).fetchone() or (None, None, None, False)
-        if system is None or str(system).startswith(_OUR_ID):
+        if not (system or pc) or str(system).startswith(_OUR_ID):
             return None
         moment = parse_time(beat)
         age = 0.0 if moment is None else max(0.0, now - moment)

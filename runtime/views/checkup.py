@@ -68,7 +68,8 @@ def replay(settings: Settings, progress: Progress) -> Iterator[Finding]:
         yield Finding("replay", "problem", error.cause, SET_ASIDE)
 
 
-def torch(settings: Settings) -> Iterator[Finding]:
+def torch(settings: Settings, has_database: bool) -> Iterator[Finding]:
+    """The default store is bach.db, which is read only if it is there and sound."""
     with closing(choose_store(settings, Clock())) as store:
         risk = sync_warning(settings, store.name)
         yield (
@@ -83,9 +84,15 @@ def torch(settings: Settings) -> Iterator[Finding]:
             )
         if not copies:
             yield Finding("conflict copies", "ok", "none")
-        if store.name != "sqlite":
-            store.read()
-        yield Finding("torch", "ok", f"the store is {store.name}")
+        record = store.read() if has_database or store.name != "sqlite" else None
+        detail = f"the store is {store.name}"
+        if record is None or not record.active or record.age > settings.torch_expiry_seconds:
+            yield Finding("torch", "ok", detail)
+        elif record.notices_loss:
+            yield Finding("torch", "ok", f"{detail}; held by {record.pc}")
+        else:
+            detail += f"; held by BACH on {record.pc}, which would not notice a take-over."
+            yield Finding("torch", "warning", detail, "Start the daemon with --standby, or stop BACH's bridge first.")
 
 
 def project_sync(project: str) -> Iterator[Finding]:

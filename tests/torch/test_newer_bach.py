@@ -37,6 +37,21 @@ def test_a_standby_waits_for_bach_and_follows_its_release(world, shared):
     assert "does not notice" not in pc.log
 
 
+def test_doctor_names_the_holder_and_warns_while_that_is_bach(world):
+    def finding():
+        (line,) = [line for line in world.bach("doctor").out.splitlines() if "the store is" in line]
+        return line.split()[0], line.partition("; ")[2]
+
+    world.bach("--startup")
+    (bach := NewerBach(world.database)).take(seconds_ago=400)
+    assert finding() == ("ok", "")
+    bach.take()
+    verdict, holder = finding()
+    assert (verdict, holder.partition(",")[0]) == ("warning", "held by BACH on BACH-PC")
+    opened(world.database).seize(A, force=True)
+    assert finding() == ("ok", "held by PC-A")
+
+
 def test_a_start_by_force_takes_the_torch_and_warns_that_bach_works_on(world, shared):
     (bach := NewerBach(shared)).take()
     pc = PC(world, "PC-A", f"sqlite:{shared}")
