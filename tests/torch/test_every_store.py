@@ -9,6 +9,7 @@ import pytest
 from runtime.torch.silence import Silence
 from runtime.torch.store import Record
 from tests.daemon.pcs import PC
+from tests.daemon.test_torch import locked
 from tests.world import freeze, thaw, until
 
 QUICK = {"heartbeat_seconds": 0.2, "torch_expiry_seconds": 3}
@@ -39,7 +40,12 @@ def test_of_several_standbys_exactly_one_takes_over(world, setting, end):
 
 def test_a_frozen_holder_blocks_no_take_over_and_wakes_to_exit_2(world, setting):
     a, b = (PC(world, name, setting) for name in ("PC-A", "PC-B"))
-    freeze(holder := a.start(), a.database)
+    holder = a.start()
+    if setting.startswith("sqlite:"):
+        with locked(setting.removeprefix("sqlite:")):  # frozen in the middle of a look, it would keep the file locked
+            freeze(holder, a.database)
+    else:
+        freeze(holder, a.database)
     b.start()
     thaw(holder)
     assert holder.wait(timeout=30) == 2
