@@ -2,27 +2,30 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 
 from runtime.agents.dialects import CLIENTS
 from runtime.agents.standing import standing_of
-from runtime.bridge.instance_lock import InstanceLock, lock_path
 from runtime.cli.call import Call, warn
 from runtime.cli.progress import progress_of
 from runtime.errors import BachError
-from runtime.eventlog.rescue import carry_mail_over, set_aside
+from runtime.eventlog.reconciling import reconcile_log
+from runtime.eventlog.rescue import Repair, repair
+from runtime.eventlog.schema import SCHEMA
 from runtime.settings import Settings, load_settings
 from runtime.staging import remove
 from runtime.views import checkup
-from runtime.views.checkup import SET_ASIDE, Finding
+from runtime.views.checkup import REPAIR, Finding
+from runtime.workspace import history
 from runtime.workspace.desk import Desk
+from runtime.workspace.history_repair import reconcile_history
 from runtime.workspace.paths import resolve_folder, shown
 
 
 def doctor(call: Call) -> int:
     call.epilog = "Exit code 1 if there is a problem. A warning alone gives 0."
     call.add_argument("folder", nargs="?", default=".", metavar="DIR", help="the project (default: this folder)")
-    call.add_argument("--fix", action="store_true", help="remove stale files, and set a damaged database aside")
+    call.add_argument("--fix", action="store_true", help="remove stale files, and repair a damaged database")
     arguments = call.parse()
     project, fixed = resolve_folder(arguments.folder), []
     findings = _findings(project)
@@ -56,6 +59,9 @@ def _findings(project: str) -> list[Finding]:
         if not (is_usable and os.path.exists(settings.database)):
             desk.engine.database.use_blank()
         look("history", lambda: checkup.integrity("history", desk.history.database.path))
+        databases = [settings.database, desk.history.database.path]
+        look("disk", lambda: checkup.disks(databases, project))
+        look("network disk", lambda: checkup.network_disks(databases))
         look("torch", lambda: checkup.torch(settings, is_usable and os.path.exists(settings.database)))
         look("sync", lambda: checkup.project_sync(project))
         look("stale files", lambda: checkup.stale_files(desk.ledger, project))
@@ -77,23 +83,17 @@ def _hooks(settings: Settings, project: str) -> Iterator[Finding]:
         yield Finding("hooks", "warning", "No client is guarded in this folder.", "Run: bach agents install")
 
 
+def _told(what: str, outcome: Repair) -> Iterator[str]:
+    yield f"The {what} is repaired. The damaged one is kept as {outcome.kept}."
+    yield from outcome.losses or ["Nothing was lost."]
+
+
 def _fix(settings: Settings, project: str, findings: list[Finding]) -> Iterator[str]:
-    damaged = {each.check for each in findings if each.remedy == SET_ASIDE}
+    damaged = {each.check for each in findings if each.remedy == REPAIR}
     if damaged & {"database", "replay"}:
-        with ExitStack() as held:
-            for role in ("tray", "daemon"):
-                lock = InstanceLock(lock_path(role))
-                if not lock.take():
-                    raise BachError(
-                        f"The {role} is running, and would go on using the damaged database. Nothing was changed.",
-                        f"End it, and run this again. Its process id is in {lock.path}.",
-                    )
-                held.callback(lock.release)
-            kept = set_aside(settings.database)
-            count = carry_mail_over(kept, settings.database)
-        yield f"The damaged database is kept as {kept}. {count} messages were carried over into a new one."
+        yield from _told("database", repair(settings.database, SCHEMA, reconcile_log))
     if "history" in damaged:
-        yield f"The damaged history is kept as {set_aside(settings.data('history.db'))}."
+        yield from _told("history", repair(settings.data("history.db"), history.SCHEMA, reconcile_history))
     if any((each.check, each.verdict) == ("stale files", "warning") for each in findings):
         with closing(Desk(settings, warn)) as desk:
             desk.engine.actor = "doctor"

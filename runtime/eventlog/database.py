@@ -44,7 +44,7 @@ class Schema(Frozen):
 
 
 def explain(path: str, error: sqlite3.Error) -> DatabaseUnavailable:
-    damaged = "It is damaged. bach doctor --fix moves it aside, keeps it, and starts a new one."
+    damaged = "It is damaged. bach doctor --fix keeps a copy, and repairs it with all that can be read."
     remedy = {
         sqlite3.SQLITE_BUSY: "Another program keeps it locked. Resume or end that program, and try again.",
         sqlite3.SQLITE_FULL: "Free some disk space and try again.",

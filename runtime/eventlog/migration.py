@@ -2,15 +2,15 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 
 import portalocker
 import sqlite_utils
 
 from runtime.errors import BachError, explaining
+from runtime.eventlog.journal_mode import suits_wal
 from runtime.settings import make_private_folder
-from runtime.synced import sync_service
 
 WAIT_SECONDS = 60
 
@@ -19,16 +19,27 @@ def migrate(
     path: str, name: str, steps: Iterable[Callable[[sqlite_utils.Database], None]], busy_seconds: float
 ) -> None:
     """Applies all missing steps or none. First starts take turns, because the switch to WAL races."""
+    with explaining(f"create the database {path}"):
+        make_private_folder(os.path.dirname(path))
+        with setup_lock(path):
+            if not os.path.exists(path):
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+            _apply(path, migrations_of(name, steps), busy_seconds)
+
+
+def migrations_of(name: str, steps: Iterable[Callable[[sqlite_utils.Database], None]]) -> sqlite_utils.Migrations:
     migrations = sqlite_utils.Migrations(name)
     for step in steps:
         migrations()(step)
+    return migrations
+
+
+@contextmanager
+def setup_lock(path: str) -> Iterator[None]:
+    """Held by whoever creates, upgrades or repairs the database."""
     try:
-        with explaining(f"create the database {path}"):
-            make_private_folder(os.path.dirname(path))
-            with portalocker.Lock(f"{path}.migration", timeout=WAIT_SECONDS, check_interval=0.01):
-                if not os.path.exists(path):
-                    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-                _apply(path, migrations, busy_seconds)
+        with portalocker.Lock(f"{path}.migration", timeout=WAIT_SECONDS, check_interval=0.01):
+            yield
     except portalocker.LockException as error:
         raise BachError(
             f"Another process has been setting up {path} for {WAIT_SECONDS} s.", "Resume or end it, and try again."
@@ -38,8 +49,7 @@ def migrate(
 def _apply(path: str, migrations: sqlite_utils.Migrations, busy_seconds: float) -> None:
     with closing(sqlite3.connect(path, timeout=busy_seconds, isolation_level=None)) as connection:
         database = sqlite_utils.Database(connection, execute_plugins=False)
-        # A database of BACH keeps its journal mode, and a sync service would copy a WAL apart from its file.
-        if not database.table_names() and not sync_service(path):
+        if not database.table_names() and suits_wal(path):  # a database of BACH keeps its journal mode
             connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("BEGIN IMMEDIATE")
         migrations.apply(database)

@@ -1,19 +1,22 @@
 """What `bach doctor` looks at. Each check reads, and changes nothing."""
 
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 from runtime.bridge.chat.plan import read_plan
 from runtime.bridge.chat.status import responder_trouble, statuses
 from runtime.clock import Clock
-from runtime.errors import BachError
+from runtime.errors import BachError, explaining
 from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.engine import Engine
+from runtime.eventlog.journal_mode import network_disk
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import BrokenLog, Progress, replay_database
+from runtime.eventlog.rescue import loss_reports
 from runtime.frozen import Frozen
 from runtime.settings import Settings
 from runtime.sqlite_uri import sqlite_uri
@@ -24,7 +27,8 @@ from runtime.workspace.ledger import Ledger
 from runtime.workspace.lockfile import LockFile
 from runtime.workspace.paths import Target, shown
 
-SET_ASIDE = "bach doctor --fix moves it aside, keeps it, and starts a new one."
+REPAIR = "bach doctor --fix keeps a copy, and repairs it with all that can be read."
+FULL_BELOW = 2**20
 NAMES_SHOWN = 5
 
 
@@ -36,14 +40,19 @@ class Finding(Frozen):
     remedy: str = ""
 
 
-def damage_of(path: str) -> str | None:
+def damage_of(path: str, mode: str = "ro") -> str | None:
     """What SQLite finds wrong with the file's structure. Raises if it cannot look, as when the file is locked."""
     try:
-        with closing(sqlite3.connect(sqlite_uri(path, "ro"), uri=True, timeout=BUSY_SECONDS)) as connection:
+        with closing(sqlite3.connect(sqlite_uri(path, mode), uri=True, timeout=BUSY_SECONDS)) as connection:
             connection.text_factory = lambda raw: raw.decode(errors="replace")
             ((verdict,),) = connection.execute("PRAGMA integrity_check(1)")
+    except UnicodeDecodeError:  # SQLite's error quotes the damaged text
+        return "malformed database schema"
     except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code == sqlite3.SQLITE_READONLY_ROLLBACK and mode == "ro":
+            return damage_of(path, "rw")  # a writer was killed, and only a writer can take its half commit back
+        if code & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) and "file format" not in str(error):
             raise explain(path, error) from error
         return str(error)
     return None if verdict == "ok" else " ".join(verdict.split())
@@ -53,11 +62,49 @@ def integrity(check: str, path: str) -> Iterator[Finding]:
     if not os.path.exists(path):
         yield Finding(check, "ok", "not made yet")
     elif damage := damage_of(path):
-        yield Finding(check, "problem", f"{path} is damaged: {damage}.", SET_ASIDE)
+        yield Finding(check, "problem", f"{path} is damaged: {damage}.", REPAIR)
     elif not (os.access(path, os.W_OK) and os.access(os.path.dirname(path), os.W_OK)):
         yield Finding(check, "warning", f"{path} cannot be written from here.", "Make it and its folder writable.")
+    elif reports := loss_reports(path):
+        detail = f"{path} is sound, but lost data before it was repaired. See {', '.join(reports)}."
+        yield Finding(check, "warning", detail, "Delete that list when you have read it.")
     else:
         yield Finding(check, "ok", f"{path} is intact")
+
+
+def disks(databases: list[str], project: str) -> Iterator[Finding]:
+    seen = set()
+    for folder in (*map(os.path.dirname, databases), project):
+        while not os.path.exists(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        with explaining(f"look at the disk of {folder}"):
+            device, usage = os.stat(folder).st_dev, shutil.disk_usage(folder)
+        if device in seen:
+            continue
+        seen.add(device)
+        if usage.total and usage.free < FULL_BELOW:  # some network disks tell no size
+            detail = f"The disk of {folder} is full: {usage.free // 1024} KiB are free."
+            yield Finding("disk", "problem", detail, "Free some disk space. Until then, locks, mail and writes fail.")
+        else:
+            yield Finding("disk", "ok", f"{usage.free // 2**20} MiB are free for {folder}")
+
+
+def network_disks(databases: list[str]) -> Iterator[Finding]:
+    for path in databases:
+        if kind := network_disk(path):
+            risk = "It is only as safe as that disk's file locks."
+            if _has_wal(path):
+                risk = "It has a write-ahead log (WAL), so using it from two PCs will damage it."
+            detail = f"{path} is on a network disk ({kind}). {risk}"
+            yield Finding("network disk", "warning", detail, "Keep BACH_HOME and BACH_DB on a local disk.")
+
+
+def _has_wal(path: str) -> bool:
+    if not os.path.exists(path):
+        return False
+    with suppress(sqlite3.Error), closing(sqlite3.connect(sqlite_uri(path, "ro"), uri=True)) as connection:
+        return connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]
+    return False
 
 
 def replay(settings: Settings, progress: Progress) -> Iterator[Finding]:
@@ -65,7 +112,7 @@ def replay(settings: Settings, progress: Progress) -> Iterator[Finding]:
         replayed = replay_database(settings.database, Filter(), progress)
         yield Finding("replay", "ok", f"{replayed.events} events lead to the stored state")
     except BrokenLog as error:
-        yield Finding("replay", "problem", error.cause, SET_ASIDE)
+        yield Finding("replay", "problem", error.cause, REPAIR)
 
 
 def torch(settings: Settings, has_database: bool) -> Iterator[Finding]:

@@ -26,29 +26,35 @@ def damage(world, how):
         file.write(b"\xee" * size)
 
 
-@pytest.mark.parametrize(
-    ("how", "check", "messages"), [("page", "database", 1), ("header", "database", 0), ("edited", "replay", 1)]
-)
-def test_a_damaged_database_is_found_kept_and_replaced(world, how, check, messages):
+@pytest.mark.parametrize(("how", "check"), [("page", "database"), ("header", "database"), ("edited", "replay")])
+def test_a_damaged_database_is_found_kept_and_repaired(world, how, check):
     world.bach("msg", "send", "gemini", "keep me")
     assert faults(world, code=0) == {}
     damage(world, how)
     before = world.database.read_bytes()
     assert faults(world) == {check: "problem"}
     assert world.database.read_bytes() == before
-    assert faults(world, "--fix", code=0) == {}
+    assert faults(world, "--fix", code=0) == {"database": "warning"}
     assert [path.read_bytes() for path in world.database.parent.glob("bach.db.damaged-*-*-????")] == [before]
-    assert world.bach("msg", "ping", "--partner=gemini").out.count("keep me") == messages
+    assert world.bach("msg", "ping", "--partner=gemini").out.count("keep me") == 1
     world.bach("replay")
+    (report,) = world.database.parent.glob("*.lost.txt")
+    report.unlink()
+    assert faults(world, code=0) == {}
 
 
-def test_a_database_is_not_moved_from_under_a_daemon_nor_when_it_is_sound(world):
+def test_a_daemon_goes_on_in_the_repaired_database_and_a_sound_one_is_left_alone(world):
     pc = PC(world, "PC-A")
-    pc.start()
+    daemon = pc.start()
     assert pc.bach("doctor", "--fix", "--json").json["fixed"] == []
-    damage(world, "edited")
-    world.attempt("doctor", "--fix", **pc.env).refuses("daemon is running")
     assert list(world.database.parent.glob("*damaged*")) == []
+    damage(world, "edited")
+    assert "is repaired" in pc.bach("doctor", "--fix").out
+    assert pc.daemon().pid == daemon.pid
+    pc.ask("--stop").expect(0)
+    assert daemon.wait() == 0
+    assert world.steps("daemon")[-1][1] == "exit0"
+    world.bach("replay")
 
 
 def test_only_stale_files_of_the_protocol_are_removed(world):
@@ -69,7 +75,7 @@ def test_sync_risk_conflict_copies_store_history_and_hooks(world):
     (home / "data" / "history.db").write_text("damaged" * 99)
     found = faults(world, BACH_HOME=home, BACH_TORCH=f"folder:{world.root}/no/such")
     assert found == {"sync": "warning", "conflict copies": "warning", "history": "problem", "torch": "problem"}
-    assert "history" not in faults(world, "--fix", code=0, BACH_HOME=home)
+    assert faults(world, "--fix", code=0, BACH_HOME=home)["history"] == "warning"  # of what it lost
     assert "bach agents install" in world.bach("doctor").out
     world.file(".gemini/settings.json", "{")
     assert "problem  hooks: gemini" in world.attempt("doctor").expect(1).out

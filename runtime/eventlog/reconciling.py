@@ -1,0 +1,142 @@
+"""Makes the salvaged event log and machine states of bach.db agree, so that it replays and held locks stay held.
+
+An instance's state is stored twice, as its events and as its row, and either is enough. If the log itself has a hole,
+the states become a checkpoint, as after pruning, and replay goes on from there.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+
+from runtime.clock import Clock, utc_text
+from runtime.eventlog.event import Event, Standing, remember, seal, seal_checkpoint
+from runtime.eventlog.reader import Filter
+from runtime.eventlog.replay import BrokenLog, replay_database
+from runtime.eventlog.salvage import reserve_ids
+from statemachines.catalog import MACHINES
+from statemachines.core import canonical
+
+_Key = tuple[str, str]
+"""A machine and an instance."""
+
+
+def reconcile_log(new: sqlite3.Connection, path: str, _kept: str) -> list[str]:
+    if not _has_table(new, "machine_events"):
+        return []
+    used = {version for (version,) in new.execute("SELECT DISTINCT table_version FROM machine_events")}
+    tables = [(machine.version, machine.declaration) for machine in MACHINES.values() if machine.version in used]
+    new.executemany("INSERT OR REPLACE INTO machine_tables VALUES (?, ?)", tables)
+    losses = []
+    if not _replays(path):
+        standings, unknown = _standings(new)
+        _store_states(new, standings)
+        if unknown:
+            losses.append(f"The state of {len(unknown)} locks, sessions or chat messages is lost.")
+        if not _replays(path):
+            last = _store_checkpoint(new, standings)
+            losses.append(f"The event log up to event {last} is incomplete or altered. Replay now begins after it.")
+    if _has_table(new, "deliveries"):
+        losses += _reconcile_deliveries(new)
+    return losses
+
+
+def _has_table(new: sqlite3.Connection, name: str) -> bool:
+    return bool(new.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchall())
+
+
+def _replays(path: str) -> bool:
+    try:
+        replay_database(path, Filter())
+    except BrokenLog:
+        return False
+    return True
+
+
+def _stored(new: sqlite3.Connection, table: str) -> Iterator[tuple[_Key, Standing]]:
+    """The rows that are well formed, and do not name another instance's event as their own."""
+    for machine, instance, state, event, digest, context in new.execute(
+        f"""SELECT machine, instance, state, event, hash, context FROM {table} AS s
+        WHERE typeof(event) = 'integer' AND NOT EXISTS (
+            SELECT 1 FROM machine_events WHERE id = s.event AND (machine, instance) != (s.machine, s.instance)
+        )"""
+    ):
+        with suppress(ValueError, TypeError):
+            if machine in MACHINES and state in MACHINES[machine].states:
+                yield (machine, instance), Standing(state, event, digest, dict(json.loads(context)))
+
+
+def _standings(new: sqlite3.Connection) -> tuple[dict[_Key, Standing], set[_Key]]:
+    """Where each instance stands by the best that is left of it, and the instances of which too little is left."""
+    standings = dict(_stored(new, "machine_checkpoint"))
+    broken: set[_Key] = set()  # some event of theirs is missing or altered
+    unknown: set[_Key] = set()  # and they have not started afresh since, so their facts are incomplete
+    for event in map(Event._make, new.execute("SELECT * FROM machine_events ORDER BY id")):
+        key, machine = (event.machine, event.instance), MACHINES.get(event.machine)
+        before = standings.get(key, Standing("", 0, "", {}))
+        if machine is None or event.id <= before.event:
+            continue
+        follows = (event.previous or 0) == before.event
+        try:
+            context = remember(before.context, dict(json.loads(event.facts)), machine.keeps)
+            is_altered = follows and event.hash != seal(before.hash, event[1:-1])
+        except (ValueError, TypeError):
+            context, is_altered = before.context, True
+        if is_altered or not follows:
+            broken.add(key)
+            unknown.add(key)
+        if not is_altered and event.source == machine.initial != event.dest:
+            unknown.discard(key)
+        standings[key] = Standing(event.dest, event.id, event.hash, context)
+    for key, row in _stored(new, "machine_states"):
+        if key not in standings or key in broken or row.event > standings[key].event:
+            standings[key] = row
+            unknown.discard(key)
+    return {key: standing for key, standing in standings.items() if key not in unknown}, unknown
+
+
+def _rows(standings: dict[_Key, Standing]) -> list[tuple[object, ...]]:
+    return [(*key, now.state, now.event, now.hash, canonical(now.context)) for key, now in sorted(standings.items())]
+
+
+def _store_states(new: sqlite3.Connection, standings: dict[_Key, Standing]) -> None:
+    """An instance whose last heartbeat is lost gets one now, so that no live holder looks stale."""
+    query = "SELECT machine, instance, beat FROM machine_states WHERE typeof(beat) = 'real'"
+    beats = {(machine, instance): beat for machine, instance, beat in new.execute(query)}
+    rows = [(*row, beats.get((row[0], row[1]), Clock().now())) for row in _rows(standings)]
+    new.execute("BEGIN")
+    new.execute("DELETE FROM machine_states")
+    new.executemany("INSERT INTO machine_states VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    new.commit()
+
+
+def _store_checkpoint(new: sqlite3.Connection, standings: dict[_Key, Standing]) -> int:
+    """Returns the last event that it covers. The events stay, to be read."""
+    last: int = new.execute(
+        """SELECT max(id) FROM (
+            SELECT max(id) AS id FROM machine_events UNION SELECT max(event) FROM machine_states
+            UNION SELECT max(through) FROM machine_prunings
+            UNION SELECT seq FROM sqlite_sequence WHERE name = 'machine_events' UNION SELECT 0
+        )"""
+    ).fetchone()[0]
+    rows = _rows(standings)
+    new.execute("BEGIN")
+    new.execute("DELETE FROM machine_checkpoint")
+    new.executemany("INSERT INTO machine_checkpoint VALUES (?, ?, ?, ?, ?, ?)", rows)
+    pruning = (last, utc_text(Clock().now()), seal_checkpoint(last, rows))
+    new.execute("INSERT OR REPLACE INTO machine_prunings VALUES (?, ?, ?)", pruning)
+    reserve_ids(new, "machine_events", last)
+    new.commit()
+    return last
+
+
+def _reconcile_deliveries(new: sqlite3.Connection) -> list[str]:
+    """A delivery without a state could never move, and would make the bridge fail when its message came again."""
+    instances = "SELECT CAST(instance AS INTEGER) AS id FROM machine_states WHERE machine = 'delivery'"
+    for table, references in (("deliveries", instances), ("messages", "SELECT message AS id FROM delivery_mail")):
+        ((highest,),) = new.execute(f"SELECT max(id) FROM ({references})")
+        if highest:
+            reserve_ids(new, table, highest)
+    if dropped := new.execute(f"DELETE FROM deliveries WHERE id NOT IN ({instances})").rowcount:
+        return [f"{dropped} chat messages are left out, since it is not known whether they were delivered."]
+    return []
