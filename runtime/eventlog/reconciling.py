@@ -101,12 +101,18 @@ def _rows(standings: dict[_Key, Standing]) -> list[tuple[object, ...]]:
 
 def _store_states(new: sqlite3.Connection, standings: dict[_Key, Standing]) -> None:
     """An instance whose last heartbeat is lost gets one now, so that no live holder looks stale."""
-    query = "SELECT machine, instance, beat FROM machine_states WHERE typeof(beat) = 'real'"
-    beats = {(machine, instance): beat for machine, instance, beat in new.execute(query)}
-    rows = [(*row, beats.get((row[0], row[1]), Clock().now())) for row in _rows(standings)]
+    keys = new.execute("SELECT machine, instance FROM machine_states").fetchall()
+    now = Clock().now()
     new.execute("BEGIN")
-    new.execute("DELETE FROM machine_states")
-    new.executemany("INSERT INTO machine_states VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    new.executemany(
+        "DELETE FROM machine_states WHERE machine = ? AND instance = ?", [key for key in keys if key not in standings]
+    )
+    new.executemany(
+        """INSERT INTO machine_states (machine, instance, state, event, hash, context, beat)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (machine, instance)
+        DO UPDATE SET state = ?3, event = ?4, hash = ?5, context = ?6, beat = iif(typeof(beat) = 'real', beat, ?7)""",
+        [(*row, now) for row in _rows(standings)],
+    )
     new.commit()
 
 

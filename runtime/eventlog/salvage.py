@@ -130,9 +130,13 @@ class Salvage:
         self._tables: dict[str, _Table] = {}
         self._losses: list[str] = []
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as model:
-            migrations_of(schema.name, schema.steps).apply(sqlite_utils.Database(model, execute_plugins=False))
             query = "SELECT type, name, tbl_name, 0, sql FROM sqlite_master"
-            self._own_entries = [_Entry(*row) for row in model.execute(query)]
+            self._released_sql: set[str | None] = set()
+            for count in range(1, len(schema.steps) + 1):
+                steps = migrations_of(schema.name, schema.steps[:count])
+                steps.apply(sqlite_utils.Database(model, execute_plugins=False))
+                self._own_entries = [_Entry(*row) for row in model.execute(query)]
+                self._released_sql.update(entry.sql for entry in self._own_entries)
             self._steps = model.execute(f"SELECT migration_set, name, applied_at FROM {_MIGRATIONS}").fetchall()
 
     def run(self) -> list[str]:
@@ -143,6 +147,7 @@ class Salvage:
                 self._copy_table(entry)
         lost_steps = self._drop_garbled_steps()
         if lost_steps or self._losses or not is_whole:
+            entries = [self._upgraded(entry) for entry in entries]
             entries += self._complete_from_schema({entry.name for entry in entries if entry.kind != "table"})
         highest_ids = self._read_highest_ids(entries)
         for entry in entries:
@@ -225,6 +230,23 @@ class Salvage:
             if not all(isinstance(name, str) and re.fullmatch(r"[\w.-]+", name, re.ASCII) for name in names):
                 dropped += self._new.execute(f"DELETE FROM {_MIGRATIONS} WHERE rowid = ?", (number,)).rowcount
         return bool(dropped or self._tables[_MIGRATIONS].gaps)
+
+    def _upgraded(self, entry: _Entry) -> _Entry:
+        """Brings what an earlier schema step has made up to date, since all steps are about to be marked as done."""
+        own = next((own for own in self._own_entries if own.name == entry.name), None)
+        if not (own and own.sql) or entry.sql == own.sql or entry.sql not in self._released_sql:
+            return entry
+        if entry.kind == "table":  # steps only add columns, at the end
+            name, gaps = quote_identifier(entry.name), self._tables[entry.name].gaps
+            cursor = self._new.execute(f"SELECT * FROM {name}")
+            columns, rows = [quote_identifier(column[0]) for column in cursor.description], cursor.fetchall()
+            self._new.execute(f"DROP TABLE {name}")
+            self._new.execute(own.sql)
+            marks = ", ".join("?" * len(columns))
+            self._new.executemany(f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({marks})", rows)
+            self._tables[entry.name] = _Table(self._new, entry.name)
+            self._tables[entry.name].gaps = gaps
+        return own._replace(root=entry.root)
 
     def _complete_from_schema(self, known: set[str]) -> list[_Entry]:
         """Makes bach's missing tables and marks its schema steps as done. Returns its missing indexes and triggers."""

@@ -14,7 +14,7 @@ import pytest
 
 from runtime.api import Partner
 from runtime.bridge.chat.deliveries import Deliveries
-from runtime.eventlog.database import Database
+from runtime.eventlog.database import Database, Schema
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.reconciling import reconcile_log
@@ -112,6 +112,18 @@ def test_whichever_page_is_damaged_only_its_rows_are_lost_and_the_log_replays(wo
             assert after[table] < before[table], page
             assert len(before[table] - after[table]) <= 12, page
             assert any(loss.startswith(table) for loss in losses), page
+
+
+@pytest.mark.parametrize("table", ["_sqlite_migrations", "machine_states"])
+def test_a_database_of_the_first_release_is_repaired_and_then_upgraded(world, table):
+    first = Schema(SCHEMA.name, tuple(step for step in SCHEMA.steps if step.__name__.startswith("v1_")))
+    with closing(Database(str(world.database), first)) as database:
+        database.change("INSERT INTO messages (direction, sender, recipient, body) VALUES ('inbox', 'a', 'b', 'old')")
+    overwrite(world.database, root_of(world.database, table))
+    world.bach("doctor", "--fix")
+    assert "old" in world.bach("msg", "ping", "--partner=b").out
+    with closing(Database(str(world.root / "fresh"), SCHEMA)) as database:
+        assert everything(world.database)[""] == set(database.rows("SELECT type, name, sql FROM sqlite_master"))
 
 
 def test_random_damage_always_ends_in_a_database_that_works(world):
