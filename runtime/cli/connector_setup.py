@@ -31,6 +31,7 @@ _ID_SOURCES = {
     "discord": "Give your user id with --allow (Developer Mode, Copy User ID), or a channel's with --channel.",
     "signal": "Give your number with --allow.",
 }
+_SIGNAL_SOCKET = "tcp://127.0.0.1:7583"
 _LISTS = ("allow", "channels")
 
 
@@ -41,7 +42,7 @@ def add(call: Call) -> int:
     call.add_argument("--new-token", action="store_true", help="ask for the token although one is saved")
     call.add_argument("--allow", action="append", metavar="ID", help="add a sender who is heard")
     call.add_argument("--notify", metavar="CHAT", help="where notices and bach msg send go")
-    call.add_argument("--base-url", metavar="URL", help="where the service is")
+    call.add_argument("--base-url", metavar="URL", help=f"where the service is; for signal also {_SIGNAL_SOCKET}")
     call.add_argument("--channel", action="append", dest="channels", metavar="ID", help="discord: also read this one")
     call.add_argument("--account", metavar="NUMBER", help="signal: which of signal-cli's accounts")
     call.add_argument("--todo", metavar="ENTITY", help="homeassistant: the list that is the inbox")
@@ -59,6 +60,8 @@ def add(call: Call) -> int:
         values |= _pair(options, account, PAIRING_SECONDS if arguments.timeout is None else arguments.timeout)
         options = _options(settings, name, values)
         save_section(settings, name, values)
+    if name == "signal" and "base_url" not in values:
+        _tell(f"For a lasting subscription, run signal-cli with --tcp, and add: --base-url {_SIGNAL_SOCKET}")
     if options.advice:
         warn(options.advice)
     heard = [f"It hears {', '.join(options.allow)}."] * bool(options.allow)

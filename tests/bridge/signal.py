@@ -1,9 +1,14 @@
-"""A stand-in for signal-cli's HTTP daemon that behaves as its source does."""
+"""A stand-in for signal-cli's daemon, over HTTP and over TCP, that behaves as its source does."""
 
+import json
+import socket
+import threading
 import time
 from collections import deque
+from contextlib import suppress
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
-from tests.bridge.service import Service
+from tests.bridge.service import Request, Service
 
 ACCOUNT, ME, STRANGER = "+15550100", "+15550111", "+15550199"
 UUIDS = {
@@ -143,3 +148,83 @@ class Signal(Service):
 
     def _sendTyping(self, recipient=(), groupId=None):
         return {"results": [{"type": "SUCCESS"}]} if recipient or groupId else refusal(-1, "No recipients given")
+
+
+class SignalSocket(Signal):
+    """With --tcp. A subscriber is sent all that waits, unasked, and what it does not read is lost.
+
+    The end of its input ends a subscription, and the message in hand is still written
+    (`SignalJsonRpcDispatcherHandler.handleConnection`, `ManagerImpl.removeReceiveHandler`).
+    """
+
+    def __init__(self):
+        super().__init__()
+        self.subscriptions = 0
+        self.subscribers = []
+        self.finishes_only_at_the_end = False
+        """A message stays in hand, as during a download, until its subscription is ending."""
+        self._sockets = ThreadingTCPServer(("127.0.0.1", 0), _Connection)
+        self._sockets.daemon_threads, self._sockets.service = True, self
+        self.url = f"tcp://127.0.0.1:{self._sockets.server_address[1]}"
+        threading.Thread(target=self._sockets.serve_forever, args=(0.05,), daemon=True).start()
+
+    def cut(self):
+        for subscriber in [*self.subscribers]:
+            with suppress(OSError):
+                subscriber.connection.shutdown(socket.SHUT_RDWR)
+
+    def close(self):
+        self._sockets.shutdown()
+        self._sockets.server_close()
+        self.cut()
+        super().close()
+
+    def purpose(self, request):
+        return "poll" if request.body["method"] == "subscribeReceive" else super().purpose(request)
+
+    def _subscribeReceive(self):
+        self.subscriptions += 1
+        return self.subscriptions - 1
+
+
+class _Connection(StreamRequestHandler):
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        self.service, self.has_ended, self.writing, pusher = self.server.service, False, threading.Lock(), None
+        with suppress(OSError):
+            for line in self.rfile:
+                body = {"params": {}} | json.loads(line)
+                request = Request("POST", "/api/v1/rpc", {"Content-Type": "application/json"}, body)
+                if (answer := self.service.serve(request, self.client_address[1])) is None:
+                    break
+                self.write(answer[1])
+                if body["method"] == "subscribeReceive" and isinstance(answer[1], dict) and "result" in answer[1]:
+                    pusher = threading.Thread(target=self.push, args=(answer[1]["result"],), daemon=True)
+                    pusher.start()
+        with self.service.changed:
+            self.has_ended = True
+            self.service.changed.notify_all()
+        if pusher:
+            pusher.join()
+
+    def write(self, value):
+        with self.writing, suppress(OSError):
+            self.wfile.write((value if isinstance(value, bytes) else json.dumps(value).encode()) + b"\n")
+
+    def push(self, subscription):
+        service = self.service
+        with service.changed:
+            service.subscribers.append(self)
+            service.is_receiving = True
+        while True:
+            with service.changed:
+                service.changed.wait_for(lambda: self.has_ended or (service.is_online and service.waiting))
+                if self.has_ended:
+                    service.subscribers.remove(self)
+                    service.is_receiving = bool(service.subscribers)
+                    return
+                params = {"subscription": subscription, "result": service.waiting.popleft()}
+                service.changed.wait_for(lambda: self.has_ended or not service.finishes_only_at_the_end)
+            for subscriber in [*service.subscribers]:
+                subscriber.write({"jsonrpc": "2.0", "method": "receive", "params": params})

@@ -8,16 +8,24 @@ from collections import Counter
 import pytest
 
 from tests.bridge.real_homeassistant import one_core
+from tests.bridge.signal import SignalSocket
 from tests.bridge.stations import SERVICES, Station
 from tests.world import until
 
 pytestmark = pytest.mark.by_chance
 MESSAGES = 500
 BLOWS, LONG_BLOWS = 8, 40
+KINDS = ("kill", "kill and move", "take over", "take over and kill")
 
 
 def test_no_message_is_lost_or_handled_twice(world, setting, services, long):
     endure(world, setting, [services(name) for name in SERVICES], MESSAGES, LONG_BLOWS if long else BLOWS)
+
+
+def test_a_signal_subscription_loses_nothing_in_handovers(world, long):
+    with SignalSocket() as signal:
+        torch = f"folder:{world.root / 'torch'}"
+        endure(world, torch, [signal], MESSAGES, LONG_BLOWS if long else 4, kinds=["take over"])
 
 
 @one_core
@@ -34,7 +42,7 @@ def recipient(number):
     return "claude" if number % 8 else "codex"
 
 
-def endure(world, setting, opened, messages, blows):
+def endure(world, setting, opened, messages, blows, kinds=KINDS):
     chance = random.Random(6)
     pcs = [Station(world, *opened, name=name, torch=setting, partner_seconds=9999) for name in ("PC-A", "PC-B")]
     for pc in pcs:
@@ -50,7 +58,7 @@ def endure(world, setting, opened, messages, blows):
 
     for blow in range(blows):
         writer = threading.Thread(target=write, args=(range(messages)[blow::blows],))
-        kind, other = chance.choice(["kill", "kill and move", "take over", "take over and kill"]), 1 - holder
+        kind, other = chance.choice(kinds), 1 - holder
         if kind.startswith("take over"):
             daemons[other] = pcs[other].launch()
         writer.start()

@@ -28,12 +28,18 @@ class Listener:
         self._engine = clerk.deliveries.engine
         self._failures = 0
         self._strangers: set[str] = set()
+        self._connector.is_wanted = lambda: shift.may_act and not shift.is_closing
 
     def round(self) -> None:
         self._clerk.route(self._line.name)  # what a failed round has left
         if self._shift.is_closing or not self._shift.may_act:  # the database may have kept it waiting
             self._shift.sleep(POLL_FLOOR_SECONDS)
             return
+        self._listen()
+        while self._connector.is_subscribed:  # also in a pause and after the shift, until the last message is stored
+            self._listen()
+
+    def _listen(self) -> None:
         started, least = self._engine.clock.monotonic(), 0.0
         try:
             has_moved = self._poll()

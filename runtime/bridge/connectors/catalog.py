@@ -9,6 +9,9 @@ _CLASSES = {"telegram": "Telegram", "discord": "Discord", "signal": "Signal", "h
 
 
 def open_connector(options: Options) -> Connector:
-    module = importlib.import_module(f".{options.name}", __package__)
-    connector: Connector = getattr(module, _CLASSES[options.name])(options)
+    module_name, class_name = options.name, _CLASSES[options.name]
+    if options.base_url.startswith("tcp://"):
+        module_name, class_name = "signal_socket", "SignalSocket"
+    module = importlib.import_module(f".{module_name}", __package__)
+    connector: Connector = getattr(module, class_name)(options)
     return connector

@@ -72,6 +72,13 @@ class Connector(ABC):
         self.options = options
         self.on_overdue: Callable[[str], None] = lambda _: None
         """Hears a sentence for the status while a poll is overdue and cannot be given up."""
+        self.is_wanted: Callable[[], bool] = lambda: True
+        """A subscription ends itself once this says no. Asked from any thread."""
+
+    @property
+    def is_subscribed(self) -> bool:
+        """Messages are taken between polls too. Polls must go on until this is false, or those are lost."""
+        return False
 
     @abstractmethod
     def check(self) -> str:

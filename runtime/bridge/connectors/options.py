@@ -14,6 +14,10 @@ _URL = (
     r"(?i)https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?",
     "an http or https URL with no password",
 )
+_SIGNAL_URL = (
+    rf"{_URL[0]}|(?-i:tcp)://(?:[\w.-]+|\[[0-9a-f:]+\]):\d{{1,5}}/?",
+    f"tcp://HOST:PORT, or {_URL[1]}",
+)
 
 
 class Kind(Frozen):
@@ -110,10 +114,11 @@ def read_options(name: str, section: Section, with_token: bool = True) -> Option
     def texts(key: str) -> tuple[str, ...]:
         return section.texts(key, *kind.forms[key]) if key in kind.forms else ()
 
+    url_form = _SIGNAL_URL if name == "signal" else _URL
     allow = tuple(sender.lower() for sender in texts("allow"))
     return Options(
         name=name,
-        base_url=(section.text("base_url", *_URL) or kind.base_url).rstrip("/"),
+        base_url=(section.text("base_url", *url_form) or kind.base_url).rstrip("/"),
         poll_seconds=section.seconds("poll_seconds", kind.poll_seconds),
         timeout_seconds=section.seconds("timeout_seconds", Options.timeout_seconds),
         retry_seconds=section.seconds("retry_seconds", Options.retry_seconds),

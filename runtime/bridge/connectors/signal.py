@@ -5,6 +5,7 @@ Nothing cancels a `receive`: it takes a message even if its caller has gone. So 
 
 The event stream is no way out. signal-cli 0.14.6 notices that a subscriber has gone only when a write fails, up to 30 s
 later, and keeps nothing of what it took until then. Every stop of the daemon could lose messages.
+`signal_socket` subscribes over TCP, where an end is noticed at once.
 """
 
 import math
@@ -48,7 +49,7 @@ class Signal(Connector):
         messages, skipped = [], None
         with self._web.reading():
             # Messages that could not be decrypted earlier may come on top of the one.
-            for received in self._receive_one():
+            for received in self._receive():
                 try:
                     if received.get("exception"):
                         skipped = "signal could not decrypt a message. See signal-cli's log."
@@ -79,7 +80,7 @@ class Signal(Connector):
     def size(text: str) -> int:
         return len(text.encode(errors="replace"))
 
-    def _receive_one(self) -> Any:
+    def _receive(self) -> Any:
         """Without a network, signal-cli reconnects for as long as it takes, whatever the timeout."""
         seconds = min(self.options.poll_seconds, _LONGEST_WAIT)
         answer: Future[Any] = Future()
@@ -120,18 +121,26 @@ class Signal(Connector):
         self._call("receive", {"timeout": 0, "maxMessages": 0})
 
     def _call(self, method: str, asked: Mapping[str, object], waiting: float = 0) -> Any:
+        return self._result(self._exchange(self._request(method, asked), waiting))
+
+    def _request(self, method: str, asked: Mapping[str, object]) -> dict[str, object]:
         if self.options.account and method != "version":
             asked = {**asked, "account": self.options.account}
-        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": asked}
+        return {"jsonrpc": "2.0", "id": 1, "method": method, "params": asked}
+
+    def _exchange(self, request: Mapping[str, object], waiting: float) -> Any:
         reply = self._web.call("POST", "/api/v1/rpc", request, waiting)
         if reply.status != 200:
             raise self._web.refusal(reply)
-        if error := reply.data.get("error"):
+        return reply.data
+
+    def _result(self, answer: Any) -> Any:
+        if error := answer.get("error"):
             results = []
             with suppress(LookupError, TypeError):
                 results = error["data"]["response"]["results"]
             raise self._refusal(error["code"], str(error["message"]), results)
-        return reply.data["result"]
+        return answer["result"]
 
     def _refusal(self, code: int | None, detail: str, results: Any) -> Trouble:
         """The result for each recipient says more than the code, which may be -1 for a network failure."""

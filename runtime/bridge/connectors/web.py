@@ -48,7 +48,7 @@ class Web:
         seconds = self._options.timeout_seconds + waiting
         timeout = httpx2.Timeout(self._options.timeout_seconds, read=None) if math.isinf(waiting) else seconds
         deadline, content = time.monotonic() + seconds, bytearray()
-        url, body = self._options.base_url + path, _encodable(body)
+        url, body = self._options.base_url + path, encodable(body)
         try:
             with self._client.stream(method, url, json=body, timeout=timeout) as response:
                 for chunk in response.iter_bytes():
@@ -63,7 +63,7 @@ class Web:
             raise self.trouble(f"broke off: {error}", unknown=True) from None
         data = None
         with suppress(ValueError, RecursionError):
-            data = _encodable(json.loads(content))
+            data = encodable(json.loads(content))
         return Reply(response.status_code, response.headers, data)
 
     def refusal(self, reply: Reply, detail: object = None, retry_after: object = None) -> Trouble:
@@ -97,6 +97,6 @@ def wait_of(value: object) -> float:
     return 0.0
 
 
-def _encodable(data: object) -> Any:
+def encodable(data: object) -> Any:
     """JSON and Python both allow half a surrogate pair, which neither UTF-8 nor SQLite can hold."""
     return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
