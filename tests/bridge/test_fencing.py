@@ -72,7 +72,7 @@ class Holder:
         self.deliveries = self.clerk.deliveries
         self.listener = Listener(self.line, self.shift, self.clerk)
         self.sender = Sender(self.line, self.shift, self.deliveries, self.desk.mail)
-        self.responder = Responder(plan, self.shift, self.clerk, {"telegram": self.line})
+        self.responder = Responder(self.desk.engine, plan, self.shift, self.clerk, {"telegram": self.line})
 
     def look(self):
         self.shift.confirm(self.clock.mark(), with_beat=False)
