@@ -162,7 +162,7 @@ class SignalSocket(Signal):
         self.subscriptions = 0
         self.subscribers = []
         self.finishes_only_at_the_end = False
-        """A message stays in hand, as during a download, until its subscription is ending."""
+        """A message stays in hand, as during a download, until a while after its subscription was told to end."""
         self._sockets = ThreadingTCPServer(("127.0.0.1", 0), _Connection)
         self._sockets.daemon_threads, self._sockets.service = True, self
         self.url = f"tcp://127.0.0.1:{self._sockets.server_address[1]}"
@@ -226,5 +226,7 @@ class _Connection(StreamRequestHandler):
                     return
                 params = {"subscription": subscription, "result": service.waiting.popleft()}
                 service.changed.wait_for(lambda: self.has_ended or not service.finishes_only_at_the_end)
+            if service.finishes_only_at_the_end:
+                time.sleep(0.6)  # several polls long
             for subscriber in [*service.subscribers]:
                 subscriber.write({"jsonrpc": "2.0", "method": "receive", "params": params})

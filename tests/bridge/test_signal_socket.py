@@ -7,7 +7,7 @@ from runtime.section import Section
 from tests.bridge.service import connector_for, texts, trouble_of
 from tests.bridge.signal import ACCOUNT, ME, SignalSocket
 from tests.bridge.stations import ECHO, Station, hears
-from tests.world import until
+from tests.world import sql, until
 
 
 @pytest.fixture
@@ -69,6 +69,18 @@ def test_a_pause_ends_the_subscription_and_loses_nothing(world, signal):
     signal.say("@user second")
     (world.root / "away").rename(folder)
     until(lambda: bodies(pc) == ["first", "second"])
+
+
+def test_a_backlog_that_cannot_be_stored_yet_is_not_lost(world, signal):
+    pc = Station(world, signal, torch=f"folder:{world.root / 'torch'}")
+    pc.start()
+    until(lambda: signal.is_receiving)
+    sql(pc.database, "CREATE TRIGGER full BEFORE INSERT ON deliveries BEGIN SELECT RAISE(ABORT, 'no room'); END")
+    for number in range(20):
+        signal.say(f"@user {number}")
+    until(lambda: "no room" in (pc.status("signal")["trouble"] or ""))
+    sql(pc.database, "DROP TRIGGER full")
+    until(lambda: bodies(pc) == [str(number) for number in range(20)])
 
 
 def test_setup_takes_a_tcp_address_for_signal_alone(world, signal):
