@@ -17,18 +17,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
 
-from runtime.bridge.chat import post
-from runtime.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout
+from runtime.config.settings import load_settings, parse_seconds
+from runtime.history.versions import Version
+from runtime.locks.locks import INHERITED_LOCKS
 from runtime.partners.mail import Message
 from runtime.partners.names import fold
 from runtime.partners.roster import Colleague
-from runtime.settings import load_settings, parse_seconds
-from runtime.text import printable
-from runtime.workspace.desk import Desk, checked_task
-from runtime.workspace.history import Version
-from runtime.workspace.locks import INHERITED_LOCKS
-from runtime.workspace.paths import StrPath, resolve, resolve_folder
+from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout
+from runtime.system.paths import StrPath, resolve, resolve_folder
+from runtime.system.text import printable
+from runtime.workspace import messages as post
 from runtime.workspace.presence import Presence
+from runtime.workspace.workspace import Workspace, checked_task
 from statemachines.partner import Opener
 
 __all__ = [
@@ -59,15 +59,17 @@ class Partner:
         task = checked_task(task)
         inherited = os.environ.get("BACH_PARTNER") or None
         given = inherited if name is None else name
-        self._desk = Desk(load_settings(), lambda text: logging.getLogger("bach").warning("%s", printable(text)))
+        self._workspace = Workspace(
+            load_settings(), lambda text: logging.getLogger("bach").warning("%s", printable(text))
+        )
         if given and fold(given) == inherited and os.environ.get(INHERITED_LOCKS):
-            self._name = self._desk.attend(given)  # a child of `bach llm run` is that command's partner
+            self._name = self._workspace.resolve_partner(given)  # a child of `bach llm run` is that command's partner
         else:
-            self._name, _ = self._desk.clock_in(given, Opener.PROGRAM)
+            self._name, _ = self._workspace.clock_in(given, Opener.PROGRAM)
         if task:
-            self._desk.roster.set_task(self._name, task)
+            self._workspace.roster.set_task(self._name, task)
         _open.add(self)
-        self._desk.keep_beating(self._name)
+        self._workspace.keep_beating(self._name)
 
     @property
     def name(self) -> str:
@@ -86,11 +88,11 @@ class Partner:
         """Clocks out, unless the session is also that of a terminal or of another program."""
         if self in _open:
             _open.discard(self)
-            self._desk.stop_beating()
+            self._workspace.stop_beating()
             try:
-                self._desk.leave(self._name, any(other.name == self._name for other in list(_open)))
+                self._workspace.leave(self._name, any(other.name == self._name for other in list(_open)))
             finally:
-                self._desk.close()
+                self._workspace.close()
 
     @contextmanager
     def lock(self, path: StrPath, *more: StrPath, timeout: float | None = None, backup: bool = True) -> Iterator[None]:
@@ -135,29 +137,29 @@ class Partner:
 
     def presence(self, folder: StrPath = ".", task: str | None = None) -> list[Presence]:
         """Announces this partner in the folder, greets the agents active there, and returns them."""
-        desk, place = self._at_work(), resolve_folder(folder)
-        desk.announce(self._name, place, task)
-        desk.handshakes.exchange(self._name, place, "peer_seen")
-        return desk.presences.active(place, but=self._name)
+        workspace, place = self._at_work(), resolve_folder(folder)
+        workspace.announce(self._name, place, task)
+        workspace.handshakes.exchange(self._name, place, "peer_seen")
+        return workspace.presences.active(place, but=self._name)
 
     def check(self, folder: StrPath = ".") -> list[Presence]:
         """The other agents that are active in the folder. Accepts their handshakes."""
-        desk, place = self._at_work(), resolve_folder(folder)
-        desk.handshakes.exchange(self._name, place)
-        return desk.presences.active(place, but=self._name)
+        workspace, place = self._at_work(), resolve_folder(folder)
+        workspace.handshakes.exchange(self._name, place)
+        return workspace.presences.active(place, but=self._name)
 
     def handshake(self, folder: StrPath = ".", *, timeout: float | None = None) -> dict[str, bool]:
         """Asks the agents in the folder to follow V3, waits (30 s by default), and says who has accepted."""
-        desk, place = self._at_work(), resolve_folder(folder)
-        desk.announce(self._name, place, None)
-        states = desk.handshakes.shake(self._name, place, _seconds(timeout))
+        workspace, place = self._at_work(), resolve_folder(folder)
+        workspace.announce(self._name, place, None)
+        states = workspace.handshakes.shake(self._name, place, _seconds(timeout))
         return {peer: state == "accepted" for peer, state in states.items()}
 
     def others(self) -> list[Colleague]:
         """The other partners that are online."""
-        desk = self._at_work()
-        desk.sweep()
-        return [other for other in desk.roster.online() if other.name != self._name]
+        workspace = self._at_work()
+        workspace.sweep()
+        return [other for other in workspace.roster.online() if other.name != self._name]
 
     def send(self, to: str, text: str) -> list[Message]:
         """Sends to one partner, with "all" to each that is online, or to a connector. Returns what was stored."""
@@ -172,11 +174,11 @@ class Partner:
         mail = self._at_work().mail
         return mail.take_unread(self._name) if mark_read else mail.unread(self._name)
 
-    def _at_work(self) -> Desk:
+    def _at_work(self) -> Workspace:
         if self not in _open:
             raise BachError(f"{self!r} is closed.", "Make a new Partner.")
-        self._desk.keep_beating(self._name)
-        return self._desk
+        self._workspace.keep_beating(self._name)
+        return self._workspace
 
 
 def _seconds(timeout: float | None) -> float | None:

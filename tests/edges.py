@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from runtime.sqlite_uri import sqlite_uri
+from runtime.system.sqlite_uri import sqlite_uri
 from statemachines.catalog import MACHINES
 
 DECLARED = {(m.name, e.source, e.trigger, e.guard, e.dest) for m in MACHINES.values() for e in m.edges}

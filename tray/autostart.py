@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from runtime.bridge.search_path import path_to_carry
-from runtime.errors import BachError, explaining
-from runtime.settings import Settings
+from runtime.bridge.responder.search_path import path_to_carry
+from runtime.config.settings import Settings
+from runtime.system.errors import BachError, explaining
 
 UNIT = "bach.service"
 RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"

@@ -13,8 +13,8 @@ from typing import IO
 
 from loguru import logger
 
-from runtime.bridge.inbox import Inbox
 from runtime.frozen import fields_of
+from runtime.service.trigger_queue import TriggerQueue
 from tray.spawning import spawn_module
 from tray.view import View
 
@@ -22,7 +22,7 @@ from tray.view import View
 class Display:
     """Does nothing until it is opened, which a headless tray never does."""
 
-    def __init__(self, inbox: Inbox) -> None:
+    def __init__(self, inbox: TriggerQueue) -> None:
         self.is_open = False
         self._inbox = inbox
         self._outgoing: queue.SimpleQueue[object] = queue.SimpleQueue()

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn
 
-from runtime.text import first_of
+from runtime.system.text import first_of
 from tray.desktop import has_tray_host, open_file
 from tray.pictures import picture
 from tray.timeline import make_timeline

@@ -5,22 +5,22 @@ from functools import partial
 
 from loguru import logger
 
-from runtime.bridge.inbox import Inbox
-from runtime.bridge.instance_lock import InstanceLock, lock_path
-from runtime.bridge.log import TRAY_LOG, open_log
-from runtime.bridge.loop import Loop
-from runtime.bridge.requests import Request
-from runtime.bridge.runs import Runs
-from runtime.errors import BachError, DatabaseUnavailable
 from runtime.eventlog.engine import Engine
-from runtime.processes import pid_of, this_process
+from runtime.service.instance_lock import InstanceLock, lock_path
+from runtime.service.log import TRAY_LOG, open_log
+from runtime.service.loop import Loop
+from runtime.service.requests import ServiceRequest
+from runtime.service.runs import Runs
+from runtime.service.trigger_queue import TriggerQueue
+from runtime.system.errors import BachError, DatabaseUnavailable
+from runtime.system.processes import pid_of, this_process
 from runtime.torch.choice import choose_store
 from statemachines.core import Facts
 from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY, Activity, Effect
-from tray.charge import Charge
+from tray.daemon_process import DaemonProcess
 from tray.display import Display
-from tray.lookout import Lookout
+from tray.torch_reader import TorchReader
 from tray.view import view_of
 
 WATCH_SECONDS = 0.25
@@ -32,13 +32,13 @@ STOP_SECONDS = 8
 
 
 class Supervisor(Loop):
-    def __init__(self, engine: Engine, inbox: Inbox, standby: bool, headless: bool) -> None:
+    def __init__(self, engine: Engine, inbox: TriggerQueue, standby: bool, headless: bool) -> None:
         super().__init__(engine, TRAY, InstanceLock(lock_path(TRAY.name)), inbox, WATCH_SECONDS)
         self._headless = headless
         self._daemons = Runs(engine, DAEMON, lock_path(DAEMON.name))
-        self._charge = Charge(self._daemons, "none", None)
+        self._charge = DaemonProcess(self._daemons, "none", None)
         self._display = Display(inbox)
-        self._lookout = Lookout(self.settings, self.clock)
+        self._torch_reader = TorchReader(self.settings, self.clock)
         self._torch = self.settings.torch
         self._failures = 0
         self._cause = ""
@@ -55,8 +55,8 @@ class Supervisor(Loop):
         self.effects = {
             Effect.SETTLE_IN: self._settle_in,
             Effect.ADOPT_DAEMON: self._adopt_daemon,
-            Effect.ASK_FOR_TORCH: lambda _: self._charge.requests.make(Request.FORCE),
-            Effect.STOP_DAEMON: lambda _: self._charge.requests.make(Request.STOP),
+            Effect.ASK_FOR_TORCH: lambda _: self._charge.requests.make(ServiceRequest.FORCE),
+            Effect.STOP_DAEMON: lambda _: self._charge.requests.make(ServiceRequest.STOP),
             Effect.KILL_DAEMON: self._kill_daemon,
             Effect.FORGET_FAILURES: lambda _: self._count_failures(0),
             Effect.COUNT_AS_FIRST: lambda _: self._count_failures(1),
@@ -79,7 +79,7 @@ class Supervisor(Loop):
             logger.info("Tray: {}", self.journal.state.name)
         if self._display.is_open and (moved or now - self._viewed_at >= VIEW_SECONDS):
             self._viewed_at = now
-            holder = partial(self._lookout.holder, self._torch)
+            holder = partial(self._torch_reader.holder, self._torch)
             self._display.show(view_of(self.engine, self.journal, self._charge.run, self._cause, holder))
             self.engine.database.close()
         return moved
@@ -92,7 +92,7 @@ class Supervisor(Loop):
         return False
 
     def _start_daemon(self, standby: bool) -> bool:
-        self._charge = Charge.start(self._daemons, standby, self._torch)
+        self._charge = DaemonProcess.start(self._daemons, standby, self._torch)
         self._started_at = self.clock.monotonic()
         return self.fire("daemon_started", {"daemon": self._charge.run})
 
@@ -101,7 +101,7 @@ class Supervisor(Loop):
             return False
         uptime = round(self.clock.monotonic() - self._started_at, 3)
         self._failures += 1
-        facts = self._charge.obituary()
+        facts = self._charge.exit_report()
         self._cause = facts["cause"]
         logger.info("The daemon has ended. {}", self._cause)
         counts = {"uptime": uptime, "healthy": HEALTHY_SECONDS, "failures": self._failures, "limit": FAILURE_LIMIT}
@@ -118,7 +118,7 @@ class Supervisor(Loop):
             self._display.open()
 
     def _adopt_daemon(self, facts: Facts) -> None:
-        self._charge = Charge(self._daemons, facts["daemon"], facts["daemon_process"])
+        self._charge = DaemonProcess(self._daemons, facts["daemon"], facts["daemon_process"])
         self._started_at = self.clock.monotonic()
         self._charge.couple()
         logger.info("Adopted the running daemon (PID {})", pid_of(facts["daemon_process"]))

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
-from runtime.bridge.log import DAEMON_LOG, TRAY_LOG
-from runtime.errors import BachError
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.journal import Journal
 from runtime.frozen import Frozen
 from runtime.partners.roster import Roster
-from runtime.text import one_line
+from runtime.service.log import DAEMON_LOG, TRAY_LOG
+from runtime.system.errors import BachError
+from runtime.system.text import one_line
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
 

@@ -7,13 +7,13 @@ import zlib
 from contextlib import suppress
 from typing import Any
 
-from runtime.agents.edits import Edits
+from runtime.config.settings import Settings, make_private_folder
+from runtime.locks.locks import tokens_inside
 from runtime.partners.caller import Caller
 from runtime.partners.names import NAME_LIMIT
-from runtime.settings import Settings, make_private_folder
-from runtime.staging import put
-from runtime.workspace.desk import Desk
-from runtime.workspace.locks import tokens_inside
+from runtime.system.atomic_files import put
+from runtime.workspace.edits import Edits
+from runtime.workspace.workspace import Workspace
 from statemachines.partner import Opener
 
 KEPT_SECONDS = 30 * 86400
@@ -49,35 +49,35 @@ def forget_old_notes(settings: Settings) -> None:
 
 
 class Conversation:
-    def __init__(self, desk: Desk, caller: Caller, given: str | None) -> None:
+    def __init__(self, workspace: Workspace, caller: Caller, given: str | None) -> None:
         """`given` is a name that the user has chosen for the client."""
-        self.desk = desk
-        self.caller = desk.caller = caller
-        self.note = Note(desk.engine.settings, caller.key)
+        self.workspace = workspace
+        self.caller = workspace.caller = caller
+        self.note = Note(workspace.engine.settings, caller.key)
         self.is_new = False
         self._given = None if caller.parent else given
 
-    def attend(self, is_starting: bool = False) -> str:
+    def resolve_partner(self, is_starting: bool = False) -> str:
         """Clocks in if need be, under the name that the conversation last had if that is free."""
-        desk, seats = self.desk, self.desk.roster.seats
-        if not is_starting and seats.name_of(self.caller, None):
-            name = desk.attend(None)
+        workspace, lookup = self.workspace, self.workspace.roster.lookup
+        if not is_starting and lookup.name_of(self.caller, None):
+            name = workspace.resolve_partner(None)
         else:
             asked = self._given
             if self.caller.parent:
-                asked = f"{(seats.name_of(self.caller.parent, None) or self.caller.client)[: NAME_LIMIT // 5]}-sub"
-            name, self.is_new = desk.clock_in(asked, Opener.STARTUP, self.note.facts.get("name"))[0], True
-        kin = {name, *seats.names_of(self.caller), *seats.names_of(self.caller.parent)}
+                asked = f"{(lookup.name_of(self.caller.parent, None) or self.caller.client)[: NAME_LIMIT // 5]}-sub"
+            name, self.is_new = workspace.clock_in(asked, Opener.STARTUP, self.note.facts.get("name"))[0], True
+        kin = {name, *lookup.names_of(self.caller), *lookup.names_of(self.caller.parent)}
         for token in tokens_inside():  # of a `run` that started the client, and whose partner keeps its own name
-            kin.update(claim.partner for claim in desk.ledger.claims("locked", token=token))
-        desk.locks.kin = tuple(sorted(kin))
-        self.note.update(name=name, kin=list(desk.locks.kin))
+            kin.update(claim.partner for claim in workspace.claim_store.claims("locked", token=token))
+        workspace.locks.kin = tuple(sorted(kin))
+        self.note.update(name=name, kin=list(workspace.locks.kin))
         return name
 
     @property
     def name(self) -> str | None:
         """None unless it is clocked in."""
-        return self.desk.roster.seats.name_of(self.caller, None)
+        return self.workspace.roster.lookup.name_of(self.caller, None)
 
     def keep_untold(self, lines: list[str]) -> None:
         if lines:
@@ -91,7 +91,7 @@ class Conversation:
 
     def leave(self) -> None:
         """With its subagents."""
-        for name in self.desk.roster.seats.family_of(self.caller):
-            self.desk.engine.actor = name
-            Edits(self.desk).end_all(name, "partner_left")
-            self.desk.clock_out(name)
+        for name in self.workspace.roster.lookup.family_of(self.caller):
+            self.workspace.engine.actor = name
+            Edits(self.workspace).end_all(name, "partner_left")
+            self.workspace.clock_out(name)

@@ -2,8 +2,8 @@
 
 import os
 
-from runtime.workspace.git import checkout_of
-from runtime.workspace.paths import Target
+from runtime.system.git import checkout_of
+from runtime.system.paths import Target
 
 
 def project_of(client: str, cwd: str) -> str:

@@ -1,1 +1,1 @@
-"""The daemon: its loop, its instance lock and its log."""
+"""The chat bridge: messages between chat services and this PC's agents."""

@@ -13,7 +13,7 @@ def main(arguments: list[str] | None = None) -> int:
     gc.set_threshold(50_000)  # imports make no garbage, and would be searched for it again and again
     # A hook runs on every tool call, so it loads no argparse and spends no time on ending.
     if words[:1] == ["hook"] and words[1:2] in (["claude"], ["gemini"], ["codex"], ["copilot"]) and len(words) == 2:
-        from runtime.agents.hook import run_hook
+        from runtime.agents.hooks.run import run_hook
 
         run_hook(words[1])
         os._exit(0)

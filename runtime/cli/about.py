@@ -4,7 +4,7 @@ from importlib import metadata, resources
 
 from runtime.cli.call import Call
 from runtime.cli.commands import COMMANDS
-from runtime.errors import UsageError
+from runtime.system.errors import UsageError
 
 TOPICS = {
     "multi_llm": ("llm",),

@@ -4,15 +4,15 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from runtime.agents.dialects import CLIENTS
-from runtime.agents.installer import Installer
-from runtime.agents.protocol_note import NOTE_FILE, set_note
-from runtime.agents.settings_file import SettingsFile
-from runtime.agents.standing import Standing, standing_of
+from runtime.agents.hooks.events import CLIENTS
+from runtime.agents.install.installer import Installer
+from runtime.agents.install.protocol_note import NOTE_FILE, set_note
+from runtime.agents.install.settings_file import SettingsFile
+from runtime.agents.install.status import InstallStatus, install_status
 from runtime.cli.call import Call, complain, warn
-from runtime.errors import BachError
-from runtime.settings import Settings, load_settings
-from runtime.workspace.paths import resolve_folder
+from runtime.config.settings import Settings, load_settings
+from runtime.system.errors import BachError
+from runtime.system.paths import resolve_folder
 
 SHELL_CAVEAT = "Only edit tools are guarded. A change made by a shell command is not."
 
@@ -33,7 +33,7 @@ def _parse(call: Call) -> tuple[argparse.Namespace, list[str], tuple[Settings, s
     return arguments, clients, (load_settings(), resolve_folder(arguments.project))
 
 
-def _standing_line(standing: Standing) -> str:
+def _standing_line(standing: InstallStatus) -> str:
     caveat = " Built from its documentation, and never run." * (standing.client == "copilot" and standing.hooks)
     return f"{standing.client}: {standing.state}: {standing.detail}.{caveat}"
 
@@ -46,7 +46,7 @@ def install(call: Call) -> int:
         if file.is_shared:
             warn(f"git tracks {file.name}. It names bach's path on this PC, and does nothing where there is no bach.")
     names = [file.name for file in changed] + [NOTE_FILE] * (arguments.note and set_note(*place, True))
-    standings = [standing_of(*place, client) for client in clients]
+    standings = [install_status(*place, client) for client in clients]
     lines = [*(f"Wrote {name}" for name in names), *map(_standing_line, standings), SHELL_CAVEAT]
     return _finish(call, {"changed": names, "clients": standings}, lines, errors)
 
@@ -61,7 +61,7 @@ def uninstall(call: Call) -> int:
 
 def status(call: Call) -> int:
     _, clients, place = _parse(call)
-    standings = [standing_of(*place, client) for client in clients]
+    standings = [install_status(*place, client) for client in clients]
     return call.report({"clients": standings, "shell_guarded": False}, [*map(_standing_line, standings), SHELL_CAVEAT])
 
 
@@ -70,7 +70,7 @@ def mcp(call: Call) -> int:
     project = resolve_folder(call.parse().project)
     if sys.stdin is None:
         raise BachError("There is no standard input.", "Let an MCP client start this: bach agents install")
-    from runtime.agents.server import serve
+    from runtime.agents.mcp.server import serve
 
     serve(project, call.partner)
     return 0

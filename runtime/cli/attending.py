@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from runtime.cli.call import Call, warn
-from runtime.settings import load_settings
-from runtime.workspace.desk import Desk
+from runtime.config.settings import load_settings
+from runtime.workspace.workspace import Workspace
 
 
-def open_desk() -> "closing[Desk]":
-    return closing(Desk(load_settings(), warn))
+def open_workspace() -> "closing[Workspace]":
+    return closing(Workspace(load_settings(), warn))
 
 
 @contextmanager
-def attending(call: Call) -> Iterator[tuple[Desk, str]]:
+def attending(call: Call) -> Iterator[tuple[Workspace, str]]:
     """Beats once, and goes on beating for as long as the command waits or runs."""
-    with open_desk() as desk:
-        name = desk.attend(call.partner)
-        desk.keep_beating(name)
-        yield desk, name
+    with open_workspace() as workspace:
+        name = workspace.resolve_partner(call.partner)
+        workspace.keep_beating(name)
+        yield workspace, name

@@ -6,16 +6,16 @@ import re
 from contextlib import closing
 from typing import Any
 
-from runtime.bridge.inbox import inbox_for_signals
-from runtime.bridge.instance_lock import InstanceLock, lock_path
-from runtime.bridge.runs import Runs
 from runtime.cli.call import Call, warn
-from runtime.clock import Clock
-from runtime.errors import BachError
+from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine, Instance
-from runtime.processes import pid_of
-from runtime.settings import load_settings
-from runtime.text import duration
+from runtime.service.instance_lock import InstanceLock, lock_path
+from runtime.service.runs import Runs
+from runtime.service.trigger_queue import queue_for_signals
+from runtime.system.clock import Clock
+from runtime.system.errors import BachError
+from runtime.system.processes import pid_of
+from runtime.system.text import duration
 from runtime.torch.choice import choose_store, conflict_warnings, store_named, sync_warning
 from runtime.torch.store import StoreUnreachable
 from statemachines.core import Machine
@@ -50,14 +50,14 @@ def run(call: Call) -> int:
     engine.run = arguments.run_id or engine.run
     if not re.fullmatch("[0-9a-f]{12}", engine.run):
         call.error("--run-id is for the tray")
-    inbox = inbox_for_signals()
-    from runtime.bridge.chat.plan import read_plan
-    from runtime.bridge.driver import Daemon
-    from runtime.bridge.program import Program
+    inbox = queue_for_signals()
+    from runtime.bridge.config import read_bridge_config
+    from runtime.daemon.driver import Daemon
+    from runtime.system.program import Program
 
     store = choose_store(engine.settings, engine.clock)
     program = Program(command) if command else None
-    lock, plan = InstanceLock(lock_path(DAEMON.name)), read_plan(engine.settings)
+    lock, plan = InstanceLock(lock_path(DAEMON.name)), read_bridge_config(engine.settings)
     return Daemon(engine, store, lock, inbox, arguments.standby, program, plan).serve()
 
 
@@ -85,7 +85,7 @@ def stop(call: Call, engine: Engine, machine: Machine) -> int:
 
 
 def daemon_status(engine: Engine, store_flag: str | None) -> tuple[dict[str, Any], list[str]]:
-    from runtime.bridge.chat.status import responder_trouble, statuses
+    from runtime.bridge.status import responder_trouble, statuses
 
     data, line = summary(DAEMON, daemon := running(engine, DAEMON))
     try:

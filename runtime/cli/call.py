@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from functools import cache, partial
 from typing import Any, NoReturn
 
-from runtime.errors import BachError, UsageError
+from runtime.config.settings import parse_seconds
 from runtime.frozen import fields_of
-from runtime.settings import parse_seconds
-from runtime.text import printable, without_urls
+from runtime.system.errors import BachError, UsageError
+from runtime.system.text import printable, without_urls
 
 _LITERAL = "\0"
 """Marks the words after `--` for argparse. No real argument can hold it."""

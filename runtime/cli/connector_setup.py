@@ -6,17 +6,17 @@ import re
 import sys
 from typing import Any
 
-from runtime.bridge.chat.configuring import save_section
-from runtime.bridge.chat.pairing import Pairing
 from runtime.bridge.connectors.catalog import open_connector
-from runtime.bridge.connectors.options import KINDS, Options, connector_sections, keys_of, read_options
+from runtime.bridge.pairing import Pairing
 from runtime.cli.bridge import running
 from runtime.cli.call import Call, read_input, warn
-from runtime.errors import BachError, UsageError
+from runtime.config.connectors import KINDS, Options, connector_sections, keys_of, read_options
+from runtime.config.saving import save_section
+from runtime.config.section import Section
+from runtime.config.settings import Settings, load_settings
 from runtime.eventlog.engine import Engine
-from runtime.section import Section
-from runtime.settings import Settings, load_settings
-from runtime.text import printable
+from runtime.system.errors import BachError, UsageError
+from runtime.system.text import printable
 from statemachines.daemon import DAEMON
 
 PAIRING_SECONDS = 120

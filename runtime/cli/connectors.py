@@ -3,15 +3,15 @@
 import os
 from typing import Any
 
-from runtime.bridge.chat.deliveries import Deliveries, Delivery
-from runtime.bridge.chat.status import responder_trouble, statuses
-from runtime.bridge.chat.wording import preview
-from runtime.bridge.connectors.options import KINDS, connector_sections, read_options
+from runtime.bridge.status import responder_trouble, statuses
+from runtime.bridge.wording import preview
 from runtime.cli.call import Call, number, warn
 from runtime.cli.lines import section
-from runtime.errors import BachError
+from runtime.config.connectors import KINDS, connector_sections, read_options
+from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
-from runtime.settings import load_settings
+from runtime.partners.deliveries import Deliveries, Delivery
+from runtime.system.errors import BachError
 from statemachines.delivery import DELIVERY
 
 _NONE = "No connector is set up. Add one: bach connector add telegram"
@@ -36,9 +36,9 @@ def show(call: Call) -> int:
 
 
 def test(call: Call) -> int:
-    from runtime.bridge.chat.launch import find_launch
-    from runtime.bridge.chat.plan import read_responder
+    from runtime.bridge.config import read_responder
     from runtime.bridge.connectors.catalog import open_connector
+    from runtime.bridge.responder.launch import find_launch
 
     call.add_argument(
         "name", nargs="?", type=str.lower, choices=KINDS, help="default: all, and the responder's settings"

@@ -11,10 +11,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from runtime.cli.call import Call, output_path, say
-from runtime.errors import BachError
+from runtime.config.settings import Settings
 from runtime.eventlog.engine import Engine
 from runtime.partners.caller import CLIENT_VARIABLES
-from runtime.settings import Settings
+from runtime.system.errors import BachError
 from statemachines.core import Machine
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from runtime.cli.call import Call, output_path
-from runtime.errors import BachError, explaining
-from runtime.settings import load_settings
-from runtime.text import shell_word
+from runtime.config.settings import load_settings
+from runtime.system.errors import BachError, explaining
+from runtime.system.text import shell_word
 from runtime.views.diagrams import GENERATED, SUFFIXES, drawn, folder_of, page
 from runtime.views.route import Route, route_in, route_in_export
 from statemachines.catalog import MACHINES

@@ -9,8 +9,8 @@ import sys
 
 from runtime.cli.call import Call, complain
 from runtime.cli.commands import COMMANDS, DEFAULTS
-from runtime.errors import BachError, DatabaseUnavailable, UsageError, file_error
-from runtime.text import without_urls
+from runtime.system.errors import BachError, DatabaseUnavailable, UsageError, file_error
+from runtime.system.text import without_urls
 
 USAGE_ERROR = 64
 

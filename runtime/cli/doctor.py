@@ -4,22 +4,22 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 
-from runtime.agents.dialects import CLIENTS
-from runtime.agents.standing import standing_of
+from runtime.agents.hooks.events import CLIENTS
+from runtime.agents.install.status import install_status
 from runtime.cli.call import Call, warn
 from runtime.cli.progress import progress_of
-from runtime.errors import BachError
+from runtime.config.settings import Settings, load_settings
 from runtime.eventlog.reconciling import reconcile_log
 from runtime.eventlog.rescue import Repair, repair
 from runtime.eventlog.schema import SCHEMA
-from runtime.settings import Settings, load_settings
-from runtime.staging import remove
+from runtime.history import versions as history
+from runtime.history.repair import reconcile_history
+from runtime.system.atomic_files import remove
+from runtime.system.errors import BachError
+from runtime.system.paths import resolve_folder, shown
 from runtime.views import checkup
 from runtime.views.checkup import REPAIR, Finding
-from runtime.workspace import history
-from runtime.workspace.desk import Desk
-from runtime.workspace.history_repair import reconcile_history
-from runtime.workspace.paths import resolve_folder, shown
+from runtime.workspace.workspace import Workspace
 
 
 def doctor(call: Call) -> int:
@@ -53,25 +53,25 @@ def _findings(project: str) -> list[Finding]:
             findings.append(Finding(check, "problem", error.cause, error.remedy))
         return all(each.verdict != "problem" for each in findings[before:])
 
-    with closing(Desk(settings, warn)) as desk, progress_of("Replaying") as progress:
+    with closing(Workspace(settings, warn)) as workspace, progress_of("Replaying") as progress:
         is_usable = look("database", lambda: checkup.integrity("database", settings.database))
         is_usable = is_usable and look("replay", lambda: checkup.replay(settings, progress))
         if not (is_usable and os.path.exists(settings.database)):
-            desk.engine.database.use_blank()
-        look("history", lambda: checkup.integrity("history", desk.history.database.path))
-        databases = [settings.database, desk.history.database.path]
+            workspace.engine.database.use_blank()
+        look("history", lambda: checkup.integrity("history", workspace.history.database.path))
+        databases = [settings.database, workspace.history.database.path]
         look("disk", lambda: checkup.disks(databases, project))
         look("network disk", lambda: checkup.network_disks(databases))
         look("torch", lambda: checkup.torch(settings, is_usable and os.path.exists(settings.database)))
         look("sync", lambda: checkup.project_sync(project))
-        look("stale files", lambda: checkup.stale_files(desk.ledger, project))
+        look("stale files", lambda: checkup.stale_files(workspace.claim_store, project))
         look("hooks", lambda: _hooks(settings, project))
-        look("connectors", lambda: checkup.connectors(desk.engine))
+        look("connectors", lambda: checkup.connectors(workspace.engine))
     return findings
 
 
 def _hooks(settings: Settings, project: str) -> Iterator[Finding]:
-    standings = [each for name in CLIENTS if (each := standing_of(settings, project, name)).state != "unguarded"]
+    standings = [each for name in CLIENTS if (each := install_status(settings, project, name)).state != "unguarded"]
     for each in standings:
         if each.state == "broken":
             yield Finding(
@@ -95,12 +95,14 @@ def _fix(settings: Settings, project: str, findings: list[Finding]) -> Iterator[
     if "history" in damaged:
         yield from _told("history", repair(settings.data("history.db"), history.SCHEMA, reconcile_history))
     if any((each.check, each.verdict) == ("stale files", "warning") for each in findings):
-        with closing(Desk(settings, warn)) as desk:
-            desk.engine.actor = "doctor"
-            locks, staged = checkup.leftovers(desk.ledger, project)
-            desk.sweep()
+        with closing(Workspace(settings, warn)) as workspace:
+            workspace.engine.actor = "doctor"
+            locks, staged = checkup.leftovers(workspace.claim_store, project)
+            workspace.sweep()
             for stale in locks:
-                desk.ledger.force_files("user", stale.target, lambda lock: lock.proven and desk.ledger.is_over(lock))
+                workspace.claim_store.force_files(
+                    "user", stale.target, lambda lock: lock.proven and workspace.claim_store.is_over(lock)
+                )
             for path in staged:
                 with suppress(OSError):
                     remove(path)

@@ -10,16 +10,16 @@ from typing import Any
 
 from runtime.cli.call import Call, say
 from runtime.cli.progress import progress_of
-from runtime.clock import Clock, local_text, parse_time
+from runtime.config.settings import load_settings
 from runtime.eventlog.event import Event
 from runtime.eventlog.export import Exporter
 from runtime.eventlog.merging import events_in
 from runtime.eventlog.reader import PAGE, Filter, reading
 from runtime.eventlog.redaction import Redactor
 from runtime.partners.names import checked_name
-from runtime.settings import load_settings
+from runtime.system.clock import Clock, local_text, parse_time
+from runtime.system.paths import resolve
 from runtime.views.words import parts_of
-from runtime.workspace.paths import resolve
 from statemachines.catalog import MACHINES
 
 FOLLOW_SECONDS = 0.2

@@ -4,11 +4,11 @@ import sys
 
 from runtime.cli.attending import attending
 from runtime.cli.call import Call, number, read_input
-from runtime.clock import local_seconds, utc_text
 from runtime.frozen import fields_of
-from runtime.workspace.editing import WRITE_LIMIT, Written, too_large
-from runtime.workspace.history import Version
-from runtime.workspace.paths import resolve_file, shown
+from runtime.history.versions import Version
+from runtime.history.writes import WRITE_LIMIT, Written, too_large
+from runtime.system.clock import local_seconds, utc_text
+from runtime.system.paths import resolve_file, shown
 
 _ACTIONS = {"found": "as found; changed outside bach, or new to it", "bak": "its .bak, which bach did not write"}
 
@@ -40,8 +40,8 @@ def write(call: Call) -> int:
     call.add_timeout()
     arguments = call.parse()
     content = _content(arguments.file)
-    with attending(call) as (desk, name):
-        written = desk.editor.write(name, arguments.file, content, arguments.if_match, arguments.timeout)
+    with attending(call) as (workspace, name):
+        written = workspace.editor.write(name, arguments.file, content, arguments.if_match, arguments.timeout)
     return _report(call, name, "Wrote", written)
 
 
@@ -50,8 +50,8 @@ def append(call: Call) -> int:
     call.add_timeout()
     arguments = call.parse()
     content = _content(arguments.file)
-    with attending(call) as (desk, name):
-        written = desk.editor.append(name, arguments.file, content, arguments.timeout)
+    with attending(call) as (workspace, name):
+        written = workspace.editor.append(name, arguments.file, content, arguments.timeout)
     return _report(call, name, "Appended to", written)
 
 
@@ -60,8 +60,8 @@ def note(call: Call) -> int:
     call.add_argument("text", nargs="+", metavar="TEXT")
     call.add_timeout()
     arguments = call.parse()
-    with attending(call) as (desk, name):
-        written = desk.editor.note(name, arguments.file, " ".join(arguments.text), arguments.timeout)
+    with attending(call) as (workspace, name):
+        written = workspace.editor.note(name, arguments.file, " ".join(arguments.text), arguments.timeout)
     return _report(call, name, "Noted in", written)
 
 
@@ -70,16 +70,16 @@ def restore(call: Call) -> int:
     _add_version(call)
     call.add_timeout()
     arguments = call.parse()
-    with attending(call) as (desk, name):
-        written, version = desk.editor.restore(name, arguments.file, arguments.version, arguments.timeout)
+    with attending(call) as (workspace, name):
+        written, version = workspace.editor.restore(name, arguments.file, arguments.version, arguments.timeout)
     return _report(call, name, f"Restored version {version.id} to", written, version=version.id)
 
 
 def history(call: Call) -> int:
     _add_file(call)
     file = call.parse().file
-    with attending(call) as (desk, _):
-        versions = desk.editor.versions(file)
+    with attending(call) as (workspace, _):
+        versions = workspace.editor.versions(file)
     return call.report(
         {"path": resolve_file(file).path, "versions": [{**fields_of(v), "at": utc_text(v.at)} for v in versions]},
         [_version_line(version) for version in versions] or [f"History has nothing of {file}."],
@@ -96,8 +96,8 @@ def diff(call: Call) -> int:
     _add_file(call)
     _add_version(call)
     arguments = call.parse()
-    with attending(call) as (desk, _):
-        version, change = desk.editor.diff(arguments.file, arguments.version)
+    with attending(call) as (workspace, _):
+        version, change = workspace.editor.diff(arguments.file, arguments.version)
     if not call.as_json and not sys.stdout.isatty():  # byte for byte, so that `patch` can use it
         sys.stdout.buffer.write(change)
         return 0

@@ -3,10 +3,10 @@
 from runtime.cli.attending import attending
 from runtime.cli.call import Call
 from runtime.cli.lines import colleague_line, lock_line, presence_line, section
-from runtime.errors import BachError
 from runtime.frozen import fields_of
-from runtime.workspace.paths import resolve_folder, shown
-from runtime.workspace.survey import locks_in
+from runtime.locks.survey import locks_in
+from runtime.system.errors import BachError
+from runtime.system.paths import resolve_folder, shown
 
 
 def _add_folder(call: Call) -> None:
@@ -22,10 +22,10 @@ def presence(call: Call) -> int:
     call.add_argument("task", nargs="*", metavar="TASK", help="what you are working on")
     arguments = call.parse()
     folder = resolve_folder(arguments.folder)
-    with attending(call) as (desk, name):
-        file = desk.announce(name, folder, " ".join(arguments.task))
-        states = desk.handshakes.exchange(name, folder, "peer_seen")
-        others = desk.presences.active(folder, but=name)
+    with attending(call) as (workspace, name):
+        file = workspace.announce(name, folder, " ".join(arguments.task))
+        states = workspace.handshakes.exchange(name, folder, "peer_seen")
+        others = workspace.presences.active(folder, but=name)
     return call.report(
         {"partner": name, "file": file, "agents": others, "handshakes": states},
         [f"{name} is present: {shown(file)}", *map(presence_line, others), *_handshake_lines(states)],
@@ -35,9 +35,9 @@ def presence(call: Call) -> int:
 def check(call: Call) -> int:
     _add_folder(call)
     folder = resolve_folder(call.parse().folder)
-    with attending(call) as (desk, name):
-        states = desk.handshakes.exchange(name, folder)
-        others = desk.presences.active(folder, but=name)
+    with attending(call) as (workspace, name):
+        states = workspace.handshakes.exchange(name, folder)
+        others = workspace.presences.active(folder, but=name)
     return call.report(
         {"partner": name, "agents": others, "handshakes": states},
         [*map(presence_line, others), *_handshake_lines(states)] or ["No other agent is here."],
@@ -49,9 +49,9 @@ def handshake(call: Call) -> int:
     call.add_timeout("30")
     arguments = call.parse()
     folder = resolve_folder(arguments.folder)
-    with attending(call) as (desk, name):
-        desk.announce(name, folder, None)
-        states = desk.handshakes.shake(name, folder, arguments.timeout)
+    with attending(call) as (workspace, name):
+        workspace.announce(name, folder, None)
+        states = workspace.handshakes.shake(name, folder, arguments.timeout)
     call.report({"partner": name, "handshakes": states}, _handshake_lines(states) or ["No other agent is here."])
     if silent := [peer for peer, state in states.items() if state != "accepted"]:
         raise BachError(
@@ -64,13 +64,13 @@ def handshake(call: Call) -> int:
 def status(call: Call) -> int:
     _add_folder(call)
     folder = resolve_folder(call.parse().folder)
-    with attending(call) as (desk, name):
-        desk.sweep()
-        states = desk.handshakes.exchange(name, folder)
-        agents = list(desk.presences.read(folder).values())
-        online = desk.roster.online()
-        claims = locks_in(desk.ledger, folder)
-        offers = [offer for offer in desk.handshakes.offers(folder).values() if offer.sender != name]
+    with attending(call) as (workspace, name):
+        workspace.sweep()
+        states = workspace.handshakes.exchange(name, folder)
+        agents = list(workspace.presences.read(folder).values())
+        online = workspace.roster.online()
+        claims = locks_in(workspace.claim_store, folder)
+        offers = [offer for offer in workspace.handshakes.offers(folder).values() if offer.sender != name]
     locks = [claim for claim in claims if claim.state != "waiting"]
     waiters = [claim for claim in claims if claim.state == "waiting"]
     between_others = [

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from runtime.locks.survey import LockStatus
 from runtime.partners.mail import Message
 from runtime.partners.roster import Colleague
-from runtime.text import duration, start_of
-from runtime.workspace.paths import shown
+from runtime.system.paths import shown
+from runtime.system.text import duration, start_of
 from runtime.workspace.presence import Presence
-from runtime.workspace.survey import LockStatus
 
 PREVIEW = 80
 

@@ -1,10 +1,10 @@
 """`llm lock` and `llm unlock`."""
 
-from runtime.cli.attending import attending, open_desk
+from runtime.cli.attending import attending, open_workspace
 from runtime.cli.call import Call, complain
-from runtime.errors import DatabaseUnavailable
-from runtime.text import duration
-from runtime.workspace.paths import resolve, shown
+from runtime.system.errors import DatabaseUnavailable
+from runtime.system.paths import resolve, shown
+from runtime.system.text import duration
 
 
 def add_lock_arguments(call: Call) -> None:
@@ -17,9 +17,9 @@ def lock(call: Call) -> int:
     add_lock_arguments(call)
     arguments = call.parse()
     targets = [resolve(path) for path in arguments.paths]
-    with attending(call) as (desk, name):
-        leases = desk.locks.lease(name, targets, arguments.timeout, arguments.backup)
-        seconds = desk.engine.settings.lease_seconds
+    with attending(call) as (workspace, name):
+        leases = workspace.locks.lease(name, targets, arguments.timeout, arguments.backup)
+        seconds = workspace.engine.settings.lease_seconds
     lines = [
         f"{'Renewed the lock on' if lease.renewed else 'Locked'} {shown(lease.path)} as {name}, for {duration(seconds)}"
         + ("" if lease.file else " (in the database only)")
@@ -35,14 +35,14 @@ def unlock(call: Call) -> int:
     if arguments.force and not arguments.paths:
         call.error("--force needs the path whose lock is to be broken")
     targets = [resolve(path) for path in arguments.paths]
-    with open_desk() as desk:
+    with open_workspace() as workspace:
         try:
-            name = desk.attend(call.partner)
+            name = workspace.resolve_partner(call.partner)
         except DatabaseUnavailable:  # if it can still be read, the lock files can still be removed
-            name = desk.roster.seats.name_of(desk.caller, call.partner) or ""
+            name = workspace.roster.lookup.name_of(workspace.caller, call.partner) or ""
             if not name:
                 raise
-        freed, refusals = desk.unlocker.unlock(name, targets, arguments.force)
+        freed, refusals = workspace.unlocker.unlock(name, targets, arguments.force)
     nothing = [] if refusals else [f"Nothing to unlock: {name} has no lease{' on that' * bool(targets)}."]
     call.report({"partner": name, "unlocked": freed}, [f"Unlocked {shown(path)}" for path in freed] or nothing)
     for refusal in refusals:

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from runtime.bridge.chat import post
-from runtime.cli.attending import attending, open_desk
+from runtime.cli.attending import attending, open_workspace
 from runtime.cli.call import Call, number, read_input, warn
 from runtime.cli.lines import message_in_full, message_line
 from runtime.partners.mail import MESSAGE_LIMIT, Message, too_long
 from runtime.partners.names import checked_name
-from runtime.workspace.desk import Desk
+from runtime.workspace import messages as post
+from runtime.workspace.workspace import Workspace
 
 WATCH_SECONDS = 0.25
 
@@ -24,17 +24,17 @@ def _parse(call: Call) -> argparse.Namespace:
 @contextmanager
 def _mailroom(
     call: Call, arguments: argparse.Namespace | None = None
-) -> Iterator[tuple[argparse.Namespace, Desk, str]]:
+) -> Iterator[tuple[argparse.Namespace, Workspace, str]]:
     arguments = arguments or _parse(call)
     if arguments.sender is None:
-        with attending(call) as (desk, name):
-            yield arguments, desk, name
+        with attending(call) as (workspace, name):
+            yield arguments, workspace, name
         return
-    with open_desk() as desk:
-        name = desk.roster.seats.name_of(desk.caller, arguments.sender) or checked_name(arguments.sender)
-        desk.roster.beat(name)
-        desk.keep_beating(name)
-        yield arguments, desk, name
+    with open_workspace() as workspace:
+        name = workspace.roster.lookup.name_of(workspace.caller, arguments.sender) or checked_name(arguments.sender)
+        workspace.roster.beat(name)
+        workspace.keep_beating(name)
+        yield arguments, workspace, name
 
 
 def _listed(call: Call, name: str, messages: list[Message], none: str) -> int:
@@ -47,15 +47,15 @@ def _add_limit(call: Call) -> None:
 
 def send(call: Call) -> int:
     call.add_argument("to", metavar="TO", help="a partner, all, or a connector such as telegram")
-    return _write(call, lambda desk, name, arguments, body: post.send(desk, name, arguments.to, body))
+    return _write(call, lambda workspace, name, arguments, body: post.send(workspace, name, arguments.to, body))
 
 
 def reply(call: Call) -> int:
     call.add_argument("id", type=number, metavar="ID")
-    return _write(call, lambda desk, name, arguments, body: post.reply(desk, name, arguments.id, body))
+    return _write(call, lambda workspace, name, arguments, body: post.reply(workspace, name, arguments.id, body))
 
 
-def _write(call: Call, deliver: Callable[[Desk, str, argparse.Namespace, str], list[Message]]) -> int:
+def _write(call: Call, deliver: Callable[[Workspace, str, argparse.Namespace, str], list[Message]]) -> int:
     call.add_argument("text", nargs="+", metavar="TEXT", help="the text, or - to read standard input")
     arguments = _parse(call)
     body = " ".join(arguments.text)
@@ -63,9 +63,9 @@ def _write(call: Call, deliver: Callable[[Desk, str, argparse.Namespace, str], l
         if len(content := read_input(MESSAGE_LIMIT)) > MESSAGE_LIMIT:
             raise too_long()
         body = content.decode("utf-8-sig", errors="surrogateescape")
-    with _mailroom(call, arguments) as (_, desk, name):
-        sent = deliver(desk, name, arguments, body)
-        for delay in post.delays(desk, sent):
+    with _mailroom(call, arguments) as (_, workspace, name):
+        sent = deliver(workspace, name, arguments, body)
+        for delay in post.delays(workspace, sent):
             warn(delay)
     lines = [f"{'Queued' if post.is_chat(m.recipient) else 'Sent'} #{m.id} from {name} to {m.recipient}." for m in sent]
     return call.report({"partner": name, "messages": sent}, lines)
@@ -76,8 +76,8 @@ def everyones(call: Call) -> int:
     boxes = call.add_mutually_exclusive_group()
     boxes.add_argument("--inbox", action="store_true", help="only those to you")
     boxes.add_argument("--outbox", action="store_true", help="only those from you")
-    with _mailroom(call) as (arguments, desk, name):
-        messages = desk.mail.newest(
+    with _mailroom(call) as (arguments, workspace, name):
+        messages = workspace.mail.newest(
             arguments.limit, name if arguments.inbox else None, name if arguments.outbox else None
         )
     return _listed(call, name, messages, "No messages.")
@@ -95,40 +95,40 @@ def outbox(call: Call) -> int:
 
 def unread(call: Call) -> int:
     call.add_argument("--all", action="store_true", help="those of every partner")
-    with _mailroom(call) as (arguments, desk, name):
-        return _listed(call, name, desk.mail.unread(None if arguments.all else name), "No unread messages.")
+    with _mailroom(call) as (arguments, workspace, name):
+        return _listed(call, name, workspace.mail.unread(None if arguments.all else name), "No unread messages.")
 
 
 def ping(call: Call) -> int:
-    with _mailroom(call) as (_, desk, name):
-        messages = desk.mail.unread(name)
+    with _mailroom(call) as (_, workspace, name):
+        messages = workspace.mail.unread(name)
     lines = [line for message in messages for line in message_in_full(message)]
     return call.report({"partner": name, "messages": messages}, lines or ["No unread messages."])
 
 
 def watch(call: Call) -> int:
-    with _mailroom(call) as (_, desk, name):
-        follow_mail(call, desk, name)
+    with _mailroom(call) as (_, workspace, name):
+        follow_mail(call, workspace, name)
     return 0
 
 
-def follow_mail(call: Call, desk: Desk, name: str) -> None:
+def follow_mail(call: Call, workspace: Workspace, name: str) -> None:
     last = 0
     with suppress(KeyboardInterrupt):
         while True:
-            for message in desk.mail.unread(name, after=last):
+            for message in workspace.mail.unread(name, after=last):
                 call.report(message, message_in_full(message))
                 last = message.id
             sys.stdout.flush()
-            desk.engine.clock.sleep(WATCH_SECONDS)
+            workspace.engine.clock.sleep(WATCH_SECONDS)
 
 
 def read(call: Call) -> int:
     call.add_argument("id", type=number, metavar="ID")
     call.add_argument("--ack", action="store_true", help="tell the sender that you have read it")
-    with _mailroom(call) as (arguments, desk, name), desk.engine.database:
-        message = desk.mail.read(name, arguments.id)
-        receipt = post.acknowledge(desk, name, message) if arguments.ack else None
+    with _mailroom(call) as (arguments, workspace, name), workspace.engine.database:
+        message = workspace.mail.read(name, arguments.id)
+        receipt = post.acknowledge(workspace, name, message) if arguments.ack else None
     lines = message_in_full(message)
     if message.status == "unread":
         lines.append(f"It stays unread for {message.recipient}, since you are {name}.")
@@ -140,8 +140,8 @@ def read(call: Call) -> int:
 
 
 def count(call: Call) -> int:
-    with _mailroom(call) as (_, desk, name):
-        counts = desk.mail.counts(name)
+    with _mailroom(call) as (_, workspace, name):
+        counts = workspace.mail.counts(name)
     line = "{total} in all. For {name}: inbox {inbox}, outbox {outbox}, unread {unread}.".format(name=name, **counts)
     return call.report({"partner": name, **counts}, [line])
 
@@ -157,9 +157,9 @@ def delete(call: Call) -> int:
 def _dispose(call: Call, outcome: str) -> int:
     call.add_argument("ids", nargs="+", type=number, metavar="ID", help="if one is unknown, nothing is changed")
     call.add_dry_run()
-    with _mailroom(call) as (arguments, desk, name):
-        ids = [desk.mail.get(each).id for each in dict.fromkeys(arguments.ids)]
+    with _mailroom(call) as (arguments, workspace, name):
+        ids = [workspace.mail.get(each).id for each in dict.fromkeys(arguments.ids)]
         if not arguments.dry_run:
-            {"archived": desk.mail.archive, "deleted": desk.mail.delete}[outcome](ids)
+            {"archived": workspace.mail.archive, "deleted": workspace.mail.delete}[outcome](ids)
     lines = [f"Message #{each} {'would be ' * arguments.dry_run}{outcome}." for each in ids]
     return call.report({"partner": name, outcome: ids, "dry_run": arguments.dry_run}, lines)

@@ -6,19 +6,19 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from runtime.cli.attending import open_desk
+from runtime.cli.attending import open_workspace
 from runtime.cli.bridge import daemon_status, running, summary
 from runtime.cli.call import Call
 from runtime.cli.lines import colleague_line, lock_line, section
-from runtime.clock import local_seconds, parse_time
 from runtime.frozen import fields_of
+from runtime.locks.survey import all_locks
 from runtime.partners.names import CONNECTORS, fold
-from runtime.text import first_of, printable
+from runtime.system.clock import local_seconds, parse_time
+from runtime.system.paths import resolve, shown
+from runtime.system.text import first_of, printable
 from runtime.views.why import Explanation, Why
 from runtime.views.words import grounds, sentence
-from runtime.workspace.desk import Desk
-from runtime.workspace.paths import resolve, shown
-from runtime.workspace.survey import all_locks
+from runtime.workspace.workspace import Workspace
 from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY
 
@@ -53,13 +53,13 @@ def _watch_on_terminal() -> None:
 
 def _status() -> tuple[dict[str, Any], list[str]]:
     """Opens everything anew, so that a watcher sees a changed setting or a replaced database."""
-    with open_desk() as desk:
-        daemon, lines = daemon_status(desk.engine, None)
-        tray, tray_line = summary(TRAY, running(desk.engine, TRAY))
+    with open_workspace() as workspace:
+        daemon, lines = daemon_status(workspace.engine, None)
+        tray, tray_line = summary(TRAY, running(workspace.engine, TRAY))
         partners, locks = [], []
-        if os.path.exists(desk.engine.settings.database):
-            desk.sweep()
-            partners, locks = desk.roster.online(), all_locks(desk.ledger)
+        if os.path.exists(workspace.engine.settings.database):
+            workspace.sweep()
+            partners, locks = workspace.roster.online(), all_locks(workspace.claim_store)
     held, waiting = ([lock for lock in locks if lock.state == state] for state in ("locked", "waiting"))
     lines.insert(1, tray_line)
     for title, entries in (
@@ -76,10 +76,10 @@ def why(call: Call) -> int:
     call.epilog = "A name that is both a partner's and a file's means the partner. For the file, write ./NAME."
     call.add_argument("subject", metavar="PATH|PARTNER|daemon|tray", help="or a connector's name")
     subject = call.parse().subject
-    with open_desk() as desk:
-        if not os.path.exists(desk.engine.settings.database):
-            desk.engine.database.use_blank()
-        found = _explain(desk, subject)
+    with open_workspace() as workspace:
+        if not os.path.exists(workspace.engine.settings.database):
+            workspace.engine.database.use_blank()
+        found = _explain(workspace, subject)
     events = [{**event.as_json(), "text": sentence(event), "grounds": grounds(event)} for event in found.events]
     lines = [*found.summary, *["", "How it came to that:"] * bool(found.events)]
     for event in found.events:
@@ -88,14 +88,14 @@ def why(call: Call) -> int:
     return call.report({**fields_of(found), "events": events}, lines)
 
 
-def _explain(desk: Desk, subject: str) -> Explanation:
-    explainer, name = Why(desk), fold(subject)
+def _explain(workspace: Workspace, subject: str) -> Explanation:
+    explainer, name = Why(workspace), fold(subject)
     if name in _SERVICES:
         return explainer.service(_SERVICES[name])
     has_file = os.path.lexists(subject)
     if name in CONNECTORS and not has_file:
         return explainer.connector(name)
-    if desk.roster.knows(name) and (not has_file or desk.roster.session_of(name)):
+    if workspace.roster.knows(name) and (not has_file or workspace.roster.session_of(name)):
         return explainer.partner(name)
     found = explainer.path(resolve(subject))
     if has_file or found.events or len(found.summary) > 2:

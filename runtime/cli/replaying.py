@@ -7,12 +7,12 @@ from typing import Any
 from runtime.cli.call import Call
 from runtime.cli.events import add_until, local_time
 from runtime.cli.progress import progress_of
+from runtime.config.settings import load_settings
 from runtime.eventlog.event import Event
 from runtime.eventlog.merging import merged
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import Replay, replay_database, replay_file
 from runtime.eventlog.rules import Change, Rules
-from runtime.settings import load_settings
 from runtime.views.words import sentence
 
 STATES_SHOWN = 40

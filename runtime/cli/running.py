@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from runtime.cli.attending import attending
 from runtime.cli.call import Call
 from runtime.cli.locking import add_lock_arguments
-from runtime.errors import explaining
-from runtime.process_tree import descendants, shell_exit_code, start_child, terminate, wait_for_end
-from runtime.workspace.locks import INHERITED_LOCKS, tokens_inside
-from runtime.workspace.paths import resolve
+from runtime.locks.locks import INHERITED_LOCKS, tokens_inside
+from runtime.system.errors import explaining
+from runtime.system.paths import resolve
+from runtime.system.process_tree import descendants, shell_exit_code, start_child, terminate, wait_for_end
 
 if TYPE_CHECKING:
     import psutil
@@ -28,8 +28,11 @@ def run(call: Call) -> int:
     if not command:
         call.error("the command is missing; write it after --")
     targets = [resolve(path) for path in arguments.paths]
-    with attending(call) as (desk, name), desk.locks.hold(name, targets, arguments.timeout, arguments.backup) as hold:
-        desk.locks.back_up(hold)
+    with (
+        attending(call) as (workspace, name),
+        workspace.locks.hold(name, targets, arguments.timeout, arguments.backup) as hold,
+    ):
+        workspace.locks.back_up(hold)
         return _wait_for(command, {**os.environ, "BACH_PARTNER": name, INHERITED_LOCKS: " ".join(tokens_inside())})
 
 

@@ -3,7 +3,7 @@
 from runtime.cli.call import Call, output_path
 from runtime.cli.events import add_filters, filter_of
 from runtime.cli.progress import progress_of
-from runtime.settings import load_settings
+from runtime.config.settings import load_settings
 from runtime.views.timeline.story import omissions
 from runtime.views.timeline.window import window_of_database, window_of_exports
 from runtime.views.timeline.writing import write_page

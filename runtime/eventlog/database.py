@@ -13,9 +13,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from runtime.errors import BachError, DatabaseUnavailable
 from runtime.frozen import Frozen
-from runtime.synced import sync_service
+from runtime.system.errors import BachError, DatabaseUnavailable
+from runtime.system.synced import sync_service
 
 if TYPE_CHECKING:
     import sqlite_utils

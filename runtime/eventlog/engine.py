@@ -5,12 +5,12 @@ import os
 from collections.abc import Iterator
 from functools import lru_cache
 
-from runtime.clock import Clock, utc_text
+from runtime.config.settings import Settings
 from runtime.eventlog.database import Database
 from runtime.eventlog.event import Event, remember, seal
 from runtime.eventlog.schema import SCHEMA
 from runtime.frozen import Frozen
-from runtime.settings import Settings
+from runtime.system.clock import Clock, utc_text
 from statemachines.core import Facts, Machine, canonical
 
 _SELECT = "SELECT instance, state, event, hash, context, beat, awake FROM machine_states"

@@ -31,7 +31,7 @@ class Event(NamedTuple):
         return {**self._asdict(), "facts": _decoded(self.facts), "guards": _decoded(self.guards)}
 
 
-class Standing(NamedTuple):
+class InstanceState(NamedTuple):
     """Where its events have left an instance."""
 
     state: str

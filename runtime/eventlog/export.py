@@ -10,10 +10,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from runtime.errors import BachError, explaining
-from runtime.eventlog.event import Event, Standing
+from runtime.eventlog.event import Event, InstanceState
 from runtime.eventlog.reader import Reader
 from runtime.eventlog.redaction import Redactor
+from runtime.system.errors import BachError, explaining
 from statemachines.catalog import MACHINES
 from statemachines.core import canonical
 
@@ -67,7 +67,7 @@ class ExportFile:
         self.last = self.pruned = self.line = self.read = self.size = 0
         self.declarations: dict[str, str] = {}
         self.on_header: Callable[[], None] = lambda: None
-        self.on_standing: Callable[[str, str, Standing], None] = lambda *_: None
+        self.on_standing: Callable[[str, str, InstanceState], None] = lambda *_: None
         self._has_header = False
 
     def __iter__(self) -> Iterator[Event]:
@@ -111,6 +111,8 @@ class ExportFile:
             self.last, self.pruned = int(header["last"] or 0), int(header["pruned"])
             self.on_header()
         for machine, instance, state, number, sealed, context in line.get("standings", ()):
-            self.on_standing(str(machine), str(instance), Standing(str(state), int(number), str(sealed), dict(context)))
+            self.on_standing(
+                str(machine), str(instance), InstanceState(str(state), int(number), str(sealed), dict(context))
+            )
         if declaration := line.get("declaration"):
             self.declarations[line["table_version"]] = str(declaration)

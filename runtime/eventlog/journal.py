@@ -1,8 +1,8 @@
 """Drives the instance of a long-lived process, which must be able to stop without its database."""
 
-from runtime.errors import DatabaseUnavailable
 from runtime.eventlog.database import BUSY_SECONDS
 from runtime.eventlog.engine import Engine
+from runtime.system.errors import DatabaseUnavailable
 from statemachines.core import Edge, Facts, IllegalTrigger, Machine, State
 
 URGENT_BUSY_SECONDS = 0.2

@@ -4,7 +4,7 @@ import os
 
 import psutil
 
-from runtime.synced import sync_service
+from runtime.system.synced import sync_service
 
 _NETWORK_KINDS = {"nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "webdav", "ceph", "lustre"}
 _NETWORK_KINDS |= {"fuse.sshfs", "fuse.glusterfs", "fuse.rclone"}

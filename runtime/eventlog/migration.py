@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 import portalocker
 import sqlite_utils
 
-from runtime.errors import BachError, explaining
+from runtime.config.settings import make_private_folder
 from runtime.eventlog.journal_mode import suits_wal
-from runtime.settings import make_private_folder
+from runtime.system.errors import BachError, explaining
 
 WAIT_SECONDS = 60
 

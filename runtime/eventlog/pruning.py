@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from runtime.clock import Clock, utc_text
-from runtime.errors import BachError
 from runtime.eventlog.database import Database
 from runtime.eventlog.event import seal_checkpoint
 from runtime.eventlog.reader import Filter, reading
 from runtime.eventlog.replay import replay_database
 from runtime.eventlog.schema import SCHEMA
 from runtime.frozen import Frozen
+from runtime.system.clock import Clock, utc_text
+from runtime.system.errors import BachError
 from statemachines.core import canonical
 
 CHUNK = 5000

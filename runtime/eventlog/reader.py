@@ -10,12 +10,12 @@ from typing import Any
 
 import sqlite_utils
 
-from runtime.clock import utc_text
 from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.event import Event
 from runtime.eventlog.schema import SCHEMA
 from runtime.frozen import Frozen, fields_of
-from runtime.sqlite_uri import sqlite_uri
+from runtime.system.clock import utc_text
+from runtime.system.sqlite_uri import sqlite_uri
 
 PAGE = 5000
 _BY_ID = "SELECT * FROM machine_events WHERE id = :id"

@@ -9,11 +9,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 
-from runtime.clock import Clock, utc_text
-from runtime.eventlog.event import Event, Standing, remember, seal, seal_checkpoint
+from runtime.eventlog.event import Event, InstanceState, remember, seal, seal_checkpoint
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import BrokenLog, replay_database
 from runtime.eventlog.salvage import reserve_ids
+from runtime.system.clock import Clock, utc_text
 from statemachines.catalog import MACHINES
 from statemachines.core import canonical
 
@@ -53,7 +53,7 @@ def _replays(path: str) -> bool:
     return True
 
 
-def _stored(new: sqlite3.Connection, table: str) -> Iterator[tuple[_Key, Standing]]:
+def _stored(new: sqlite3.Connection, table: str) -> Iterator[tuple[_Key, InstanceState]]:
     """The rows that are well formed, and do not name another instance's event as their own."""
     for machine, instance, state, event, digest, context in new.execute(
         f"""SELECT machine, instance, state, event, hash, context FROM {table} AS s
@@ -63,17 +63,17 @@ def _stored(new: sqlite3.Connection, table: str) -> Iterator[tuple[_Key, Standin
     ):
         with suppress(ValueError, TypeError):
             if machine in MACHINES and state in MACHINES[machine].states:
-                yield (machine, instance), Standing(state, event, digest, dict(json.loads(context)))
+                yield (machine, instance), InstanceState(state, event, digest, dict(json.loads(context)))
 
 
-def _standings(new: sqlite3.Connection) -> tuple[dict[_Key, Standing], set[_Key]]:
+def _standings(new: sqlite3.Connection) -> tuple[dict[_Key, InstanceState], set[_Key]]:
     """Where each instance stands by the best that is left of it, and the instances of which too little is left."""
     standings = dict(_stored(new, "machine_checkpoint"))
     broken: set[_Key] = set()  # some event of theirs is missing or altered
     unknown: set[_Key] = set()  # and they have not started afresh since, so their facts are incomplete
     for event in map(Event._make, new.execute("SELECT * FROM machine_events ORDER BY id")):
         key, machine = (event.machine, event.instance), MACHINES.get(event.machine)
-        before = standings.get(key, Standing("", 0, "", {}))
+        before = standings.get(key, InstanceState("", 0, "", {}))
         if machine is None or event.id <= before.event:
             continue
         follows = (event.previous or 0) == before.event
@@ -87,7 +87,7 @@ def _standings(new: sqlite3.Connection) -> tuple[dict[_Key, Standing], set[_Key]
             unknown.add(key)
         if not is_altered and event.source == machine.initial != event.dest:
             unknown.discard(key)
-        standings[key] = Standing(event.dest, event.id, event.hash, context)
+        standings[key] = InstanceState(event.dest, event.id, event.hash, context)
     for key, row in _stored(new, "machine_states"):
         if key not in standings or key in broken or row.event > standings[key].event:
             standings[key] = row
@@ -95,11 +95,11 @@ def _standings(new: sqlite3.Connection) -> tuple[dict[_Key, Standing], set[_Key]
     return {key: standing for key, standing in standings.items() if key not in unknown}, unknown
 
 
-def _rows(standings: dict[_Key, Standing]) -> list[tuple[object, ...]]:
+def _rows(standings: dict[_Key, InstanceState]) -> list[tuple[object, ...]]:
     return [(*key, now.state, now.event, now.hash, canonical(now.context)) for key, now in sorted(standings.items())]
 
 
-def _store_states(new: sqlite3.Connection, standings: dict[_Key, Standing]) -> None:
+def _store_states(new: sqlite3.Connection, standings: dict[_Key, InstanceState]) -> None:
     """An instance whose last heartbeat is lost gets one now, so that no live holder looks stale."""
     keys = new.execute("SELECT machine, instance FROM machine_states").fetchall()
     now = Clock().now()
@@ -116,7 +116,7 @@ def _store_states(new: sqlite3.Connection, standings: dict[_Key, Standing]) -> N
     new.commit()
 
 
-def _store_checkpoint(new: sqlite3.Connection, standings: dict[_Key, Standing]) -> int:
+def _store_checkpoint(new: sqlite3.Connection, standings: dict[_Key, InstanceState]) -> int:
     """Returns the last event that it covers. The events stay, to be read."""
     last: int = new.execute(
         """SELECT max(id) FROM (

@@ -9,11 +9,11 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
-from runtime.clock import utc_text
-from runtime.errors import BachError
-from runtime.eventlog.event import Event, Standing, seal, seal_checkpoint
+from runtime.eventlog.event import Event, InstanceState, seal, seal_checkpoint
 from runtime.eventlog.export import ExportFile
 from runtime.eventlog.reader import Filter, Reader, reading
+from runtime.system.clock import utc_text
+from runtime.system.errors import BachError
 from statemachines.core import canonical, digest
 from statemachines.invariants import Holders
 
@@ -62,7 +62,7 @@ class Replay:
         self.last = 0
         self.pruned = 0
         self.is_partial = False
-        self.standings: dict[tuple[str, str], Standing] = {}
+        self.standings: dict[tuple[str, str], InstanceState] = {}
         self._declarations = declarations
         self._tables: dict[str, _Table] = {}
         self._holders = Holders()
@@ -74,7 +74,7 @@ class Replay:
         if self._until_id < pruned:
             raise self._too_early()
 
-    def resume(self, machine: str, instance: str, standing: Standing) -> None:
+    def resume(self, machine: str, instance: str, standing: InstanceState) -> None:
         """From a checkpoint."""
         self.standings[machine, instance] = standing
         if machine == "lock" and standing.state == "locked":
@@ -137,7 +137,7 @@ class Replay:
                     f"{context['partner']} was given {context['path']} while {rival['partner']} held {rival['path']}"
                 )
                 raise _broken(number, "illegal", detail)
-        self.standings[table.machine, instance] = Standing(state, number, sealed, context)
+        self.standings[table.machine, instance] = InstanceState(state, number, sealed, context)
         self.events += 1
         self.last = number
 
@@ -212,4 +212,4 @@ def _resume(replay: Replay, reader: Reader) -> None:
             )
         replay.begin(through)
         for machine, instance, state, event, digest_, context in reader.checkpoint():
-            replay.resume(machine, instance, Standing(state, event, digest_, json.loads(context)))
+            replay.resume(machine, instance, InstanceState(state, event, digest_, json.loads(context)))

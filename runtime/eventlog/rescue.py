@@ -16,13 +16,13 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from typing import BinaryIO
 
-from runtime.errors import BachError, explaining
 from runtime.eventlog.database import BUSY_SECONDS, Schema, explain
 from runtime.eventlog.journal_mode import suits_wal
 from runtime.eventlog.migration import setup_lock
 from runtime.eventlog.pages import DEFAULT_PAGE_SIZE, HEADER_SIZE, MAGIC, Pages, page_size_in
 from runtime.eventlog.salvage import Salvage
 from runtime.frozen import Frozen
+from runtime.system.errors import BachError, explaining
 
 Reconcile = Callable[[sqlite3.Connection, str, str], list[str]]
 """Makes the salvaged rows agree with each other, and returns what that cost. It is given a connection to the new

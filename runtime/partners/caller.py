@@ -4,7 +4,7 @@ import os
 import sys
 
 from runtime.frozen import Frozen
-from runtime.processes import command_of, has_variable, identify, parent_of
+from runtime.system.processes import command_of, has_variable, identify, parent_of
 
 ANCESTOR_LIMIT = 64
 TERMINAL = "terminal:"
@@ -86,7 +86,7 @@ def _setter_of(variable: str) -> tuple[int, int]:
 
 def _terminal(client: str = "user") -> Caller:
     if sys.platform == "win32":
-        from runtime.partners.console import console_leader
+        from runtime.system.console import console_leader
 
         leader = console_leader()
     else:

@@ -1,12 +1,12 @@
 """Messages between partners, in BACH's table. Only columns that all its shapes have are used."""
 
-from runtime.clock import local_text
-from runtime.errors import BachError
 from runtime.eventlog.engine import Engine
 from runtime.frozen import Frozen
 from runtime.partners.names import RESERVED, fold, is_name
 from runtime.partners.roster import Roster
-from runtime.text import mebibytes
+from runtime.system.clock import local_text
+from runtime.system.errors import BachError
+from runtime.system.text import mebibytes
 
 MESSAGE_LIMIT = 2**20
 

@@ -3,7 +3,7 @@
 import os
 import unicodedata
 
-from runtime.errors import BachError
+from runtime.system.errors import BachError
 
 KNOWN = ("claude", "gemini", "codex", "copilot", "ollama", "perplexity", "mistral-watcher", "user")
 CONNECTORS = ("telegram", "discord", "signal", "homeassistant")

@@ -6,10 +6,18 @@ from typing import Any
 from runtime.eventlog.engine import Engine, Instance
 from runtime.frozen import Frozen
 from runtime.partners.caller import TERMINAL, Caller
+from runtime.partners.lookup import (
+    PartnerLookup,
+    alias_of,
+    default_of,
+    is_held,
+    living_processes,
+    session_alive,
+    terminal_lives,
+)
 from runtime.partners.names import ASKING_FOR_ONE, KNOWN, checked_name, fold, invented_name, is_name, numbered
 from runtime.partners.rows import Row, SessionRows
-from runtime.partners.seats import Seats, alias_of, default_of, is_held, living_processes, session_alive, terminal_lives
-from runtime.processes import this_process
+from runtime.system.processes import this_process
 from statemachines.core import Facts
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER, Effect, Opener
@@ -41,7 +49,7 @@ class Departure(Frozen):
 class Roster:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.seats = Seats(engine)
+        self.lookup = PartnerLookup(engine)
         self._rows = SessionRows(engine.database, engine.clock)
         self._departures: list[Departure] = []
 
@@ -53,11 +61,11 @@ class Roster:
         `former` is the name of a conversation that is resumed.
         """
         with self._engine.transaction(PARTNER):
-            mine = self.seats.mine(caller)
+            mine = self.lookup.mine(caller)
             if given is None:
                 own = default_of(mine)
                 asked = (
-                    own.context["asked"] if own else next(iter(self.seats.lost_names(caller).values()), caller.client)
+                    own.context["asked"] if own else next(iter(self.lookup.lost_names(caller).values()), caller.client)
                 )
             else:
                 asked = self._invent() if fold(given) in ASKING_FOR_ONE else checked_name(given)
@@ -77,7 +85,7 @@ class Roster:
                 if partner := self._try_name(numbered(asked, number), caller, asked, by):
                     return partner, asked
 
-    def attend(self, caller: Caller, given: str | None) -> tuple[Instance, str | None]:
+    def resolve_partner(self, caller: Caller, given: str | None) -> tuple[Instance, str | None]:
         """The partner that a command speaks for. If it was clocked in just now, also the name it asked for."""
         with self._engine.database:  # the usual case is a heartbeat, which needs no machine
             partner = self._partner_of(caller, given)
@@ -165,7 +173,7 @@ class Roster:
         return None if beat is None else round(max(0.0, self._engine.clock.now() - beat), 3)
 
     def _partner_of(self, caller: Caller, given: str | None) -> Instance | None:
-        name = self.seats.name_of(caller, given)
+        name = self.lookup.name_of(caller, given)
         return self._engine.instance(PARTNER, name) if name else None
 
     def _invent(self) -> str:

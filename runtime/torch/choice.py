@@ -4,11 +4,11 @@ import hashlib
 import os
 import tempfile
 
-from runtime.clock import Clock
-from runtime.errors import BachError, explaining
-from runtime.processes import host_name
-from runtime.settings import Settings, make_private_folder
-from runtime.synced import conflict_copies, sync_service
+from runtime.config.settings import Settings, make_private_folder
+from runtime.system.clock import Clock
+from runtime.system.errors import BachError, explaining
+from runtime.system.processes import host_name
+from runtime.system.synced import conflict_copies, sync_service
 from runtime.torch.folder import FolderStore
 from runtime.torch.postgres_address import Address
 from runtime.torch.sqlite import SqliteStore

@@ -6,7 +6,7 @@ leaves the row alone while another's is active and fresh. Ours names the run, so
 
 import sqlite3
 
-from runtime.clock import parse_time
+from runtime.system.clock import parse_time
 from runtime.torch.store import Claimant, Record
 
 EXPIRY_SECONDS = 300

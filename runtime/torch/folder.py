@@ -16,11 +16,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 
-from runtime.clock import Clock, parse_time, utc_text
+from runtime.config.settings import make_private_folder
 from runtime.frozen import Frozen, fields_of
-from runtime.settings import make_private_folder
-from runtime.sharing import patiently
-from runtime.staging import put
+from runtime.system.atomic_files import put
+from runtime.system.clock import Clock, parse_time, utc_text
+from runtime.system.sharing import retry_while_shared
 from runtime.torch.store import Claimant, ClaimPending, Record, Seizure, Store, StoreUnreachable, StoreUnusable
 
 CLAIM_LIMIT = 2**20
@@ -50,7 +50,7 @@ class _Claim(Frozen):
 
 def _read_claim(path: str) -> _Claim | None:
     with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
-        with patiently(lambda: open(path, encoding="utf-8-sig")) as file:
+        with retry_while_shared(lambda: open(path, encoding="utf-8-sig")) as file:
             fields = json.loads(file.read(CLAIM_LIMIT))
         if all(type(fields[key]) is kind for key, kind in _Claim.__annotations__.items()):
             claim = _Claim(**{key: fields[key] for key in _Claim.__annotations__})

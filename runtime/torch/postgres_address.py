@@ -3,8 +3,8 @@
 import re
 from urllib.parse import quote
 
-from runtime.errors import BachError
 from runtime.frozen import Frozen
+from runtime.system.errors import BachError
 
 
 class Address(Frozen):

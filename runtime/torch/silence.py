@@ -2,7 +2,7 @@
 
 import math
 
-from runtime.clock import Clock
+from runtime.system.clock import Clock
 from runtime.torch.store import Record
 
 UNWATCHED_SECONDS = 5.0

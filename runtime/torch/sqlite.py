@@ -18,9 +18,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 
-from runtime.clock import Clock, local_text, parse_time
-from runtime.sqlite_uri import sqlite_uri
-from runtime.synced import conflict_copies, sync_service
+from runtime.system.clock import Clock, local_text, parse_time
+from runtime.system.sqlite_uri import sqlite_uri
+from runtime.system.synced import conflict_copies, sync_service
 from runtime.torch.fackel_state import EXPIRY_SECONDS, FackelState
 from runtime.torch.store import Claimant, Record, Seizure, Store, StoreUnreachable, StoreUnusable
 

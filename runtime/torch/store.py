@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from runtime.errors import BachError
 from runtime.frozen import Frozen
+from runtime.system.errors import BachError
 
 
 class StoreUnreachable(BachError):

@@ -5,8 +5,8 @@ from itertools import count, islice
 
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.event import Event
-from runtime.workspace.claim import instance_name
-from runtime.workspace.paths import Target
+from runtime.locks.claim import instance_name
+from runtime.system.paths import Target
 from statemachines.core import Machine
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER

@@ -7,10 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
-from runtime.bridge.chat.plan import read_plan
-from runtime.bridge.chat.status import responder_trouble, statuses
-from runtime.clock import Clock
-from runtime.errors import BachError, explaining
+from runtime.bridge.config import read_bridge_config
+from runtime.bridge.status import responder_trouble, statuses
+from runtime.config.settings import Settings
 from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.journal_mode import network_disk
@@ -18,14 +17,15 @@ from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import BrokenLog, Progress, replay_database
 from runtime.eventlog.rescue import loss_reports
 from runtime.frozen import Frozen
-from runtime.settings import Settings
-from runtime.sqlite_uri import sqlite_uri
-from runtime.staging import TOKEN
-from runtime.synced import sync_service
+from runtime.locks.claim_store import ClaimStore
+from runtime.locks.lockfile import LockFile
+from runtime.system.atomic_files import TOKEN
+from runtime.system.clock import Clock
+from runtime.system.errors import BachError, explaining
+from runtime.system.paths import Target, shown
+from runtime.system.sqlite_uri import sqlite_uri
+from runtime.system.synced import sync_service
 from runtime.torch.choice import choose_store, conflict_warnings, sync_warning
-from runtime.workspace.ledger import Ledger
-from runtime.workspace.lockfile import LockFile
-from runtime.workspace.paths import Target, shown
 
 REPAIR = "bach doctor --fix keeps a copy, and repairs it with all that can be read."
 FULL_BELOW = 2**20
@@ -148,10 +148,12 @@ def project_sync(project: str) -> Iterator[Finding]:
         yield Finding("sync", "warning", detail, "Let the agents of only one PC work in it at a time.")
 
 
-def leftovers(ledger: Ledger, project: str) -> tuple[list[LockFile], list[str]]:
+def leftovers(claim_store: ClaimStore, project: str) -> tuple[list[LockFile], list[str]]:
     """Lock files that are over, and staged files that no write can still need."""
-    locks = [lock for lock in ledger.files.locks_on(Target(project, True)) if lock.proven and ledger.is_over(lock)]
-    standing = {claim.token for claim in ledger.claims("locked") if not ledger.has_ended(claim)}
+    locks = [
+        lock for lock in claim_store.files.locks_on(Target(project, True)) if lock.proven and claim_store.is_over(lock)
+    ]
+    standing = {claim.token for claim in claim_store.claims("locked") if not claim_store.has_ended(claim)}
     staged = []
     for folder, _, names in os.walk(project):
         for path in (
@@ -159,14 +161,14 @@ def leftovers(ledger: Ledger, project: str) -> tuple[list[LockFile], list[str]]:
         ):
             if (
                 os.path.lexists(path)
-                and time.time() - os.lstat(path).st_mtime > ledger.engine.settings.lock_stale_seconds
+                and time.time() - os.lstat(path).st_mtime > claim_store.engine.settings.lock_stale_seconds
             ):
                 staged.append(path)
     return [lock for lock in locks if lock.token not in standing], staged
 
 
-def stale_files(ledger: Ledger, project: str) -> Iterator[Finding]:
-    locks, staged = leftovers(ledger, project)
+def stale_files(claim_store: ClaimStore, project: str) -> Iterator[Finding]:
+    locks, staged = leftovers(claim_store, project)
     names = [shown(path) for path in (*(lock.file for lock in locks), *staged)]
     if not names:
         yield Finding("stale files", "ok", "none")
@@ -190,7 +192,7 @@ def connectors(engine: Engine) -> Iterator[Finding]:
     if not found:
         yield Finding("connectors", "ok", "none is set up")
     try:
-        for options in read_plan(engine.settings).connectors:
+        for options in read_bridge_config(engine.settings).connectors:
             if options.advice:
                 yield Finding("connectors", "warning", *_halves(options.advice))
         if trouble := responder_trouble(engine):

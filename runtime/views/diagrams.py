@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from runtime.errors import BachError
+from runtime.system.errors import BachError
 from runtime.views.notations import dot, mermaid
 from runtime.views.route import Route
 from runtime.views.sketch import grouped_edges

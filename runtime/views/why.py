@@ -3,19 +3,19 @@
 import os
 from itertools import islice, pairwise
 
-from runtime.clock import local_seconds, parse_time
 from runtime.eventlog.engine import Instance
 from runtime.eventlog.event import Event
 from runtime.frozen import Frozen
-from runtime.processes import is_alive, pid_of
-from runtime.text import duration, shell_word
+from runtime.history.versions import FILE_LIMIT, Version, sha256
+from runtime.locks.claim import Claim
+from runtime.locks.queue import LockQueue
+from runtime.system.clock import local_seconds, parse_time
+from runtime.system.paths import Target, shown
+from runtime.system.processes import is_alive, pid_of
+from runtime.system.text import duration, shell_word
 from runtime.views.chains import claims_on, newest, runs_of
 from runtime.views.words import parts_of, sentence
-from runtime.workspace.claim import Claim
-from runtime.workspace.desk import Desk
-from runtime.workspace.history import FILE_LIMIT, Version, sha256
-from runtime.workspace.paths import Target, shown
-from runtime.workspace.queueing import Board
+from runtime.workspace.workspace import Workspace
 from statemachines.connector import CONNECTOR
 from statemachines.core import Machine
 from statemachines.daemon import DAEMON
@@ -39,19 +39,19 @@ class Explanation(Frozen):
 
 
 class Why:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._engine = desk.engine
-        self._ledger = desk.ledger
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._engine = workspace.engine
+        self._claim_store = workspace.claim_store
 
     def path(self, target: Target) -> Explanation:
         claims = [claim for claim in self._claims("waiting", "locked") if claim.target.overlaps(target)]
         known = {claim.token for claim in claims}
-        files = [lock for lock in self._ledger.files.locks_on(target) if lock.token not in known]
+        files = [lock for lock in self._claim_store.files.locks_on(target) if lock.token not in known]
         summary = [self._claim_line(claim) for claim in claims]
-        is_held = any(claim.state == "locked" and not self._ledger.has_ended(claim) for claim in claims)
+        is_held = any(claim.state == "locked" and not self._claim_store.has_ended(claim) for claim in claims)
         for lock in files:
-            is_held |= not (is_over := self._ledger.is_over(lock))
+            is_held |= not (is_over := self._claim_store.is_over(lock))
             verdict = "It is over, and holds nobody up" if is_over else "It is not from this database"
             summary.append(f"{shown(lock.file)} is {lock.partner}'s lock file, {duration(lock.age)} old. {verdict}.")
         instances = [*claims_on(self._engine, target), *(self._engine.instance(LOCK, each.instance) for each in claims)]
@@ -61,7 +61,7 @@ class Why:
 
     def partner(self, name: str) -> Explanation:
         partner = self._engine.instance(PARTNER, name)
-        colleague = next((each for each in self._desk.roster.online() if each.name == name), None)
+        colleague = next((each for each in self._workspace.roster.online() if each.name == name), None)
         state = "online" if colleague else partner.state
         last = next(self._engine.backwards(partner), None)
         if colleague:
@@ -125,10 +125,10 @@ class Why:
         return chain
 
     def _claims(self, *states: str) -> list[Claim]:
-        return sorted(self._ledger.claims(*states), key=lambda claim: (claim.state == "waiting", claim.ticket))
+        return sorted(self._claim_store.claims(*states), key=lambda claim: (claim.state == "waiting", claim.ticket))
 
     def _way(self, claim: Claim) -> tuple[list[Claim], list[Claim]]:
-        way = Board(self._claims("waiting", "locked"), self._engine.clock.now()).way_of([claim])
+        way = LockQueue(self._claims("waiting", "locked"), self._engine.clock.now()).blockers_of([claim])
         return way.holders, way.ahead
 
     def _claim_line(self, claim: Claim) -> str:
@@ -136,16 +136,16 @@ class Why:
         if claim.state == "lost":
             last = self._engine.event(claim.event)
             return f"{name} has yet to be told that it lost {path}" + (f": {self._told(last)}." if last else ".")
-        if self._ledger.has_ended(claim):
+        if self._claim_store.has_ended(claim):
             return f"{name}'s claim on {path} is over: it is stale, or its process or file is gone. It holds nobody up."
         if claim.state == "waiting":
             holders, ahead = self._way(claim)
             reasons = [f"{each.partner} holds {shown(each.target.path)}" for each in holders]
             reasons += [f"{each.partner} asked first" for each in ahead]
-            files = [lock for lock in self._ledger.files.locks_on(claim.target) if lock.token != claim.token]
+            files = [lock for lock in self._claim_store.files.locks_on(claim.target) if lock.token != claim.token]
             reasons = reasons or [f"{shown(lock.file)} stands" for lock in files] or ["it is about to get it"]
             return f"{name} waits for {path}, because {' and '.join(reasons)}."
-        facts, task = self._ledger.observe(claim, {}), self._desk.roster.task_of(name)
+        facts, task = self._claim_store.observe(claim, {}), self._workspace.roster.task_of(name)
         if claim.is_lease:
             how = f"as a lease that ends in {duration(max(0, facts['limit'] - facts['age']))} unless it is renewed"
         elif claim.call is not None:
@@ -156,9 +156,9 @@ class Why:
 
     def _changes(self, target: Target) -> list[str]:
         """Who wrote it last."""
-        if target.is_folder or not os.path.exists(self._desk.history.database.path):
+        if target.is_folder or not os.path.exists(self._workspace.history.database.path):
             return []
-        if not (versions := self._desk.history.versions(target.path, VERSIONS_SHOWN + 1)):
+        if not (versions := self._workspace.history.versions(target.path, VERSIONS_SHOWN + 1)):
             return ["History has nothing of it: no agent has changed it through bach."]
         lines = []
         try:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from runtime.eventlog.event import Event
-from runtime.text import duration
+from runtime.system.text import duration
 from statemachines.catalog import MACHINES
 from statemachines.core import facts_read_by
 

@@ -1,1 +1,1 @@
-"""Protocol V3 in a project folder: locks, presence, handshakes, safe writes and history."""
+"""The named operations that every face calls: the command line, the Python API, hooks, MCP and the chat."""

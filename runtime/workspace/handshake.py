@@ -9,13 +9,13 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from runtime.errors import BachError, explaining
 from runtime.eventlog.engine import Engine
 from runtime.frozen import Frozen
-from runtime.staging import put, remove
-from runtime.workspace import git
-from runtime.workspace.document import Document, render, stamped
-from runtime.workspace.paths import path_key, shown
+from runtime.locks.document import Document, render, stamped
+from runtime.system import git
+from runtime.system.atomic_files import put, remove
+from runtime.system.errors import BachError, explaining
+from runtime.system.paths import path_key, shown
 from runtime.workspace.presence import Presences, documents_in
 from statemachines.core import Facts
 from statemachines.handshake import HANDSHAKE, Effect

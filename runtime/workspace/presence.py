@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from runtime.clock import local_text
-from runtime.errors import BachError, explaining
 from runtime.frozen import Frozen
+from runtime.locks.claim_store import ClaimStore
+from runtime.locks.document import DOCUMENT_LIMIT, Document, read_document, render, stamped
 from runtime.partners.names import KNOWN, fold
-from runtime.staging import put
-from runtime.workspace import git
-from runtime.workspace.document import DOCUMENT_LIMIT, Document, read_document, render, stamped
-from runtime.workspace.ledger import Ledger
-from runtime.workspace.paths import Target, shown
+from runtime.system import git
+from runtime.system.atomic_files import put
+from runtime.system.clock import local_text
+from runtime.system.errors import BachError, explaining
+from runtime.system.paths import Target, shown
 
 NO_TASK = "active"
 """What BACH writes when there is no task."""
@@ -60,10 +60,10 @@ def documents_in(folder: str, warn: Callable[[str], None], *patterns: re.Pattern
 
 
 class Presences:
-    def __init__(self, ledger: Ledger, warn: Callable[[str], None]) -> None:
-        self._ledger = ledger
-        self._engine = ledger.engine
-        self._database = ledger.engine.database
+    def __init__(self, claim_store: ClaimStore, warn: Callable[[str], None]) -> None:
+        self._claim_store = claim_store
+        self._engine = claim_store.engine
+        self._database = claim_store.engine.database
         self._warn = warn
 
     def read(self, folder: str) -> dict[str, Presence]:
@@ -137,7 +137,7 @@ class Presences:
 
     def _content(self, partner: str, place: _Place, status: str) -> bytes:
         folder = Target(place.folder, True)
-        claims = self._ledger.claims("waiting", "locked", partner=partner) if status == "ACTIVE" else []
+        claims = self._claim_store.claims("waiting", "locked", partner=partner) if status == "ACTIVE" else []
         claim = max(claims, key=lambda c: (folder.overlaps(c.target), c.state == "waiting", c.event), default=None)
         file = "none"
         if claim:

@@ -1,7 +1,7 @@
 """Large logs, written by the real engine."""
 
+from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
-from runtime.settings import load_settings
 from statemachines.lock import LOCK
 
 

@@ -3,8 +3,8 @@ import statistics
 import time
 from contextlib import closing
 
-from runtime.clock import Clock
-from runtime.settings import Settings
+from runtime.config.settings import Settings
+from runtime.system.clock import Clock
 from runtime.torch.choice import choose_store
 from runtime.torch.store import Claimant
 from tests.daemon.pcs import PC

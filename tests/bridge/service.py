@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from runtime.bridge.connectors.catalog import open_connector
-from runtime.bridge.connectors.connector import Trouble
-from runtime.bridge.connectors.options import connector_sections, read_options
-from runtime.settings import Settings
+from runtime.bridge.connectors.connector import ConnectorError
+from runtime.config.connectors import connector_sections, read_options
+from runtime.config.settings import Settings
 
 FAULTS = ("429", "500", "hang", "garbage", "wrong shape", "401")
 """Each of these comes instead of the call. "lost answer" comes after it has taken effect."""
@@ -140,7 +140,7 @@ def connector_for(service, **more):
 
 
 def trouble_of(call, *arguments):
-    with pytest.raises(Trouble) as caught:
+    with pytest.raises(ConnectorError) as caught:
         call(*arguments)
     return caught.value
 

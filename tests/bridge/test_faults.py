@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from runtime.bridge.chat.sender import TRIES
+from runtime.bridge.sender import TRIES
 from tests.bridge.service import FAULTS
 from tests.bridge.stations import ECHO, Station, hears
 from tests.bridge.telegram import TOKEN

@@ -4,20 +4,20 @@ import threading
 
 import pytest
 
-from runtime.bridge.chat.clerk import Clerk
-from runtime.bridge.chat.crew import Crew
-from runtime.bridge.chat.line import Line
-from runtime.bridge.chat.listener import Listener
-from runtime.bridge.chat.plan import Plan
-from runtime.bridge.chat.responder import Responder
-from runtime.bridge.chat.sender import Sender
-from runtime.bridge.chat.shift import FRESH_SECONDS, Shift
+from runtime.bridge.config import BridgeConfig
+from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import Batch, Connector, Incoming
-from runtime.bridge.connectors.options import Options
-from runtime.settings import load_settings
-from runtime.workspace.desk import Desk
+from runtime.bridge.listener import Listener
+from runtime.bridge.responder.responder import Responder
+from runtime.bridge.router import Router
+from runtime.bridge.sender import Sender
+from runtime.bridge.tenure import FRESH_SECONDS, TorchTenure
+from runtime.bridge.workers import BridgeWorkers
+from runtime.config.connectors import Options
+from runtime.config.settings import load_settings
+from runtime.workspace.workspace import Workspace
 from tests.bridge.service import connector_for
-from tests.bridge.test_shift import StillClock, begin, still_waits
+from tests.bridge.test_tenure import StillClock, begin, still_waits
 from tests.world import until
 
 MESSAGE = Incoming("key", "chat", "reference", ("111",), "text")
@@ -57,36 +57,36 @@ class Holder:
 
     def __init__(self):
         self.clock = StillClock()
-        self.desk = Desk(load_settings(), print, self.clock)
+        self.workspace = Workspace(load_settings(), print, self.clock)
         self.beats = 0
         self.on_wake = self.beat
-        self.shift = Shift(self.clock, None, lambda: self.on_wake())
-        self.shift.sleep = lambda _: None
+        self.tenure = TorchTenure(self.clock, None, lambda: self.on_wake())
+        self.tenure.sleep = lambda _: None
         self.look()
         options = Options("telegram", "http://127.0.0.1:1", 1, allow=("111",))
-        plan = Plan((options,), responder="is never started")
-        self.line = Line(options, plan, self.desk.engine)
+        plan = BridgeConfig((options,), responder="is never started")
+        self.line = ConnectorSession(options, plan, self.workspace.engine)
         self.connector = self.line.connector = Recorder(options)
-        self.clerk = Clerk(self.desk, plan, lambda: None, print)
-        self.clerk.take_over(self.shift)
-        self.deliveries = self.clerk.deliveries
-        self.listener = Listener(self.line, self.shift, self.clerk)
-        self.sender = Sender(self.line, self.shift, self.deliveries, self.desk.mail)
-        self.responder = Responder(self.desk.engine, plan, self.shift, self.clerk, {"telegram": self.line})
+        self.router = Router(self.workspace, plan, lambda: None, print)
+        self.router.take_over(self.tenure)
+        self.deliveries = self.router.deliveries
+        self.listener = Listener(self.line, self.tenure, self.router)
+        self.sender = Sender(self.line, self.tenure, self.deliveries, self.workspace.mail)
+        self.responder = Responder(self.workspace.engine, plan, self.tenure, self.router, {"telegram": self.line})
 
     def look(self):
-        self.shift.confirm(self.clock.mark(), with_beat=False)
+        self.tenure.confirm(self.clock.mark(), with_beat=False)
 
     def beat(self):
         self.beats += 1
-        self.shift.offer()
-        self.shift.confirm(self.clock.mark(), with_beat=True)
+        self.tenure.offer()
+        self.tenure.confirm(self.clock.mark(), with_beat=True)
 
     def freeze(self):
         self.clock.passed += FRESH_SECONDS
 
     def close(self):
-        self.shift.is_closing = True
+        self.tenure.is_closing = True
 
     def state(self):
         delivery = self.deliveries.get(1)
@@ -97,8 +97,8 @@ class Holder:
 def holder():
     holder = Holder()
     yield holder
-    holder.shift.end()
-    holder.desk.engine.database.close()
+    holder.tenure.end()
+    holder.workspace.engine.database.close()
 
 
 def test_a_message_is_acknowledged_after_one_heartbeat(holder):
@@ -122,7 +122,7 @@ def test_a_poll_that_outlasts_the_look_is_kept_only_if_the_service_has_forgotten
 
 
 def test_a_batch_that_no_heartbeat_carried_is_neither_acknowledged_nor_handled(holder):
-    holder.on_wake = holder.shift.end
+    holder.on_wake = holder.tenure.end
     holder.listener.round()
     assert (holder.connector.calls, holder.state()) == (["poll"], "received")
 
@@ -156,7 +156,7 @@ def test_a_send_waits_for_a_fresh_look_and_that_is_no_failure(holder):
 
 
 def test_no_responder_starts_while_closing(holder, monkeypatch):
-    monkeypatch.setattr("runtime.bridge.chat.responder.IDLE_SECONDS", 0)
+    monkeypatch.setattr("runtime.bridge.responder.responder.IDLE_SECONDS", 0)
     holder.listener.round()
     holder.close()
     holder.responder.round()
@@ -166,9 +166,9 @@ def test_no_responder_starts_while_closing(holder, monkeypatch):
 @pytest.mark.parametrize(("is_over", "state"), [(False, "reported"), (True, "running")])
 def test_a_run_that_is_cut_off_is_reported_unless_that_is_left_to_the_notice(holder, monkeypatch, is_over, state):
     monkeypatch.setattr(
-        "runtime.bridge.chat.responder.run_responder", lambda *_: holder.shift.end() if is_over else None
+        "runtime.bridge.responder.responder.run_responder", lambda *_: holder.tenure.end() if is_over else None
     )
-    monkeypatch.setattr("runtime.bridge.chat.responder.conversation_key", lambda *_: "key")
+    monkeypatch.setattr("runtime.bridge.responder.responder.conversation_key", lambda *_: "key")
     holder.listener.round()
     holder.responder.round()
     assert holder.state() == state
@@ -184,13 +184,13 @@ def test_typing_is_shown_only_on_a_fresh_look(holder, age, calls):
 
 
 def test_the_threads_begin_only_after_a_look_at_the_torch(holder, telegram):
-    shift = Shift(holder.clock, None, lambda: None)
+    tenure = TorchTenure(holder.clock, None, lambda: None)
     holder.deliveries.hand_in("telegram", "111", "text")
-    crew = Crew(holder.desk, Plan((connector_for(telegram).options,)), shift)
+    workers = BridgeWorkers(holder.workspace, BridgeConfig((connector_for(telegram).options,)), tenure)
     assert still_waits(begin(until, lambda: holder.state() != "pending" or telegram.calls))
-    shift.confirm(holder.clock.mark(), with_beat=False)
+    tenure.confirm(holder.clock.mark(), with_beat=False)
     until(lambda: telegram.sent)
-    crew.end()
+    workers.end()
 
 
 @pytest.mark.parametrize(
@@ -201,8 +201,8 @@ def test_a_stop_waits_for_the_outbox_only_while_it_may_be_sent(holder, has_mail,
         holder.deliveries.hand_in("telegram", "chat", "text")
     holder.clock.passed += age
     pauses = []
-    holder.shift.sleep = lambda seconds: (pauses.append(seconds), holder.freeze())
-    crew = Crew(holder.desk, Plan(), holder.shift)
-    crew.flush()
-    crew.end()
-    assert (holder.shift.is_closing, bool(pauses)) == (True, waits)
+    holder.tenure.sleep = lambda seconds: (pauses.append(seconds), holder.freeze())
+    workers = BridgeWorkers(holder.workspace, BridgeConfig(), holder.tenure)
+    workers.flush()
+    workers.end()
+    assert (holder.tenure.is_closing, bool(pauses)) == (True, waits)

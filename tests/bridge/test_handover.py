@@ -4,18 +4,18 @@ from contextlib import closing
 
 import pytest
 
-from runtime.bridge.chat.cursors import Cursors
-from runtime.bridge.chat.deliveries import Deliveries
-from runtime.bridge.chat.memory import Memory
 from runtime.bridge.connectors.connector import Incoming
-from runtime.clock import Clock
+from runtime.bridge.cursors import Cursors
+from runtime.bridge.memory import Memory
+from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
-from runtime.settings import load_settings
+from runtime.partners.deliveries import Deliveries
+from runtime.system.clock import Clock
 from runtime.torch.choice import choose_store
 from runtime.torch.store import Claimant
+from tests.bridge.responder.test_responder import GATED, has_ended, runs
 from tests.bridge.stations import ECHO, Station, hears
 from tests.bridge.telegram import ME
-from tests.bridge.test_responder import GATED, has_ended, runs
 from tests.world import freeze, posix, thaw, until
 
 

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runtime.bridge.chat.cursors import KEYS_KEPT, Cursors
-from runtime.bridge.chat.wording import next_part
 from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, Connector
+from runtime.bridge.cursors import KEYS_KEPT, Cursors
+from runtime.bridge.wording import next_part
 
 PIECES = st.sampled_from(["a", "word ", "\n", "🙂", "ü", " " * 70, "x" * 70, "\n" * 30])
 

@@ -108,7 +108,7 @@ def test_a_heartbeat_is_a_timestamp_and_no_event(world, pc):
 @pytest.mark.core
 def test_the_instance_lock_never_has_two_holders(world):
     script = """
-        from runtime.bridge.instance_lock import InstanceLock
+        from runtime.service.instance_lock import InstanceLock
         lock = InstanceLock(sys.argv[1])
         for _ in range(150):
             while not lock.take():

@@ -4,14 +4,14 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from runtime.bridge.driver import Daemon
-from runtime.bridge.inbox import Inbox
-from runtime.bridge.instance_lock import InstanceLock
-from runtime.bridge.log import silence_log
-from runtime.clock import Clock
+from runtime.config.settings import load_settings
+from runtime.daemon.driver import Daemon
 from runtime.eventlog.engine import Engine
-from runtime.settings import load_settings
-from runtime.sharing import patiently
+from runtime.service.instance_lock import InstanceLock
+from runtime.service.log import silence_log
+from runtime.service.trigger_queue import TriggerQueue
+from runtime.system.clock import Clock
+from runtime.system.sharing import retry_while_shared
 from runtime.torch.choice import choose_store
 from tests.daemon.pcs import PC
 from tests.world import ago, freeze, posix, sql, thaw, until
@@ -72,7 +72,7 @@ def test_a_missing_store_is_not_a_lost_torch_and_is_not_made_anew(world, torch):
     pc = PC(world, "PC-A", torch[0])
     daemon = pc.start()
     until(lambda: "Torch acquired" in pc.log)
-    away = patiently(lambda: torch[1].rename(world.root / "away"))
+    away = retry_while_shared(lambda: torch[1].rename(world.root / "away"))
     until(lambda: "Torch unsure" in pc.log)
     time.sleep(1)
     assert not torch[1].exists()
@@ -85,7 +85,7 @@ def test_a_takeover_during_an_outage_is_noticed_after_it(world):
     shared = world.root / "torch.db"
     pc = PC(world, "PC-A", f"sqlite:{shared}")
     daemon = pc.start()
-    away = patiently(lambda: shared.rename(world.root / "away"))
+    away = retry_while_shared(lambda: shared.rename(world.root / "away"))
     pc.until("unsure")
     sql(away, "UPDATE bridge_session_lock SET pc_name = 'PC-B'")
     away.rename(shared)
@@ -180,7 +180,7 @@ class SleepyClock(Clock):
 def test_after_a_long_sleep_the_torch_is_unsure_until_it_is_confirmed(world):
     engine = Engine(load_settings(), clock := SleepyClock())
     lock = InstanceLock(str(world.temp / "lock"))
-    daemon = Daemon(engine, choose_store(engine.settings, clock), lock, Inbox(), standby=False)
+    daemon = Daemon(engine, choose_store(engine.settings, clock), lock, TriggerQueue(), standby=False)
     while daemon.step():
         pass
     clock.slept = 3600

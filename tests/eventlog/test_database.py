@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from runtime.errors import DatabaseUnavailable
+from runtime.config.settings import load_settings
 from runtime.eventlog.database import Database, Schema
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.schema import SCHEMA
-from runtime.settings import load_settings
+from runtime.system.errors import DatabaseUnavailable
 from statemachines.partner import PARTNER
 from tests.world import BACH, bound_by_permissions, finish, linux, needs, posix
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from runtime.api import Partner
-from runtime.bridge.chat.deliveries import Deliveries
+from runtime.config.settings import load_settings
 from runtime.eventlog.database import Database, Schema
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.reader import Filter
@@ -21,7 +21,7 @@ from runtime.eventlog.reconciling import reconcile_log
 from runtime.eventlog.replay import replay_database
 from runtime.eventlog.rescue import repair
 from runtime.eventlog.schema import SCHEMA
-from runtime.settings import load_settings
+from runtime.partners.deliveries import Deliveries
 from runtime.views import checkup
 from tests.eventlog.damage import PAGE, cut_off, everything, overwrite, page_with, root_of, send_mail
 from tests.world import finish, posix, sql

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.event import Event, seal
-from runtime.settings import load_settings
 from statemachines import lock
 from statemachines.core import Edge, Machine, State
 from tests.world import finish, posix, until

@@ -9,11 +9,11 @@ from functools import cache
 
 import pytest
 
-from runtime.clock import Clock
-from runtime.workspace.document import Document, parse
-from runtime.workspace.exclusion import CONTEST_SECONDS, Exclusion
-from runtime.workspace.lockfile import Stake
-from runtime.workspace.paths import Target
+from runtime.locks.document import Document, parse
+from runtime.locks.exclusion import CONTEST_SECONDS, Exclusion
+from runtime.locks.lockfile import LockFileSpec
+from runtime.system.clock import Clock
+from runtime.system.paths import Target
 
 NOW = 1_800_000_000
 FOLDER = Target(os.path.abspath("/p"), True)
@@ -120,8 +120,8 @@ def explore(actors, files, protocol=Exclusion):
     return len(holders)
 
 
-def stake(name, number, target=FILE):
-    return Stake(target, name, f"bach{number:012}", None)
+def spec(name, number, target=FILE):
+    return LockFileSpec(target, name, f"bach{number:012}", None)
 
 
 def is_stale(lock):
@@ -133,12 +133,12 @@ def taker(own):
         for file in protocol.take([own], lambda _: False, is_stale).files:
             disk.enter()
             disk.leave()
-            protocol.lift(own, file)
+            protocol.remove(own, file)
 
     return act
 
 
-OLD = stake("claude", 9)
+OLD = spec("claude", 9)
 OLD_FILE = OLD.file("claude")
 STALE = {OLD_FILE: OLD.content(OLD_FILE, NOW - 1000)}
 
@@ -147,7 +147,7 @@ def renewer(protocol, disk):
     if protocol.renew({OLD_FILE: OLD}, lambda lock: not is_stale(lock)):
         disk.enter()
         disk.leave()
-        protocol.lift(OLD, OLD_FILE)
+        protocol.remove(OLD, OLD_FILE)
 
 
 def writer(protocol, disk):
@@ -161,17 +161,17 @@ def frozen_writer(_, disk):
 
 
 def evictor(protocol, _):
-    protocol.evict([stake("codex", 8)], lambda lock: lock.token == OLD.token, lambda lock: not is_stale(lock))
+    protocol.evict([spec("codex", 8)], lambda lock: lock.token == OLD.token, lambda lock: not is_stale(lock))
 
 
-CLAUDE, NAMESAKE, GEMINI = taker(stake("claude", 1)), taker(stake("claude", 2)), taker(stake("gemini", 3))
+CLAUDE, NAMESAKE, GEMINI = taker(spec("claude", 1)), taker(spec("claude", 2)), taker(spec("gemini", 3))
 
 
 @pytest.mark.parametrize(
     ("actors", "files", "holders"),
     [
         pytest.param([CLAUDE, NAMESAKE, GEMINI], {}, 3, id="three takers, two of one name"),
-        pytest.param([CLAUDE, taker(stake("gemini", 4, FOLDER))], {}, 2, id="file and folder"),
+        pytest.param([CLAUDE, taker(spec("gemini", 4, FOLDER))], {}, 2, id="file and folder"),
         pytest.param([CLAUDE, NAMESAKE, GEMINI], STALE, 3, id="three break one stale lock"),
         pytest.param([renewer, CLAUDE, GEMINI], STALE, 3, id="its holder renews meanwhile"),
         pytest.param([writer, GEMINI], STALE, 2, id="its holder writes meanwhile"),
@@ -184,14 +184,14 @@ def test_no_interleaving_gives_two_holders(actors, files, holders):
 
 
 class ListThenCreate(Exclusion):
-    def take(self, stakes, ignore, is_over):
-        rivals = self.locks_on(stakes[0].target)
-        return super().take([] if rivals else stakes, lambda _: True, is_over)
+    def take(self, specs, ignore, is_over):
+        rivals = self.locks_on(specs[0].target)
+        return super().take([] if rivals else specs, lambda _: True, is_over)
 
 
 class RenewWithoutLooking(Exclusion):
-    def renew(self, stakes, contests):
-        return super().renew(stakes, lambda _: False)
+    def renew(self, specs, contests):
+        return super().renew(specs, lambda _: False)
 
 
 class BreakWithoutFencing(Exclusion):

@@ -175,7 +175,7 @@ def test_an_old_lock_file_that_is_emptied_for_renewal_while_it_is_read_blocks(wo
             file.write_bytes(b"")
         return open(path, *arguments, **options)
 
-    monkeypatch.setattr("runtime.workspace.document.open", open_after_its_writer, raising=False)
+    monkeypatch.setattr("runtime.locks.document.open", open_after_its_writer, raising=False)
     assert not can_lock(me)
 
 

@@ -9,13 +9,13 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from runtime.clock import Clock
-from runtime.errors import LockLost, LockTimeout
+from runtime.config.settings import load_settings
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
-from runtime.settings import load_settings
-from runtime.workspace.desk import Desk
-from runtime.workspace.paths import resolve
+from runtime.system.clock import Clock
+from runtime.system.errors import LockLost, LockTimeout
+from runtime.system.paths import resolve
+from runtime.workspace.workspace import Workspace
 
 partners = st.sampled_from(["claude", "gemini", "codex"])
 files = st.sampled_from(["a", "ab", "d/a", "d/b"])
@@ -44,7 +44,7 @@ class Leases(RuleBasedStateMachine):
         os.makedirs(self.path("d"))
         self.settings = load_settings()._replace(database=f"{self.folder}.db")
         self.clock = FastForward()
-        self.desk = Desk(self.settings, lambda _: None, self.clock)
+        self.workspace = Workspace(self.settings, lambda _: None, self.clock)
         self.held, self.lost, self.contents = set(), set(), {}
 
     def path(self, name):
@@ -62,7 +62,7 @@ class Leases(RuleBasedStateMachine):
         asked = {(partner, path) for path in wanted}
         self.lost -= asked
         try:
-            self.desk.locks.lease(partner, [resolve(self.path(path)) for path in wanted], 0, backup=False)
+            self.workspace.locks.lease(partner, [resolve(self.path(path)) for path in wanted], 0, backup=False)
             refused = False
         except LockTimeout:
             refused = True
@@ -71,20 +71,20 @@ class Leases(RuleBasedStateMachine):
 
     @rule(partner=partners)
     def unlock_all(self, partner):
-        freed, refusals = self.desk.unlocker.unlock(partner, [], force=False)
+        freed, refusals = self.workspace.unlocker.unlock(partner, [], force=False)
         assert sorted(freed) == sorted(self.path(path) for holder, path in self.held if holder == partner)
         assert len(refusals) == sum(holder == partner for holder, _ in self.lost)
         self.held, self.lost = ({lease for lease in leases if lease[0] != partner} for leases in (self.held, self.lost))
 
     @rule(path=paths)
     def force(self, path):
-        self.desk.unlocker.unlock("user", [resolve(self.path(path))], force=True)
+        self.workspace.unlocker.unlock("user", [resolve(self.path(path))], force=True)
         self.take_away({lease for lease in self.held if overlap(lease[1], path)})
 
     @rule()
     def let_all_go_stale(self):
         self.clock.skipped += 301
-        self.desk.ledger.sweep()
+        self.workspace.claim_store.sweep()
         self.take_away(set(self.held))
 
     @rule(partner=partners, path=files, content=st.binary(max_size=4))
@@ -92,7 +92,7 @@ class Leases(RuleBasedStateMachine):
         lost = {lease for lease in self.lost if lease[0] == partner and covers(lease[1], path)}
         expected = LockLost if lost else LockTimeout if self.blocked(partner, [path]) else None
         try:
-            self.desk.editor.write(partner, self.path(path), content, None, 0)
+            self.workspace.editor.write(partner, self.path(path), content, None, 0)
             self.contents[path], outcome = content, None
         except (LockLost, LockTimeout) as error:
             outcome = type(error)
@@ -104,15 +104,15 @@ class Leases(RuleBasedStateMachine):
         def leases(found):
             return sorted((each.partner, Path(each.target.path).relative_to(self.folder).as_posix()) for each in found)
 
-        assert leases(self.desk.ledger.claims("locked", "waiting")) == sorted(self.held)
-        assert leases(self.desk.ledger.claims("lost")) == sorted(self.lost)
-        assert leases(self.desk.ledger.files.locks_on(resolve(self.folder))) == sorted(self.held)
+        assert leases(self.workspace.claim_store.claims("locked", "waiting")) == sorted(self.held)
+        assert leases(self.workspace.claim_store.claims("lost")) == sorted(self.lost)
+        assert leases(self.workspace.claim_store.files.locks_on(resolve(self.folder))) == sorted(self.held)
         for path, content in self.contents.items():
             with open(self.path(path), "rb") as file:
                 assert file.read() == content
 
     def teardown(self):
-        self.desk.close()
+        self.workspace.close()
         replay_database(self.settings.database, Filter())
 
 

@@ -6,13 +6,13 @@ from contextlib import ExitStack, closing, suppress
 
 import pytest
 
-from runtime.clock import Clock
-from runtime.errors import LockTimeout
-from runtime.settings import load_settings
-from runtime.staging import stage
-from runtime.workspace.desk import Desk
-from runtime.workspace.disk import Disk
-from runtime.workspace.paths import resolve
+from runtime.config.settings import load_settings
+from runtime.locks.disk import Disk
+from runtime.system.atomic_files import stage
+from runtime.system.clock import Clock
+from runtime.system.errors import LockTimeout
+from runtime.system.paths import resolve
+from runtime.workspace.workspace import Workspace
 from tests.world import fields
 
 
@@ -32,12 +32,12 @@ def clock():
 
 
 @pytest.fixture
-def open_desk(world, clock):
+def open_workspace(world, clock):
     with ExitStack() as stack:
 
         def opened(database="bach.db"):
             settings = load_settings()._replace(database=str(world.database.with_name(database)))
-            return stack.enter_context(closing(Desk(settings, lambda _: None, clock)))
+            return stack.enter_context(closing(Workspace(settings, lambda _: None, clock)))
 
         yield opened
 
@@ -62,21 +62,21 @@ def once_after(monkeypatch):
     return arrange
 
 
-def gets(desk, partner, *paths):
+def gets(workspace, partner, *paths):
     with suppress(LockTimeout):
-        return bool(desk.locks.lease(partner, [resolve(path) for path in paths], 0, backup=False))
+        return bool(workspace.locks.lease(partner, [resolve(path) for path in paths], 0, backup=False))
     return False
 
 
-def test_a_taker_whose_file_was_broken_before_its_look_does_not_hold_without_one(world, open_desk, once_after):
-    claude, gemini = open_desk(), open_desk("other.db")
+def test_a_taker_whose_file_was_broken_before_its_look_does_not_hold_without_one(world, open_workspace, once_after):
+    claude, gemini = open_workspace(), open_workspace("other.db")
     pending = once_after(Disk, "create", (world.project / "a.lock.claude").unlink)
     (claim,) = claude.locks.acquire("claude", [resolve("a")], 0, False, "process", None)
     assert (pending, os.path.exists(claim.file), gets(gemini, "gemini", "a")) == ([], True, False)
 
 
-def test_a_breaker_leaves_the_new_file_that_has_taken_the_stale_ones_name(world, open_desk, once_after, clock):
-    old, breaker = open_desk("old.db"), open_desk()
+def test_a_breaker_leaves_the_new_file_that_has_taken_the_stale_ones_name(world, open_workspace, once_after, clock):
+    old, breaker = open_workspace("old.db"), open_workspace()
     assert gets(old, "claude", "a")
     clock.by = 301
     file = world.project / "a.lock.claude"
@@ -91,34 +91,36 @@ def test_a_breaker_leaves_the_new_file_that_has_taken_the_stale_ones_name(world,
     assert (pending, file.read_text()) == ([], successor)
 
 
-def test_a_lock_granted_in_the_database_only_since_a_waiters_look_keeps_it_out(world, open_desk, once_after, clock):
-    waiter, rival = open_desk(), open_desk()
+def test_a_lock_granted_in_the_database_only_since_a_waiters_look_keeps_it_out(
+    world, open_workspace, once_after, clock
+):
+    waiter, rival = open_workspace(), open_workspace()
 
     def overtake():
         clock.by = 2  # so that the waiter's ticket is passed over
         assert gets(rival, "gemini", "no folder/a")
 
-    pending = once_after(waiter.ledger.files, "take", overtake)
+    pending = once_after(waiter.claim_store.files, "take", overtake)
     assert not gets(waiter, "claude", "no folder/a")
-    assert (pending, [claim.partner for claim in waiter.ledger.claims("locked")]) == ([], ["gemini"])
+    assert (pending, [claim.partner for claim in waiter.claim_store.claims("locked")]) == ([], ["gemini"])
 
 
-def test_a_lease_renewed_since_it_was_seen_to_be_stale_stays(open_desk, once_after, clock):
-    holder, observer = open_desk(), open_desk()
+def test_a_lease_renewed_since_it_was_seen_to_be_stale_stays(open_workspace, once_after, clock):
+    holder, observer = open_workspace(), open_workspace()
     assert gets(holder, "claude", "a")
     clock.by = 301
-    pending = once_after(observer.ledger, "observe", lambda: gets(holder, "claude", "a"))
-    observer.ledger.sweep()
-    assert (pending, [claim.state for claim in holder.ledger.claims("locked", "lost")]) == ([], ["locked"])
+    pending = once_after(observer.claim_store, "observe", lambda: gets(holder, "claude", "a"))
+    observer.claim_store.sweep()
+    assert (pending, [claim.state for claim in holder.claim_store.claims("locked", "lost")]) == ([], ["locked"])
 
 
 @pytest.mark.parametrize("path", ["a", "n" * 253], ids=["file deleted", "no file"])
-def test_a_staged_write_is_stopped_even_if_its_lock_has_no_file_to_break(world, open_desk, path):
+def test_a_staged_write_is_stopped_even_if_its_lock_has_no_file_to_break(world, open_workspace, path):
     if len(path) > 1 and os.name == "nt":
         pytest.skip("Windows refuses the name itself")
-    holder, other = open_desk(), open_desk()
+    holder, other = open_workspace(), open_workspace()
     (claim,) = holder.locks.acquire("claude", [resolve(path)], 0, False, "process", None)
-    stage(claim.stake.staged, b"late")
+    stage(claim.spec.staged, b"late")
     if claim.file:
         os.unlink(claim.file)
     other.unlocker.unlock("user", [resolve(path)], force=True)
@@ -127,10 +129,10 @@ def test_a_staged_write_is_stopped_even_if_its_lock_has_no_file_to_break(world, 
 
 @pytest.mark.parametrize("was_set_back", [False, True])
 def test_nobody_can_take_over_between_a_late_releases_check_and_its_deletion(
-    open_desk, once_after, clock, was_set_back
+    open_workspace, once_after, clock, was_set_back
 ):
     """The file that it then deleted would be its successor's."""
-    holder, rival = open_desk(), open_desk("other.db")
+    holder, rival = open_workspace(), open_workspace("other.db")
     outcomes = []
     with holder.locks.hold("claude", [resolve("a")], 0, backup=False, quietly=True):
         clock.by = 301
@@ -140,26 +142,28 @@ def test_nobody_can_take_over_between_a_late_releases_check_and_its_deletion(
     assert outcomes == [False]
 
 
-def test_locking_and_unlocking_many_files_lists_their_folder_no_more_often_than_for_few(world, open_desk, monkeypatch):
-    desk, listings = open_desk(), []
+def test_locking_and_unlocking_many_files_lists_their_folder_no_more_often_than_for_few(
+    world, open_workspace, monkeypatch
+):
+    workspace, listings = open_workspace(), []
     real = os.listdir
     monkeypatch.setattr(os, "listdir", lambda folder: listings.append(folder) or real(folder))
-    monkeypatch.setattr(desk.ledger, "on_change", listings.append)
+    monkeypatch.setattr(workspace.claim_store, "on_change", listings.append)
 
     def steps_for(count):
         listings.clear()
         targets = [resolve(f"f{number}") for number in range(count)]
-        with desk.locks.hold("claude", targets, 0, backup=False):
-            desk.locks.renew_holds()
+        with workspace.locks.hold("claude", targets, 0, backup=False):
+            workspace.locks.renew_holds()
         for _ in range(2):
-            desk.locks.lease("claude", targets, 0, backup=False)
-        desk.unlocker.unlock("claude", targets, force=False)
-        desk.locks.lease("claude", targets, 0, backup=False)
-        desk.locks.end_leases("claude", None, "partner_left")
-        desk.locks.lease("claude", targets, 0, backup=False)
-        desk.engine.clock.by += 301
-        desk.ledger.sweep()
-        desk.unlocker.unlock("claude", [], force=False)
+            workspace.locks.lease("claude", targets, 0, backup=False)
+        workspace.unlocker.unlock("claude", targets, force=False)
+        workspace.locks.lease("claude", targets, 0, backup=False)
+        workspace.locks.end_leases("claude", None, "partner_left")
+        workspace.locks.lease("claude", targets, 0, backup=False)
+        workspace.engine.clock.by += 301
+        workspace.claim_store.sweep()
+        workspace.unlocker.unlock("claude", [], force=False)
         assert world.litter() == []
         return len(listings)
 

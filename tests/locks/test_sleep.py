@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from runtime.clock import Clock, SleepDetector
-from runtime.errors import LockTimeout
-from runtime.settings import load_settings
-from runtime.workspace.desk import Desk
-from runtime.workspace.paths import resolve
+from runtime.config.settings import load_settings
+from runtime.system.clock import Clock, SleepDetector
+from runtime.system.errors import LockTimeout
+from runtime.system.paths import resolve
+from runtime.workspace.workspace import Workspace
 from tests.world import BACH, fields, finish, freeze, posix, thaw, until
 
 STALE_SECONDS = 2
@@ -71,21 +71,21 @@ def test_a_holder_that_stays_frozen_loses_its_lock_to_a_waiter_that_slept(world,
 def test_a_command_begun_after_a_sleep_or_a_clock_step_leaves_a_live_holder_its_lock(world, database, path, shift):
     world.holder("holder", path)
     settings = load_settings()._replace(database=str(world.database.with_name(database)))
-    with closing(Desk(settings, lambda _: None, clock := Shifted())) as desk:
+    with closing(Workspace(settings, lambda _: None, clock := Shifted())) as workspace:
         clock.by = shift
-        desk.ledger.sweep()
+        workspace.claim_store.sweep()
         with pytest.raises(LockTimeout, match="locked by holder"):
-            desk.locks.lease("newcomer", [resolve(path)], 0, backup=False)
+            workspace.locks.lease("newcomer", [resolve(path)], 0, backup=False)
         clock.hung = 301
-        desk.locks.lease("newcomer", [resolve(path)], 0, backup=False)
+        workspace.locks.lease("newcomer", [resolve(path)], 0, backup=False)
 
 
 def test_a_holder_renews_as_soon_as_its_pc_has_woken_for_agents_that_go_by_the_time_of_day(world):
-    with closing(Desk(load_settings(), lambda _: None, clock := Shifted())) as desk:
-        name = desk.attend("claude")
-        with desk.locks.hold(name, [resolve("f")], 0, backup=False):
+    with closing(Workspace(load_settings(), lambda _: None, clock := Shifted())) as workspace:
+        name = workspace.resolve_partner("claude")
+        with workspace.locks.hold(name, [resolve("f")], 0, backup=False):
             before = fields(world.project / "f.lock.claude")["locked_at"]
-            desk.keep_beating(name)
+            workspace.keep_beating(name)
             time.sleep(0.1)
             clock.by = 3600
             until(lambda: fields(world.project / "f.lock.claude").get("locked_at", "") > before, seconds=15)

@@ -4,7 +4,7 @@ import pytest
 
 from runtime.api import Partner
 from tests.agents.hooked import Hooked, context
-from tests.agents.test_mcp import Server
+from tests.agents.mcp.test_mcp import Server
 from tests.locks.test_leases import make_stale
 from tests.world import finish
 

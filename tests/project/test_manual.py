@@ -9,7 +9,7 @@ import pytest
 
 from runtime import api
 from runtime.cli.commands import COMMANDS
-from runtime.settings import KEYS
+from runtime.config.settings import KEYS
 from tests.world import ROOT, linux
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,13 +10,13 @@ import tempfile
 from pathlib import Path
 
 from runtime import api
-from runtime.bridge.chat.plan import RESPONDER_KEYS
-from runtime.bridge.connectors.options import KINDS, keys_of
+from runtime.bridge.config import RESPONDER_KEYS
 from runtime.cli.commands import COMMANDS
+from runtime.config.connectors import KINDS, keys_of
+from runtime.config.settings import KEYS
 from runtime.eventlog.event import Event
 from runtime.frozen import Frozen
-from runtime.settings import KEYS
-from tests.agents.test_mcp import Server
+from tests.agents.mcp.test_mcp import Server
 from tests.bridge.stations import Station, open_service
 from tests.daemon.pcs import DAEMON
 from tests.world import World, posix, until

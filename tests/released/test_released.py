@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from runtime.bridge.chat.cursors import Cursors
-from runtime.clock import Clock
-from runtime.settings import load_settings
+from runtime.bridge.cursors import Cursors
+from runtime.config.settings import load_settings
+from runtime.system.clock import Clock
 from runtime.torch.choice import choose_store
 from tests.bridge.stations import Station, hears
 from tests.world import linux

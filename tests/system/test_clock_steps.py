@@ -10,8 +10,8 @@ from tests.world import WINDOWS, linux
 ON_A_MAC = "from tests.system.mac import kernel\n"
 HEADER = """
 import os, subprocess, sys, psutil
-from runtime.process_tree import descendants
-from runtime.processes import identify, is_alive, parent_of
+from runtime.system.process_tree import descendants
+from runtime.system.processes import identify, is_alive, parent_of
 child = subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE)
 """
 
@@ -77,7 +77,7 @@ def test_on_linux_a_step_while_the_tree_is_listed_hides_no_child(world):
 def test_on_windows_a_command_that_seems_older_than_its_shell_does_not_lead_the_console(world):
     body = """
         import os, psutil
-        from runtime.partners.console import console_leader
+        from runtime.system.console import console_leader
         create_time = psutil.Process.create_time
         psutil.Process.create_time = lambda process: 0 if process.pid == os.getpid() else create_time(process)
         print(console_leader())

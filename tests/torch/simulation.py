@@ -2,12 +2,12 @@
 
 import random
 
-from runtime.bridge.driver import LOOK_SECONDS, Daemon
-from runtime.bridge.inbox import Inbox
-from runtime.bridge.instance_lock import InstanceLock
-from runtime.clock import Clock
+from runtime.config.settings import load_settings
+from runtime.daemon.driver import LOOK_SECONDS, Daemon
 from runtime.eventlog.engine import Engine
-from runtime.settings import load_settings
+from runtime.service.instance_lock import InstanceLock
+from runtime.service.trigger_queue import TriggerQueue
+from runtime.system.clock import Clock
 from runtime.torch.choice import choose_store
 from runtime.torch.store import Store, StoreUnreachable
 
@@ -120,7 +120,7 @@ class SimulatedPc:
         engine = Engine(settings, self.clock)
         engine.run = f"{simulation.chance.getrandbits(48):012x}"
         self.lock, self.work = InstanceLock(str(self.root / "lock")), Work(simulation)
-        self.daemon, self.forced = Daemon(engine, store, self.lock, Inbox(), standby, self.work), not standby
+        self.daemon, self.forced = Daemon(engine, store, self.lock, TriggerQueue(), standby, self.work), not standby
 
     def crash(self):
         self.lock.release()

@@ -5,8 +5,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from runtime.clock import Clock
-from runtime.settings import load_settings
+from runtime.config.settings import load_settings
+from runtime.system.clock import Clock
 from runtime.torch.choice import choose_store
 from runtime.torch.store import Claimant, ClaimPending, StoreUnreachable
 from tests.world import until

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from runtime.clock import Clock
+from runtime.system.clock import Clock
 from runtime.torch.sqlite import SqliteStore
 from runtime.torch.store import Claimant
 from tests.daemon.pcs import PC

@@ -1,7 +1,7 @@
 import pytest
 
-from runtime.bridge import driver
-from runtime.bridge.driver import LOOK_SECONDS
+from runtime.daemon import driver
+from runtime.daemon.driver import LOOK_SECONDS
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
 from tests.torch.simulation import EXPIRY, SYNC_DELAY, Simulation

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from runtime.api import Partner
-from runtime.synced import conflict_copies, sync_service
+from runtime.system.synced import conflict_copies, sync_service
 from tests.daemon.pcs import PC
 from tests.world import posix, sql, until
 

@@ -8,16 +8,16 @@ import psutil
 import pytest
 
 from runtime.api import Partner
-from runtime.clock import Clock
+from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.journal import Journal
-from runtime.settings import load_settings
+from runtime.system.clock import Clock
 from statemachines.tray import TRAY
 from tests.daemon.pcs import PC
 from tests.tray.desktop import Desktop
 from tests.world import finish, linux, until
-from tray.lookout import Lookout
 from tray.pictures import LOOKS, picture
+from tray.torch_reader import TorchReader
 from tray.view import view_of
 
 
@@ -43,10 +43,10 @@ def view_after(daemon_run, *steps):
     journal = Journal(engine, TRAY, engine.run)
     for step in (("lock_taken", {"standby": True}), ("daemon_started", {}), *steps):
         journal.fire(*step)
-    lookout = Lookout(engine.settings, engine.clock)
-    until(lambda: lookout.holder("sqlite") != "unknown")
+    torch_reader = TorchReader(engine.settings, engine.clock)
+    until(lambda: torch_reader.holder("sqlite") != "unknown")
     with closing(engine.database):
-        return view_of(engine, journal, daemon_run, "", lambda: lookout.holder("sqlite"))
+        return view_of(engine, journal, daemon_run, "", lambda: torch_reader.holder("sqlite"))
 
 
 def test_the_view_names_the_holder_the_partners_and_the_locks(world, pc):
@@ -73,11 +73,11 @@ def test_a_daemon_that_was_killed_is_not_shown_as_the_holder(world, pc):
 
 def test_the_lookout_does_not_wait_for_a_store_that_is_silent(world):
     pytest.importorskip("psycopg")
-    lookout = Lookout(load_settings(), Clock())
+    torch_reader = TorchReader(load_settings(), Clock())
     with socket.create_server(("127.0.0.1", 0)) as silent:
         store = f"postgresql://bach@127.0.0.1:{silent.getsockname()[1]}/bach"
-        assert lookout.holder(store) == "unknown"
-    until(lambda: lookout.holder(store) == "store unreachable")
+        assert torch_reader.holder(store) == "unknown"
+    until(lambda: torch_reader.holder(store) == "store unreachable")
 
 
 @linux

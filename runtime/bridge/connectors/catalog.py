@@ -3,7 +3,7 @@
 import importlib
 
 from runtime.bridge.connectors.connector import Connector
-from runtime.bridge.connectors.options import Options
+from runtime.config.connectors import Options
 
 _CLASSES = {"telegram": "Telegram", "discord": "Discord", "signal": "Signal", "homeassistant": "HomeAssistant"}
 

@@ -8,15 +8,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 
-from runtime.bridge.connectors.options import Options
-from runtime.errors import BachError
+from runtime.config.connectors import Options
 from runtime.frozen import Frozen
+from runtime.system.errors import BachError
 
 POSSIBLE_REPEAT = "[possible repeat] "
 """Goes before a text whose last try had an unknown outcome."""
 
 
-class Trouble(BachError):
+class ConnectorError(BachError):
     """A call failed. `lasting`: trying again will not help. `unknown`: it may have taken effect all the same."""
 
     def __init__(

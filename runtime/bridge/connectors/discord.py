@@ -13,9 +13,9 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from runtime.bridge.connectors.connector import Batch, Connector, Incoming, Outgoing, Trouble
-from runtime.bridge.connectors.options import Options
+from runtime.bridge.connectors.connector import Batch, Connector, ConnectorError, Incoming, Outgoing
 from runtime.bridge.connectors.web import NONSENSE, Reply, Web, wait_of
+from runtime.config.connectors import Options
 
 OVERLAP_SECONDS = 5
 _PAGE, _PAGES = 100, 10
@@ -38,7 +38,7 @@ class Discord(Connector):
         self._direct: dict[str, str] = {}
         self._buckets: dict[str, str] = {}
         self._free_at: dict[tuple[str, str], float] = {}
-        self._resting: dict[str, tuple[float, Trouble]] = {}
+        self._resting: dict[str, tuple[float, ConnectorError]] = {}
 
     def check(self) -> str:
         with self._web.reading():
@@ -61,7 +61,7 @@ class Discord(Connector):
             self._resting.pop(chat, None)
             try:
                 batches.append(self._read(self._channel(chat), marks))
-            except Trouble as trouble:
+            except ConnectorError as trouble:
                 troubles[chat] = trouble
         if troubles and not batches:
             raise next(iter(troubles.values()))
@@ -107,7 +107,7 @@ class Discord(Connector):
             return Batch(marks={channel: max(page, default=settled)})
         page, settled = self._page(channel, f"limit={_PAGE}&after={marks[channel]}")
         found = dict(page)
-        with suppress(Trouble):  # the next poll goes on from here, and meets the trouble if it stays
+        with suppress(ConnectorError):  # the next poll goes on from here, and meets the trouble if it stays
             while len(page) == _PAGE and len(found) < _PAGE * _PAGES:
                 page = self._page(channel, f"limit={_PAGE}&after={max(found)}")[0]
                 if page.keys() & found.keys():

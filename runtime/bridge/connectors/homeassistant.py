@@ -8,9 +8,9 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
-from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, Batch, Connector, Incoming, Outgoing, Trouble
-from runtime.bridge.connectors.options import Options
+from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, Batch, Connector, ConnectorError, Incoming, Outgoing
 from runtime.bridge.connectors.web import NONSENSE, Reply, Web
+from runtime.config.connectors import Options
 
 _REPLY = "<!-- bach "
 _CAN_UPDATE, _CAN_DESCRIBE = 4, 64
@@ -133,6 +133,6 @@ class HomeAssistant(Connector):
             raise self._web.refusal(reply, reply.data.get("message") if isinstance(reply.data, dict) else None)
         return reply.data
 
-    def _missing(self, name: str) -> Trouble:
+    def _missing(self, name: str) -> ConnectorError:
         # Not lasting: Home Assistant answers before it has loaded everything.
         return self._web.trouble(f"has no {name}, or it is unavailable", "Check the name in the settings.")

@@ -15,9 +15,9 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any
 
-from runtime.bridge.connectors.connector import Batch, Connector, Incoming, Outgoing, Trouble
-from runtime.bridge.connectors.options import Options
+from runtime.bridge.connectors.connector import Batch, Connector, ConnectorError, Incoming, Outgoing
 from runtime.bridge.connectors.web import NONSENSE, Web, wait_of
+from runtime.config.connectors import Options
 
 # A daemon that ends waits little for its last poll, and one that it left behind would swallow the next message.
 _LONGEST_WAIT = 2
@@ -112,7 +112,7 @@ class Signal(Connector):
         try:
             with self._web.reading():
                 self._receive_nothing()
-        except Trouble:
+        except ConnectorError:
             return False
         return True
 
@@ -142,7 +142,7 @@ class Signal(Connector):
             raise self._refusal(error["code"], str(error["message"]), results)
         return answer["result"]
 
-    def _refusal(self, code: int | None, detail: str, results: Any) -> Trouble:
+    def _refusal(self, code: int | None, detail: str, results: Any) -> ConnectorError:
         """The result for each recipient says more than the code, which may be -1 for a network failure."""
         failures = sorted({result["type"] for result in results})
         words = f"answered: {' '.join([detail.rstrip('.'), *failures])}"

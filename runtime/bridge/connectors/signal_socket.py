@@ -14,10 +14,10 @@ from queue import Empty, SimpleQueue
 from typing import Any
 from urllib.parse import urlsplit
 
-from runtime.bridge.connectors.connector import Trouble
-from runtime.bridge.connectors.options import Options
+from runtime.bridge.connectors.connector import ConnectorError
 from runtime.bridge.connectors.signal import Signal
 from runtime.bridge.connectors.web import REPLY_LIMIT, Web, encodable
+from runtime.config.connectors import Options
 
 _LOOK_SECONDS = 0.1
 _PING = {"jsonrpc": "2.0", "id": "ping", "method": "version"}
@@ -117,7 +117,7 @@ class _Subscription:
     def __init__(
         self, link: _Link, request: Mapping[str, object], judge: Callable[[Any], Any], is_wanted: Callable[[], bool]
     ) -> None:
-        self.trouble: Trouble | None = None
+        self.trouble: ConnectorError | None = None
         """Why it ended, unless that was asked for."""
         self._link = link
         self._judge = judge
@@ -150,10 +150,10 @@ class _Subscription:
             try:
                 self._link.write(request)
                 self._listen()
-            except Trouble as trouble:
+            except ConnectorError as trouble:
                 self.trouble = trouble
             self._link.end_writing()
-            with suppress(Trouble):  # the end of the connection
+            with suppress(ConnectorError):  # the end of the connection
                 while True:
                     self._collect()
 

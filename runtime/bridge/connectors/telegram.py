@@ -12,8 +12,8 @@ from typing import Any
 from urllib.parse import quote
 
 from runtime.bridge.connectors.connector import Batch, Connector, Incoming, Outgoing
-from runtime.bridge.connectors.options import Options
 from runtime.bridge.connectors.web import NONSENSE, Reply, Web
+from runtime.config.connectors import Options
 
 # What a person can send besides text. Other messages without text are the service's own, as when someone joins.
 _MEDIA = ("photo", "voice", "audio", "video", "video_note", "document", "sticker", "location", "contact", "poll")

@@ -11,8 +11,8 @@ from urllib.parse import quote, urlsplit
 
 import httpx2
 
-from runtime.bridge.connectors.connector import Trouble
-from runtime.bridge.connectors.options import Options
+from runtime.bridge.connectors.connector import ConnectorError
+from runtime.config.connectors import Options
 from runtime.frozen import Frozen
 
 REPLY_LIMIT = 16 * 2**20
@@ -66,7 +66,7 @@ class Web:
             data = encodable(json.loads(content))
         return Reply(response.status_code, response.headers, data)
 
-    def refusal(self, reply: Reply, detail: object = None, retry_after: object = None) -> Trouble:
+    def refusal(self, reply: Reply, detail: object = None, retry_after: object = None) -> ConnectorError:
         """What a status other than success usually means."""
         words = f"answered {reply.status}" + (f": {str(detail).rstrip('.')}" if detail else "")
         if reply.status == 429:
@@ -83,10 +83,10 @@ class Web:
         except NONSENSE:
             raise self.trouble("sent a reply that makes no sense", "Check base_url.", unknown=True) from None
 
-    def trouble(self, words: str, remedy: str = "", **nature: Any) -> Trouble:
+    def trouble(self, words: str, remedy: str = "", **nature: Any) -> ConnectorError:
         if token := self._options.token:
             words = words.replace(token, "***").replace(quote(token, safe=":"), "***")
-        return Trouble(f"{self._options.name} {words[:300]}.", remedy, **nature)
+        return ConnectorError(f"{self._options.name} {words[:300]}.", remedy, **nature)
 
 
 def wait_of(value: object) -> float:

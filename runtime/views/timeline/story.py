@@ -9,11 +9,11 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from runtime.clock import local_seconds
 from runtime.eventlog.event import Event
 from runtime.eventlog.reader import PAGE
 from runtime.frozen import fields_of
-from runtime.text import printable
+from runtime.system.clock import local_seconds
+from runtime.system.text import printable
 from runtime.views.route import passed_guard
 from runtime.views.sketch import grouped_edges
 from runtime.views.timeline.window import SPANS, Progress, Window, instance_key

@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from runtime.clock import utc_text
 from runtime.eventlog.event import Event
 from runtime.eventlog.export import ExportFile
 from runtime.eventlog.merging import merged
 from runtime.eventlog.reader import PAGE, Filter, Reader, reading
 from runtime.frozen import Frozen
+from runtime.system.clock import utc_text
 
 Progress = Callable[[int, int], None]
 

@@ -1,0 +1,1 @@
+"""Puts bach's hooks and MCP server into a project's client settings, and takes them out."""

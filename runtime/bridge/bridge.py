@@ -1,0 +1,105 @@
+"""The bridge as the daemon's loop sees it. Without connectors it does nothing, and loads nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from loguru import logger
+
+from runtime.bridge.config import BridgeConfig
+from runtime.bridge.cursors import Cursors
+from runtime.bridge.tenure import TorchTenure
+from runtime.eventlog.engine import Engine
+from runtime.system.clock import Mark
+from runtime.torch.store import Store, StoreUnreachable
+
+if TYPE_CHECKING:
+    from runtime.bridge.workers import BridgeWorkers
+    from runtime.workspace.workspace import Workspace
+
+NOTICE_SECONDS = 5.0
+FAREWELL_SECONDS = 2.0
+"""With flushing and ending, less than the tray gives a daemon to stop."""
+
+
+class Bridge:
+    def __init__(self, engine: Engine, store: Store, plan: BridgeConfig, wake_loop: Callable[[], None]) -> None:
+        self.last_holder: str | None = None
+        self._engine = engine
+        self._store = store
+        self._plan = plan
+        self._wake_loop = wake_loop
+        self._workers: BridgeWorkers | None = None
+        """That of the last shift stays, for its notice."""
+
+    @property
+    def is_started(self) -> bool:
+        return self._tenure is not None
+
+    @property
+    def wants_beat(self) -> bool:
+        return self._tenure is not None and self._tenure.wants_beat
+
+    def start(self) -> None:
+        if self._tenure:
+            self._tenure.pause(False)
+        elif self._plan.connectors:
+            from runtime.bridge.workers import BridgeWorkers
+
+            self._workers = BridgeWorkers(
+                self._workspace, self._plan, TorchTenure(self._engine.clock, self.last_holder, self._wake_loop)
+            )
+            self.last_holder = None
+
+    def pause(self) -> None:
+        if self._tenure:
+            self._tenure.pause(True)
+
+    def extend(self, seconds: float) -> None:
+        if self._tenure:
+            self._tenure.trust(seconds)
+
+    def cursors(self) -> str | None:
+        """For a heartbeat. None leaves those in the store as they are."""
+        return self._tenure.offer() if self._tenure else None
+
+    def confirm(self, looked: Mark, with_beat: bool) -> None:
+        """A look has shown the torch to be this run's. The first of a shift fetches the cursors, which can fail."""
+        if tenure := self._tenure:
+            if not tenure.has_cursors:
+                tenure.cursors, tenure.has_cursors = Cursors.merged(self._store.cursors()), True
+            tenure.confirm(looked, with_beat)
+
+    def end(self) -> None:
+        if self._workers and self._tenure:
+            self._workers.end()
+
+    def finish(self) -> None:
+        if self._workers and self._tenure:
+            self._workers.flush()
+            self._workers.end()
+            self.give_notice(f"The daemon on {self._engine.settings.pc_name} has stopped.", False, FAREWELL_SECONDS)
+
+    def give_notice(self, headline: str, always: bool, seconds: float = NOTICE_SECONDS) -> None:
+        if self._workers:
+            copies = None
+            with suppress(StoreUnreachable):
+                copies = self._store.cursors()
+            self._workers.give_notice(headline, copies, always, seconds)
+
+    @property
+    def _tenure(self) -> TorchTenure | None:
+        return self._workers.tenure if self._workers and not self._workers.tenure.is_over else None
+
+    @cached_property
+    def _workspace(self) -> Workspace:
+        """With an engine of its own, so that the loop never waits for a thread's connection."""
+        from runtime.workspace.workspace import Workspace
+
+        workspace = Workspace(self._engine.settings, lambda words: logger.warning("{}", words), self._engine.clock)
+        workspace.engine.run, workspace.engine.actor = self._engine.run, self._engine.actor
+        workspace.engine.database.may_create, workspace.engine.database.is_durable = False, True
+        return workspace

@@ -1,1 +1,0 @@
-"""The daemon's work: messages between chats and this PC's agents."""

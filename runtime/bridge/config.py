@@ -1,0 +1,70 @@
+"""What config.toml asks of the bridge. It is read before the torch is touched, so a mistake unseats nobody."""
+
+import os
+import shutil
+
+from runtime.bridge.connectors.catalog import open_connector
+from runtime.bridge.responder.presets import PRESETS
+from runtime.config.connectors import Options, connector_sections, read_options
+from runtime.config.section import Section
+from runtime.config.settings import Settings
+from runtime.frozen import Frozen
+
+_PRESET_KEYS = ("program", "may_edit", "arguments")
+RESPONDER_KEYS = ("agent", "command", "cwd", "timeout_seconds", *_PRESET_KEYS)
+
+
+class ResponderOptions(Frozen):
+    """The `[responder]` section. Whether its program and folder exist is asked before each run, in launch.py."""
+
+    command: tuple[str, ...]
+    """With a preset: its program, and the arguments that are added to the preset's."""
+    cwd: str
+    agent: str | None
+    may_edit: bool
+    timeout_seconds: float
+
+
+class BridgeConfig(Frozen):
+    connectors: tuple[Options, ...] = ()
+    responder: ResponderOptions | None = None
+
+    def without_tokens(self, text: str) -> str:
+        for options in self.connectors:
+            text = text.replace(options.token, "***") if options.token else text
+        return text
+
+
+def read_bridge_config(settings: Settings) -> BridgeConfig:
+    connectors = tuple(read_options(name, section) for name, section in connector_sections(settings).items())
+    for options in connectors:
+        open_connector(options)  # refuses a proxy setting that cannot be used
+    return BridgeConfig(connectors, read_responder(settings) if "responder" in settings.sections else None)
+
+
+def read_responder(settings: Settings) -> ResponderOptions:
+    section = Section(settings.config, "responder", settings.sections["responder"], RESPONDER_KEYS)
+    agent = (section.text("agent", f"(?i){'|'.join(PRESETS)}", f"one of {', '.join(PRESETS)}") or "").lower()
+    command = _words(section, "command")
+    if bool(agent) == bool(command):
+        raise section.error("needs either agent or command", "Give exactly one of them.")
+    if agent:
+        command = (section.text("program") or agent, *_words(section, "arguments"))
+    elif misplaced := [key for key in _PRESET_KEYS if key in section.given]:
+        raise section.error(f"has {misplaced[0]}, which only goes with agent", "Remove that line.")
+    cwd = os.path.expanduser(section.text("cwd") or "")
+    if not os.path.isabs(cwd):
+        raise section.error("needs a cwd that exists", 'Give the full path of its folder, as cwd = "~/project".')
+    program = os.path.expanduser(command[0])
+    if os.path.dirname(program):
+        program = os.path.abspath(os.path.join(cwd, program))
+    elif " " in program and not shutil.which(program):
+        raise section.error("has several words as its program", 'Write each word apart: ["program", "argument"].')
+    seconds = section.seconds("timeout_seconds", 600)
+    return ResponderOptions((program, *command[1:]), cwd, agent or None, section.flag("may_edit"), seconds)
+
+
+def _words(section: Section, key: str) -> tuple[str, ...]:
+    """With their spaces, which may mean something to the program."""
+    trimmed = section.texts(key, r"[^\0]*", 'a list of words, as ["one", "another"]')
+    return tuple(map(str, given)) if isinstance(given := section.given.get(key), list) else trimmed

@@ -1,0 +1,67 @@
+"""One run of the responder's program, below a warden."""
+
+import os
+import tempfile
+import time
+from typing import IO
+
+from runtime.bridge.config import BridgeConfig
+from runtime.bridge.responder.launch import Launch
+from runtime.bridge.responder.presets import PRESETS, Answer
+from runtime.bridge.tenure import TorchTenure
+from runtime.partners.caller import CLIENT_VARIABLES
+from runtime.system.errors import explaining
+from runtime.system.program import Program
+from runtime.system.text import duration, mebibytes
+
+OUTPUT_LIMIT = 16 * 2**20
+LAST_WORDS = 500
+GRACE_SECONDS = 1.0
+LOOK_SECONDS = 0.1
+# The store's password, and what would make the responder pass for whoever started the daemon.
+_WITHHELD = ("BACH_TORCH", "PGPASSWORD", "BACH_PARTNER", *CLIENT_VARIABLES)
+
+
+def run_responder(
+    plan: BridgeConfig, launch: Launch, tenure: TorchTenure, text: str, conversation: str | None
+) -> Answer | None:
+    """None if it was cut off for want of the torch."""
+    options = plan.responder
+    assert options
+    arguments = list(options.command[1:])
+    preset = PRESETS[options.agent] if options.agent else None
+    if preset:
+        arguments = preset.arguments(conversation, options.may_edit, arguments)
+        text = preset.prompt(text)
+    env = {k: v for k, v in os.environ.items() if k not in _WITHHELD and plan.without_tokens(v) == v}
+    env["PATH"] = launch.path
+    run, deadline = Program([launch.program, *arguments]), time.monotonic() + options.timeout_seconds
+    with explaining("keep its output"), tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        try:
+            run.launch(GRACE_SECONDS, env=env, cwd=options.cwd, stdout=out, stderr=err)
+            run.feed(text.encode())
+            while True:
+                run.extend(tenure.trusted_seconds)
+                outcome = run.outcome(LOOK_SECONDS)
+                if max(os.fstat(file.fileno()).st_size for file in (out, err)) > OUTPUT_LIMIT:
+                    return Answer(f"The responder wrote more than {mebibytes(OUTPUT_LIMIT)}.", failed=True)
+                if outcome or tenure.is_over:
+                    break
+                if time.monotonic() > deadline:
+                    return Answer(f"The responder reached its limit of {duration(options.timeout_seconds)}.", True)
+        finally:
+            run.end(GRACE_SECONDS)
+        if outcome is None or (code := outcome[0]) is None:
+            return None
+        stdout, stderr = _text(out), _text(err)
+    if preset:
+        return preset.answer(code, stdout, stderr)
+    if code:
+        last_words = plan.without_tokens(stderr.strip() or stdout.strip())[-LAST_WORDS:]
+        return Answer(f"The responder failed (exit code {code}). {last_words}", failed=True)
+    return Answer(stdout)
+
+
+def _text(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read().decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

@@ -1,0 +1,114 @@
+"""One stretch of work under the torch: all that the daemon's loop and the bridge's threads share.
+
+The threads never touch the torch store, and the loop never waits for a thread's service.
+"""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from runtime.bridge.cursors import Cursors
+from runtime.system.clock import Clock, Mark
+from runtime.system.errors import DatabaseUnavailable
+
+FRESH_SECONDS = 2.0
+T = TypeVar("T")
+
+
+class TorchTenure:
+    """`wake_loop` makes the daemon look at the torch at once."""
+
+    def __init__(self, clock: Clock, last_holder: str | None, wake_loop: Callable[[], None]) -> None:
+        self.token = os.urandom(4).hex()
+        self.last_holder = last_holder
+        self.cursors = Cursors()
+        self.has_cursors = False
+        self.is_closing = False
+        """No new message is read or run. What is in the outbox still goes out."""
+        self._clock = clock
+        self._wake_loop = wake_loop
+        self._over = threading.Event()
+        self._changed = threading.Condition()
+        self._is_paused = False
+        self._looked: Mark | None = None
+        self._trust = (clock.mark(), 0.0)
+        self._asked = self._offered = self._carried = 0
+
+    @property
+    def is_over(self) -> bool:
+        return self._over.is_set()
+
+    @property
+    def may_act(self) -> bool:
+        """A daemon that was frozen, or is stuck in its store, has not paused its work. Its last look is old."""
+        if self.is_over or self._is_paused or self._looked is None:
+            return False
+        return self._clock.since(self._looked) < FRESH_SECONDS
+
+    @property
+    def trusted_seconds(self) -> float:
+        """How much longer work that has begun may go on."""
+        since, seconds = self._trust
+        return seconds - self._clock.since(since)
+
+    @property
+    def wants_beat(self) -> bool:
+        return self._asked > self._carried
+
+    def trust(self, seconds: float) -> None:
+        self._trust = (self._clock.mark(), seconds)
+
+    def offer(self) -> str | None:
+        """The cursors for the heartbeat that is about to be sent."""
+        with self._changed:
+            self._offered = self._asked
+            return self.cursors.text if self.has_cursors else None
+
+    def confirm(self, looked: Mark, with_beat: bool) -> None:
+        with self._changed:
+            self._looked = looked
+            if with_beat:
+                self._carried = self._offered
+            self._changed.notify_all()
+
+    def pause(self, is_paused: bool) -> None:
+        with self._changed:
+            self._is_paused = is_paused
+            self._changed.notify_all()
+
+    def end(self) -> None:
+        with self._changed:
+            self._over.set()
+            self._changed.notify_all()
+
+    def wait_for_torch(self) -> bool:
+        """False once the shift is over."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.is_over or self.may_act)
+        return not self.is_over
+
+    def sleep(self, seconds: float) -> None:
+        self._over.wait(seconds)
+
+    def change_cursors(self, change: Callable[[Cursors], Cursors], wait: bool) -> bool:
+        """With `wait`, returns when a heartbeat has carried the change, or with False when none will."""
+        with self._changed:
+            self.cursors = change(self.cursors)
+            if not wait:
+                return True
+            self._asked = mine = self._asked + 1
+            self._wake_loop()
+            self._changed.wait_for(lambda: self.is_over or self._carried >= mine)
+            return self._carried >= mine
+
+    def retry_until_recorded(self, record: Callable[[], T], on_failure: Callable[[str], None]) -> T:
+        """For what has happened and must not be forgotten because the database is busy or full just now."""
+        while True:
+            try:
+                return record()
+            except DatabaseUnavailable as error:
+                if self.is_over:
+                    raise
+                on_failure(error.cause)
+                self.sleep(1)

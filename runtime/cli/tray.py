@@ -1,0 +1,55 @@
+"""`python -m tray` (`bach tray`) and `bach tray autostart`."""
+
+import os
+import sys
+
+from runtime.bridge.responder.search_path import save_path
+from runtime.cli.bridge import add_service_arguments, running, stop, summary
+from runtime.cli.call import Call, warn
+from runtime.config.settings import KEYS, load_settings
+from runtime.eventlog.engine import Engine
+from runtime.service.trigger_queue import queue_for_signals
+from statemachines.tray import TRAY
+from tray.autostart import UNIT, carried_variables, switch_service, switch_tray
+
+
+def run(call: Call) -> int:
+    call.add_argument("--headless", action="store_true", help="supervise without an icon")
+    add_service_arguments(call, TRAY)
+    arguments = call.parse()
+    engine = Engine(load_settings(torch=arguments.torch))
+    if arguments.stop:
+        return stop(call, engine, TRAY)
+    if arguments.status:
+        tray = running(engine, TRAY)
+        data, line = summary(TRAY, tray)
+        cause = tray.context["cause"] if tray and tray.state in ("backing_off", "failed") else None
+        return call.report({**data, "cause": cause}, [line, *[f"The daemon failed: {cause}"] * bool(cause)])
+    inbox = queue_for_signals()
+    from tray.supervisor import Supervisor
+
+    return Supervisor(engine, inbox, arguments.standby, arguments.headless).serve()
+
+
+def autostart(call: Call) -> int:
+    call.add_argument("switch", choices=("on", "off"))
+    call.add_argument("--systemd", action="store_true", help="for a server: a user unit that runs the daemon alone")
+    arguments = call.parse()
+    on = arguments.switch == "on"
+    variables = {}
+    if on:
+        settings = load_settings()
+        variables = carried_variables(settings)
+        save_path(settings)
+    place = (switch_service if arguments.systemd else switch_tray)(on, variables)
+    lines = [f"Autostart is {arguments.switch}: {place}"]
+    if arguments.systemd and on:
+        lines.append(f"To start it now: systemctl --user daemon-reload && systemctl --user start {UNIT}")
+        lines.append("To keep it running while you are logged out: loginctl enable-linger")
+    elif arguments.systemd:
+        lines.append(f"To stop it now: systemctl --user stop {UNIT}")
+    if on and (left := [f"BACH_{key.upper()}" for key in KEYS if os.environ.get(f"BACH_{key.upper()}")]):
+        warn(f"Autostart does not carry {', '.join(left)}. Put the settings in config.toml.")
+    if sys.platform == "win32" and (places := [name for name in variables if name != "PATH"]):
+        warn(f"Autostart sees {', '.join(places)} only if it is set for your account, as setx does.")
+    return call.report({"autostart": on, "place": place}, lines)

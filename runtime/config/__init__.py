@@ -1,0 +1,1 @@
+"""Settings, and the sections of config.toml."""

@@ -1,0 +1,163 @@
+"""Places and settings. A flag beats the environment, which beats config.toml."""
+
+import math
+import os
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
+
+from runtime.frozen import Frozen
+from runtime.system.errors import BachError, explaining
+from runtime.system.processes import host_name
+
+CONFIG_LIMIT = 2**20
+
+
+class Settings(Frozen):
+    home: str
+    database: str
+    pc_name: str
+    torch: str = "sqlite"
+    heartbeat_seconds: float = 60
+    torch_expiry_seconds: float = 300
+    lock_stale_seconds: float = 300
+    lock_wait_seconds: float = 60
+    presence_seconds: float = 120
+    partner_seconds: float = 300
+    sections: Mapping[str, object] = MappingProxyType({})
+    """Unchecked until the bridge reads them, so that a mistake in one stops no lock."""
+
+    __repr__ = object.__repr__  # they may hold tokens and a password
+
+    @property
+    def config(self) -> str:
+        return os.path.join(self.home, "config.toml")
+
+    def data(self, *parts: str) -> str:
+        return os.path.join(self.home, "data", *parts)
+
+    @property
+    def lease_seconds(self) -> float:
+        """How long a lease lasts unrenewed. A session that times out loses its leases."""
+        return min(self.lock_stale_seconds, self.partner_seconds)
+
+    @property
+    def beat_seconds(self) -> float:
+        """How often a long-lived process renews its session, presence and locks."""
+        return min(30, self.presence_seconds / 3, self.partner_seconds / 3, self.lock_stale_seconds / 3)
+
+
+KEYS = tuple(key for key in Settings.__annotations__ if key not in ("home", "database", "sections"))
+SECTIONS = ("connectors", "responder")
+
+
+def make_private_folder(path: str) -> None:
+    """Like makedirs, but every folder that it creates is the user's alone."""
+    if not os.path.isdir(path):
+        if (parent := os.path.dirname(path)) != path and not os.path.exists(parent):
+            make_private_folder(parent)
+        os.makedirs(path, mode=0o700, exist_ok=True)
+
+
+def load_settings(**flags: str | None) -> Settings:
+    home = _place(os.environ.get("BACH_HOME") or "~/.bach")
+    database = _place(os.environ.get("BACH_DB") or os.path.join(home, "data", "bach.db"))
+    config = os.path.join(home, "config.toml")
+    given: dict[str, tuple[object, str]] = {key: (value, config) for key, value in _read_config(config)}
+    sections = {name: given.pop(name)[0] for name in SECTIONS if name in given}
+    for key in KEYS:
+        if variable := os.environ.get(f"BACH_{key.upper()}"):
+            given[key] = (variable, f"BACH_{key.upper()}")
+        if (flag := flags.get(key)) is not None:
+            given[key] = (flag, f"--{key}")
+    values = {key: _checked(key, value, origin) for key, (value, origin) in given.items()}
+    settings = Settings(home, database, sections=sections, **{"pc_name": host_name(), **values})  # type: ignore[arg-type]
+    if settings.heartbeat_seconds >= settings.torch_expiry_seconds:
+        origins = {given[key][1] for key in ("heartbeat_seconds", "torch_expiry_seconds") if key in given}
+        raise BachError(
+            f"{' and '.join(sorted(origins))}: heartbeat_seconds ({settings.heartbeat_seconds:g}) is not "
+            f"below torch_expiry_seconds ({settings.torch_expiry_seconds:g}), so a live torch would expire.",
+            "Lower heartbeat_seconds or raise torch_expiry_seconds.",
+        )
+    return settings
+
+
+def _place(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def plain_key(spelling: str) -> str:
+    return spelling.strip().lower().replace("-", "_")
+
+
+def config_text(path: str) -> str:
+    with explaining(f"read {path}"), open(path, "rb") as file:
+        raw = file.read(CONFIG_LIMIT + 1)
+    if len(raw) > CONFIG_LIMIT:
+        raise BachError(f"{path} is larger than 1 MiB.", "Replace it with a file of settings, or delete it.")
+    try:
+        return "".join(f"{line}\n" for line in raw.decode("utf-8-sig").splitlines())
+    except UnicodeDecodeError:
+        raise BachError(f"{path} is not UTF-8 text.", "Save it again with the encoding UTF-8.") from None
+
+
+def _read_config(path: str) -> Iterator[tuple[str, object]]:
+    if not os.path.exists(path):
+        return
+    import tomllib
+
+    try:
+        table = tomllib.loads(config_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise BachError(
+            f"{path} is not valid TOML: {error}.",
+            "Write each line as key = value, with text in quotes and Windows paths in 'single quotes'.",
+        ) from None
+    seen: set[str] = set()
+    for spelling, value in table.items():
+        key = plain_key(spelling)
+        if key not in (*KEYS, *SECTIONS):
+            raise _unknown_key(path, spelling, value)
+        if key in seen:
+            raise BachError(f"{path}: {key} is set twice.", "Remove one of the two lines.")
+        seen.add(key)
+        yield key, value
+
+
+def _unknown_key(path: str, key: str, value: object) -> BachError:
+    import difflib
+
+    if isinstance(value, dict):
+        return BachError(
+            f"{path}: unknown section [{key}].",
+            "Rename or remove that heading. The sections are [connectors.NAME] and [responder].",
+        )
+    close = difflib.get_close_matches(key.lower(), KEYS, n=1)
+    remedy = f"Did you mean {close[0]}?" if close else f"Remove it. The keys are {', '.join(KEYS)}."
+    return BachError(f"{path}: unknown key {key}.", remedy)
+
+
+def parse_seconds(value: object) -> float | None:
+    """A finite number of seconds, zero or more."""
+    try:
+        seconds = float(str(value))
+    except ValueError:
+        return None
+    return seconds if 0 <= seconds < math.inf else None
+
+
+def _checked(key: str, value: object, origin: str) -> str | float:
+    if key.endswith("_seconds"):
+        seconds = parse_seconds(value)
+        if seconds is None or (seconds == 0 and key != "lock_wait_seconds"):
+            raise BachError(
+                f"{origin}: {key} is {value!r}, not a positive number of seconds.", "Give a number such as 60 or 0.5."
+            )
+        return seconds
+    if not isinstance(value, str) or not value.strip():
+        raise BachError(f"{origin}: {key} must be text, and not empty.", f'Write it as {key} = "...".')
+    if not value.strip().isprintable():
+        raise BachError(
+            f"{origin}: {key} holds a control character.",
+            "In double quotes a backslash starts an escape; put Windows paths in 'single quotes'.",
+        )
+    return value.strip()

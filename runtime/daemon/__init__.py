@@ -1,0 +1,1 @@
+"""The daemon: the driver of its machine, and the work that it does while it holds the torch."""

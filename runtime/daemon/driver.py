@@ -1,0 +1,250 @@
+"""Drives the daemon machine."""
+
+from contextlib import suppress
+
+from loguru import logger
+
+from runtime.bridge.bridge import Bridge
+from runtime.bridge.config import BridgeConfig
+from runtime.daemon.work import Work
+from runtime.eventlog.engine import Engine
+from runtime.service.instance_lock import InstanceLock
+from runtime.service.log import DAEMON_LOG, open_log
+from runtime.service.loop import Loop
+from runtime.service.requests import ServiceRequest
+from runtime.service.trigger_queue import TriggerQueue
+from runtime.system.clock import Mark
+from runtime.system.errors import DatabaseUnavailable
+from runtime.system.processes import is_alive, pid_of, this_process
+from runtime.system.program import Program
+from runtime.torch.choice import conflict_warnings, sync_warning, take_over_warning
+from runtime.torch.silence import Silence
+from runtime.torch.store import Claimant, ClaimPending, Record, Seizure, Store, StoreUnreachable
+from statemachines.core import Facts
+from statemachines.daemon import DAEMON, Activity, Effect
+
+LOOK_SECONDS = 0.5
+SLEEP_GAP_SECONDS = 5.0
+
+
+class Daemon(Loop):
+    def __init__(
+        self,
+        engine: Engine,
+        store: Store,
+        lock: InstanceLock,
+        inbox: TriggerQueue,
+        standby: bool,
+        program: Program | None = None,
+        plan: BridgeConfig | None = None,
+    ) -> None:
+        super().__init__(engine, DAEMON, lock, inbox, min(LOOK_SECONDS, engine.settings.heartbeat_seconds / 2))
+        self._store = store
+        self._standby = standby
+        self._bridge = Bridge(engine, store, plan or BridgeConfig(), self._wake)
+        self._work = Work(engine.settings, program, self._bridge)
+        self._epoch = 0
+        self._warned: set[str] = set()
+        self._me = Claimant(engine.settings.pc_name, engine.run)
+        self._silence = Silence(engine.clock, store.dates_are_comparable)
+        self._seen: Record | None = None
+        self._claimed_at: Mark | None = None
+        self._may_hold = False
+        self._record_needs_beat = False
+        self._store_trouble = ""
+        self._beat_at = self._woke_at = self.clock.mark()
+        self.activities = {
+            Activity.TAKE_LOCK: lambda: self.take_lock({"store": store.name, "standby": standby}),
+            Activity.SEIZE_TORCH: lambda: self._seize(force=True),
+            Activity.WATCH_TORCH: self._watch_torch,
+            Activity.CLAIM_TORCH: lambda: self._seize(force=False),
+            Activity.KEEP_TORCH: self._keep_torch,
+            Activity.CONFIRM_TORCH: self._confirm_torch,
+            Activity.WIND_DOWN: lambda: self.fire("wound_down", {}),
+        }
+        self.effects = {
+            Effect.SETTLE_IN: self._settle_in,
+            Effect.START_WORK: self._start_work,
+            Effect.PAUSE_WORK: self._pause_work,
+            Effect.RESUME_WORK: self._resume_work,
+            Effect.END_WORK: lambda _: self._work.end(),
+            Effect.FINISH_WORK: lambda _: self._work.finish(),
+            Effect.RECLAIM_TORCH: self._reclaim_torch,
+            Effect.STAND_BACK: self._stand_back,
+            Effect.ANNOUNCE_HANDOVER: self._announce_handover,
+            Effect.RELEASE_TORCH: self._release_torch,
+            Effect.REPORT_FAILURE: self.report_failure,
+        }
+
+    def run(self) -> int:
+        try:
+            return super().run()
+        finally:
+            self._work.end()
+            self._store.close()
+
+    def heed_requests(self) -> bool:
+        if exit_report := self._work.exit_report():
+            return self.fire("program_ended", exit_report)
+        if super().heed_requests() or self.fire(
+            "tray_inspected", {"alive": is_alive(self.requests.read(ServiceRequest.TRAY))}
+        ):
+            return True
+        return (
+            self.journal.accepts("force_asked")
+            and self.requests.take(ServiceRequest.FORCE)
+            and self.fire("force_asked", {})
+        )
+
+    def _seize(self, force: bool) -> None:
+        asked_at, held_before, self._may_hold = self.clock.mark(), self._may_hold, True
+        try:
+            seizure = self._store.seize(self._me, force=force, seen=self._seen)
+        except ClaimPending:
+            self._claimed_at = self._claimed_at or asked_at
+            return
+        except StoreUnreachable as error:
+            self._may_hold = held_before or not error.lasting  # a claim that timed out may have been made
+            self._store_failed("Cannot take the torch yet", error)
+            return
+        self._beat_at, self._claimed_at = self._claimed_at or asked_at, None
+        if seizure:
+            self._epoch = seizure.epoch
+            if warning := take_over_warning(seizure.previous):
+                logger.warning("{}", warning)
+            self.fire("torch_seized", {"forced": force, **_seizure_facts(seizure)})
+        else:
+            self.fire("claim_refused", {})
+
+    def _watch_torch(self) -> None:
+        try:
+            record = self._seen = self._store.read()
+        except StoreUnreachable as error:
+            self._silence.interrupt()
+            self._store_failed("Cannot see the torch", error)
+            return
+        run = record.run if record else None
+        facts = {
+            "silence": round(self._silence.of(record), 3),
+            "limit": self.settings.torch_expiry_seconds,
+            "ended_runs": [run] if run and self._has_ended(run) else [],
+        }
+        self._looked(record, facts)
+
+    def _has_ended(self, run: str) -> bool:
+        try:
+            return self.runs.has_ended(run)
+        except DatabaseUnavailable:
+            return False
+
+    def _keep_torch(self) -> None:
+        gap, self._woke_at = self.clock.since(self._woke_at), self.clock.mark()
+        if not self.fire("woke", {"gap": round(gap, 3), "limit": SLEEP_GAP_SECONDS}):
+            is_due = self.clock.since(self._beat_at) >= self.settings.heartbeat_seconds
+            self._look(beat=is_due or self._record_needs_beat or self._bridge.wants_beat)
+
+    def _confirm_torch(self) -> None:
+        if self._work.is_started:
+            self.fire(
+                "waited", {"unconfirmed": round(self.clock.since(self._beat_at), 3), "limit": self._work.trust_seconds}
+            )
+        self._look(beat=True)
+        self._woke_at = self.clock.mark()
+
+    def _look(self, beat: bool) -> None:
+        sent_at = self.clock.mark()
+        try:
+            record = self._store.renew(self._me, self._bridge.cursors()) if beat else self._store.read()
+            if record and record.is_claim_of(self._me):
+                self._bridge.confirm(sent_at, beat)
+        except StoreUnreachable as error:
+            self._store_failed("Heartbeat failed (DB problem)", error)
+            return
+        if beat and record and record.is_claim_of(self._me):
+            self._beat_at = sent_at
+            self._work.extend(self.clock.since(sent_at))
+            self._warn_of_conflicts()
+        self._record_needs_beat = record is not None and record.needs_beat
+        forced, epoch_seen = (record.forced, record.epoch_seen) if record else (None, None)
+        mine = {"run": self._me.run, "standby": self._standby, "epoch": self._epoch}
+        self._looked(record, {**mine, "holder_forced": forced, "epoch_seen": epoch_seen})
+
+    def _looked(self, record: Record | None, facts: Facts) -> None:
+        self._store_trouble = ""
+        holder, run, active = (record.pc, record.run, record.active) if record else (None, None, False)
+        self.fire("looked", {"holder": holder, "holder_run": run, "active": active, **facts})
+
+    def _store_failed(self, what: str, error: StoreUnreachable) -> None:
+        if error.cause != self._store_trouble:
+            logger.warning("{}: {}", what, error.cause)
+        self._store_trouble = error.cause
+        self.fire("store_failed", {"lasting": error.lasting, "cause": error.cause, "remedy": error.remedy})
+
+    def _settle_in(self, facts: Facts) -> None:
+        open_log(self.settings, DAEMON_LOG)
+        logger.info(
+            "Daemon started on {} (PID {}, run {}, torch {}){}",
+            *(self._me.pc, pid_of(this_process()), self._me.run, self._store.name),
+            "; standing by" if facts["standby"] else "",
+        )
+        if warning := sync_warning(self.settings, self._store.name):
+            logger.warning("{}", warning)
+        self._warn_of_conflicts()
+        self._store.watch(self._wake)
+        self.close_dead_runs()
+
+    def _wake(self) -> None:
+        self.inbox.put(("hint", {}))  # no trigger: it only ends the pause
+
+    def _warn_of_conflicts(self) -> None:
+        for warning in conflict_warnings(self.settings, self._store):
+            if warning not in self._warned:
+                self._warned.add(warning)
+                logger.warning("{}", warning)
+
+    def _start_work(self, facts: Facts) -> None:
+        self._woke_at = self.clock.mark()
+        how = ""
+        if facts["taken_from"]:
+            how = f", {'force takeover' if facts['forced'] else 'takeover'} from {facts['taken_from']}"
+        logger.info("Torch acquired (epoch {}{})", facts["epoch"], how)
+        self._bridge.last_holder = facts["last_holder"]
+        self._work.start(self._epoch, self.clock.since(self._beat_at))
+
+    def _pause_work(self, _: Facts) -> None:
+        self._bridge.pause()
+        logger.warning("Torch unsure; no outward work is started")
+
+    def _resume_work(self, _: Facts) -> None:
+        logger.info("Torch confirmed; work resumes")
+        self._work.start(self._epoch, self.clock.since(self._beat_at))
+
+    def _announce_handover(self, facts: Facts) -> None:
+        taker = "another program" if facts["holder_run"] == facts["run"] else facts["holder"]
+        logger.warning("TORCH LOST: {} took the torch", taker)
+        self._bridge.give_notice(f"Torch handed over to {taker}", always=True)
+
+    def _stand_back(self, facts: Facts) -> None:
+        logger.warning("Outranked by a claim of {}; standing by", facts["holder"])
+        self._bridge.give_notice(f"Torch handed over to {facts['holder']}", always=False)
+
+    def _reclaim_torch(self, _: Facts) -> None:
+        with suppress(StoreUnreachable):  # the next look reports it
+            if seizure := self._store.seize(self._me, force=False):
+                self._work.end()  # it starts again with the new epoch
+                self._epoch = seizure.epoch
+                logger.warning("The torch's record had vanished; written anew")
+
+    def _release_torch(self, _: Facts) -> None:
+        try:
+            if self._may_hold and self._store.release(self._me):
+                logger.info("Torch released")
+        except StoreUnreachable as error:
+            logger.warning("The torch could not be released and will expire: {}", error.cause)
+
+
+def _seizure_facts(seizure: Seizure) -> Facts:
+    previous = seizure.previous
+    last_holder = previous.pc if previous else None
+    taken_from = last_holder if previous and previous.active else None
+    return {"epoch": seizure.epoch, "taken_from": taken_from, "last_holder": last_holder}

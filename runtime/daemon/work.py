@@ -1,0 +1,62 @@
+"""What the daemon does with the torch: the bridge and the user's program, while the last heartbeat vouches."""
+
+from loguru import logger
+
+from runtime.bridge.bridge import Bridge
+from runtime.config.settings import Settings
+from runtime.system.program import Program
+from statemachines.core import Facts
+
+END_SECONDS = 1.0
+FINISH_SECONDS = 5.0
+
+
+class Work:
+    def __init__(self, settings: Settings, program: Program | None, bridge: Bridge) -> None:
+        self._bridge = bridge
+        self._program = program
+        spare = settings.torch_expiry_seconds - settings.heartbeat_seconds
+        # Half of the time between a missed heartbeat and the expiry is for retrying, and half for ending.
+        self.trust_seconds = settings.heartbeat_seconds + spare / 2
+        self._grace = min(END_SECONDS, spare / 4)
+
+    @property
+    def is_started(self) -> bool:
+        return self._bridge.is_started or (self._program is not None and self._program.is_started)
+
+    def start(self, epoch: int, beat_age: float) -> None:
+        if self._program and not self._program.is_started:
+            logger.info("Starting {}", self._program.name)
+            self._program.start(epoch, self.trust_seconds - beat_age, self._grace)
+        self._bridge.start()
+        self._bridge.extend(self.trust_seconds - beat_age)
+
+    def extend(self, beat_age: float) -> None:
+        self._bridge.extend(self.trust_seconds - beat_age)
+        if self._program:
+            self._program.extend(self.trust_seconds - beat_age)
+
+    def end(self) -> None:
+        """In haste, since another PC may be working already."""
+        self._bridge.pause()
+        self._end(self._grace)
+        self._bridge.end()
+
+    def finish(self) -> None:
+        """At leisure, while the torch is still held."""
+        self._bridge.finish()
+        self._end(FINISH_SECONDS)
+
+    def exit_report(self) -> Facts | None:
+        """How the program ended by itself, if it just has."""
+        if self._program is None or (outcome := self._program.outcome()) is None:
+            return None
+        (code,) = outcome
+        cause = f"{self._program.name} {'was cut off' if code is None else f'exited with code {code}'}."
+        logger.info("{}", cause)
+        return {"code": code, "cause": cause, "remedy": "See its output above."}
+
+    def _end(self, grace: float) -> None:
+        if self._program and self._program.is_started:
+            self._program.end(grace)
+            logger.info("Ended {}", self._program.name)

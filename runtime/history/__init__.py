@@ -1,0 +1,1 @@
+"""Earlier contents of files, backups, and safe writes."""

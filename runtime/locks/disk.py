@@ -1,0 +1,84 @@
+"""The few file operations that exclusion rests on. Each is one step, so that a test can interleave them."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from runtime.locks.document import DOCUMENT_LIMIT, Document, read_bytes, read_document
+from runtime.locks.lockfile import second_name
+from runtime.system import git
+from runtime.system.atomic_files import remove, stage, staged_path
+from runtime.system.paths import NO_SUCH_PLACE
+from runtime.system.sharing import retry_while_shared
+
+
+class Disk:
+    def names(self, folder: str) -> list[str]:
+        """Names that could be a lock's. A folder that is missing or may not be listed has none."""
+        try:
+            names = os.listdir(folder)
+            return [name for name in names if "lock." in name.lower()] if "lock." in "/".join(names).lower() else []
+        except OSError as error:
+            if error.errno in (*NO_SUCH_PLACE, errno.EACCES, errno.EPERM, errno.ELOOP):
+                return []
+            raise
+
+    def paths_below(self, folder: str) -> Iterator[str]:
+        for parent, _, names in os.walk(folder):
+            yield from (os.path.join(parent, name) for name in names if "lock." in name.lower())
+
+    def read(self, path: str) -> Document | None:
+        return read_document(path)
+
+    def holds(self, path: str, token: str) -> bool:
+        found = read_bytes(path)
+        return found is not None and token.encode() in found[0]
+
+    def create(self, path: str, token: str, content: bytes, unique: bool) -> bool:
+        """Creates the file complete, never overwriting. False if the name cannot be had.
+
+        A name that is `unique` to the token needs no care, and no second name.
+        """
+        staged = staged_path(os.path.dirname(path), token)
+        try:
+            stage(staged, content, like=0o644)  # whatever the umask: other users must recognise it
+            if unique:
+                retry_while_shared(lambda: os.rename(staged, path))
+            else:
+                try:
+                    retry_while_shared(lambda: os.link(staged, path))
+                except OSError:  # taken, or a file system without hard links
+                    return False
+                with suppress(OSError):  # the name may be too long
+                    retry_while_shared(lambda: os.rename(staged, second_name(path, token)))
+        finally:
+            remove(staged)
+        git.hide(path)
+        return True
+
+    def rewrite(self, path: str, token: str, content: bytes) -> bool:
+        """In place, so that a file which has been deleted stays deleted."""
+        try:
+            with retry_while_shared(lambda: open(path, "r+b", buffering=0)) as file:
+                if token.encode() not in file.read(DOCUMENT_LIMIT):
+                    return False
+                file.seek(0)
+                file.write(content)
+                file.truncate()
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        return True
+
+    def remove_lock(self, path: str, token: str | None) -> None:
+        git.unhide(path)  # while the name is still not free for the next holder
+        remove(path)
+        if token:
+            self.remove_second_name(path, token)
+
+    def remove_second_name(self, path: str, token: str) -> None:
+        with suppress(OSError):  # the name may be too long; one that stays goes stale
+            remove(second_name(path, token))
+
+    def remove_staged(self, path: str) -> None:
+        remove(path)

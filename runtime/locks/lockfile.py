@@ -1,0 +1,140 @@
+"""What a lock file is called, what it holds, and which files are none."""
+
+import os
+import re
+from collections.abc import Callable, Container
+
+from runtime.config.settings import parse_seconds
+from runtime.frozen import Frozen
+from runtime.locks.document import Document, render, stamped
+from runtime.locks.translations import in_english
+from runtime.partners.names import fold
+from runtime.system.atomic_files import TOKEN, staged_path
+from runtime.system.paths import Target
+from statemachines.lock import LockKind
+
+_FILE_MARK = ".lock."
+_FOLDER_MARK = ".dirlock."
+_SECOND_NAME = re.compile(rf"\.by-{TOKEN.pattern}$")
+_COPY_ENDINGS = ("bak", "backup", "old", "new", "orig", "rej", "swp", "tmp")
+"""What bach, git, patch and editors add to the name of a file such as `yarn.lock`."""
+
+
+class LockFileSpec(Frozen):
+    """What one claim writes into the project."""
+
+    target: Target
+    partner: str
+    token: str
+    process: str | None
+    has_file: bool = True
+    kind: LockKind | None = None
+    """None for a file that stands only while another is removed, and has no claim."""
+
+    @property
+    def staged(self) -> str:
+        return staged_path(self.target.lock_folder, self.token)
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        """The partner's plain name, and the one for when that is taken."""
+        return (self.partner, f"{self.partner}-{self.token}") if self.has_file else ()
+
+    def file(self, suffix: str) -> str:
+        if self.target.is_folder:
+            return os.path.join(self.target.path, _FOLDER_MARK + suffix)
+        return self.target.path + _FILE_MARK + suffix
+
+    def content(self, file: str, now: float, awake: float = 0.0, database: str = "") -> bytes:
+        """`awake` is the time by `Clock.awake`, and `database` tells the database of the claim from others."""
+        name = os.path.basename(self.target.path)
+        fields = {
+            "agent": file.rpartition(".")[2],
+            **stamped("locked_at", now),
+            "file": name,
+            "type": "directory" if self.target.is_folder else "file",
+            "target": name,
+            "partner": self.partner,
+            "token": self.token,
+        }
+        if self.kind:
+            fields |= {"kind": self.kind, "database": database}
+        if self.process:
+            fields |= {"process": self.process, "awake": f"{awake:.3f}"}
+        return render(fields)
+
+
+class LockFile(Frozen):
+    file: str
+    target: Target
+    partner: str
+    token: str | None
+    process: str | None
+    age: float
+    proven: bool
+    """False for a file with a partner's suffix and no matching `agent`: it blocks, and is never deleted."""
+    awake: float | None = None
+    """When it was last renewed, by `Clock.awake` of its process."""
+    kind: str = ""
+    database: str = ""
+
+    @property
+    def staged(self) -> str | None:
+        return staged_path(os.path.dirname(self.file), self.token) if self.token else None
+
+
+def second_name(file: str, token: str) -> str:
+    """The hard link by which BACH sees a lock file as a rival's.
+
+    BACH takes any file that ends in its own agent's name for its own, overwrites it, and holds the lock too. It waits
+    for every other `<file>.lock.*`. To bach itself this name is no lock, so deleting the first one frees the path.
+    """
+    return f"{file}.by-{token}"
+
+
+def could_lock(name: str, children: Container[str]) -> bool:
+    """Whether a file of this name could lock its folder, or one of the `children` in it. All are path keys."""
+    if _SECOND_NAME.search(name):
+        return False
+    marks = re.finditer(r"(?i)(?=\.lock\.)", name)
+    return name.lower().startswith(_FOLDER_MARK) or any(name[: mark.start()] in children for mark in marks)
+
+
+def _could_name_an_agent(suffix: str) -> bool:
+    return suffix.isprintable() and suffix.rpartition(".")[2] not in _COPY_ENDINGS
+
+
+def recognise(file: str, document: Document, now: float, knows: Callable[[str], bool]) -> LockFile | None:
+    """The lock that a file stands for, or None if the file is the user's own."""
+    folder, name = os.path.split(file)
+    mark = _FILE_MARK if _FILE_MARK in name.lower() else _FOLDER_MARK
+    agents = {fold(document.text("agent")), fold(document.word("agent"))}
+    agents |= {in_english(agent) for agent in agents}
+    stem, suffix, proven = "", "", False
+    for at in range(len(name)):
+        if name[at] == "." and name[at : at + len(mark)].lower() == mark and not proven:
+            stem, suffix = name[:at], fold(name[at + len(mark) :])
+            proven = bool(suffix) and suffix in agents
+    if (mark == _FOLDER_MARK) == bool(stem) or not suffix or _SECOND_NAME.search(name):
+        return None
+    target = Target(os.path.join(folder, stem), False) if stem else Target(folder, True)
+    if proven:
+        age, token = document.age("locked_at", now), document.text("token")
+        if not TOKEN.fullmatch(token):
+            return LockFile(file, target, suffix, None, None, age, proven=True)
+        return LockFile(
+            file,
+            target,
+            partner=document.text("partner") or suffix,
+            token=token,
+            process=document.text("process") or None,
+            age=age,
+            proven=True,
+            awake=parse_seconds(document.text("awake")),
+            kind=document.text("kind"),
+            database=document.text("database"),
+        )
+    # An agent may only touch its lock file, and any file is empty before its writer fills it.
+    if knows(suffix) or (document.is_blank and _could_name_an_agent(suffix)):
+        return LockFile(file, target, suffix, None, None, document.age("no key", now), False)
+    return None

@@ -1,0 +1,89 @@
+"""Who is in whose way, among the claims of one database. Pure: it only supplies the machine's facts."""
+
+from collections.abc import Sequence
+
+from runtime.frozen import Frozen
+from runtime.locks.claim import Claim
+from runtime.system.paths import TargetSet
+from statemachines.lock import TICKET_SECONDS
+
+
+class Blockers(Frozen):
+    holders: list[Claim]
+    ahead: list[Claim]
+    silent: list[Claim]
+    """Older tickets that are passed over."""
+    cycle: list[str]
+    """The partners of a deadlock that this request closes."""
+    kept: set[tuple[str, str]]
+    """The locks that the request works under, by token and path key."""
+
+
+class LockQueue:
+    """The waiting and locked claims at one moment."""
+
+    def __init__(self, claims: Sequence[Claim], now: float) -> None:
+        self._locked = [claim for claim in claims if claim.state == "locked"]
+        self._waiting = [claim for claim in claims if claim.state == "waiting"]
+        self._requests: dict[str, list[Claim]] = {}
+        for claim in self._waiting:
+            if abs(now - claim.beat) < TICKET_SECONDS:
+                self._requests.setdefault(claim.token, []).append(claim)
+
+    def blockers_of(self, request: Sequence[Claim]) -> Blockers:
+        me = request[0]
+        kept = {(held.token, held.target.key) for held in self._locked if held.is_kept_by(me)}
+        older = self._older(request)
+        ahead = [ticket for ticket in older if ticket.token in self._requests]
+        silent = [ticket for ticket in older if ticket.token not in self._requests]
+        if not kept:  # then nobody can be waiting for it
+            return Blockers(self._holders(request), ahead, silent, [], kept)
+        stuck = self._stuck_behind(me)
+        ahead = [ticket for ticket in ahead if ticket.token not in stuck]
+        return Blockers(self._holders(request), ahead, silent, self._cycle(request), kept)
+
+    def _holders(self, request: Sequence[Claim]) -> list[Claim]:
+        return [held for held in _touching(self._locked, request) if not held.is_kept_by(request[0])]
+
+    def _older(self, request: Sequence[Claim]) -> list[Claim]:
+        me = request[0]
+        return _touching([t for t in self._waiting if t.ticket < me.ticket and t.token != me.token], request)
+
+    def _stuck_behind(self, me: Claim) -> set[str]:
+        """Requests that cannot be served before this one is, so that waiting for them would never end."""
+        others = {token: (self._holders(r), self._older(r)) for token, r in self._requests.items() if token != me.token}
+        stuck: set[str] = set()
+        keepers = [me]
+        while more := {
+            token
+            for token, (holders, older) in others.items()
+            if token not in stuck
+            and (
+                any(held.is_kept_by(keeper) for held in holders for keeper in keepers)
+                or any(ticket.token in stuck for ticket in older)
+            )
+        }:
+            stuck |= more
+            keepers = [self._requests[token][0] for token in stuck]
+        return stuck
+
+    def _cycle(self, request: Sequence[Claim]) -> list[str]:
+        """Follows only older requests, so that of a ring exactly the newest is refused."""
+        me = request[0]
+        unvisited = {t: r for t, r in self._requests.items() if r[0].ticket < me.ticket and t != me.token}
+        trails = [(request, [me.partner])]
+        while trails:
+            waiter, trail = trails.pop(0)
+            for held in self._holders(waiter):
+                if held.is_kept_by(me):
+                    return trail
+                for token in [token for token, other in unvisited.items() if held.is_kept_by(other[0])]:
+                    trails.append((unvisited.pop(token), [*trail, held.partner]))
+        return []
+
+
+def _touching(claims: Sequence[Claim], request: Sequence[Claim]) -> list[Claim]:
+    if not claims:
+        return []
+    wanted = TargetSet(claim.target for claim in request)
+    return [claim for claim in claims if wanted.overlaps(claim.target)]

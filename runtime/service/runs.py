@@ -1,0 +1,73 @@
+"""The runs of the daemon or the tray as other processes see them: which is live, and how each ended."""
+
+from itertools import islice
+
+from runtime.eventlog.engine import Engine, Instance
+from runtime.eventlog.event import Event
+from runtime.frozen import Frozen
+from runtime.service.requests import ServiceRequest, ServiceRequests
+from runtime.system.errors import BachError
+from runtime.system.processes import is_alive, pid_of
+from statemachines.core import Machine
+from statemachines.daemon import DAEMON
+
+STOP_SECONDS = 15
+
+
+def torch_here_since(engine: Engine) -> float | None:
+    """None unless a live daemon that uses this database holds the torch."""
+    holders = engine.instances(DAEMON, "torch_held")
+    return max((run.beat for run in holders if is_alive(run.context["process"])), default=None)
+
+
+class Runs(Frozen):
+    engine: Engine
+    machine: Machine
+    lock_file: str
+
+    def live(self) -> Instance | None:
+        runs = (run for run in self._open() if run.context["lock_file"] == self.lock_file)
+        return next((run for run in runs if is_alive(run.context["process"])), None)
+
+    def close_dead(self) -> list[str]:
+        """Called by the run that holds the lock file. Returns the runs that it found dead."""
+        closed = []
+        with self.engine.transaction(self.machine):
+            for run in self._open():
+                same_lock = run.context["lock_file"] == self.lock_file and self._is_from_this_pc(run)
+                facts = {"alive": is_alive(run.context["process"]), "same_lock": same_lock}
+                if run.name != self.engine.run and self.engine.fire(self.machine, run.name, "inspected", facts):
+                    closed.append(run.name)
+        for name in closed:
+            ServiceRequests(self.engine.settings, name).clear()
+        return closed
+
+    def has_ended(self, name: str) -> bool:
+        """Whether this is a run of this installation, and over."""
+        run = self.engine.instance(self.machine, name)
+        return self.machine.states[run.state].final and self._is_from_this_pc(run)
+
+    def last_events(self, name: str, count: int) -> list[Event]:
+        """Newest first."""
+        return list(islice(self.engine.backwards(self.engine.instance(self.machine, name)), count))
+
+    def stop(self, run: Instance) -> None:
+        requests = ServiceRequests(self.engine.settings, run.name)
+        requests.make(ServiceRequest.STOP)
+        deadline = self.engine.clock.monotonic() + STOP_SECONDS
+        while is_alive(run.context["process"]):
+            if self.engine.clock.monotonic() > deadline:
+                raise BachError(
+                    f"The {self.machine.name} (PID {pid_of(run.context['process'])}) has not stopped "
+                    f"after {STOP_SECONDS} s.",
+                    "It may be suspended. The request stands; resume it, or end it by its PID.",
+                )
+            self.engine.clock.sleep(0.02)
+        requests.clear()
+
+    def _open(self) -> list[Instance]:
+        return self.engine.instances(self.machine, *(s.name for s in self.machine.states.values() if not s.final))
+
+    def _is_from_this_pc(self, run: Instance) -> bool:
+        last = self.engine.event(run.event or 0)
+        return last is not None and last.pc == self.engine.settings.pc_name

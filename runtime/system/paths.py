@@ -1,0 +1,136 @@
+"""Every spelling of one path is one target."""
+
+import errno
+import os
+import sys
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from runtime.frozen import Frozen
+from runtime.system.errors import BachError, UnresolvablePath, explaining
+
+StrPath = str | os.PathLike[str]
+NO_SUCH_PLACE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+
+
+def path_key(path: str) -> str:
+    """Equal for names that the platform's usual file system takes for the same."""
+    if sys.platform == "darwin":
+        return unicodedata.normalize("NFC", path).casefold()
+    return os.path.normcase(path)
+
+
+def is_within(key: str, outer: str) -> bool:
+    return key.startswith(outer) and (len(key) == len(outer) or os.sep in (key[len(outer)], outer[-1]))
+
+
+@lru_cache(maxsize=4096)
+def lineage(path: str) -> tuple[str, ...]:
+    """The path, and every folder above it."""
+    paths = [path]
+    while (parent := os.path.dirname(paths[-1])) != paths[-1]:
+        paths.append(parent)
+    return tuple(paths)
+
+
+class Target(Frozen):
+    path: str
+    is_folder: bool
+
+    @property
+    def key(self) -> str:
+        return path_key(self.path)
+
+    @property
+    def lock_folder(self) -> str:
+        """Where its lock file stands."""
+        return self.path if self.is_folder else os.path.dirname(self.path)
+
+    def covers(self, other: "Target") -> bool:
+        return is_within(other.key, self.key)
+
+    def overlaps(self, other: "Target") -> bool:
+        return self.covers(other) or other.covers(self)
+
+
+class TargetSet:
+    """Many targets, of which it is told in a few steps whether any overlaps another."""
+
+    def __init__(self, targets: Iterable[Target]) -> None:
+        self._keys = {target.key for target in targets}
+        self._keys_and_folders_above = {folder for key in self._keys for folder in lineage(key)}
+
+    def covers(self, other: Target) -> bool:
+        return not self._keys.isdisjoint(lineage(other.key))
+
+    def overlaps(self, other: Target) -> bool:
+        return other.key in self._keys_and_folders_above or self.covers(other)
+
+
+def real_path(spelling: str) -> str:
+    """The absolute path without any link in it. The file need not exist.
+
+    `os.path.realpath` gives up silently at a link that loops, or that it cannot read, and returns the rest
+    unresolved. Opening that would follow links which no check has seen, so such a path is refused.
+    """
+    with explaining(f"find {spelling}"):
+        path = os.path.realpath(spelling)
+    try:
+        exists = _exists(spelling)
+        _exists(path)
+        if not exists and any(map(os.path.islink, lineage(path))):
+            raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+    except OSError as error:
+        raise UnresolvablePath(
+            f"Cannot tell where {spelling} leads: {error.strerror}.",
+            "Check the links, permissions and length of the path, or name the file directly.",
+        ) from error
+    return path
+
+
+def _exists(path: str) -> bool:
+    """Unlike `os.path.exists`, raises if that cannot be told."""
+    try:
+        os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
+
+
+def resolve(given: StrPath) -> Target:
+    spelling = os.fspath(given)
+    if not spelling or "\0" in spelling:
+        raise UnresolvablePath(f'"{spelling}" is not a path.', "Name a file or a folder.")
+    path = real_path(spelling)
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        raise BachError(f"The name of {path} is not valid UTF-8.", "Rename it.") from None
+    meant_as_folder = spelling.endswith(("/", os.sep)) and not os.path.exists(path)
+    return Target(path, meant_as_folder or os.path.isdir(path))
+
+
+def resolve_folder(given: StrPath) -> str:
+    target = resolve(given)
+    if not os.path.isdir(target.path):
+        raise BachError(
+            f"{os.fspath(given)} is not a folder.", "The first argument is the project's folder; write . for this one."
+        )
+    return target.path
+
+
+def resolve_file(given: StrPath) -> Target:
+    target = resolve(given)
+    if target.is_folder or (os.path.lexists(target.path) and not os.path.isfile(target.path)):
+        raise BachError(f"{os.fspath(given)} is not a regular file.", "Name a file.")
+    return target
+
+
+def shown(path: str) -> str:
+    """A path as the caller would type it: relative, if it is below the current folder."""
+    try:
+        here = os.getcwd()
+    except OSError:
+        return path
+    return os.path.relpath(path, here) if is_within(path_key(path), path_key(here)) else path

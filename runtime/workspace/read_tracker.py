@@ -1,0 +1,89 @@
+"""What each agent last saw of a file. Like a heartbeat, that is a note and no event."""
+
+import os
+import stat
+from contextlib import suppress
+
+from runtime.history.versions import FILE_LIMIT, Version, sha256
+from runtime.system.errors import DatabaseUnavailable
+from runtime.system.paths import Target
+from runtime.workspace.workspace import Workspace
+from statemachines.core import Facts
+
+KEPT_SECONDS = 30 * 86400
+MISSING = "missing"
+
+
+def fingerprint(target: Target) -> str | None:
+    """None unless it is a file that can be read."""
+    with suppress(OSError):
+        status = os.stat(target.path)
+        if stat.S_ISREG(status.st_mode):
+            if status.st_size > FILE_LIMIT:
+                return f"{status.st_size} bytes of {status.st_mtime_ns}"
+            with open(target.path, "rb") as file:
+                return sha256(file.read())
+    return None
+
+
+class ReadTracker:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._database = workspace.engine.database
+        self._reader = workspace.caller.key
+
+    def begin_read(self, target: Target) -> None:
+        """A change that falls between the two hooks of a read may not have been seen."""
+        found = fingerprint(target) if os.path.exists(target.path) else MISSING
+        self._database.change(
+            "INSERT INTO agent_sights (reader, path, pending, at) VALUES (?1, ?2, ?3, ?4) "
+            "ON CONFLICT DO UPDATE SET pending = ?3",
+            (self._reader, target.key, found, self._workspace.engine.clock.now()),
+        )
+
+    def end_read(self, target: Target, failed: bool) -> None:
+        """A read that finds no file has seen that there is none."""
+        pending = self._row(target)[1]
+        if not failed or pending == MISSING:
+            self.note(target, pending or fingerprint(target))
+
+    def end_edit(self, target: Target) -> None:
+        """Changing a part shows nothing of the rest, so an older sight stands."""
+        if not self._row(target)[0]:
+            self.note(target, fingerprint(target))
+
+    def note(self, target: Target, seen: str | None) -> None:
+        self._database.change(
+            "INSERT OR REPLACE INTO agent_sights (reader, path, seen, at) VALUES (?, ?, ?, ?)",
+            (self._reader, target.key, seen, self._workspace.engine.clock.now()),
+        )
+
+    def facts(self, partner: str, target: Target) -> Facts:
+        """`seen` follows the partner's own changes in history for as long as nobody else's comes between."""
+        seen, _, at = self._row(target)
+        found, author = fingerprint(target), None
+        if seen and found not in (None, seen):
+            before = MISSING
+            for version in self._versions(target):
+                is_own = version.partner == partner and version.at >= at
+                if is_own and (before == seen or version.action == "write"):
+                    seen = version.sha256
+                before = version.sha256 or MISSING
+                author = version.partner if version.sha256 == found else None
+        return {"seen": seen, "found": found, "changed_by": author}
+
+    def forget_old(self) -> None:
+        self._database.change(
+            "DELETE FROM agent_sights WHERE at < ?", (self._workspace.engine.clock.now() - KEPT_SECONDS,)
+        )
+
+    def _versions(self, target: Target) -> list[Version]:
+        """Without history, any change counts as unseen, and reading the file again is the way on."""
+        with suppress(DatabaseUnavailable):
+            return self._workspace.history.versions(target.path)
+        return []
+
+    def _row(self, target: Target) -> tuple[str | None, str | None, float]:
+        query = "SELECT seen, pending, at FROM agent_sights WHERE reader = ? AND path = ?"
+        rows = self._database.rows(query, (self._reader, target.key))
+        return rows[0] if rows else (None, None, 0.0)

@@ -1,0 +1,100 @@
+"""What `bach agents install` does to the real clients."""
+
+import shlex
+
+import pytest
+
+from runtime.agents.install.wiring import own_command
+from runtime.api import Partner
+from tests.agents.clients.real import NAMES, Call, Mcp, Read, RealClient, Say, Shell, Write
+
+# What a user would answer to each client's questions. Only Codex's hook review has no stored form to write.
+HEADLESS = {
+    "claude": ["-p", "go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Agent,mcp__bach"],
+    "gemini": ["-p", "go", "--approval-mode", "yolo"],
+    "codex": ["exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", "go"],
+}
+BACH = shlex.join(own_command())
+
+
+def installed(world, name):
+    world.git("init", "-q")
+    world.bach("agents", "install", name)
+    client = RealClient(world, name, BACH_HOME=world.home, PYTHONPATH=world.own["PYTHONPATH"]).trust()
+    client.configure({"claude": {"enabledMcpjsonServers": ["bach"]}}.get(name, {}))
+    return client
+
+
+def run(world, client, *steps):
+    client.script(*steps, Say("done"))
+    result = world.run([client.program, *HEADLESS[client.name]])
+    assert result.code == 0, result
+    assert len(client.requests) > len(steps), result
+    return result
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_edits_mail_and_mcp_locks(world, name):
+    client = installed(world, name)
+    world.bach("llm", "presence", ".", "the parser", "--partner=rival")
+    world.bach("llm", "lock", "held", "--partner=rival")
+    world.bach("msg", "send", name, "mind the lexer", "--from=rival")
+    # From inside the run, since the agent's locks end with it. Codex's sandbox keeps the shell out of bach's home.
+    rival = f"env -i BACH_HOME={world.project}/.other {BACH} llm write mine --timeout 0 --partner=rival < free"
+    run(
+        world,
+        client,
+        Write("free", "one"),
+        Write("held", "two"),
+        Mcp("bach", "lock", {"paths": ["mine"]}),
+        Write("mine", "three"),
+        Shell(rival),
+        Shell(f"{BACH} session next"),
+    )
+    assert [(world.project / path).read_bytes() for path in ("free", "mine")] == [b"one\n", b"three\n"]
+    assert not (world.project / "held").exists()
+    assert client.heard('held is locked by rival (task "the parser"')
+    assert client.heard("mind the lexer")
+    assert client.heard(f"mine is locked by {name}")
+    assert client.heard("Use bach's MCP tools" if name == "codex" else "mine: " + name)
+    with Partner("observer") as me:
+        assert [(version.partner, version.size) for version in me.history("free")] == [(name, 4)]
+    assert {partner for (partner,) in world.sql("SELECT partner_name FROM partner_presence")} == {
+        name,
+        "rival",
+        "observer",
+    }
+    assert world.litter() == ["held.lock.rival"]
+    assert f"{name}: guarded" in world.bach("agents", "status").out
+
+
+def test_geminis_write_from_a_stale_read_is_refused_and_succeeds_after_a_fresh_one(world):
+    client, path = installed(world, "gemini"), world.file("plan", "old\n")
+    stale = [Read("plan"), Shell("echo theirs > plan"), Write("plan", "mine"), Shell("cp plan between")]
+    run(world, client, *stale, Read("plan"), Write("plan", "merged"))
+    assert ((world.project / "between").read_bytes(), path.read_bytes()) == (b"theirs\n", b"merged\n")
+    assert client.heard("Read it again")
+
+
+def test_claudes_subagent_edits_under_its_parents_lock_as_a_partner_of_its_own(world):
+    client = installed(world, "claude")
+    task = {
+        "description": "write",
+        "prompt": "write it",
+        "subagent_type": "general-purpose",
+        "run_in_background": False,
+    }
+    run(world, client, Mcp("bach", "lock", {"paths": ["a"]}), Call("Agent", task), Write("a", "one"), Say("written"))
+    assert (world.project / "a").read_bytes() == b"one\n"
+    assert [trigger for trigger, _ in world.steps("lock", "claude-sub")] == ["requested", "looked", "released"]
+    assert world.steps("partner", "claude-sub")[-1] == ("clocked_out", "offline")
+
+
+def test_gemini_changes_no_held_file_by_a_spelling_that_it_mends(world):
+    client, path = installed(world, "gemini"), world.file("src/a b", "old\n")
+    world.bach("llm", "lock", path, "--partner=rival")
+    searched = Call("replace", {"file_path": "a b", "old_string": "old", "new_string": "new", "instruction": "renew"})
+    writes = [Call("write_file", {"file_path": name, "content": "new"}) for name in ("@src/a b", "src/a%20b", "@free")]
+    run(world, client, searched, *writes)
+    assert (path.read_bytes(), (world.project / "free").read_bytes()) == (b"old\n", b"new")
+    assert client.heard("Give the full path")

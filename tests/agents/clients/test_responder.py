@@ -1,0 +1,26 @@
+from tests.agents.clients.real import RealClient, Say
+from tests.bridge.stations import Station, hears
+from tests.bridge.telegram import ME
+from tests.world import until
+
+
+def test_each_chat_has_a_conversation_until_it_is_ended_or_lost(world, telegram):
+    client = RealClient(world, "claude").trust()
+    pc = Station(world, telegram, responder={"agent": "claude", "program": str(client.program)})
+    pc.start()
+
+    def ask(text, chat=None):
+        client.script(Say(f"about {text}"))
+        telegram.say(text, chat=chat)
+        hears(telegram, f"about {text}")
+        return [earlier for earlier in ("apples", "pears", "plums", "figs") if client.heard(f"about {earlier}")]
+
+    assert ask("apples") == []
+    assert ask("pears", chat=-5) == []
+    assert ask("plums") == ["apples"]
+    telegram.say("/new")
+    assert ask("figs") == []
+    lost = "open 01234567-89ab-4def-8123-456789abcdef"
+    world.sql("UPDATE bridge_memory SET value = ? WHERE key LIKE ?", lost, f"conversation telegram:{ME} %")
+    assert ask("limes") == []
+    until(lambda: ("responded", "queued") in world.steps("delivery"))

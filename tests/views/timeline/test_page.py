@@ -1,0 +1,285 @@
+"""The page in a real browser. After each test it has logged no error and asked for nothing but itself."""
+
+import json
+
+import pytest
+
+from runtime.eventlog.reader import Filter
+from runtime.system.clock import utc_text
+from runtime.views.timeline.story import machine_story
+from runtime.views.timeline.window import window_of_database
+from runtime.views.timeline.writing import write_page, write_timeline
+from statemachines.catalog import MACHINES
+from tests.browser import Keys, one_browser
+from tests.daemon.pcs import PC
+from tests.views.timeline.night import HOSTILE, START, export, tell
+from tests.world import finish
+
+pytestmark = one_browser
+
+
+@pytest.fixture
+def show(world, browser):
+    page = world.project / "timeline.html"
+
+    def show(*words, limit=None, **how):
+        if words:
+            world.bach("timeline", *words)
+        elif limit:
+            write_page(window_of_database(str(world.database), Filter(), limit), str(page))
+        else:
+            write_timeline(str(world.database), str(page))
+        browser.open(page, **how)
+
+    yield show
+    assert browser.complaints() == []
+    assert browser.requests() == [page.as_uri()]
+
+
+def selected(browser):
+    return int(browser.text("#event-title").split()[1])
+
+
+def moment(browser):
+    return browser.texts("#moment li")
+
+
+def stretch(browser):
+    return browser.run("return [view.start, view.end].map((time) => time / 1000 - arguments[0])", START)
+
+
+def point(browser, lane, seconds, below=12):
+    """Where a lane shows a moment, on the screen."""
+    script = """const box = laneCanvas.getBoundingClientRect(), lane = lanes.find(({ name }) => name === arguments[0]);
+        return [box.left + xOf(arguments[1] * 1000), box.top + lane.top + arguments[2]]"""
+    return browser.run(script, lane, START + seconds, below)
+
+
+def colour_at(browser, *place):
+    """The name of the theme's colour that the lanes show there."""
+    script = """const box = laneCanvas.getBoundingClientRect(), [x, y] = arguments;
+        const style = getComputedStyle(laneCanvas), copy = new OffscreenCanvas(1, 1).getContext("2d");
+        copy.drawImage(laneCanvas, Math.round(box.left - x), Math.round(box.top - y));
+        const hex = [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)].map((n) => padded(n.toString(16))).join("");
+        return Object.keys(DOINGS).find((kind) => style.getPropertyValue(`--${kind}`) === `#${hex}`) ?? null"""
+    return browser.run(script, *point(browser, *place, 5))
+
+
+def test_a_real_run_has_a_lane_for_each_pc_and_partner(world, browser, show):
+    first = PC(world, "PC-A", heartbeat_seconds=0.2).start()
+    claude = world.holder("claude", "PLAN.md")
+    gemini = world.start("llm", "lock", "PLAN.md", "--partner=gemini")
+    world.until_waiting("gemini")
+    PC(world, "PC-B").start()
+    finish(first).expect(2)
+    finish(claude, "\n").expect(0)
+    finish(gemini).expect(0)
+    show()
+    assert browser.run("return lanes.map((lane) => lane.name)") == ["PC-A", "PC-B", "claude", "gemini"]
+    browser.press("/", "torch_lost no_longer_ours", Keys.ENTER)
+    assert browser.text("#sentence") == "PC-B took the torch, as PC-A noticed"
+    doings = [line.rpartition(" for ")[0] for line in moment(browser)[:3]]
+    assert doings == ["PC-B holds the torch", "claude holds PLAN.md", "gemini waits for PLAN.md"]
+
+
+def test_spans_are_painted_and_a_click_shows_the_event_in_full(browser, show):
+    tell()
+    show()
+    places = [("PC-A", 65), ("PC-A", 145), ("PC-B", 65), ("claude", 85), ("claude", 145), ("gemini", 95)]
+    assert [colour_at(browser, *place) for place in places] == ["torch", None, "standby", "held", "lost", "waiting"]
+    browser.drag(*[point(browser, "gemini", 130)] * 2)
+    assert browser.text("#event-title") == "Event 10 2027-01-15 17:01:40.000"  # in the browser's zone
+    assert browser.text("#sentence") == "gemini locked PLAN.md after 20 s"
+    assert browser.texts("#guards .passed") == ["nobody_in_the_way(holders=[], ahead=[])"]
+    assert dict(zip(browser.texts("#facts dt"), browser.texts("#facts dd"), strict=True))["limit"] == "60"
+    assert "gemini asked for PLAN.md (20 s earlier)" in browser.texts("#about dd")
+    for button, event in (("#next", 15), ("#next", 15), ("#previous", 10), ("#back", 9), ("#row-12", 13)):
+        browser.find(button).click()
+        assert selected(browser) == event
+    assert [guard.partition("(")[0] for guard in browser.texts("#guards .quiet")][:1] == ["no_record"]
+
+
+def test_stepping_moves_the_diagram_and_the_moment(world, browser, show):
+    tell()
+    show(fragment="#8")
+    assert moment(browser) == [
+        "PC-A holds the torch for 60 s",
+        "PC-B stands by for 50 s",
+        "claude holds PLAN.md for 10 s",
+        "gemini waits for PLAN.md for 0 ms",
+        "Online: claude",
+    ]
+    browser.press(Keys.HOME)
+    for machine, trigger, dest in world.sql("SELECT machine, trigger, dest FROM machine_events"):
+        title, arrow, state = browser.texts("#diagram-title, .arrow.current title, .state.current text:not(.hint)")
+        assert (machine in title, trigger in arrow, state) == (True, True, dest)
+        browser.press(Keys.RIGHT)
+    assert browser.run("return getComputedStyle(document.querySelector('.arrow.grouped.current')).display") != "none"
+    assert moment(browser) == ["claude has lost PLAN.md for 70 s", "Online: claude"]
+
+
+def test_filters_narrow_the_list_and_the_steps(browser, show):
+    tell()
+    show()
+    browser.find("#machine").send_keys("lock")
+    assert browser.text("#count") == "6 of 16"
+    assert colour_at(browser, "PC-A", 65) is None
+    browser.find("#search").send_keys("GEMINI asked", Keys.ENTER)
+    assert browser.texts(".row :last-child") == ["gemini asked for PLAN.md"]
+    browser.press("]")
+    assert selected(browser) == 10
+    browser.press(Keys.LEFT)
+    assert selected(browser) == 8
+    browser.press("/", "nowhere", Keys.ENTER)
+    browser.press(Keys.DOWN, Keys.END)
+    assert (browser.text("#count"), selected(browser)) == ("none match the filter", 8)
+    browser.press("/")
+    browser.press(Keys.ESCAPE)
+    assert browser.text("#count") == "6 of 16"
+
+
+def test_keys_and_the_mouse_zoom_and_pan(browser, show):
+    tell()
+    show(fragment="#7")
+    whole = stretch(browser)
+    browser.press("z")
+    assert stretch(browser) == pytest.approx([54, 96])
+    browser.press(Keys.SHIFT, Keys.RIGHT)
+    assert stretch(browser) == pytest.approx([64.5, 106.5])
+    browser.drag(point(browser, "claude", 90), point(browser, "claude", 80))
+    assert stretch(browser) == pytest.approx([74.5, 116.5], abs=0.2)
+    browser.press("0")
+    browser.press("+", "-")
+    assert stretch(browser) == pytest.approx(whole)
+    top = browser.find("#overview").rect["y"] + 10
+    browser.drag(*[(point(browser, "claude", seconds)[0], top) for seconds in (40, 80)])
+    assert stretch(browser) == pytest.approx([40, 80], abs=0.5)
+    browser.run("laneCanvas.dispatchEvent(new WheelEvent('wheel', { deltaY: -300, ctrlKey: true }))")
+    assert stretch(browser)[1] < 60
+    browser.press(Keys.END)
+    assert stretch(browser)[0] < 160 < stretch(browser)[1]
+
+
+def test_tab_reaches_every_control_with_a_visible_focus(browser, show):
+    tell()
+    show()
+    controls = browser.run("return [...document.querySelectorAll('button, input, select, summary, [tabindex]')]")
+    for control in controls:
+        browser.driver.execute_cdp_cmd(
+            "Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Tab", "windowsVirtualKeyCode": 9}
+        )
+        focus = "return [document.activeElement, getComputedStyle(document.activeElement).outlineStyle]"
+        assert browser.run(focus) == [control, "solid"]
+    browser.find("#list").send_keys(Keys.UP, Keys.UP, Keys.DOWN)
+    assert browser.find("#list").get_attribute("aria-activedescendant") == "row-14"
+    browser.press("?")
+    assert browser.find("#keys").is_displayed()
+
+
+def test_it_follows_the_systems_theme_and_fits_a_narrow_window(browser, show):
+    tell()
+    show(scheme="dark", size=(380, 800))
+    assert browser.run("return document.documentElement.scrollWidth") <= 380
+    background = "return getComputedStyle(document.body).backgroundColor"
+    assert browser.run(background) == "rgb(14, 17, 22)"
+    browser.find("#theme").click()
+    assert browser.run(background) == "rgb(238, 240, 243)"
+    assert colour_at(browser, "gemini", 135) == "held"
+
+
+def test_hostile_text_stays_text(browser, show):
+    tell(path=f"/{HOSTILE}", task=HOSTILE, pc="<b>PC-A")
+    show(fragment="#5")
+    assert browser.text("#sentence") == f'claude began "{HOSTILE[:-2]}\\u202e\\n"'
+    assert browser.texts("#facts dd") == [f"{HOSTILE[:-2]}\\u202e\\u000a"]
+    browser.press(Keys.RIGHT * 3)
+    assert moment(browser)[0] == "<b>PC-A holds the torch for 60 s"
+    assert "<img src=x onerror=alert(1)>" in moment(browser)[2]
+    assert (browser.texts("img, b"), len(browser.texts("script"))) == ([], 2)
+
+
+def test_the_policy_forbids_scripts_that_are_not_the_pages(browser, show):
+    show()
+    browser.run("document.body.append(element('script', {}, 'document.title = 1'))")
+    assert browser.driver.title == "bach timeline"
+    assert "Content Security Policy" in browser.complaints()[0]
+    assert browser.find("meta[http-equiv]").get_attribute("content").startswith("default-src 'none';")
+
+
+def test_an_empty_log_says_so(browser, show):
+    show()
+    assert browser.find("#empty").is_displayed()
+    assert not browser.find("#main").is_displayed()
+
+
+def test_a_window_that_begins_mid_span_knows_what_was_held(browser, show):
+    tell()
+    show(limit=7, fragment="#10")
+    assert "Only the newest 7 events" in browser.find("#omissions").text
+    assert moment(browser) == [
+        "PC-A holds the torch for at least 80 s",
+        "PC-B stands by for at least 70 s",
+        "gemini holds PLAN.md for 0 ms",
+        "claude has lost PLAN.md for at least 10 s",
+        "Online: claude",
+    ]
+
+
+def test_a_pruned_log_knows_what_was_held(world, browser, show):
+    tell()
+    world.bach("log", "prune", "--until=9")
+    show(fragment="#10")
+    assert "pruned" in browser.find("#omissions").text
+    assert moment(browser)[0] == "PC-A holds the torch since before the first event"
+    assert moment(browser)[3:] == ["claude has lost PLAN.md since before the first event", "Online: claude"]
+
+
+def test_a_partners_timeline_has_no_spans_of_others_that_it_cannot_follow(browser, show):
+    tell()
+    show("--partner=gemini", fragment="#10")
+    assert "only partner gemini" in browser.text("#summary")
+    assert moment(browser) == ["gemini holds PLAN.md for 0 ms"]
+
+
+def test_exports_are_merged_and_a_redacted_one_works(world, browser, show):
+    tell(path="/project/secret.md")
+    plain = export(world, "a.jsonl", "--machine=lock")
+    show(plain, export(world, "b.jsonl", "--redact"), "--since", utc_text(START + 80))
+    names = browser.run("return lanes.map((lane) => lane.name)")
+    assert len({name for name in names if name.startswith("claude on ")}) == 2
+    browser.press(Keys.HOME)
+    assert len([line for line in moment(browser) if line.startswith("claude on ") and " holds " in line]) == 2
+
+
+def test_unknown_machines_and_edges_are_drawn_from_their_events(world, browser, show):
+    tell()
+    lines = [json.loads(line) for line in export(world, "log.jsonl").read_text().splitlines()]
+    lines[-2] |= {"dest": "<i>shelved"}
+    lines[-1] |= {"machine": "constructor", "source": "cold", "dest": "warm", "at": "z", "guards": {"<u>": True}}
+    show(world.file("log.jsonl", "\n".join(map(json.dumps, lines))))
+    assert (browser.texts("#diagram .state text"), browser.texts("#guards li")) == (["cold", "warm"], ["<u>()"])
+    browser.press(Keys.LEFT)
+    assert browser.text("#diagram .state.current text") == "<i>shelved"
+
+
+def test_damaged_columns_are_shown_as_they_are(world, browser, show):
+    tell()
+    world.log_is_sound = False
+    world.sql("DROP TRIGGER machine_events_no_update")
+    world.sql("UPDATE machine_events SET facts = '{oops', guards = x'ff', at = x'00', path = x'01' WHERE id = 15")
+    show(fragment="#15")
+    assert browser.texts("#facts *") == ["unreadable", "{oops"]
+
+
+def test_every_machine_is_laid_out_with_no_arrow_through_a_state(browser, show):
+    tell()
+    show()
+    script = """const machine = arguments[0], { boxes, arrows } = drawingOf(machine);
+        const centres = [...boxes.values()].map((box) => box.transform.baseVal[0].matrix)
+            .map((m) => ({ x: m.e, y: m.f }));
+        const points = (arrow) => arrow.querySelector("path").getAttribute("d").slice(1).split("L")
+            .map((pair) => pair.split(" ")).map(([x, y]) => ({ x, y }));
+        const isThrough = (edge) => points(arrows.get(edge)).some((at) => centres.some((box) => isInside(at, box, 0)));
+        return [new Set(centres.map(JSON.stringify)).size, machine.edges.filter((e) => !e.grouped && isThrough(e))]"""
+    for machine in MACHINES.values():
+        assert browser.run(script, machine_story(machine)) == [len(machine.states), []]
