@@ -9,11 +9,11 @@ import queue
 import subprocess
 import threading
 from contextlib import suppress
+from dataclasses import asdict
 from typing import IO
 
 from loguru import logger
 
-from runtime.frozen import fields_of
 from runtime.service.trigger_queue import TriggerQueue
 from tray.spawning import spawn_module
 from tray.view import View
@@ -39,7 +39,7 @@ class Display:
     def show(self, view: View) -> None:
         if view != self._shown:
             self._shown = view
-            self._outgoing.put({"view": fields_of(view)})
+            self._outgoing.put({"view": asdict(view)})
 
     def notify(self, title: str, text: str) -> None:
         if self.is_open:

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.journal import Journal
-from runtime.frozen import Frozen
 from runtime.partners.roster import Roster
 from runtime.service.log import DAEMON_LOG, TRAY_LOG
 from runtime.system.errors import BachError
@@ -30,7 +30,8 @@ _DAEMON_STATES = {
 }
 
 
-class View(Frozen):
+@dataclass(frozen=True)
+class View:
     look: str
     """holding, waiting, unsure, paused or failed"""
     state: str

@@ -2,19 +2,20 @@
 
 import os
 import shutil
+from dataclasses import dataclass
 
 from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.responder.presets import PRESETS
 from runtime.config.connectors import Options, connector_sections, read_options
 from runtime.config.section import Section
 from runtime.config.settings import Settings
-from runtime.frozen import Frozen
 
 _PRESET_KEYS = ("program", "may_edit", "arguments")
 RESPONDER_KEYS = ("agent", "command", "cwd", "timeout_seconds", *_PRESET_KEYS)
 
 
-class ResponderOptions(Frozen):
+@dataclass(frozen=True)
+class ResponderOptions:
     """The `[responder]` section. Whether its program and folder exist is asked before each run, in launch.py."""
 
     command: tuple[str, ...]
@@ -25,7 +26,8 @@ class ResponderOptions(Frozen):
     timeout_seconds: float
 
 
-class BridgeConfig(Frozen):
+@dataclass(frozen=True)
+class BridgeConfig:
     connectors: tuple[Options, ...] = ()
     responder: ResponderOptions | None = None
 

@@ -8,16 +8,16 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
-
-from runtime.frozen import Frozen
 
 KEYS_KEPT = 1000
 LISTS_KEPT = 32
 
 
-class Cursors(Frozen):
+@dataclass(frozen=True)
+class Cursors:
     marks: Mapping[str, int] = MappingProxyType({})
     """By `connector/name`."""
     taken: Mapping[str, tuple[int, str]] = MappingProxyType({})
@@ -50,7 +50,7 @@ class Cursors(Frozen):
 
     def advanced(self, connector: str, marks: Mapping[str, int]) -> "Cursors":
         named = {f"{connector}/{name}": mark for name, mark in marks.items()}
-        return self._replace(marks={**self.marks, **{n: max(m, self.marks.get(n, 0)) for n, m in named.items()}})
+        return replace(self, marks={**self.marks, **{n: max(m, self.marks.get(n, 0)) for n, m in named.items()}})
 
     def taking(self, connector: str, inbox: str, keys: Sequence[str]) -> "Cursors":
         if not keys:
@@ -59,7 +59,7 @@ class Cursors(Frozen):
         hashes = [*self.taken.get(name, (0, ""))[1].split(), *(_short(connector, key) for key in keys)]
         change = max((change for change, _ in self.taken.values()), default=0) + 1
         taken = {**self.taken, name: (change, " ".join(hashes[-max(KEYS_KEPT, len(keys)) :]))}
-        return self._replace(taken=dict(sorted(taken.items(), key=lambda item: item[1])[-LISTS_KEPT:]))
+        return replace(self, taken=dict(sorted(taken.items(), key=lambda item: item[1])[-LISTS_KEPT:]))
 
 
 def _short(connector: str, key: str) -> str:

@@ -4,9 +4,9 @@ import json
 import os
 import threading
 from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 
 from runtime.config.settings import Settings, make_private_folder
-from runtime.frozen import Frozen, fields_of
 from runtime.system.atomic_files import put
 from runtime.system.clock import Clock
 
@@ -15,7 +15,8 @@ RESPONDER = "responder"
 """Has a file as a connector does. Its trouble is why it cannot start, and is emptied when it can."""
 
 
-class Health(Frozen):
+@dataclass(frozen=True)
+class Health:
     polled: float = 0.0
     troubled: float = 0.0
     trouble: str = ""
@@ -35,14 +36,14 @@ class HealthFile:
         now = self._clock.now()
         with self._turn:
             if abs(now - self.health.polled) >= WRITE_SECONDS or self.health.troubled > self.health.polled:
-                self._write(self.health._replace(polled=now))
+                self._write(replace(self.health, polled=now))
 
     def note_trouble(self, words: str) -> None:
         with self._turn:
-            self._write(self.health._replace(troubled=self._clock.now(), trouble=words))
+            self._write(replace(self.health, troubled=self._clock.now(), trouble=words))
 
     def _write(self, health: Health) -> None:
         self.health = health
         with suppress(OSError):  # then the status shows an old poll, which errs on the safe side
             make_private_folder(os.path.dirname(self._path))
-            put(self._path, json.dumps(fields_of(health)).encode())
+            put(self._path, json.dumps(asdict(health)).encode())

@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from loguru import logger
 
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import ConnectorError, Outgoing
 from runtime.bridge.wording import preview
-from runtime.frozen import Frozen
 from runtime.partners.deliveries import UNSENT, Deliveries, Delivery
 from runtime.partners.mail import Mail
 from runtime.system.atomic_files import new_token
 from runtime.system.errors import DatabaseUnavailable
 
 
-class UnansweredMessage(Frozen):
+@dataclass(frozen=True)
+class UnansweredMessage:
     """A message that was accepted and has no answer in its chat."""
 
     message: Delivery

@@ -1,13 +1,13 @@
 """How the connectors and the responder are doing, for `--status`, `connector list` and `/status`."""
 
 import os
+from dataclasses import dataclass
 
 from runtime.bridge.config import read_responder
 from runtime.bridge.health import RESPONDER, HealthFile
 from runtime.bridge.responder.launch import find_launch, trouble_words
 from runtime.config.connectors import Options, connector_sections, read_options
 from runtime.eventlog.engine import Engine
-from runtime.frozen import Frozen
 from runtime.partners.deliveries import UNSENT, Deliveries
 from runtime.service.runs import torch_here_since
 from runtime.system.errors import BachError
@@ -17,7 +17,8 @@ from statemachines.connector import CONNECTOR
 SLACK_SECONDS = 5
 
 
-class ConnectorStatus(Frozen):
+@dataclass(frozen=True)
+class ConnectorStatus:
     name: str
     state: str
     """A state of the connector machine, or: silent (polls are overdue), idle (no torch here), send_only."""

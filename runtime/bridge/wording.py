@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from runtime.bridge.connectors.connector import POSSIBLE_REPEAT
-from runtime.frozen import Frozen
 from runtime.partners.names import fold
 from runtime.system.text import start_of
 
@@ -14,7 +14,8 @@ _COMMAND = re.compile(rf"\s*/({'|'.join(COMMANDS)})(?:\s*|(?<=start)\s+\S+\s*)",
 _ADDRESS = re.compile(r"\s*@([^\s:,]+)[:,]?\s*(.*)", re.DOTALL)
 
 
-class Reading(Frozen):
+@dataclass(frozen=True)
+class Reading:
     body: str
     command: str | None = None
     addressee: str | None = None

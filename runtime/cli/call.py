@@ -5,11 +5,11 @@ import json
 import os
 import sys
 from collections.abc import Iterable
+from dataclasses import asdict
 from functools import cache, partial
 from typing import Any, NoReturn
 
 from runtime.config.settings import parse_seconds
-from runtime.frozen import fields_of
 from runtime.system.errors import BachError, UsageError
 from runtime.system.text import printable, without_urls
 
@@ -122,7 +122,7 @@ class Call(argparse.ArgumentParser):
 
     def report(self, data: object, lines: Iterable[str]) -> int:
         if self.as_json:
-            print(json.dumps(data, default=fields_of))
+            print(json.dumps(data, default=asdict))
         else:
             say(*lines)
         return 0

@@ -4,6 +4,7 @@ import argparse
 import getpass
 import re
 import sys
+from dataclasses import replace
 from typing import Any
 
 from runtime.bridge.connectors.catalog import open_connector
@@ -147,7 +148,7 @@ def _ask_for_token(name: str) -> str:
 
 
 def _pair(options: Options, account: str, seconds: float) -> dict[str, Any]:
-    pairing = Pairing(open_connector(options._replace(poll_seconds=min(options.poll_seconds, 2))))
+    pairing = Pairing(open_connector(replace(options, poll_seconds=min(options.poll_seconds, 2))))
     _tell(f"The token is good. Now write this to {account}, from the account that is to be heard:")
     _tell(f"    /start {pairing.code}")
     if options.name == "telegram":

@@ -1,10 +1,10 @@
 """`llm write`, `append`, `note`, `history`, `diff` and `restore`."""
 
 import sys
+from dataclasses import asdict
 
 from runtime.cli.attending import attending
 from runtime.cli.call import Call, number, read_input
-from runtime.frozen import fields_of
 from runtime.history.versions import Version
 from runtime.history.writes import WRITE_LIMIT, Written, too_large
 from runtime.system.clock import local_seconds, utc_text
@@ -31,7 +31,7 @@ def _content(file: str) -> bytes:
 
 def _report(call: Call, name: str, what: str, written: Written, **more: object) -> int:
     line = f"{what} {shown(written.path)}: {written.size} bytes, sha256 {written.sha256}"
-    return call.report({"partner": name, **fields_of(written), **more}, [line])
+    return call.report({"partner": name, **asdict(written), **more}, [line])
 
 
 def write(call: Call) -> int:
@@ -81,7 +81,7 @@ def history(call: Call) -> int:
     with attending(call) as (workspace, _):
         versions = workspace.editor.versions(file)
     return call.report(
-        {"path": resolve_file(file).path, "versions": [{**fields_of(v), "at": utc_text(v.at)} for v in versions]},
+        {"path": resolve_file(file).path, "versions": [{**asdict(v), "at": utc_text(v.at)} for v in versions]},
         [_version_line(version) for version in versions] or [f"History has nothing of {file}."],
     )
 

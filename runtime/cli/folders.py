@@ -1,9 +1,10 @@
 """`llm presence`, `check`, `handshake` and `status`: who is in a folder."""
 
+from dataclasses import asdict
+
 from runtime.cli.attending import attending
 from runtime.cli.call import Call
 from runtime.cli.lines import colleague_line, lock_line, presence_line, section
-from runtime.frozen import fields_of
 from runtime.locks.survey import locks_in
 from runtime.system.errors import BachError
 from runtime.system.paths import resolve_folder, shown
@@ -81,7 +82,7 @@ def status(call: Call) -> int:
     ]
     data = {"agents": agents, "online": online, "locks": locks, "waiters": waiters, "handshakes": states}
     return call.report(
-        {"partner": name, "folder": folder, **data, "handshake_files": [fields_of(offer) for offer in offers]},
+        {"partner": name, "folder": folder, **data, "handshake_files": [asdict(offer) for offer in offers]},
         [
             f"You are {name}, in {folder}",
             *section("Agents here", [presence_line(agent) for agent in agents]),

@@ -4,13 +4,13 @@ import os
 import sys
 import time
 from contextlib import suppress
+from dataclasses import asdict, replace
 from typing import Any
 
 from runtime.cli.attending import open_workspace
 from runtime.cli.bridge import daemon_status, running, summary
 from runtime.cli.call import Call
 from runtime.cli.lines import colleague_line, lock_line, section
-from runtime.frozen import fields_of
 from runtime.locks.survey import all_locks
 from runtime.partners.names import CONNECTORS, fold
 from runtime.system.clock import local_seconds, parse_time
@@ -85,7 +85,7 @@ def why(call: Call) -> int:
     for event in found.events:
         when = local_seconds(moment) if (moment := parse_time(event.at)) else event.at
         lines += [f"  {when}  {sentence(event, shown)}", f"      #{event.id} {grounds(event)}"]
-    return call.report({**fields_of(found), "events": events}, lines)
+    return call.report({**asdict(found), "events": events}, lines)
 
 
 def _explain(workspace: Workspace, subject: str) -> Explanation:
@@ -100,4 +100,4 @@ def _explain(workspace: Workspace, subject: str) -> Explanation:
     found = explainer.path(resolve(subject))
     if has_file or found.events or len(found.summary) > 2:
         return found
-    return found._replace(summary=[f"No partner is called {subject}, no such file exists, and it was never locked."])
+    return replace(found, summary=[f"No partner is called {subject}, no such file exists, and it was never locked."])

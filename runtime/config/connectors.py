@@ -2,10 +2,10 @@
 
 import os
 import re
+from dataclasses import dataclass
 
 from runtime.config.section import Section
 from runtime.config.settings import Settings
-from runtime.frozen import Frozen
 
 _NUMBER = (r"\d{1,20}", "a numeric id, not a user name")
 _SIGNAL_ID = (r"\+\d{5,16}|[0-9a-fA-F-]{36}", 'a number in quotes, as "+4915112345678", or a UUID')
@@ -20,7 +20,8 @@ _SIGNAL_URL = (
 )
 
 
-class Kind(Frozen):
+@dataclass(frozen=True)
+class Kind:
     """`forms` has this kind's own keys, each with the pattern of its values and that in words."""
 
     base_url: str
@@ -58,7 +59,8 @@ KINDS = {
 }
 
 
-class Options(Frozen):
+@dataclass(frozen=True)
+class Options:
     name: str
     base_url: str
     poll_seconds: float

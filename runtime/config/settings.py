@@ -4,15 +4,15 @@ import math
 import os
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
+from typing import NamedTuple
 
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError, explaining
 from runtime.system.processes import host_name
 
 CONFIG_LIMIT = 2**20
 
 
-class Settings(Frozen):
+class Settings(NamedTuple):
     home: str
     database: str
     pc_name: str
@@ -26,7 +26,8 @@ class Settings(Frozen):
     sections: Mapping[str, object] = MappingProxyType({})
     """Unchecked until the bridge reads them, so that a mistake in one stops no lock."""
 
-    __repr__ = object.__repr__  # they may hold tokens and a password
+    def __repr__(self) -> str:
+        return f"Settings(home={self.home!r}, ...)"  # the rest may hold tokens and a password
 
     @property
     def config(self) -> str:
@@ -46,7 +47,7 @@ class Settings(Frozen):
         return min(30, self.presence_seconds / 3, self.partner_seconds / 3, self.lock_stale_seconds / 3)
 
 
-KEYS = tuple(key for key in Settings.__annotations__ if key not in ("home", "database", "sections"))
+KEYS = tuple(key for key in Settings._fields if key not in ("home", "database", "sections"))
 SECTIONS = ("connectors", "responder")
 
 

@@ -11,9 +11,8 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError, DatabaseUnavailable
 from runtime.system.synced import sync_service
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 BUSY_SECONDS = 10.0
 
 
-class Schema(Frozen):
+class Schema(NamedTuple):
     """Migrations in order. A step's name is stored once it has run, so steps are only ever appended."""
 
     name: str

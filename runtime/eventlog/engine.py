@@ -4,12 +4,12 @@ import json
 import os
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from runtime.config.settings import Settings
 from runtime.eventlog.database import Database
 from runtime.eventlog.event import Event, remember, seal
 from runtime.eventlog.schema import SCHEMA
-from runtime.frozen import Frozen
 from runtime.system.clock import Clock, utc_text
 from statemachines.core import Facts, Machine, canonical
 
@@ -19,7 +19,7 @@ ON CONFLICT (machine, instance) DO UPDATE SET state = ?3, event = ?4, hash = ?5,
 _APPEND = f"INSERT INTO machine_events VALUES (NULL{', ?' * (len(Event._fields) - 1)})"
 
 
-class Instance(Frozen):
+class Instance(NamedTuple):
     """Where one instance of a machine stands."""
 
     name: str
@@ -33,7 +33,7 @@ class Instance(Frozen):
     """The same moment by `Clock.awake`. It means something only until the PC is restarted."""
 
 
-class Step(Frozen):
+class Step(NamedTuple):
     """A recorded transition, and what the driver must now do."""
 
     instance: Instance

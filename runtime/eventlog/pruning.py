@@ -1,13 +1,13 @@
 """Drops old events. What they had led to stays as a checkpoint, from which replay goes on."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from runtime.eventlog.database import Database
 from runtime.eventlog.event import seal_checkpoint
 from runtime.eventlog.reader import Filter, reading
 from runtime.eventlog.replay import replay_database
 from runtime.eventlog.schema import SCHEMA
-from runtime.frozen import Frozen
 from runtime.system.clock import Clock, utc_text
 from runtime.system.errors import BachError
 from statemachines.core import canonical
@@ -16,7 +16,8 @@ CHUNK = 5000
 """Events for each transaction, so that no lock has to wait for long."""
 
 
-class Pruned(Frozen):
+@dataclass(frozen=True)
+class Pruned:
     """What pruning did, or would do: how many events go, the last id that has gone, and how many stay."""
 
     event_count: int

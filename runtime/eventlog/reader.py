@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import sqlite_utils
@@ -13,7 +14,6 @@ import sqlite_utils
 from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.event import Event
 from runtime.eventlog.schema import SCHEMA
-from runtime.frozen import Frozen, fields_of
 from runtime.system.clock import utc_text
 from runtime.system.sqlite_uri import sqlite_uri
 
@@ -22,7 +22,8 @@ _BY_ID = "SELECT * FROM machine_events WHERE id = :id"
 _STANDING = "machine, instance, state, event, hash, context"
 
 
-class Filter(Frozen):
+@dataclass(frozen=True)
+class Filter:
     machine: str | None = None
     partner: str | None = None
     path: str | None = None
@@ -45,7 +46,7 @@ class Filter(Frozen):
 
     def where(self) -> tuple[str, dict[str, Any]]:
         values = {
-            **fields_of(self),
+            **asdict(self),
             "since": None if self.since is None else utc_text(self.since),
             "until": None if self.until is None else utc_text(self.until),
             "below": self.path and os.path.join(self.path, ""),

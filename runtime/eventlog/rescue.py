@@ -14,6 +14,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
 from typing import BinaryIO
 
 from runtime.eventlog.database import BUSY_SECONDS, Schema, explain
@@ -21,7 +22,6 @@ from runtime.eventlog.journal_mode import suits_wal
 from runtime.eventlog.migration import setup_lock
 from runtime.eventlog.pages import DEFAULT_PAGE_SIZE, HEADER_SIZE, MAGIC, Pages, page_size_in
 from runtime.eventlog.salvage import Salvage
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError, explaining
 
 Reconcile = Callable[[sqlite3.Connection, str, str], list[str]]
@@ -32,7 +32,8 @@ LOSSES = ".lost.txt"
 """Ends the name of the file, beside a kept copy, that says what its repair lost."""
 
 
-class Repair(Frozen):
+@dataclass(frozen=True)
+class Repair:
     """The outcome of a repair."""
 
     kept: str

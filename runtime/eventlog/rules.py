@@ -1,13 +1,14 @@
 """Decides recorded events anew with today's machines. A difference is a change of the rules, and no damage."""
 
 import json
+from dataclasses import dataclass
 
 from runtime.eventlog.event import Event
-from runtime.frozen import Frozen
 from statemachines.catalog import MACHINES
 
 
-class Change(Frozen):
+@dataclass(frozen=True)
+class Change:
     event: int
     """The first that is decided differently in this way."""
     machine: str

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import zlib
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from runtime.eventlog.database import Database, Schema
-from runtime.frozen import Frozen
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError
 from runtime.system.paths import path_key
@@ -43,7 +43,8 @@ def v1_history(database: sqlite_utils.Database) -> None:
 SCHEMA = Schema("bach-coord-history", (v1_history,))
 
 
-class Version(Frozen):
+@dataclass(frozen=True)
+class Version:
     id: int
     at: float
     """Seconds since the epoch."""

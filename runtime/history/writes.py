@@ -5,9 +5,9 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 
-from runtime.frozen import Frozen
 from runtime.history.versions import History, Version, sha256
 from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
@@ -23,7 +23,8 @@ from statemachines.lock import Effect
 WRITE_LIMIT = 256 * 2**20
 
 
-class Written(Frozen):
+@dataclass(frozen=True)
+class Written:
     path: str
     sha256: str
     size: int

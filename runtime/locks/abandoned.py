@@ -6,9 +6,9 @@ Any command may clear such a lock away, long before somebody wants the path. So 
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from runtime.eventlog.database import Database
-from runtime.frozen import Frozen
 from runtime.history.versions import AGE_LIMIT_SECONDS, History
 from runtime.system.clock import Clock
 from runtime.system.errors import DatabaseUnavailable
@@ -18,7 +18,7 @@ from runtime.system.text import first_of, shell_word
 NOTICES_SHOWN = 10
 
 
-class AbandonedLock(Frozen):
+class AbandonedLock(NamedTuple):
     """A lock that ended without its holder, whose work on the path may be half done."""
 
     path: str

@@ -1,9 +1,8 @@
 """An instance of the lock machine, as the drivers see it."""
 
-from functools import cached_property
+from typing import NamedTuple
 
 from runtime.eventlog.engine import Instance
-from runtime.frozen import Frozen
 from runtime.locks.lockfile import LockFile, LockFileSpec
 from runtime.system.paths import Target
 from statemachines.core import Facts
@@ -15,7 +14,7 @@ def instance_name(partner: str, number: int, target: Target) -> str:
     return f"{partner}{f'#{number}' if number > 1 else ''}:{target.key}"
 
 
-class Claim(Frozen):
+class Claim(NamedTuple):
     instance: str
     state: str
     event: int
@@ -42,12 +41,6 @@ class Claim(Frozen):
 
     @classmethod
     def of(cls, instance: Instance) -> "Claim":
-        """The engine hands out one object for as long as a row stays the same, so that remembers its claim."""
-        claim: Claim = vars(instance).get("claim") or vars(instance).setdefault("claim", cls._of(instance))
-        return claim
-
-    @classmethod
-    def _of(cls, instance: Instance) -> "Claim":
         facts = instance.context
         event = instance.event or 0
         return cls(
@@ -75,7 +68,7 @@ class Claim(Frozen):
     def is_lease(self) -> bool:
         return self.kind is LockKind.LEASE
 
-    @cached_property
+    @property
     def spec(self) -> LockFileSpec:
         return LockFileSpec(self.target, self.partner, self.token, self.process, self.has_file, self.kind)
 

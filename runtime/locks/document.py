@@ -7,8 +7,8 @@ import stat
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
+from typing import NamedTuple
 
-from runtime.frozen import Frozen
 from runtime.locks.translations import in_english
 from runtime.partners.names import KNOWN
 from runtime.system.clock import local_text, parse_time, utc_text
@@ -69,7 +69,7 @@ def parse(content: bytes) -> dict[str, str]:
     return headings | fields
 
 
-class Document(Frozen):
+class Document(NamedTuple):
     """A protocol file as it was read: its values by their English keys, and the file's own times."""
 
     fields: Mapping[str, str]

@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Callable, Container
+from typing import NamedTuple
 
 from runtime.config.settings import parse_seconds
-from runtime.frozen import Frozen
 from runtime.locks.document import Document, render, stamped
 from runtime.locks.translations import in_english
 from runtime.partners.names import fold
@@ -20,7 +20,7 @@ _COPY_ENDINGS = ("bak", "backup", "old", "new", "orig", "rej", "swp", "tmp")
 """What bach, git, patch and editors add to the name of a file such as `yarn.lock`."""
 
 
-class LockFileSpec(Frozen):
+class LockFileSpec(NamedTuple):
     """What one claim writes into the project."""
 
     target: Target
@@ -64,7 +64,7 @@ class LockFileSpec(Frozen):
         return render(fields)
 
 
-class LockFile(Frozen):
+class LockFile(NamedTuple):
     file: str
     target: Target
     partner: str

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 
-from runtime.frozen import Frozen
 from runtime.history.backups import Backups
 from runtime.locks.abandoned import takeover_notices
 from runtime.locks.claim import Claim
@@ -33,7 +33,8 @@ def tokens_inside() -> tuple[str, ...]:
     return (*os.environ.get(INHERITED_LOCKS, "").split(), *_inside.get())
 
 
-class Lease(Frozen):
+@dataclass(frozen=True)
+class Lease:
     path: str
     file: str | None
     renewed: bool

@@ -1,14 +1,14 @@
 """Who is in whose way, among the claims of one database. Pure: it only supplies the machine's facts."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from runtime.frozen import Frozen
 from runtime.locks.claim import Claim
 from runtime.system.paths import TargetSet
 from statemachines.lock import TICKET_SECONDS
 
 
-class Blockers(Frozen):
+class Blockers(NamedTuple):
     holders: list[Claim]
     ahead: list[Claim]
     silent: list[Claim]

@@ -1,11 +1,13 @@
 """The locks and waiters in a folder, from the lock files and the database together."""
 
-from runtime.frozen import Frozen
+from dataclasses import dataclass
+
 from runtime.locks.claim_store import ClaimStore
 from runtime.system.paths import Target
 
 
-class LockStatus(Frozen):
+@dataclass(frozen=True)
+class LockStatus:
     path: str
     partner: str
     state: str

@@ -2,8 +2,8 @@
 
 import os
 import sys
+from typing import NamedTuple
 
-from runtime.frozen import Frozen
 from runtime.system.processes import command_of, has_variable, identify, parent_of
 
 ANCESTOR_LIMIT = 64
@@ -22,7 +22,7 @@ _CLIENTS = {
 CLIENT_VARIABLES = ("CLAUDE_PID", *(name for ids, marks in _CLIENTS.values() for name in (*ids, *marks)))
 
 
-class Caller(Frozen):
+class Caller(NamedTuple):
     key: str
     client: str
     """The name it gets if it asks for none."""

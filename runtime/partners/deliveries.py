@@ -3,10 +3,10 @@
 import json
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 from runtime.bridge.connectors.connector import Incoming
 from runtime.eventlog.engine import Engine
-from runtime.frozen import Frozen
 from statemachines.core import Facts
 from statemachines.delivery import DELIVERY
 
@@ -22,7 +22,8 @@ _BY_STATE = (
 )
 
 
-class Delivery(Frozen):
+@dataclass(frozen=True)
+class Delivery:
     id: int
     connector: str
     chat: str
@@ -98,7 +99,7 @@ class Deliveries:
             if not (step := self.engine.fire(DELIVERY, before.name, trigger, facts, before=before)):
                 return None
             moved = step.instance
-            after = delivery._replace(state=moved.state, event=moved.event or 0, facts=moved.context)
+            after = replace(delivery, state=moved.state, event=moved.event or 0, facts=moved.context)
             for effect in step.effects:
                 (effects or {})[effect](after)
             return after

@@ -1,7 +1,8 @@
 """Messages between partners, in BACH's table. Only columns that all its shapes have are used."""
 
+from dataclasses import dataclass
+
 from runtime.eventlog.engine import Engine
-from runtime.frozen import Frozen
 from runtime.partners.names import RESERVED, fold, is_name
 from runtime.partners.roster import Roster
 from runtime.system.clock import local_text
@@ -21,7 +22,8 @@ _TO = "recipient = ? COLLATE NOCASE"
 _FROM = "sender = ? COLLATE NOCASE"
 
 
-class Message(Frozen):
+@dataclass(frozen=True)
+class Message:
     """One message to one recipient."""
 
     id: int

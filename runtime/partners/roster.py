@@ -1,10 +1,10 @@
 """Drives the partner machine: gives callers their names, and keeps `partner_presence` in step."""
 
 import os
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from runtime.eventlog.engine import Engine, Instance
-from runtime.frozen import Frozen
 from runtime.partners.caller import TERMINAL, Caller
 from runtime.partners.lookup import (
     PartnerLookup,
@@ -25,7 +25,8 @@ from statemachines.partner import PARTNER, Effect, Opener
 DISPLACED_LIMIT = 16
 
 
-class Colleague(Frozen):
+@dataclass(frozen=True)
+class Colleague:
     """A partner as others see it."""
 
     name: str
@@ -36,7 +37,7 @@ class Colleague(Frozen):
     """Seconds since its last heartbeat."""
 
 
-class Departure(Frozen):
+class Departure(NamedTuple):
     """A session has ended. Its effects on project folders must wait until the transaction is over."""
 
     name: str

@@ -5,9 +5,9 @@ BACH has made it in three shapes, so only the columns that exist are used, and n
 
 import os
 import sqlite3
+from typing import NamedTuple
 
 from runtime.eventlog.database import Database
-from runtime.frozen import Frozen
 from runtime.partners.names import fold
 from runtime.system.clock import Clock, local_text, parse_time
 from runtime.system.errors import DatabaseUnavailable
@@ -15,7 +15,7 @@ from runtime.system.errors import DatabaseUnavailable
 _ONLINE = "status = 'online' AND partner_name = ? COLLATE NOCASE"
 
 
-class Row(Frozen):
+class Row(NamedTuple):
     name: str
     status: str
     task: str | None

@@ -1,10 +1,10 @@
 """The runs of the daemon or the tray as other processes see them: which is live, and how each ended."""
 
+from dataclasses import dataclass
 from itertools import islice
 
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.event import Event
-from runtime.frozen import Frozen
 from runtime.service.requests import ServiceRequest, ServiceRequests
 from runtime.system.errors import BachError
 from runtime.system.processes import is_alive, pid_of
@@ -20,7 +20,8 @@ def torch_here_since(engine: Engine) -> float | None:
     return max((run.beat for run in holders if is_alive(run.context["process"])), default=None)
 
 
-class Runs(Frozen):
+@dataclass(frozen=True)
+class Runs:
     engine: Engine
     machine: Machine
     lock_file: str

@@ -6,8 +6,8 @@ import sys
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError, UnresolvablePath, explaining
 
 StrPath = str | os.PathLike[str]
@@ -34,7 +34,7 @@ def lineage(path: str) -> tuple[str, ...]:
     return tuple(paths)
 
 
-class Target(Frozen):
+class Target(NamedTuple):
     path: str
     is_folder: bool
 

@@ -14,10 +14,10 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 
 from runtime.config.settings import make_private_folder
-from runtime.frozen import Frozen, fields_of
 from runtime.system.atomic_files import put
 from runtime.system.clock import Clock, parse_time, utc_text
 from runtime.system.sharing import retry_while_shared
@@ -29,7 +29,8 @@ _CLAIM_FILE = re.compile(r"claim-[0-9a-f]{16}\.json")
 _CONFLICT_COPY = re.compile(r"claim-[0-9a-f]{16}.+\.json")
 
 
-class _Claim(Frozen):
+@dataclass(frozen=True)
+class _Claim:
     epoch: int
     forced: bool
     made_ms: int
@@ -130,8 +131,8 @@ class FolderStore(Store):
         record, claim = self.read(), self._highest
         if not (record and claim and record.is_claim_of(claimant)):
             return False
-        claim = claim._replace(cursors=cursors or claim.cursors)
-        self._write(claim._replace(released=released, beats=claim.beats + 1, at=utc_text(self._clock.now())))
+        claim = replace(claim, cursors=cursors or claim.cursors)
+        self._write(replace(claim, released=released, beats=claim.beats + 1, at=utc_text(self._clock.now())))
         return True
 
     def _claims(self) -> list[_Claim | None]:
@@ -176,4 +177,4 @@ class FolderStore(Store):
 
 
 def _spelt(claim: _Claim) -> bytes:
-    return json.dumps({"format": 1, **fields_of(claim)}, indent=1).encode() + b"\n"
+    return json.dumps({"format": 1, **asdict(claim)}, indent=1).encode() + b"\n"

@@ -1,13 +1,14 @@
 """A PostgreSQL URL, split into what may be shown and what may not."""
 
 import re
+from dataclasses import dataclass
 from urllib.parse import quote
 
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError
 
 
-class Address(Frozen):
+@dataclass(frozen=True)
+class Address:
     name: str
     """The URL without password or options."""
     parameters: dict[str, str]

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError
 
 
@@ -23,13 +24,14 @@ class ClaimPending(Exception):
     """The claim is made, and whether it stands is not yet known. Ask again."""
 
 
-class Claimant(Frozen):
+@dataclass(frozen=True)
+class Claimant:
     pc: str
     run: str
     """PC names repeat, so a holder is known by the token of its run."""
 
 
-class Record(Frozen):
+class Record(NamedTuple):
     """The last claim on the torch."""
 
     pc: str
@@ -58,7 +60,8 @@ class Record(Frozen):
         )
 
 
-class Seizure(Frozen):
+@dataclass(frozen=True)
+class Seizure:
     epoch: int
     previous: Record | None
 

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 
 from runtime.bridge.config import read_bridge_config
 from runtime.bridge.status import responder_trouble, statuses
@@ -16,7 +17,6 @@ from runtime.eventlog.journal_mode import network_disk
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import BrokenLog, Progress, replay_database
 from runtime.eventlog.rescue import loss_reports
-from runtime.frozen import Frozen
 from runtime.locks.claim_store import ClaimStore
 from runtime.locks.lockfile import LockFile
 from runtime.system.atomic_files import TOKEN
@@ -32,7 +32,8 @@ FULL_BELOW = 2**20
 NAMES_SHOWN = 5
 
 
-class Finding(Frozen):
+@dataclass(frozen=True)
+class Finding:
     check: str
     verdict: str
     """ok, warning or problem"""

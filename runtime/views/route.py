@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 
 from runtime.eventlog.event import Event
 from runtime.eventlog.merging import events_in
 from runtime.eventlog.reader import Filter, reading
-from runtime.frozen import Frozen
 from runtime.views.words import parts_of
 from statemachines.core import Edge, Machine
 
 
-class Route(Frozen):
+@dataclass(frozen=True)
+class Route:
     name: str
     """The instance and its PC: text from anyone."""
     length: int

@@ -4,7 +4,8 @@ An edge that many states share, such as `failed`, would bury the rest. It is dra
 those states. Everything keeps the order of the declaration, so that one changed edge changes one line.
 """
 
-from runtime.frozen import Frozen
+from dataclasses import dataclass, replace
+
 from runtime.views.route import Route
 from statemachines.core import Edge, Machine
 
@@ -12,7 +13,8 @@ GROUP_SIZE = 4
 NUMBERS_SHOWN = 4
 
 
-class Label(Frozen):
+@dataclass(frozen=True)
+class Label:
     cause: str
     """The trigger, and the guard in brackets."""
     effects: str
@@ -20,7 +22,8 @@ class Label(Frozen):
     """The numbers of the route's steps along this edge, if any."""
 
 
-class Sketch(Frozen):
+@dataclass(frozen=True)
+class Sketch:
     groups: dict[str, tuple[str, ...]]
     arrows: dict[tuple[str, str], list[Label]]
     """By source, which may be a group, and destination."""
@@ -53,7 +56,7 @@ def sketch(machine: Machine, route: Route | None) -> Sketch:
             if label not in (labels := arrows.setdefault((name, edge.dest), [])):
                 labels.append(label)
         if edge in steps or not states:
-            arrows.setdefault((edge.source, edge.dest), []).append(label._replace(steps=_numbers(steps.get(edge, []))))
+            arrows.setdefault((edge.source, edge.dest), []).append(replace(label, steps=_numbers(steps.get(edge, []))))
     visited = [state for state in machine.states if any(state in (edge.source, edge.dest) for edge in steps)]
     return Sketch({name: states for states, name in names.items()}, arrows, visited)
 

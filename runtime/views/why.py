@@ -1,11 +1,11 @@
 """The present state of one thing in plain words, and the events behind it. It changes nothing."""
 
 import os
+from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from runtime.eventlog.engine import Instance
 from runtime.eventlog.event import Event
-from runtime.frozen import Frozen
 from runtime.history.versions import FILE_LIMIT, Version, sha256
 from runtime.locks.claim import Claim
 from runtime.locks.queue import LockQueue
@@ -30,7 +30,8 @@ VERSIONS_SHOWN = 3
 _PASSING = ("torch_lost", "stopping", "claiming", "quitting", "pausing")
 
 
-class Explanation(Frozen):
+@dataclass(frozen=True)
+class Explanation:
     kind: str
     subject: str
     state: str

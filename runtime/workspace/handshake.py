@@ -8,9 +8,9 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 from runtime.eventlog.engine import Engine
-from runtime.frozen import Frozen
 from runtime.locks.document import Document, render, stamped
 from runtime.system import git
 from runtime.system.atomic_files import put, remove
@@ -28,7 +28,8 @@ _OPEN = ("requested", "unanswered", "accepted")
 _EVERYONE = {"all", "everyone", "any"}
 
 
-class Offer(Frozen):
+@dataclass(frozen=True)
+class Offer:
     """A handshake file as anyone can read it."""
 
     sender: str

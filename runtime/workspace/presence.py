@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from runtime.frozen import Frozen
 from runtime.locks.claim_store import ClaimStore
 from runtime.locks.document import DOCUMENT_LIMIT, Document, read_document, render, stamped
 from runtime.partners.names import KNOWN, fold
@@ -22,7 +23,8 @@ _OWN = re.compile(r"\.(.+)_presence", re.IGNORECASE)
 _OLDER = re.compile(rf"\.?({'|'.join(KNOWN)})\.active", re.IGNORECASE)
 
 
-class Presence(Frozen):
+@dataclass(frozen=True)
+class Presence:
     """An agent as its file in a folder shows it."""
 
     agent: str
@@ -34,7 +36,7 @@ class Presence(Frozen):
     lock_status: str
 
 
-class _Place(Frozen):
+class _Place(NamedTuple):
     folder: str
     task: str
     started: float

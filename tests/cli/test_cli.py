@@ -47,6 +47,6 @@ def test_everyday_commands_import_no_slow_library(world, command, fires):
     world.bach("llm", "note", "a", "sets up both databases")
     script = "import sys; from runtime.cli import main; main(); print(*sys.modules, file=sys.stderr)"
     modules = set(world.run([sys.executable, "-c", script, *command]).expect(0).err.split())
-    slow = {"dataclasses", "rich", "mcp", "portalocker", "loguru", "sqlite_utils", "pystray", "graphviz", "tomllib"}
+    slow = {"rich", "mcp", "portalocker", "loguru", "sqlite_utils", "pystray", "graphviz", "tomllib"}
     assert not modules & (slow | ({"psutil", "subprocess"} if sys.platform == "linux" else set()))
     assert ("transitions" in modules) == fires

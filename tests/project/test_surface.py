@@ -7,6 +7,7 @@ import inspect
 import json
 import re
 import tempfile
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 from runtime import api
@@ -15,7 +16,6 @@ from runtime.cli.commands import COMMANDS
 from runtime.config.connectors import KINDS, keys_of
 from runtime.config.settings import KEYS
 from runtime.eventlog.event import Event
-from runtime.frozen import Frozen
 from tests.agents.mcp.test_mcp import Server
 from tests.bridge.stations import Station, open_service
 from tests.daemon.pcs import DAEMON
@@ -57,8 +57,8 @@ def keys_in(value, prefix=""):
 def python_surface():
     for name in api.__all__:
         kind = getattr(api, name)
-        yield f"api {name}({', '.join(base.__name__ for base in kind.__bases__ if base is not Frozen)})"
-        yield from (f"api {name}.{field}" for field in getattr(kind, "_names", ()))
+        yield f"api {name}({', '.join(base.__name__ for base in kind.__bases__ if base is not object or not is_dataclass(kind))})"
+        yield from (f"api {name}.{field.name}" for field in (fields(kind) if is_dataclass(kind) else ()))
     for name, member in vars(api.Partner).items():
         if name == "__init__" or not name.startswith("_"):
             yield f"api Partner.{name}"

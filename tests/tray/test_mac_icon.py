@@ -1,7 +1,7 @@
 import json
 import sys
+from dataclasses import asdict
 
-from runtime.frozen import fields_of
 from tests.world import posix
 from tray.view import View
 
@@ -10,7 +10,7 @@ from tray.view import View
 def test_on_macos_the_icon_is_changed_on_the_main_thread_only(world):
     icon = world.spawn([sys.executable, "-m", "tests.tray.mac"])
     view = View("holding", "Holding the torch", "Torch: PC-A", [], [], [], "log", "timeline")
-    print(json.dumps({"view": fields_of(view)}), file=icon.stdin, flush=True)
+    print(json.dumps({"view": asdict(view)}), file=icon.stdin, flush=True)
     appearing = ["setMenu_", "setImage_", "setToolTip_", "setHidden_"]
     for name in [*appearing, "setImage_", "setToolTip_", "setMenu_"]:
         assert json.loads(icon.stdout.readline()) == ["appkit", name, True]

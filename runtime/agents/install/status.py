@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from contextlib import suppress
+from dataclasses import dataclass
 
 from runtime.agents.conversation import Note
 from runtime.agents.install.entries import commands_in, has_server, our_hooks
@@ -12,7 +13,6 @@ from runtime.agents.install.settings_file import SettingsFile
 from runtime.agents.install.wiring import WIRINGS, hook_entries
 from runtime.agents.project import project_of
 from runtime.config.settings import Settings
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError
 
 # Where a client can be told to run no hooks, most specific first.
@@ -28,7 +28,8 @@ _SWITCHES = {
 }
 
 
-class InstallStatus(Frozen):
+@dataclass(frozen=True)
+class InstallStatus:
     client: str
     state: str
     """guarded, unconfirmed (no hook has run here yet), cooperates (MCP or the note only), unguarded, or broken"""

@@ -5,17 +5,18 @@ import re
 import shlex
 import sys
 import sysconfig
+from dataclasses import dataclass
 from typing import Any
 
 from runtime.config.settings import KEYS
-from runtime.frozen import Frozen
 
 TIMEOUT_SECONDS = 30
 OURS = re.compile(r"""(?:bach(?:\.exe)?|runtime\.cli)['"]? hook (?:claude|gemini|codex|copilot)\b""", re.IGNORECASE)
 _EVERY_TOOL = ""
 
 
-class Wiring(Frozen):
+@dataclass(frozen=True)
+class Wiring:
     hooks_file: str
     mcp_file: str
     events: dict[str, str]

@@ -6,10 +6,10 @@ come again, unless `reading_consumes`. One thread polls and acknowledges, while 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from types import MappingProxyType
 
 from runtime.config.connectors import Options
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError
 
 POSSIBLE_REPEAT = "[possible repeat] "
@@ -28,7 +28,8 @@ class ConnectorError(BachError):
         self.retry_after = retry_after
 
 
-class Incoming(Frozen):
+@dataclass(frozen=True)
+class Incoming:
     key: str
     """The same on every PC and at every reading, and different for every other message of this service."""
     chat: str
@@ -41,7 +42,8 @@ class Incoming(Frozen):
     sent_at: float | None = None
 
 
-class Batch(Frozen):
+@dataclass(frozen=True)
+class Batch:
     messages: Sequence[Incoming] = ()
     """Oldest first, from anyone. Messages that were reported before may be among them."""
     marks: Mapping[str, int] = MappingProxyType({})
@@ -50,7 +52,8 @@ class Batch(Frozen):
     """A sentence for the status, if something could not be read as a message."""
 
 
-class Outgoing(Frozen):
+@dataclass(frozen=True)
+class Outgoing:
     chat: str
     text: str
     key: str

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -13,7 +14,6 @@ import httpx2
 
 from runtime.bridge.connectors.connector import ConnectorError
 from runtime.config.connectors import Options
-from runtime.frozen import Frozen
 
 REPLY_LIMIT = 16 * 2**20
 WAIT_LIMIT = 86400.0
@@ -25,7 +25,8 @@ _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, h
 logging.getLogger("httpx2").setLevel(logging.WARNING)
 
 
-class Reply(Frozen):
+@dataclass(frozen=True)
+class Reply:
     status: int
     headers: Mapping[str, str]
     data: Any

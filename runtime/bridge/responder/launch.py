@@ -2,11 +2,11 @@
 
 import os
 import shutil
+from dataclasses import dataclass
 
 from runtime.bridge.config import ResponderOptions
 from runtime.bridge.responder.search_path import search_path
 from runtime.config.settings import Settings
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError
 from runtime.system.program import find_program, interpreter_on_path
 from runtime.system.text import without_urls
@@ -14,7 +14,8 @@ from runtime.system.text import without_urls
 _CARRY_PATH = "Install it, or run `bach tray autostart on` in a terminal that finds it."
 
 
-class Launch(Frozen):
+@dataclass(frozen=True)
+class Launch:
     """The responder's program, by its full path, and the PATH to run it with."""
 
     program: str

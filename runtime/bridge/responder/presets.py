@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from runtime.frozen import Frozen
 from runtime.system.errors import BachError
 
 _POLICIES = Path(__file__).parent
@@ -21,7 +20,8 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _LONGEST_REASON = 400
 
 
-class Answer(Frozen):
+@dataclass(frozen=True)
+class Answer:
     text: str
     failed: bool = False
     conversation: str | None = None

@@ -5,13 +5,13 @@ Events are rows of numbers that point into tables, because most of their texts r
 
 import os
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import asdict
 from datetime import datetime
 from functools import cache
 from typing import Any
 
 from runtime.eventlog.event import Event
 from runtime.eventlog.reader import PAGE
-from runtime.frozen import fields_of
 from runtime.system.clock import local_seconds
 from runtime.system.text import printable
 from runtime.views.route import passed_guard
@@ -143,6 +143,6 @@ def machine_story(machine: Machine) -> dict[str, Any]:
 def _filters(window: Window) -> str:
     return ", ".join(
         _text(f"{name.replace('_id', ' event')} {local_seconds(value) if name in ('since', 'until') else value}")
-        for name, value in fields_of(window.matching).items()
+        for name, value in asdict(window.matching).items()
         if value is not None
     )

@@ -3,13 +3,13 @@
 import json
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from runtime.eventlog.event import Event
 from runtime.eventlog.export import ExportFile
 from runtime.eventlog.merging import merged
 from runtime.eventlog.reader import PAGE, Filter, Reader, reading
-from runtime.frozen import Frozen
 from runtime.system.clock import utc_text
 
 Progress = Callable[[int, int], None]
@@ -23,7 +23,8 @@ SPANS = {
 """The states that are drawn as a stretch of time, and what the page calls them."""
 
 
-class Window(Frozen):
+@dataclass(frozen=True)
+class Window:
     events: list[Event]
     earlier: list[Event]
     """For each span that was open at the first event, its instance's last event before that."""
@@ -46,7 +47,7 @@ def window_of_database(database: str, matching: Filter, limit: int = LIMIT) -> W
         is_cut, is_pruned = len(newest) > limit, bool(reader.pruned_through())
         has_past = events and (is_cut or is_pruned or matching.since is not None)
         under_way = _under_way(reader, matching.machine, events[0].id) if has_past else ()
-        earlier = list(filter(matching._replace(since=None).passes, under_way))
+        earlier = list(filter(replace(matching, since=None).passes, under_way))
         return Window(events, earlier, matching, is_cut, is_pruned, False)
 
 
@@ -87,7 +88,7 @@ def window_of_exports(files: Sequence[str], matching: Filter, progress: Progress
         else:
             earlier.pop(instance_key(event, is_merged), None)
 
-    timeless = matching._replace(since=None)
+    timeless = replace(matching, since=None)
     for number, event in enumerate(merged(exports)):
         if not number % PAGE:
             progress(sum(export.read for export in exports), sum(export.size for export in exports))
