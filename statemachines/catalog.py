@@ -1,6 +1,7 @@
 """Every machine, by name."""
 
 from statemachines.connector import CONNECTOR
+from statemachines.core import AnyMachine
 from statemachines.daemon import DAEMON
 from statemachines.delivery import DELIVERY
 from statemachines.handshake import HANDSHAKE
@@ -8,4 +9,5 @@ from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
 from statemachines.tray import TRAY
 
-MACHINES = {machine.name: machine for machine in (DAEMON, TRAY, LOCK, PARTNER, HANDSHAKE, DELIVERY, CONNECTOR)}
+_ALL: tuple[AnyMachine, ...] = (DAEMON, TRAY, LOCK, PARTNER, HANDSHAKE, DELIVERY, CONNECTOR)
+MACHINES: dict[str, AnyMachine] = {machine.name: machine for machine in _ALL}

@@ -6,10 +6,28 @@ with the cause of the last.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, State
+from statemachines.core import Edge, Machine, StateInfo
+
+
+class State(StrEnum):
+    """Where a connector can stand. The table below says what each means."""
+
+    UNTRIED = auto()
+    LISTENING = auto()
+    FAILING = auto()
+    REFUSED = auto()
+
+
+class Trigger(StrEnum):
+    """What a driver can report."""
+
+    POLLED = auto()
+    POLL_FAILED = auto()
 
 
 class Activity(StrEnum):
+    """What a driver keeps doing while it is in a state."""
+
     POLL = auto()
     BACK_OFF = auto()
     WAIT_LONG = auto()
@@ -25,25 +43,27 @@ def new_cause(cause: str, last_cause: str | None) -> bool:
     return cause != last_cause
 
 
-_ALL = ("untried", "listening", "failing", "refused")
+_ALL = (State.UNTRIED, State.LISTENING, State.FAILING, State.REFUSED)
 
 CONNECTOR = Machine(
     "connector",
     "How the polls of one chat service have gone.",
     states=(
-        State("untried", "Never polled.", does=Activity.POLL),
-        State("listening", "The last poll was good.", does=Activity.POLL),
-        State("failing", "The last poll failed; the pauses grow.", does=Activity.BACK_OFF),
-        State("refused", "The service refuses; it is asked rarely, so that it bans nobody.", does=Activity.WAIT_LONG),
+        StateInfo(State.UNTRIED, "Never polled.", does=Activity.POLL),
+        StateInfo(State.LISTENING, "The last poll was good.", does=Activity.POLL),
+        StateInfo(State.FAILING, "The last poll failed; the pauses grow.", does=Activity.BACK_OFF),
+        StateInfo(
+            State.REFUSED, "The service refuses; it is asked rarely, so that it bans nobody.", does=Activity.WAIT_LONG
+        ),
     ),
     edges=(
-        *(Edge(s, "polled", "listening") for s in _ALL if s != "listening"),
-        *(Edge(s, "poll_failed", "refused", when=refused_anew) for s in _ALL),
-        *(Edge(s, "poll_failed", "failing", when=new_cause) for s in _ALL),
+        *(Edge(s, Trigger.POLLED, State.LISTENING) for s in _ALL if s != State.LISTENING),
+        *(Edge(s, Trigger.POLL_FAILED, State.REFUSED, when=refused_anew) for s in _ALL),
+        *(Edge(s, Trigger.POLL_FAILED, State.FAILING, when=new_cause) for s in _ALL),
     ),
     triggers={
-        "polled": "A poll was answered, and what it brought is stored.",
-        "poll_failed": "A poll or its acknowledgement has failed.",
+        Trigger.POLLED: "A poll was answered, and what it brought is stored.",
+        Trigger.POLL_FAILED: "A poll or its acknowledgement has failed.",
     },
     keeps=("cause",),
 )

@@ -6,12 +6,16 @@ engine records the decision afterwards, because a `transitions` callback cannot 
 
 Edges that share a source and a trigger are tried from the top, and the first whose guard passes
 wins. If none passes, nothing happened that the machine cares about.
+
+Each machine has its own enums of states and triggers, and is generic over them, so mypy refuses a misspelt
+trigger, or another machine's. Their values are the names in the log.
 """
 
 import json
 from collections.abc import Callable, Iterator, Mapping
+from enum import StrEnum
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from hashlib import _Hash
@@ -23,13 +27,18 @@ Guard = Callable[..., bool]
 """A pure function whose parameters are named after the facts it reads. One with a default may be missing, as it
 is in events that were recorded before the guard read it."""
 
+StateT = TypeVar("StateT", bound=StrEnum)
+TriggerT = TypeVar("TriggerT", bound=StrEnum)
+
 
 class IllegalTrigger(Exception):
     """A driver fired a trigger that the current state does not declare."""
 
 
-class State(NamedTuple):
-    name: str
+class StateInfo(NamedTuple, Generic[StateT]):
+    """What a table says of one state."""
+
+    name: StateT
     meaning: str
     does: str | None = None
     """What a long-lived driver keeps doing while it is here."""
@@ -37,10 +46,12 @@ class State(NamedTuple):
     final: bool = False
 
 
-class Edge(NamedTuple):
-    source: str
-    trigger: str
-    dest: str
+class Edge(NamedTuple, Generic[StateT, TriggerT]):
+    """One row of a table: in `source`, on `trigger`, `when` the guard passes, go to `dest` and `then` do this."""
+
+    source: StateT
+    trigger: TriggerT
+    dest: StateT
     when: Guard | None = None
     then: tuple[str, ...] = ()
     urgent: bool = False
@@ -51,8 +62,13 @@ class Edge(NamedTuple):
         return self.when.__name__ if self.when else None
 
 
-class Decision(NamedTuple):
-    edge: Edge
+AnyEdge = Edge[Any, Any]
+
+
+class Decision(NamedTuple, Generic[StateT, TriggerT]):
+    """A table's answer to a trigger."""
+
+    edge: Edge[StateT, TriggerT]
     guards: dict[str, bool]
     """The result of every guard that was asked, by name."""
 
@@ -87,7 +103,7 @@ class _Trial:
         self.state = state
         self.facts = facts
         self.guards: dict[str, bool] = {}
-        self.edge: Edge | None = None
+        self.edge: AnyEdge | None = None
 
 
 def _ask(guard: Guard, trial: _Trial) -> bool:
@@ -98,49 +114,62 @@ def _ask(guard: Guard, trial: _Trial) -> bool:
     return passed
 
 
-def _note(edge: Edge, trial: _Trial) -> None:
+def _note(edge: AnyEdge, trial: _Trial) -> None:
     trial.edge = edge
 
 
-class Machine:
+class Machine(Generic[StateT, TriggerT]):
     """A validated table. The first state is the initial one.
 
-    `keeps` names the facts that an instance remembers from one event to the next.
+    `keeps` names the facts that an instance remembers from one event to the next. `may_come_late` names the
+    triggers that can reach an instance after it has moved on, as when two processes report the same thing, each with
+    the reason why that is harmless. Any other trigger without an edge is a driver's mistake, and raises.
     """
 
     def __init__(
         self,
         name: str,
         purpose: str,
-        states: tuple[State, ...],
-        edges: tuple[Edge, ...],
-        triggers: Mapping[str, str],
+        states: tuple[StateInfo[StateT], ...],
+        edges: tuple[Edge[StateT, TriggerT], ...],
+        triggers: Mapping[TriggerT, str],
         keeps: tuple[str, ...] = (),
+        may_come_late: Mapping[TriggerT, str] | None = None,
         all_urgent: bool = False,
     ) -> None:
         self.name = name
         self.purpose = purpose
-        self.states = {state.name: state for state in states}
+        self.states: dict[str, StateInfo[StateT]] = {state.name: state for state in states}
         self.initial = states[0].name
         self.edges = tuple(edge._replace(urgent=True) for edge in edges) if all_urgent else edges
         self.triggers = triggers
         self.keeps = keeps
-        self._declared = {(edge.source, edge.trigger) for edge in edges}
+        self.may_come_late = may_come_late or {}
+        self._declared: set[tuple[str, str]] = {(edge.source, edge.trigger) for edge in edges}
         if faults := list(self._faults()):
             raise ValueError(f"machine {name}: {'; '.join(faults)}")
 
-    def accepts(self, state: str, trigger: str) -> bool:
+    def accepts(self, state: str, trigger: TriggerT) -> bool:
+        """Whether the state has an edge for the trigger."""
         return (state, trigger) in self._declared
+
+    def is_late(self, state: str, trigger: TriggerT) -> bool:
+        """Whether a driver is to drop the trigger, because the instance has moved on. Only the table can allow that."""
+        if self.accepts(state, trigger):
+            return False
+        if trigger not in self.may_come_late:
+            raise self._illegal(state, trigger)
+        return True
 
     def load(self) -> None:
         """Does the slow part of the first decision now."""
         _ = self._runner
 
-    def decide(self, state: str, trigger: str, facts: Facts) -> Decision | None:
+    def decide(self, state: str, trigger: TriggerT, facts: Facts) -> Decision[StateT, TriggerT] | None:
         """The edge that this trigger takes, or None if no guard passes."""
         if not self.accepts(state, trigger):
-            raise IllegalTrigger(f"machine {self.name} has no trigger {trigger} in state {state}")
-        trial = _Trial(state, facts)
+            raise self._illegal(state, trigger)
+        trial = _Trial(str(state), facts)
         self._runner.events[trigger].trigger(trial, trial)
         return Decision(trial.edge, trial.guards) if trial.edge else None
 
@@ -158,13 +187,17 @@ class Machine:
     def _runner(self) -> "transitions.Machine":
         import transitions  # 25 ms, which a command that fires nothing should not pay
 
-        runner = transitions.Machine(model=None, states=list(self.states), initial=self.initial, auto_transitions=False)
+        states = list(map(str, self.states))  # it would take an enum's name for the state's, and not its value
+        runner = transitions.Machine(model=None, states=states, initial=states[0], auto_transitions=False)
         for edge in self.edges:
             condition = partial(_ask, edge.when) if edge.when else None
             runner.add_transition(
-                edge.trigger, edge.source, edge.dest, conditions=condition, after=partial(_note, edge)
+                str(edge.trigger), str(edge.source), str(edge.dest), conditions=condition, after=partial(_note, edge)
             )
         return runner
+
+    def _illegal(self, state: str, trigger: str) -> IllegalTrigger:
+        return IllegalTrigger(f"machine {self.name} has no trigger {trigger} in state {state}")
 
     def _faults(self) -> Iterator[str]:
         """What `transitions` would let pass."""
@@ -187,3 +220,7 @@ class Machine:
                 yield f"state {state.name} must either be final or have a way out"
             if state.exit_code is not None and not state.final:
                 yield f"state {state.name} has an exit code but is not final"
+
+
+AnyMachine = Machine[Any, Any]
+"""For code that serves every machine, such as replay and the diagrams."""

@@ -8,10 +8,49 @@ Exit code 2 therefore means that the torch was lost, and nothing else.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, State
+from statemachines.core import Edge, Machine, StateInfo
+
+
+class State(StrEnum):
+    """Where a daemon can stand. The table below says what each means."""
+
+    STARTING = auto()
+    LOCKED = auto()
+    STANDBY = auto()
+    CLAIMING = auto()
+    TORCH_HELD = auto()
+    UNSURE = auto()
+    TORCH_LOST = auto()
+    STOPPING = auto()
+    EXIT0 = auto()
+    EXIT1 = auto()
+    EXIT2 = auto()
+    CRASHED = auto()
+
+
+class Trigger(StrEnum):
+    """What a driver can report."""
+
+    LOCK_TAKEN = auto()
+    LOCK_BUSY = auto()
+    TORCH_SEIZED = auto()
+    CLAIM_REFUSED = auto()
+    LOOKED = auto()
+    STORE_FAILED = auto()
+    WOKE = auto()
+    WAITED = auto()
+    PROGRAM_ENDED = auto()
+    STOP_ASKED = auto()
+    FORCE_ASKED = auto()
+    TRAY_INSPECTED = auto()
+    WOUND_DOWN = auto()
+    FAILED = auto()
+    INSPECTED = auto()
 
 
 class Activity(StrEnum):
+    """What a driver keeps doing while it is in a state."""
+
     TAKE_LOCK = auto()
     SEIZE_TORCH = auto()
     WATCH_TORCH = auto()
@@ -22,6 +61,8 @@ class Activity(StrEnum):
 
 
 class Effect(StrEnum):
+    """What an edge tells the driver to do."""
+
     SETTLE_IN = auto()
     START_WORK = auto()
     PAUSE_WORK = auto()
@@ -110,8 +151,8 @@ def run_is_dead(alive: bool | None, same_lock: bool) -> bool:
     return alive is False or (alive is None and same_lock)
 
 
-_RUNNING = ("locked", "standby", "claiming", "torch_held", "unsure")
-_WORKING = ("torch_held", "unsure")
+_RUNNING = (State.LOCKED, State.STANDBY, State.CLAIMING, State.TORCH_HELD, State.UNSURE)
+_WORKING = (State.TORCH_HELD, State.UNSURE)
 _END = (Effect.END_WORK,)
 _FAIL = (Effect.END_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
 _RELEASE = (Effect.FINISH_WORK, Effect.RELEASE_TORCH)
@@ -123,72 +164,78 @@ DAEMON = Machine(
     "daemon",
     "One run of the daemon, from the instance lock to its exit code.",
     states=(
-        State("starting", "Holds nothing yet.", does=Activity.TAKE_LOCK),
-        State("locked", "The only daemon on this PC; taking the torch by force.", does=Activity.SEIZE_TORCH),
-        State("standby", "The only daemon on this PC; waiting for the torch.", does=Activity.WATCH_TORCH),
-        State("claiming", "Taking the torch, unless another standby is faster.", does=Activity.CLAIM_TORCH),
-        State("torch_held", "Holds the torch and works.", does=Activity.KEEP_TORCH),
-        State("unsure", "Cannot confirm the torch; starts no outward work.", does=Activity.CONFIRM_TORCH),
-        State("torch_lost", "Another run has the torch.", does=Activity.WIND_DOWN),
-        State("stopping", "Asked to stop.", does=Activity.WIND_DOWN),
-        State("exit0", "Stopped on request, or with its tray or program.", exit_code=0, final=True),
-        State("exit1", "Could not start, or failed.", exit_code=1, final=True),
-        State("exit2", "Handed the torch over.", exit_code=2, final=True),
-        State("crashed", "Died without a word; closed by a later run.", final=True),
+        StateInfo(State.STARTING, "Holds nothing yet.", does=Activity.TAKE_LOCK),
+        StateInfo(State.LOCKED, "The only daemon on this PC; taking the torch by force.", does=Activity.SEIZE_TORCH),
+        StateInfo(State.STANDBY, "The only daemon on this PC; waiting for the torch.", does=Activity.WATCH_TORCH),
+        StateInfo(State.CLAIMING, "Taking the torch, unless another standby is faster.", does=Activity.CLAIM_TORCH),
+        StateInfo(State.TORCH_HELD, "Holds the torch and works.", does=Activity.KEEP_TORCH),
+        StateInfo(State.UNSURE, "Cannot confirm the torch; starts no outward work.", does=Activity.CONFIRM_TORCH),
+        StateInfo(State.TORCH_LOST, "Another run has the torch.", does=Activity.WIND_DOWN),
+        StateInfo(State.STOPPING, "Asked to stop.", does=Activity.WIND_DOWN),
+        StateInfo(State.EXIT0, "Stopped on request, or with its tray or program.", exit_code=0, final=True),
+        StateInfo(State.EXIT1, "Could not start, or failed.", exit_code=1, final=True),
+        StateInfo(State.EXIT2, "Handed the torch over.", exit_code=2, final=True),
+        StateInfo(State.CRASHED, "Died without a word; closed by a later run.", final=True),
     ),
     edges=(
-        Edge("starting", "lock_taken", "standby", when=asked_to_stand_by, then=(Effect.SETTLE_IN,)),
-        Edge("starting", "lock_taken", "locked", then=(Effect.SETTLE_IN,)),
-        Edge("starting", "lock_busy", "exit1", then=(Effect.REPORT_FAILURE,), urgent=True),
-        Edge("starting", "stop_asked", "exit0", urgent=True),
-        Edge("starting", "failed", "exit1", then=(Effect.REPORT_FAILURE,), urgent=True),
-        Edge("locked", "torch_seized", "torch_held", then=(Effect.START_WORK,)),
-        Edge("locked", "store_failed", "exit1", when=cannot_mend_itself, then=_FAIL, urgent=True),
-        Edge("standby", "looked", "claiming", when=torch_is_free),
-        Edge("standby", "looked", "claiming", when=held_by_own_dead_run),
-        Edge("standby", "looked", "claiming", when=torch_expired),
-        Edge("standby", "force_asked", "locked"),
-        Edge("claiming", "torch_seized", "torch_held", then=(Effect.START_WORK,)),
-        Edge("claiming", "claim_refused", "standby", urgent=True),
-        Edge("claiming", "store_failed", "exit1", when=cannot_mend_itself, then=_FAIL, urgent=True),
-        Edge("torch_held", "looked", "unsure", when=no_record, then=_PAUSE, urgent=True),
-        Edge("torch_held", "looked", "standby", when=claims_crossed, then=_STAND_BACK, urgent=True),
-        Edge("torch_held", "looked", "standby", when=left_by_a_standby, then=_STAND_BACK, urgent=True),
-        Edge("torch_held", "looked", "torch_lost", when=no_longer_ours, then=_HAND_OVER, urgent=True),
-        Edge("torch_held", "store_failed", "unsure", then=_PAUSE, urgent=True),
-        Edge("torch_held", "woke", "unsure", when=long_gap, then=_PAUSE, urgent=True),
-        Edge("unsure", "looked", "unsure", when=no_record, then=(Effect.RECLAIM_TORCH,), urgent=True),
-        Edge("unsure", "looked", "standby", when=claims_crossed, then=_STAND_BACK, urgent=True),
-        Edge("unsure", "looked", "standby", when=left_by_a_standby, then=_STAND_BACK, urgent=True),
-        Edge("unsure", "looked", "torch_lost", when=no_longer_ours, then=_HAND_OVER, urgent=True),
-        Edge("unsure", "looked", "torch_held", then=(Effect.RESUME_WORK,), urgent=True),
-        Edge("unsure", "waited", "unsure", when=could_expire, then=_END, urgent=True),
-        *(Edge(s, "program_ended", "stopping", when=succeeded, then=_RELEASE, urgent=True) for s in _WORKING),
-        *(Edge(s, "program_ended", "unsure", when=was_cut_off, then=_PAUSE, urgent=True) for s in _WORKING),
-        *(Edge(s, "program_ended", "exit1", then=_FAIL, urgent=True) for s in _WORKING),
-        Edge("torch_lost", "wound_down", "exit2", urgent=True),
-        Edge("stopping", "wound_down", "exit0", urgent=True),
-        *(Edge(s, "stop_asked", "stopping", then=_RELEASE, urgent=True) for s in _RUNNING),
-        *(Edge(s, "tray_inspected", "stopping", when=tray_died, then=_RELEASE, urgent=True) for s in _RUNNING),
-        *(Edge(s, "failed", "exit1", then=_FAIL, urgent=True) for s in _RUNNING),
-        *(Edge(s, "inspected", "crashed", when=run_is_dead) for s in (*_RUNNING, "torch_lost", "stopping")),
+        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.STANDBY, when=asked_to_stand_by, then=(Effect.SETTLE_IN,)),
+        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.LOCKED, then=(Effect.SETTLE_IN,)),
+        Edge(State.STARTING, Trigger.LOCK_BUSY, State.EXIT1, then=(Effect.REPORT_FAILURE,), urgent=True),
+        Edge(State.STARTING, Trigger.STOP_ASKED, State.EXIT0, urgent=True),
+        Edge(State.STARTING, Trigger.FAILED, State.EXIT1, then=(Effect.REPORT_FAILURE,), urgent=True),
+        Edge(State.LOCKED, Trigger.TORCH_SEIZED, State.TORCH_HELD, then=(Effect.START_WORK,)),
+        Edge(State.LOCKED, Trigger.STORE_FAILED, State.EXIT1, when=cannot_mend_itself, then=_FAIL, urgent=True),
+        Edge(State.STANDBY, Trigger.LOOKED, State.CLAIMING, when=torch_is_free),
+        Edge(State.STANDBY, Trigger.LOOKED, State.CLAIMING, when=held_by_own_dead_run),
+        Edge(State.STANDBY, Trigger.LOOKED, State.CLAIMING, when=torch_expired),
+        Edge(State.STANDBY, Trigger.FORCE_ASKED, State.LOCKED),
+        Edge(State.CLAIMING, Trigger.TORCH_SEIZED, State.TORCH_HELD, then=(Effect.START_WORK,)),
+        Edge(State.CLAIMING, Trigger.CLAIM_REFUSED, State.STANDBY, urgent=True),
+        Edge(State.CLAIMING, Trigger.STORE_FAILED, State.EXIT1, when=cannot_mend_itself, then=_FAIL, urgent=True),
+        Edge(State.TORCH_HELD, Trigger.LOOKED, State.UNSURE, when=no_record, then=_PAUSE, urgent=True),
+        Edge(State.TORCH_HELD, Trigger.LOOKED, State.STANDBY, when=claims_crossed, then=_STAND_BACK, urgent=True),
+        Edge(State.TORCH_HELD, Trigger.LOOKED, State.STANDBY, when=left_by_a_standby, then=_STAND_BACK, urgent=True),
+        Edge(State.TORCH_HELD, Trigger.LOOKED, State.TORCH_LOST, when=no_longer_ours, then=_HAND_OVER, urgent=True),
+        Edge(State.TORCH_HELD, Trigger.STORE_FAILED, State.UNSURE, then=_PAUSE, urgent=True),
+        Edge(State.TORCH_HELD, Trigger.WOKE, State.UNSURE, when=long_gap, then=_PAUSE, urgent=True),
+        Edge(State.UNSURE, Trigger.LOOKED, State.UNSURE, when=no_record, then=(Effect.RECLAIM_TORCH,), urgent=True),
+        Edge(State.UNSURE, Trigger.LOOKED, State.STANDBY, when=claims_crossed, then=_STAND_BACK, urgent=True),
+        Edge(State.UNSURE, Trigger.LOOKED, State.STANDBY, when=left_by_a_standby, then=_STAND_BACK, urgent=True),
+        Edge(State.UNSURE, Trigger.LOOKED, State.TORCH_LOST, when=no_longer_ours, then=_HAND_OVER, urgent=True),
+        Edge(State.UNSURE, Trigger.LOOKED, State.TORCH_HELD, then=(Effect.RESUME_WORK,), urgent=True),
+        Edge(State.UNSURE, Trigger.WAITED, State.UNSURE, when=could_expire, then=_END, urgent=True),
+        *(Edge(s, Trigger.PROGRAM_ENDED, State.STOPPING, when=succeeded, then=_RELEASE, urgent=True) for s in _WORKING),
+        *(Edge(s, Trigger.PROGRAM_ENDED, State.UNSURE, when=was_cut_off, then=_PAUSE, urgent=True) for s in _WORKING),
+        *(Edge(s, Trigger.PROGRAM_ENDED, State.EXIT1, then=_FAIL, urgent=True) for s in _WORKING),
+        Edge(State.TORCH_LOST, Trigger.WOUND_DOWN, State.EXIT2, urgent=True),
+        Edge(State.STOPPING, Trigger.WOUND_DOWN, State.EXIT0, urgent=True),
+        *(Edge(s, Trigger.STOP_ASKED, State.STOPPING, then=_RELEASE, urgent=True) for s in _RUNNING),
+        *(
+            Edge(s, Trigger.TRAY_INSPECTED, State.STOPPING, when=tray_died, then=_RELEASE, urgent=True)
+            for s in _RUNNING
+        ),
+        *(Edge(s, Trigger.FAILED, State.EXIT1, then=_FAIL, urgent=True) for s in _RUNNING),
+        *(
+            Edge(s, Trigger.INSPECTED, State.CRASHED, when=run_is_dead)
+            for s in (*_RUNNING, State.TORCH_LOST, State.STOPPING)
+        ),
     ),
     triggers={
-        "lock_taken": "This run holds `bach_bridge.lock`.",
-        "lock_busy": "Another process holds `bach_bridge.lock`.",
-        "torch_seized": "The store now names this run as the holder.",
-        "claim_refused": "The record changed between the look and the claim.",
-        "looked": "The daemon has read the torch's record, after a heartbeat where one was due.",
-        "store_failed": "The store could not be read or written.",
-        "woke": "The loop came round again.",
-        "waited": "The torch is still unconfirmed while the bridge or the program is at work.",
-        "program_ended": "The program after `--` has ended.",
-        "stop_asked": "Ctrl-C, SIGTERM or `--stop`.",
-        "force_asked": "A person chose Take the torch in the tray.",
-        "tray_inspected": "The daemon has looked at its tray's process.",
-        "wound_down": "The work has stopped.",
-        "failed": "An error that the daemon cannot work around.",
-        "inspected": "A later run has looked at this run's process.",
+        Trigger.LOCK_TAKEN: "This run holds `bach_bridge.lock`.",
+        Trigger.LOCK_BUSY: "Another process holds `bach_bridge.lock`.",
+        Trigger.TORCH_SEIZED: "The store now names this run as the holder.",
+        Trigger.CLAIM_REFUSED: "The record changed between the look and the claim.",
+        Trigger.LOOKED: "The daemon has read the torch's record, after a heartbeat where one was due.",
+        Trigger.STORE_FAILED: "The store could not be read or written.",
+        Trigger.WOKE: "The loop came round again.",
+        Trigger.WAITED: "The torch is still unconfirmed while the bridge or the program is at work.",
+        Trigger.PROGRAM_ENDED: "The program after `--` has ended.",
+        Trigger.STOP_ASKED: "Ctrl-C, SIGTERM or `--stop`.",
+        Trigger.FORCE_ASKED: "A person chose Take the torch in the tray.",
+        Trigger.TRAY_INSPECTED: "The daemon has looked at its tray's process.",
+        Trigger.WOUND_DOWN: "The work has stopped.",
+        Trigger.FAILED: "An error that the daemon cannot work around.",
+        Trigger.INSPECTED: "A later run has looked at this run's process.",
     },
     keeps=("step", "process", "lock_file", "store"),
 )

@@ -12,10 +12,50 @@ A shift is one stretch of a daemon's work under the torch. What an earlier shift
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, State
+from statemachines.core import Edge, Machine, StateInfo
+
+
+class State(StrEnum):
+    """Where a delivery can stand. The table below says what each means."""
+
+    NEW = auto()
+    RECEIVED = auto()
+    LEFT = auto()
+    ACCEPTED = auto()
+    POSTED = auto()
+    QUEUED = auto()
+    RUNNING = auto()
+    ANSWERED = auto()
+    REPORTED = auto()
+    PENDING = auto()
+    SENDING = auto()
+    WAITING = auto()
+    SENT = auto()
+    DEAD = auto()
+    DROPPED = auto()
+
+
+class Trigger(StrEnum):
+    """What a driver can report."""
+
+    ARRIVED = auto()
+    LOOKED_UP = auto()
+    READ = auto()
+    TURN_CAME = auto()
+    RESPONDED = auto()
+    CUT_OFF = auto()
+    INSPECTED = auto()
+    NAMED_IN_NOTICE = auto()
+    HANDED_IN = auto()
+    PART_SENT = auto()
+    SEND_FAILED = auto()
+    RETRY_ASKED = auto()
+    DROP_ASKED = auto()
 
 
 class Effect(StrEnum):
+    """What an edge tells the driver to do."""
+
     POST_TO_ADDRESSEE = auto()
     POST_TO_USER = auto()
     OBEY_COMMAND = auto()
@@ -153,83 +193,88 @@ _OLD = (Effect.POST_TO_USER, Effect.SAY_OLD)
 _UNANSWERED = (Effect.POST_TO_USER, Effect.SAY_WHO_IS_ONLINE)
 _CANNOT_START = (Effect.POST_TO_USER, Effect.SAY_CANNOT_START)
 _DEATH = (Effect.REPORT_DEATH,)
-_UNSENT = ("pending", "waiting")
+_UNSENT = (State.PENDING, State.WAITING)
 
 DELIVERY = Machine(
     "delivery",
     "One message from a chat, or to one.",
     states=(
-        State("new", "Not stored yet."),
-        State("received", "Stored here, and not yet known to be this PC's."),
-        State("left", "Another PC has it, or the service still does."),
-        State("accepted", "This PC's to handle."),
-        State("posted", "In a mailbox.", final=True),
-        State("queued", "Waits for the responder."),
-        State("running", "The responder works on it."),
-        State("answered", "The answer is in the outbox.", final=True),
-        State("reported", "The chat is told that it has no answer.", final=True),
-        State("pending", "Waits for its turn to be sent."),
-        State("sending", "A part is on its way."),
-        State("waiting", "Waits to be tried again."),
-        State("sent", "The service has taken all of it.", final=True),
-        State("dead", "Given up, until a person retries it."),
-        State("dropped", "Taken out of the outbox by a person.", final=True),
+        StateInfo(State.NEW, "Not stored yet."),
+        StateInfo(State.RECEIVED, "Stored here, and not yet known to be this PC's."),
+        StateInfo(State.LEFT, "Another PC has it, or the service still does."),
+        StateInfo(State.ACCEPTED, "This PC's to handle."),
+        StateInfo(State.POSTED, "In a mailbox.", final=True),
+        StateInfo(State.QUEUED, "Waits for the responder."),
+        StateInfo(State.RUNNING, "The responder works on it."),
+        StateInfo(State.ANSWERED, "The answer is in the outbox.", final=True),
+        StateInfo(State.REPORTED, "The chat is told that it has no answer.", final=True),
+        StateInfo(State.PENDING, "Waits for its turn to be sent."),
+        StateInfo(State.SENDING, "A part is on its way."),
+        StateInfo(State.WAITING, "Waits to be tried again."),
+        StateInfo(State.SENT, "The service has taken all of it.", final=True),
+        StateInfo(State.DEAD, "Given up, until a person retries it."),
+        StateInfo(State.DROPPED, "Taken out of the outbox by a person.", final=True),
     ),
     edges=(
-        *(Edge(s, "arrived", "received") for s in ("new", "received", "left")),
-        Edge("received", "looked_up", "left", when=taken_elsewhere),
-        Edge("received", "looked_up", "accepted", when=taken_here),
-        Edge("received", "looked_up", "accepted", when=only_copy),
-        Edge("received", "looked_up", "left"),
-        Edge("accepted", "read", "answered", when=not_text, then=(Effect.SAY_TEXT_ONLY,)),
-        Edge("accepted", "read", "answered", when=too_long, then=(Effect.SAY_TOO_LONG,)),
-        Edge("accepted", "read", "answered", when=is_command, then=(Effect.OBEY_COMMAND,)),
-        Edge("accepted", "read", "answered", when=for_nobody, then=(Effect.SAY_NOBODY,)),
-        Edge("accepted", "read", "answered", when=only_a_name, then=(Effect.SAY_NO_TEXT,)),
-        Edge("accepted", "read", "posted", when=for_the_absent, then=(_POST, Effect.SAY_OFFLINE)),
-        Edge("accepted", "read", "posted", when=for_partners_and_old, then=(_POST, Effect.SAY_OLD)),
-        Edge("accepted", "read", "posted", when=for_partners, then=(_POST,)),
-        Edge("accepted", "read", "posted", when=too_old, then=_OLD),
-        Edge("accepted", "read", "posted", when=no_responder, then=_UNANSWERED),
-        Edge("accepted", "read", "queued"),
-        Edge("queued", "turn_came", "posted", when=too_old, then=_OLD),
-        Edge("queued", "turn_came", "posted", when=responder_missing, then=_CANNOT_START),
-        Edge("queued", "turn_came", "running", then=(Effect.RUN_RESPONDER,)),
-        Edge("queued", "inspected", "reported", when=torch_was_away, then=(Effect.SAY_NOT_STARTED,)),
-        Edge("queued", "inspected", "posted", when=no_responder, then=_UNANSWERED),
-        Edge("queued", "inspected", "queued", when=left_by_earlier_shift),
-        Edge("running", "responded", "queued", when=conversation_lost, then=(Effect.FORGET_CONVERSATION,)),
-        Edge("running", "responded", "answered", then=(Effect.SAY_ANSWER,)),
-        Edge("running", "cut_off", "reported", then=(Effect.SAY_CUT_OFF,)),
-        Edge("running", "inspected", "reported", when=left_by_earlier_shift, then=(Effect.SAY_CUT_OFF,)),
-        *(Edge(s, "named_in_notice", "reported") for s in ("queued", "running")),
-        Edge("new", "handed_in", "pending"),
-        *(Edge(s, "turn_came", "sending", when=may_have_arrived, then=(Effect.SEND_AS_REPEAT,)) for s in _UNSENT),
-        *(Edge(s, "turn_came", "sending", then=(Effect.SEND,)) for s in _UNSENT),
-        Edge("sending", "part_sent", "pending", when=parts_remain),
-        Edge("sending", "part_sent", "sent", then=(Effect.MARK_MAIL_READ,)),
-        Edge("sending", "send_failed", "dead", when=refused_for_good, then=_DEATH),
-        Edge("sending", "send_failed", "waiting", when=asked_to_wait),
-        Edge("sending", "send_failed", "dead", when=out_of_tries, then=_DEATH),
-        Edge("sending", "send_failed", "waiting"),
-        Edge("sending", "inspected", "pending", when=left_by_earlier_shift),
-        *(Edge(s, "retry_asked", "pending") for s in ("waiting", "dead")),
-        *(Edge(s, "drop_asked", "dropped") for s in (*_UNSENT, "dead")),
+        *(Edge(s, Trigger.ARRIVED, State.RECEIVED) for s in (State.NEW, State.RECEIVED, State.LEFT)),
+        Edge(State.RECEIVED, Trigger.LOOKED_UP, State.LEFT, when=taken_elsewhere),
+        Edge(State.RECEIVED, Trigger.LOOKED_UP, State.ACCEPTED, when=taken_here),
+        Edge(State.RECEIVED, Trigger.LOOKED_UP, State.ACCEPTED, when=only_copy),
+        Edge(State.RECEIVED, Trigger.LOOKED_UP, State.LEFT),
+        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=not_text, then=(Effect.SAY_TEXT_ONLY,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=too_long, then=(Effect.SAY_TOO_LONG,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=is_command, then=(Effect.OBEY_COMMAND,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=for_nobody, then=(Effect.SAY_NOBODY,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=only_a_name, then=(Effect.SAY_NO_TEXT,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_the_absent, then=(_POST, Effect.SAY_OFFLINE)),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_partners_and_old, then=(_POST, Effect.SAY_OLD)),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_partners, then=(_POST,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=too_old, then=_OLD),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=no_responder, then=_UNANSWERED),
+        Edge(State.ACCEPTED, Trigger.READ, State.QUEUED),
+        Edge(State.QUEUED, Trigger.TURN_CAME, State.POSTED, when=too_old, then=_OLD),
+        Edge(State.QUEUED, Trigger.TURN_CAME, State.POSTED, when=responder_missing, then=_CANNOT_START),
+        Edge(State.QUEUED, Trigger.TURN_CAME, State.RUNNING, then=(Effect.RUN_RESPONDER,)),
+        Edge(State.QUEUED, Trigger.INSPECTED, State.REPORTED, when=torch_was_away, then=(Effect.SAY_NOT_STARTED,)),
+        Edge(State.QUEUED, Trigger.INSPECTED, State.POSTED, when=no_responder, then=_UNANSWERED),
+        Edge(State.QUEUED, Trigger.INSPECTED, State.QUEUED, when=left_by_earlier_shift),
+        Edge(
+            State.RUNNING, Trigger.RESPONDED, State.QUEUED, when=conversation_lost, then=(Effect.FORGET_CONVERSATION,)
+        ),
+        Edge(State.RUNNING, Trigger.RESPONDED, State.ANSWERED, then=(Effect.SAY_ANSWER,)),
+        Edge(State.RUNNING, Trigger.CUT_OFF, State.REPORTED, then=(Effect.SAY_CUT_OFF,)),
+        Edge(State.RUNNING, Trigger.INSPECTED, State.REPORTED, when=left_by_earlier_shift, then=(Effect.SAY_CUT_OFF,)),
+        *(Edge(s, Trigger.NAMED_IN_NOTICE, State.REPORTED) for s in (State.QUEUED, State.RUNNING)),
+        Edge(State.NEW, Trigger.HANDED_IN, State.PENDING),
+        *(
+            Edge(s, Trigger.TURN_CAME, State.SENDING, when=may_have_arrived, then=(Effect.SEND_AS_REPEAT,))
+            for s in _UNSENT
+        ),
+        *(Edge(s, Trigger.TURN_CAME, State.SENDING, then=(Effect.SEND,)) for s in _UNSENT),
+        Edge(State.SENDING, Trigger.PART_SENT, State.PENDING, when=parts_remain),
+        Edge(State.SENDING, Trigger.PART_SENT, State.SENT, then=(Effect.MARK_MAIL_READ,)),
+        Edge(State.SENDING, Trigger.SEND_FAILED, State.DEAD, when=refused_for_good, then=_DEATH),
+        Edge(State.SENDING, Trigger.SEND_FAILED, State.WAITING, when=asked_to_wait),
+        Edge(State.SENDING, Trigger.SEND_FAILED, State.DEAD, when=out_of_tries, then=_DEATH),
+        Edge(State.SENDING, Trigger.SEND_FAILED, State.WAITING),
+        Edge(State.SENDING, Trigger.INSPECTED, State.PENDING, when=left_by_earlier_shift),
+        *(Edge(s, Trigger.RETRY_ASKED, State.PENDING) for s in (State.WAITING, State.DEAD)),
+        *(Edge(s, Trigger.DROP_ASKED, State.DROPPED) for s in (*_UNSENT, State.DEAD)),
     ),
     triggers={
-        "arrived": "A poll has brought it from an allowed sender.",
-        "looked_up": "The daemon has looked for it in the cursors that the torch store holds.",
-        "read": "The daemon has read whom it is for.",
-        "turn_came": "It is the oldest that waits for the responder, or for its chat.",
-        "responded": "The responder has ended, or has run out of time.",
-        "cut_off": "The responder was ended because the torch could not be confirmed.",
-        "inspected": "A shift has begun and found it unfinished.",
-        "named_in_notice": "The hand-over notice that lists it has been sent.",
-        "handed_in": "The daemon or a partner has something to say.",
-        "part_sent": "The service has taken a part.",
-        "send_failed": "The service has refused a part, or has not answered.",
-        "retry_asked": "`bach connector retry`.",
-        "drop_asked": "`bach connector drop`.",
+        Trigger.ARRIVED: "A poll has brought it from an allowed sender.",
+        Trigger.LOOKED_UP: "The daemon has looked for it in the cursors that the torch store holds.",
+        Trigger.READ: "The daemon has read whom it is for.",
+        Trigger.TURN_CAME: "It is the oldest that waits for the responder, or for its chat.",
+        Trigger.RESPONDED: "The responder has ended, or has run out of time.",
+        Trigger.CUT_OFF: "The responder was ended because the torch could not be confirmed.",
+        Trigger.INSPECTED: "A shift has begun and found it unfinished.",
+        Trigger.NAMED_IN_NOTICE: "The hand-over notice that lists it has been sent.",
+        Trigger.HANDED_IN: "The daemon or a partner has something to say.",
+        Trigger.PART_SENT: "The service has taken a part.",
+        Trigger.SEND_FAILED: "The service has refused a part, or has not answered.",
+        Trigger.RETRY_ASKED: "`bach connector retry`.",
+        Trigger.DROP_ASKED: "`bach connector drop`.",
     },
     keeps=("shift", "consumed", "done", "failures", "unknown", "due", "cause"),
 )

@@ -7,10 +7,31 @@ run commands answer at their next one, which may be minutes later.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, State
+from statemachines.core import Edge, Machine, StateInfo
+
+
+class State(StrEnum):
+    """Where a handshake can stand. The table below says what each means."""
+
+    NONE = auto()
+    REQUESTED = auto()
+    UNANSWERED = auto()
+    ACCEPTED = auto()
+
+
+class Trigger(StrEnum):
+    """What a driver can report."""
+
+    PEER_SEEN = auto()
+    LOOKED = auto()
+    WAITED = auto()
+    ASKED_AGAIN = auto()
+    PARTNER_LEFT = auto()
 
 
 class Effect(StrEnum):
+    """What an edge tells the driver to do."""
+
     WRITE_FILE = auto()
 
 
@@ -35,33 +56,33 @@ def out_of_time(waited: float, limit: float) -> bool:
 
 
 _WRITE = (Effect.WRITE_FILE,)
-_OPEN = ("requested", "unanswered")
+_OPEN = (State.REQUESTED, State.UNANSWERED)
 
 HANDSHAKE = Machine(
     "handshake",
     "One partner's agreement with one peer to follow protocol V3 in one folder.",
     states=(
-        State("none", "Nothing asked, nothing agreed."),
-        State("requested", "The request is in the folder."),
-        State("unanswered", "The partner has stopped waiting; the request stands."),
-        State("accepted", "Both follow V3."),
+        StateInfo(State.NONE, "Nothing asked, nothing agreed."),
+        StateInfo(State.REQUESTED, "The request is in the folder."),
+        StateInfo(State.UNANSWERED, "The partner has stopped waiting; the request stands."),
+        StateInfo(State.ACCEPTED, "Both follow V3."),
     ),
     edges=(
-        Edge("none", "peer_seen", "requested", then=_WRITE),
-        Edge("none", "looked", "accepted", when=peer_asks, then=_WRITE),
-        Edge("requested", "waited", "unanswered", when=out_of_time),
-        Edge("unanswered", "asked_again", "requested", then=_WRITE),
-        *(Edge(s, "looked", "accepted", when=peer_accepts, then=_WRITE) for s in _OPEN),
-        *(Edge(s, "looked", "accepted", when=peer_asks, then=_WRITE) for s in (*_OPEN, "accepted")),
-        *(Edge(s, "looked", "none", when=peer_gone, then=_WRITE) for s in (*_OPEN, "accepted")),
-        *(Edge(s, "partner_left", "none", then=_WRITE) for s in (*_OPEN, "accepted")),
+        Edge(State.NONE, Trigger.PEER_SEEN, State.REQUESTED, then=_WRITE),
+        Edge(State.NONE, Trigger.LOOKED, State.ACCEPTED, when=peer_asks, then=_WRITE),
+        Edge(State.REQUESTED, Trigger.WAITED, State.UNANSWERED, when=out_of_time),
+        Edge(State.UNANSWERED, Trigger.ASKED_AGAIN, State.REQUESTED, then=_WRITE),
+        *(Edge(s, Trigger.LOOKED, State.ACCEPTED, when=peer_accepts, then=_WRITE) for s in _OPEN),
+        *(Edge(s, Trigger.LOOKED, State.ACCEPTED, when=peer_asks, then=_WRITE) for s in (*_OPEN, State.ACCEPTED)),
+        *(Edge(s, Trigger.LOOKED, State.NONE, when=peer_gone, then=_WRITE) for s in (*_OPEN, State.ACCEPTED)),
+        *(Edge(s, Trigger.PARTNER_LEFT, State.NONE, then=_WRITE) for s in (*_OPEN, State.ACCEPTED)),
     ),
     triggers={
-        "peer_seen": "`presence` or `handshake` found the peer active.",
-        "looked": "The partner has read the peer's presence and handshake files.",
-        "waited": "`handshake` is still without an answer.",
-        "asked_again": "`handshake` was run again.",
-        "partner_left": "The partner clocked out or died.",
+        Trigger.PEER_SEEN: "`presence` or `handshake` found the peer active.",
+        Trigger.LOOKED: "The partner has read the peer's presence and handshake files.",
+        Trigger.WAITED: "`handshake` is still without an answer.",
+        Trigger.ASKED_AGAIN: "`handshake` was run again.",
+        Trigger.PARTNER_LEFT: "The partner clocked out or died.",
     },
     keeps=("partner", "peer", "folder", "request"),
 )

@@ -16,7 +16,7 @@ about them is recorded on its own claim (`rival_found`, `rival_forced`).
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, State
+from statemachines.core import Edge, Machine, StateInfo
 
 RELEASE_GRACE_SECONDS = 1.0
 """A holder removes its file before it records the release, so a missing file proves nothing at first."""
@@ -24,6 +24,37 @@ TICKET_SECONDS = 1.0
 """A ticket that its waiter has not refreshed for this long is passed over, though not removed."""
 WAKING_GRACE_SECONDS = 60.0
 """How long a waiter that has slept gives a live holder to renew: two of its heartbeats."""
+
+
+class State(StrEnum):
+    """Where a lock can stand. The table below says what each means."""
+
+    FREE = auto()
+    WAITING = auto()
+    LOCKED = auto()
+    LOST = auto()
+
+
+class Trigger(StrEnum):
+    """What a driver can report."""
+
+    REQUESTED = auto()
+    LOOKED = auto()
+    RIVAL_FOUND = auto()
+    RIVAL_FORCED = auto()
+    GAVE_UP = auto()
+    INSPECTED = auto()
+    RELEASED = auto()
+    RENEWED = auto()
+    RENEWAL_FAILED = auto()
+    INTRUDER_SEEN = auto()
+    OVERWRITE_ASKED = auto()
+    TURN_ENDED = auto()
+    FORCED = auto()
+    PARTNER_CRASHED = auto()
+    PARTNER_LEFT = auto()
+    HOLDER_RETURNED = auto()
+    ASKED_AGAIN = auto()
 
 
 class LockKind(StrEnum):
@@ -38,6 +69,8 @@ class LockKind(StrEnum):
 
 
 class Effect(StrEnum):
+    """What an edge tells the driver to do."""
+
     HOLD = auto()
     REFUSE_DEADLOCK = auto()
     REPORT_TIMEOUT = auto()
@@ -108,61 +141,67 @@ LOCK = Machine(
     "lock",
     "One partner's claim on one file or folder.",
     states=(
-        State("free", "Nothing is claimed."),
-        State("waiting", "Queued. The id of the `requested` event is the ticket."),
-        State("locked", "Held, as a lease or bound to a process."),
-        State("lost", "Taken from a holder that has not been told yet."),
+        StateInfo(State.FREE, "Nothing is claimed."),
+        StateInfo(State.WAITING, "Queued. The id of the `requested` event is the ticket."),
+        StateInfo(State.LOCKED, "Held, as a lease or bound to a process."),
+        StateInfo(State.LOST, "Taken from a holder that has not been told yet."),
     ),
     edges=(
-        Edge("free", "requested", "waiting"),
-        Edge("free", "rival_forced", "free", then=(Effect.BREAK_RIVAL,)),
-        Edge("waiting", "looked", "locked", when=nobody_in_the_way, then=(Effect.HOLD,)),
-        Edge("waiting", "looked", "free", when=closes_a_cycle, then=(Effect.REFUSE_DEADLOCK,)),
-        Edge("waiting", "looked", "free", when=out_of_time, then=(Effect.REPORT_TIMEOUT,)),
-        Edge("waiting", "rival_found", "waiting", when=process_dead, then=_RIVAL_ABANDONED),
-        Edge("waiting", "rival_found", "waiting", when=stale, then=_RIVAL_ABANDONED),
-        Edge("waiting", "rival_found", "waiting", when=superseded, then=(Effect.BREAK_RIVAL,)),
-        Edge("waiting", "gave_up", "free"),
-        Edge("waiting", "inspected", "free", when=process_dead, then=(Effect.REMOVE_FILE,)),
-        Edge("waiting", "inspected", "free", when=stale, then=(Effect.REMOVE_FILE,)),
-        Edge("waiting", "inspected", "free", when=stalled_with_file, then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "released", "free"),
-        Edge("locked", "renewed", "locked"),
-        Edge("locked", "intruder_seen", "locked", then=(Effect.WARN_OF_INTRUDER,)),
-        Edge("locked", "overwrite_asked", "locked", when=changed_since_seen, then=(Effect.REFUSE_OVERWRITE,)),
-        Edge("locked", "turn_ended", "free", then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "inspected", "free", when=process_dead, then=_ABANDONED),
-        Edge("locked", "inspected", "lost", when=file_gone, then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "inspected", "lost", when=stale, then=_ABANDONED),
-        Edge("locked", "renewal_failed", "lost", then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "forced", "lost", then=(Effect.REMOVE_FILE,)),
-        Edge("locked", "partner_crashed", "lost", then=_ABANDONED),
-        Edge("locked", "partner_left", "free", then=(Effect.REMOVE_FILE,)),
-        Edge("lost", "holder_returned", "free"),
-        Edge("lost", "asked_again", "free", then=(Effect.WARN_OF_LOSS,)),
-        Edge("lost", "inspected", "free", when=process_dead),
-        Edge("lost", "inspected", "free", when=forgotten),
-        Edge("lost", "partner_left", "free"),
-        Edge("lost", "turn_ended", "free"),
+        Edge(State.FREE, Trigger.REQUESTED, State.WAITING),
+        Edge(State.FREE, Trigger.RIVAL_FORCED, State.FREE, then=(Effect.BREAK_RIVAL,)),
+        Edge(State.WAITING, Trigger.LOOKED, State.LOCKED, when=nobody_in_the_way, then=(Effect.HOLD,)),
+        Edge(State.WAITING, Trigger.LOOKED, State.FREE, when=closes_a_cycle, then=(Effect.REFUSE_DEADLOCK,)),
+        Edge(State.WAITING, Trigger.LOOKED, State.FREE, when=out_of_time, then=(Effect.REPORT_TIMEOUT,)),
+        Edge(State.WAITING, Trigger.RIVAL_FOUND, State.WAITING, when=process_dead, then=_RIVAL_ABANDONED),
+        Edge(State.WAITING, Trigger.RIVAL_FOUND, State.WAITING, when=stale, then=_RIVAL_ABANDONED),
+        Edge(State.WAITING, Trigger.RIVAL_FOUND, State.WAITING, when=superseded, then=(Effect.BREAK_RIVAL,)),
+        Edge(State.WAITING, Trigger.GAVE_UP, State.FREE),
+        Edge(State.WAITING, Trigger.INSPECTED, State.FREE, when=process_dead, then=(Effect.REMOVE_FILE,)),
+        Edge(State.WAITING, Trigger.INSPECTED, State.FREE, when=stale, then=(Effect.REMOVE_FILE,)),
+        Edge(State.WAITING, Trigger.INSPECTED, State.FREE, when=stalled_with_file, then=(Effect.REMOVE_FILE,)),
+        Edge(State.LOCKED, Trigger.RELEASED, State.FREE),
+        Edge(State.LOCKED, Trigger.RENEWED, State.LOCKED),
+        Edge(State.LOCKED, Trigger.INTRUDER_SEEN, State.LOCKED, then=(Effect.WARN_OF_INTRUDER,)),
+        Edge(
+            State.LOCKED,
+            Trigger.OVERWRITE_ASKED,
+            State.LOCKED,
+            when=changed_since_seen,
+            then=(Effect.REFUSE_OVERWRITE,),
+        ),
+        Edge(State.LOCKED, Trigger.TURN_ENDED, State.FREE, then=(Effect.REMOVE_FILE,)),
+        Edge(State.LOCKED, Trigger.INSPECTED, State.FREE, when=process_dead, then=_ABANDONED),
+        Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=file_gone, then=(Effect.REMOVE_FILE,)),
+        Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=stale, then=_ABANDONED),
+        Edge(State.LOCKED, Trigger.RENEWAL_FAILED, State.LOST, then=(Effect.REMOVE_FILE,)),
+        Edge(State.LOCKED, Trigger.FORCED, State.LOST, then=(Effect.REMOVE_FILE,)),
+        Edge(State.LOCKED, Trigger.PARTNER_CRASHED, State.LOST, then=_ABANDONED),
+        Edge(State.LOCKED, Trigger.PARTNER_LEFT, State.FREE, then=(Effect.REMOVE_FILE,)),
+        Edge(State.LOST, Trigger.HOLDER_RETURNED, State.FREE),
+        Edge(State.LOST, Trigger.ASKED_AGAIN, State.FREE, then=(Effect.WARN_OF_LOSS,)),
+        Edge(State.LOST, Trigger.INSPECTED, State.FREE, when=process_dead),
+        Edge(State.LOST, Trigger.INSPECTED, State.FREE, when=forgotten),
+        Edge(State.LOST, Trigger.PARTNER_LEFT, State.FREE),
+        Edge(State.LOST, Trigger.TURN_ENDED, State.FREE),
     ),
     triggers={
-        "requested": "A partner asks for the path.",
-        "looked": "The waiter has looked at the queue and at the lock files.",
-        "rival_found": "The waiter met a lock file that no claim in this database accounts for.",
-        "rival_forced": "`unlock` was told to remove such a file.",
-        "gave_up": "The waiter was interrupted or failed.",
-        "inspected": "Another process has looked at the claim's process, file and age.",
-        "released": "The holder has removed its lock file.",
-        "renewed": "The holder of a lease locked the path again or edited it.",
-        "renewal_failed": "The holder found its lock file gone, or a successor in its place.",
-        "intruder_seen": "A hand-written lock appeared beside the holder's.",
-        "overwrite_asked": "An agent is about to replace the whole file.",
-        "turn_ended": "The client's tools are done, and no hook followed this edit.",
-        "forced": "Someone ran `unlock --force`.",
-        "partner_crashed": "The lease's partner died or fell silent.",
-        "partner_left": "The lease's partner clocked out, or its name went to a new session.",
-        "holder_returned": "The former holder tried to write or unlock, and was refused.",
-        "asked_again": "The former holder asks for the path anew.",
+        Trigger.REQUESTED: "A partner asks for the path.",
+        Trigger.LOOKED: "The waiter has looked at the queue and at the lock files.",
+        Trigger.RIVAL_FOUND: "The waiter met a lock file that no claim in this database accounts for.",
+        Trigger.RIVAL_FORCED: "`unlock` was told to remove such a file.",
+        Trigger.GAVE_UP: "The waiter was interrupted or failed.",
+        Trigger.INSPECTED: "Another process has looked at the claim's process, file and age.",
+        Trigger.RELEASED: "The holder has removed its lock file.",
+        Trigger.RENEWED: "The holder of a lease locked the path again or edited it.",
+        Trigger.RENEWAL_FAILED: "The holder found its lock file gone, or a successor in its place.",
+        Trigger.INTRUDER_SEEN: "A hand-written lock appeared beside the holder's.",
+        Trigger.OVERWRITE_ASKED: "An agent is about to replace the whole file.",
+        Trigger.TURN_ENDED: "The client's tools are done, and no hook followed this edit.",
+        Trigger.FORCED: "Someone ran `unlock --force`.",
+        Trigger.PARTNER_CRASHED: "The lease's partner died or fell silent.",
+        Trigger.PARTNER_LEFT: "The lease's partner clocked out, or its name went to a new session.",
+        Trigger.HOLDER_RETURNED: "The former holder tried to write or unlock, and was refused.",
+        Trigger.ASKED_AGAIN: "The former holder asks for the path anew.",
     },
     keeps=(
         "partner",

@@ -11,9 +11,28 @@ its name too (`bach_row`), until it falls silent.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, State
+from statemachines.core import Edge, Machine, StateInfo
 
 RESERVED_SECONDS = 86400
+
+
+class State(StrEnum):
+    """Where a partner can stand. The table below says what each means."""
+
+    OFFLINE = auto()
+    ONLINE = auto()
+    CRASHED = auto()
+
+
+class Trigger(StrEnum):
+    """What a driver can report."""
+
+    CLOCKED_IN = auto()
+    NAMED = auto()
+    TASK_SET = auto()
+    PROGRAM_LEFT = auto()
+    CLOCKED_OUT = auto()
+    INSPECTED = auto()
 
 
 class Opener(StrEnum):
@@ -26,6 +45,8 @@ class Opener(StrEnum):
 
 
 class Effect(StrEnum):
+    """What an edge tells the driver to do."""
+
     OPEN_ROW = auto()
     CLOSE_ROW = auto()
     FREE_LEASES = auto()
@@ -78,36 +99,38 @@ PARTNER = Machine(
     "partner",
     "One partner name and the session that holds it.",
     states=(
-        State("offline", "Never seen, or clocked out."),
-        State("online", "Clocked in."),
-        State("crashed", "Died or fell silent without clocking out."),
+        StateInfo(State.OFFLINE, "Never seen, or clocked out."),
+        StateInfo(State.ONLINE, "Clocked in."),
+        StateInfo(State.CRASHED, "Died or fell silent without clocking out."),
     ),
     edges=(
-        Edge("offline", "clocked_in", "online", when=no_bach_session, then=_OPEN),
-        Edge("offline", "named", "online", then=_OPEN),
-        Edge("offline", "inspected", "crashed", when=timed_out, then=(Effect.CLOSE_ROW,)),
-        Edge("offline", "clocked_out", "offline", then=_END),
-        Edge("online", "clocked_in", "online", when=same_caller),
-        Edge("online", "named", "online", when=process_dead),
-        Edge("online", "task_set", "online"),
-        Edge("online", "program_left", "offline", when=last_one_out, then=_END),
-        Edge("online", "program_left", "online"),
-        Edge("online", "clocked_out", "offline", then=_END),
-        Edge("online", "inspected", "crashed", when=process_dead, then=(*_CRASH, Effect.FINISH_PRESENCE)),
-        Edge("online", "inspected", "crashed", when=timed_out, then=_CRASH),
-        Edge("crashed", "clocked_in", "online", when=caller_returns, then=_OPEN),
-        Edge("crashed", "clocked_in", "online", when=name_is_free, then=(Effect.CLEAR_PREDECESSOR, *_OPEN)),
-        Edge("crashed", "named", "online", then=_OPEN),
-        Edge("crashed", "inspected", "crashed", when=timed_out, then=(Effect.CLOSE_ROW,)),
-        Edge("crashed", "clocked_out", "offline", then=_END),
+        Edge(State.OFFLINE, Trigger.CLOCKED_IN, State.ONLINE, when=no_bach_session, then=_OPEN),
+        Edge(State.OFFLINE, Trigger.NAMED, State.ONLINE, then=_OPEN),
+        Edge(State.OFFLINE, Trigger.INSPECTED, State.CRASHED, when=timed_out, then=(Effect.CLOSE_ROW,)),
+        Edge(State.OFFLINE, Trigger.CLOCKED_OUT, State.OFFLINE, then=_END),
+        Edge(State.ONLINE, Trigger.CLOCKED_IN, State.ONLINE, when=same_caller),
+        Edge(State.ONLINE, Trigger.NAMED, State.ONLINE, when=process_dead),
+        Edge(State.ONLINE, Trigger.TASK_SET, State.ONLINE),
+        Edge(State.ONLINE, Trigger.PROGRAM_LEFT, State.OFFLINE, when=last_one_out, then=_END),
+        Edge(State.ONLINE, Trigger.PROGRAM_LEFT, State.ONLINE),
+        Edge(State.ONLINE, Trigger.CLOCKED_OUT, State.OFFLINE, then=_END),
+        Edge(State.ONLINE, Trigger.INSPECTED, State.CRASHED, when=process_dead, then=(*_CRASH, Effect.FINISH_PRESENCE)),
+        Edge(State.ONLINE, Trigger.INSPECTED, State.CRASHED, when=timed_out, then=_CRASH),
+        Edge(State.CRASHED, Trigger.CLOCKED_IN, State.ONLINE, when=caller_returns, then=_OPEN),
+        Edge(
+            State.CRASHED, Trigger.CLOCKED_IN, State.ONLINE, when=name_is_free, then=(Effect.CLEAR_PREDECESSOR, *_OPEN)
+        ),
+        Edge(State.CRASHED, Trigger.NAMED, State.ONLINE, then=_OPEN),
+        Edge(State.CRASHED, Trigger.INSPECTED, State.CRASHED, when=timed_out, then=(Effect.CLOSE_ROW,)),
+        Edge(State.CRASHED, Trigger.CLOCKED_OUT, State.OFFLINE, then=_END),
     ),
     triggers={
-        "clocked_in": "A caller asks for the name: `--startup`, `Partner()`, or a first command without one.",
-        "named": "A command speaks for exactly this partner, through `--partner` or `BACH_PARTNER`.",
-        "task_set": "The partner says what it is working on.",
-        "program_left": "A `Partner` was closed.",
-        "clocked_out": "`--shutdown`.",
-        "inspected": "Another command has looked at the session's processes and heartbeat.",
+        Trigger.CLOCKED_IN: "A caller asks for the name: `--startup`, `Partner()`, or a first command without one.",
+        Trigger.NAMED: "A command speaks for exactly this partner, through `--partner` or `BACH_PARTNER`.",
+        Trigger.TASK_SET: "The partner says what it is working on.",
+        Trigger.PROGRAM_LEFT: "A `Partner` was closed.",
+        Trigger.CLOCKED_OUT: "`--shutdown`.",
+        Trigger.INSPECTED: "Another command has looked at the session's processes and heartbeat.",
     },
     keeps=("session", "owner", "asked", "opened_by", "processes", "task", "since", "displaced"),
 )

@@ -9,7 +9,7 @@ import pytest
 from runtime.system.sqlite_uri import sqlite_uri
 from statemachines.catalog import MACHINES
 
-DECLARED = {(m.name, e.source, e.trigger, e.guard, e.dest) for m in MACHINES.values() for e in m.edges}
+DECLARED = {(m.name, str(e.source), str(e.trigger), e.guard, str(e.dest)) for m in MACHINES.values() for e in m.edges}
 # Drivers name themselves as the actor. A test that fires by hand does not.
 _QUERY = """SELECT DISTINCT machine, source, trigger, guards, dest FROM machine_events
 WHERE actor NOTNULL OR machine = 'partner'"""

@@ -8,9 +8,8 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from types import MappingProxyType
 
 KEYS_KEPT = 1000
 LISTS_KEPT = 32
@@ -18,9 +17,9 @@ LISTS_KEPT = 32
 
 @dataclass(frozen=True)
 class Cursors:
-    marks: Mapping[str, int] = MappingProxyType({})
+    marks: Mapping[str, int] = field(default_factory=dict)
     """By `connector/name`."""
-    taken: Mapping[str, tuple[int, str]] = MappingProxyType({})
+    taken: Mapping[str, tuple[int, str]] = field(default_factory=dict)
     """By `connector/inbox`: when the list last grew, counted in changes, and the short hashes of its keys."""
 
     @classmethod

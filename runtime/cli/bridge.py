@@ -18,7 +18,7 @@ from runtime.system.processes import pid_of
 from runtime.system.text import duration
 from runtime.torch.choice import choose_store, conflict_warnings, store_named, sync_warning
 from runtime.torch.store import StoreUnreachable
-from statemachines.core import Machine
+from statemachines.core import AnyMachine
 from statemachines.daemon import DAEMON
 
 
@@ -28,7 +28,7 @@ def _add_store(call: Call) -> None:
     )
 
 
-def add_service_arguments(call: Call, machine: Machine) -> None:
+def add_service_arguments(call: Call, machine: AnyMachine) -> None:
     _add_store(call)
     modes = call.add_mutually_exclusive_group()
     modes.add_argument("--standby", action="store_true", help="wait for the torch instead of taking it")
@@ -61,14 +61,14 @@ def run(call: Call) -> int:
     return Daemon(engine, store, lock, inbox, arguments.standby, program, plan).serve()
 
 
-def running(engine: Engine, machine: Machine) -> Instance | None:
+def running(engine: Engine, machine: AnyMachine) -> Instance | None:
     if not os.path.exists(engine.settings.database):
         return None
     with closing(engine.database):
         return Runs(engine, machine, lock_path(machine.name)).live()
 
 
-def summary(machine: Machine, run: Instance | None) -> tuple[dict[str, Any], str]:
+def summary(machine: AnyMachine, run: Instance | None) -> tuple[dict[str, Any], str]:
     if run is None:
         return {"running": False, "state": None, "pid": None, "run": None}, f"No {machine.name} is running on this PC."
     pid = pid_of(run.context["process"])
@@ -76,7 +76,7 @@ def summary(machine: Machine, run: Instance | None) -> tuple[dict[str, Any], str
     return data, f"The {machine.name} is running: {run.state} (PID {pid}, run {run.name})."
 
 
-def stop(call: Call, engine: Engine, machine: Machine) -> int:
+def stop(call: Call, engine: Engine, machine: AnyMachine) -> int:
     data, line = summary(machine, run := running(engine, machine))
     if run:
         Runs(engine, machine, lock_path(machine.name)).stop(run)

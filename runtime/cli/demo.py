@@ -15,7 +15,7 @@ from runtime.config.settings import Settings
 from runtime.eventlog.engine import Engine
 from runtime.partners.caller import CLIENT_VARIABLES
 from runtime.system.errors import BachError
-from statemachines.core import Machine
+from statemachines.core import AnyMachine
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
 
@@ -74,7 +74,7 @@ class _Stage:
         for line in self.finish(self.start("-m", "runtime.cli", *words))[:lines]:
             self.tell(f"     {line}")
 
-    def until(self, machine: Machine, state: str) -> None:
+    def until(self, machine: AnyMachine, state: str) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not self._engine.instances(machine, state):
             if time.monotonic() > deadline:

@@ -11,7 +11,7 @@ from runtime.system.text import shell_word
 from runtime.views.diagrams import GENERATED, SUFFIXES, drawn, folder_of, page
 from runtime.views.route import Route, route_in, route_in_export
 from statemachines.catalog import MACHINES
-from statemachines.core import Machine
+from statemachines.core import AnyMachine
 
 _KINDS = {".mmd": "mermaid", ".gv": "dot"} | {suffix: kind for kind, suffix in SUFFIXES.items()}
 _PNG_START = b"\x89PNG"
@@ -50,7 +50,7 @@ def diagram(call: Call) -> int:
     return _check(call, files) if arguments.check else _write(call, files)
 
 
-def _route(machine: Machine, run: str, export: str | None) -> Route:
+def _route(machine: AnyMachine, run: str, export: str | None) -> Route:
     name = None if run == "last" else run
     route = route_in_export(machine, name, export) if export else route_in(machine, name, load_settings().database)
     if route is None:

@@ -67,11 +67,19 @@ def _inode(path: str) -> int:
 class Database:
     """Opens on first use, and migrates then. `with database:` is one write transaction, and nests."""
 
-    def __init__(self, path: str, schema: Schema) -> None:
+    def __init__(
+        self,
+        path: str,
+        schema: Schema,
+        *,
+        busy_seconds: float = BUSY_SECONDS,
+        may_create: bool = True,
+        is_durable: bool = False,
+    ) -> None:
         self.path = path
-        self.busy_seconds = BUSY_SECONDS
-        self.may_create = True
-        self.is_durable = False
+        self.busy_seconds = busy_seconds
+        self.may_create = may_create
+        self.is_durable = is_durable
         """A commit outlasts a power cut, and never goes to a file that has been moved or replaced."""
         self._inode = 0
         self._schema = schema

@@ -11,7 +11,7 @@ from runtime.eventlog.database import Database
 from runtime.eventlog.event import Event, remember, seal
 from runtime.eventlog.schema import SCHEMA
 from runtime.system.clock import Clock, utc_text
-from statemachines.core import Facts, Machine, canonical
+from statemachines.core import AnyMachine, Facts, Machine, StateT, TriggerT, canonical
 
 _SELECT = "SELECT instance, state, event, hash, context, beat, awake FROM machine_states"
 _STORE = """INSERT INTO machine_states VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
@@ -53,23 +53,40 @@ def _instance(row: tuple[str, str, int, str, str, float, float | None]) -> Insta
 
 
 class Engine:
-    def __init__(self, settings: Settings, clock: Clock | None = None) -> None:
+    """Reads where the instances of the machines stand, and moves them.
+
+    Its events name `actor` as who acted, and `run` as the process's run. An engine is cheap: each request gets its own
+    from `acting_as`, and all share one `database`.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        clock: Clock | None = None,
+        *,
+        actor: str | None = None,
+        run: str | None = None,
+        database: Database | None = None,
+    ) -> None:
         self.settings = settings
         self.clock = clock or Clock()
-        self.database = Database(settings.database, SCHEMA)
-        self.run = os.urandom(6).hex()
-        self.actor: str | None = None
+        self.database = database or Database(settings.database, SCHEMA)
+        self.run = run or os.urandom(6).hex()
+        self.actor = actor
 
-    def transaction(self, machine: Machine) -> Database:
+    def acting_as(self, actor: str | None) -> "Engine":
+        return Engine(self.settings, self.clock, actor=actor, run=self.run, database=self.database)
+
+    def transaction(self, machine: AnyMachine) -> Database:
         """`with` this, several reads and triggers are one step that other processes wait for."""
         machine.load()
         return self.database
 
-    def instance(self, machine: Machine, name: str) -> Instance:
+    def instance(self, machine: AnyMachine, name: str) -> Instance:
         rows = self.database.rows(f"{_SELECT} WHERE machine = ? AND instance = ?", (machine.name, name))
         return _instance(rows[0]) if rows else Instance(name, machine.initial, None, "", {}, 0.0)
 
-    def instances(self, machine: Machine, *states: str, **context: str) -> list[Instance]:
+    def instances(self, machine: Machine[StateT, TriggerT], *states: StateT, **context: str) -> list[Instance]:
         """The instances in any of these states that remember these facts."""
         # Without the hint SQLite walks every instance that the machine has ever had.
         query = (
@@ -79,23 +96,23 @@ class Engine:
         query += "".join(f" AND json_extract(context, '$.{fact}') = ?" for fact in context)
         return [_instance(row) for row in self.database.rows(query, (machine.name, *states, *context.values()))]
 
-    def prefixed(self, machine: Machine, prefix: str, limit: int) -> list[Instance]:
+    def prefixed(self, machine: AnyMachine, prefix: str, limit: int) -> list[Instance]:
         """Of the instances whose names begin so, those that moved last."""
         query = f"{_SELECT} WHERE machine = ? AND instance >= ? AND instance < ? ORDER BY event DESC LIMIT ?"
         return [
             _instance(row) for row in self.database.rows(query, (machine.name, prefix, f"{prefix}\U0010ffff", limit))
         ]
 
-    def mentioning(self, machine: Machine, text: str) -> list[Instance]:
+    def mentioning(self, machine: AnyMachine, text: str) -> list[Instance]:
         """The instances that remember this text anywhere among their facts."""
         rows = self.database.rows(f"{_SELECT} WHERE machine = ? AND instr(context, ?)", (machine.name, canonical(text)))
         return [_instance(row) for row in rows]
 
     def fire(
         self,
-        machine: Machine,
+        machine: Machine[StateT, TriggerT],
         name: str,
-        trigger: str,
+        trigger: TriggerT,
         facts: Facts,
         *,
         partner: str | None = None,
@@ -130,7 +147,7 @@ class Engine:
             self.database.change(_STORE, (machine.name, name, dest, event, digest, canonical(context), now, awake))
             return Step(Instance(name, dest, event, digest, context, now, awake), decision.edge.then)
 
-    def beat(self, machine: Machine, *names: str) -> None:
+    def beat(self, machine: AnyMachine, *names: str) -> None:
         with self.database:
             for name in names:
                 self.database.change(

@@ -3,7 +3,7 @@
 from runtime.eventlog.database import BUSY_SECONDS
 from runtime.eventlog.engine import Engine
 from runtime.system.errors import DatabaseUnavailable
-from statemachines.core import Edge, Facts, IllegalTrigger, Machine, State
+from statemachines.core import AnyEdge, AnyMachine, Facts, IllegalTrigger, StateInfo
 
 URGENT_BUSY_SECONDS = 0.2
 
@@ -15,18 +15,18 @@ class Journal:
     that was replaced by a new or an older one while the process ran.
     """
 
-    def __init__(self, engine: Engine, machine: Machine, name: str) -> None:
+    def __init__(self, engine: Engine, machine: AnyMachine, name: str) -> None:
         self._engine = engine
         self._machine = machine
         self._name = name
         self._steps: list[tuple[str, Facts, float]] = []
         self._behind = False
-        self.state: State = machine.states[machine.initial]
+        self.state: StateInfo = machine.states[machine.initial]
 
     def accepts(self, trigger: str) -> bool:
         return self._machine.accepts(self.state.name, trigger)
 
-    def fire(self, trigger: str, facts: Facts) -> Edge | None:
+    def fire(self, trigger: str, facts: Facts) -> AnyEdge | None:
         decision = self._machine.decide(self.state.name, trigger, facts)
         if decision is None:
             return None

@@ -15,7 +15,7 @@ from runtime.service.runs import Runs
 from runtime.service.trigger_queue import TriggerQueue
 from runtime.system.errors import BachError, DatabaseUnavailable
 from runtime.system.processes import this_process
-from statemachines.core import Facts, Machine
+from statemachines.core import AnyMachine, Facts
 
 
 class Loop:
@@ -24,7 +24,9 @@ class Loop:
     activities: Mapping[str | None, Callable[[], object]]
     effects: Mapping[str, Callable[[Facts], object]]
 
-    def __init__(self, engine: Engine, machine: Machine, lock: InstanceLock, inbox: TriggerQueue, pause: float) -> None:
+    def __init__(
+        self, engine: Engine, machine: AnyMachine, lock: InstanceLock, inbox: TriggerQueue, pause: float
+    ) -> None:
         engine.actor = machine.name
         self.failure: BachError | None = None
         self.engine = engine

@@ -8,7 +8,7 @@ from runtime.eventlog.event import Event
 from runtime.service.requests import ServiceRequest, ServiceRequests
 from runtime.system.errors import BachError
 from runtime.system.processes import is_alive, pid_of
-from statemachines.core import Machine
+from statemachines.core import AnyMachine
 from statemachines.daemon import DAEMON
 
 STOP_SECONDS = 15
@@ -23,7 +23,7 @@ def torch_here_since(engine: Engine) -> float | None:
 @dataclass(frozen=True)
 class Runs:
     engine: Engine
-    machine: Machine
+    machine: AnyMachine
     lock_file: str
 
     def live(self) -> Instance | None:

@@ -7,7 +7,7 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.event import Event
 from runtime.locks.claim import instance_name
 from runtime.system.paths import Target
-from statemachines.core import Machine
+from statemachines.core import AnyMachine
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
 
@@ -19,7 +19,7 @@ def newest(engine: Engine, instances: Iterable[Instance], limit: int) -> list[Ev
     return [events[number] for number in sorted(events)[-limit:]]
 
 
-def runs_of(engine: Engine, machine: Machine) -> list[Instance]:
+def runs_of(engine: Engine, machine: AnyMachine) -> list[Instance]:
     """Newest first. One that was turned away at the instance lock tells nothing about the one that works."""
     runs = engine.instances(machine, *machine.states)
     working = [run for run in runs if (run.state, run.context.get("step")) != ("exit1", 1)] or runs

@@ -5,7 +5,7 @@ from textwrap import wrap
 
 from runtime.views.route import Route
 from runtime.views.sketch import Label, sketch, summary
-from statemachines.core import Machine
+from statemachines.core import AnyMachine
 
 CAPTION_LIMIT = 130
 _GROUP_WIDTH = 26
@@ -31,7 +31,7 @@ def _mermaid_label(label: Label) -> str:
     return f"{cause}<br><i>/ {label.effects}</i>" if label.effects else cause
 
 
-def mermaid(machine: Machine, route: Route | None = None) -> str:
+def mermaid(machine: AnyMachine, route: Route | None = None) -> str:
     drawn = sketch(machine, route)
     lines = [
         f"[*] --> {machine.initial}",
@@ -76,7 +76,7 @@ def _dot_state(name: str, final: bool, visited: bool, reached: bool) -> str:
     return f'"{name}"' + f" [{', '.join(looks)}]" * bool(looks)
 
 
-def dot(machine: Machine, route: Route | None = None) -> str:
+def dot(machine: AnyMachine, route: Route | None = None) -> str:
     drawn, newline = sketch(machine, route), r"\n"
     lines = [
         'graph [fontname="Helvetica", nodesep=0.45, ranksep=0.85]',

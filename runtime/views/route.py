@@ -8,7 +8,7 @@ from runtime.eventlog.event import Event
 from runtime.eventlog.merging import events_in
 from runtime.eventlog.reader import Filter, reading
 from runtime.views.words import parts_of
-from statemachines.core import Edge, Machine
+from statemachines.core import AnyEdge, AnyMachine
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Route:
     name: str
     """The instance and its PC: text from anyone."""
     length: int
-    steps: Mapping[Edge, list[int]]
+    steps: Mapping[AnyEdge, list[int]]
     """The numbers, from 1, of the steps that took each edge. An edge that today's table lacks has no entry."""
     end: str
     is_whole: bool
@@ -27,7 +27,7 @@ def passed_guard(event: Event) -> str | None:
     return next((name for name, result in parts_of(event)[1].items() if result), None)
 
 
-def route_in(machine: Machine, name: str | None, database: str) -> Route | None:
+def route_in(machine: AnyMachine, name: str | None, database: str) -> Route | None:
     """Without a name, of the instance that moved last. A name may begin with its PC, as `bach log` prints it."""
     names = [None] if name is None else [name, name.partition("/")[2]]
     with reading(database) as reader, suppress(UnicodeEncodeError):  # undecodable bytes name nothing in SQLite
@@ -36,7 +36,7 @@ def route_in(machine: Machine, name: str | None, database: str) -> Route | None:
     return None
 
 
-def route_in_export(machine: Machine, name: str | None, export: str) -> Route | None:
+def route_in_export(machine: AnyMachine, name: str | None, export: str) -> Route | None:
     of_machine = Filter(machine=machine.name)
     if name is None:
         for event in events_in([export], of_machine):
@@ -47,9 +47,9 @@ def route_in_export(machine: Machine, name: str | None, export: str) -> Route | 
     return _route(machine, own, newest_first=False)
 
 
-def _route(machine: Machine, events: Iterable[Event], newest_first: bool) -> Route | None:
+def _route(machine: AnyMachine, events: Iterable[Event], newest_first: bool) -> Route | None:
     declared = {(edge.source, edge.trigger, edge.dest, edge.guard): edge for edge in machine.edges}
-    taken: list[Edge | None] = []
+    taken: list[AnyEdge | None] = []
     ends: list[Event] = []
     for event in events:
         taken.append(declared.get((event.source, event.trigger, event.dest, passed_guard(event))))
@@ -59,7 +59,7 @@ def _route(machine: Machine, events: Iterable[Event], newest_first: bool) -> Rou
     if newest_first:
         taken.reverse()
         ends.reverse()
-    steps: dict[Edge, list[int]] = {}
+    steps: dict[AnyEdge, list[int]] = {}
     for number, edge in enumerate(taken, 1):
         if edge:
             steps.setdefault(edge, []).append(number)

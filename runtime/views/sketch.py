@@ -7,7 +7,7 @@ those states. Everything keeps the order of the declaration, so that one changed
 from dataclasses import dataclass, replace
 
 from runtime.views.route import Route
-from statemachines.core import Edge, Machine
+from statemachines.core import AnyEdge, AnyMachine
 
 GROUP_SIZE = 4
 NUMBERS_SHOWN = 4
@@ -30,9 +30,9 @@ class Sketch:
     visited: list[str]
 
 
-def grouped_edges(machine: Machine) -> dict[Edge, tuple[str, ...]]:
+def grouped_edges(machine: AnyMachine) -> dict[AnyEdge, tuple[str, ...]]:
     """Each edge that is drawn from a group, with the group's states."""
-    alike: dict[Edge, list[Edge]] = {}
+    alike: dict[AnyEdge, list[AnyEdge]] = {}
     for edge in machine.edges:
         alike.setdefault(edge._replace(source="", urgent=False), []).append(edge)
     return {
@@ -43,7 +43,7 @@ def grouped_edges(machine: Machine) -> dict[Edge, tuple[str, ...]]:
     }
 
 
-def sketch(machine: Machine, route: Route | None) -> Sketch:
+def sketch(machine: AnyMachine, route: Route | None) -> Sketch:
     """A grouped edge that the route took is also drawn from its own state, so that the path has no gap."""
     grouped, steps = grouped_edges(machine), route.steps if route else {}
     names: dict[tuple[str, ...], str] = {}

@@ -17,7 +17,7 @@ from runtime.views.chains import claims_on, newest, runs_of
 from runtime.views.words import parts_of, sentence
 from runtime.workspace.workspace import Workspace
 from statemachines.connector import CONNECTOR
-from statemachines.core import Machine
+from statemachines.core import AnyMachine
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
@@ -80,7 +80,7 @@ class Why:
         instances += [each for mark in ":#" for each in self._engine.prefixed(LOCK, name + mark, EVENTS_SHOWN)]
         return Explanation("partner", name, state, summary, newest(self._engine, instances, EVENTS_SHOWN))
 
-    def service(self, machine: Machine) -> Explanation:
+    def service(self, machine: AnyMachine) -> Explanation:
         if not (runs := runs_of(self._engine, machine)):
             return Explanation(machine.name, machine.name, "none", [f"No {machine.name} has ever run here."], [])
         run, *earlier = runs

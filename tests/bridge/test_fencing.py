@@ -1,10 +1,12 @@
 """Each place where a thread of the bridge asks the shift, with the torch put in doubt at just that moment."""
 
+import os
+import sys
 import threading
 
 import pytest
 
-from runtime.bridge.config import BridgeConfig
+from runtime.bridge.config import BridgeConfig, ResponderOptions
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import Batch, Connector, Incoming
 from runtime.bridge.listener import Listener
@@ -64,7 +66,7 @@ class Holder:
         self.tenure.sleep = lambda _: None
         self.look()
         options = Options("telegram", "http://127.0.0.1:1", 1, allow=("111",))
-        plan = BridgeConfig((options,), responder="is never started")
+        plan = BridgeConfig((options,), ResponderOptions((sys.executable,), os.getcwd(), None, False, 1))
         self.line = ConnectorSession(options, plan, self.workspace.engine)
         self.connector = self.line.connector = Recorder(options)
         self.router = Router(self.workspace, plan, lambda: None, print)

@@ -9,7 +9,7 @@ from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.event import Event, seal
 from statemachines import lock
-from statemachines.core import Edge, Machine, State
+from statemachines.core import Edge, Machine, StateInfo
 from tests.world import finish, posix, until
 
 
@@ -134,7 +134,11 @@ def test_a_filtered_export_says_so_and_is_checked_for_legality(story):
 
 def test_events_of_an_earlier_table_replay_by_that_table(story):
     earlier = Machine(
-        "lock", "", (State("free", ""), State("taken", "", final=True)), (Edge("free", "took", "taken"),), {"took": ""}
+        "lock",
+        "",
+        (StateInfo("free", ""), StateInfo("taken", "", final=True)),
+        (Edge("free", "took", "taken"),),
+        {"took": ""},
     )
     engine = Engine(load_settings())
     engine.fire(earlier, "old", "took", {})

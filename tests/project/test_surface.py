@@ -57,8 +57,11 @@ def keys_in(value, prefix=""):
 def python_surface():
     for name in api.__all__:
         kind = getattr(api, name)
-        yield f"api {name}({', '.join(base.__name__ for base in kind.__bases__ if base is not object or not is_dataclass(kind))})"
-        yield from (f"api {name}.{field.name}" for field in (fields(kind) if is_dataclass(kind) else ()))
+        if is_dataclass(kind):
+            yield f"api {name}()"
+            yield from (f"api {name}.{field.name}" for field in fields(kind))
+        else:
+            yield f"api {name}({', '.join(base.__name__ for base in kind.__bases__)})"
     for name, member in vars(api.Partner).items():
         if name == "__init__" or not name.startswith("_"):
             yield f"api Partner.{name}"

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from statemachines.catalog import MACHINES
-from statemachines.core import Edge, IllegalTrigger, Machine, State
+from statemachines.core import Edge, IllegalTrigger, Machine, StateInfo
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
 
@@ -17,7 +17,7 @@ def is_warm(degrees):
 
 
 def kettle(*edges, states=None):
-    states = states or (State("on", ""), State("off", "", final=True))
+    states = states or (StateInfo("on", ""), StateInfo("off", "", final=True))
     return Machine("kettle", "", states, edges, {edge.trigger: "" for edge in edges})
 
 

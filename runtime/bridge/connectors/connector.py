@@ -6,8 +6,7 @@ come again, unless `reading_consumes`. One thread polls and acknowledges, while 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from types import MappingProxyType
+from dataclasses import dataclass, field
 
 from runtime.config.connectors import Options
 from runtime.system.errors import BachError
@@ -46,7 +45,7 @@ class Incoming:
 class Batch:
     messages: Sequence[Incoming] = ()
     """Oldest first, from anyone. Messages that were reported before may be among them."""
-    marks: Mapping[str, int] = MappingProxyType({})
+    marks: Mapping[str, int] = field(default_factory=dict)
     """Where a later poll, on any PC, may begin once this batch is stored. Of two marks the higher counts."""
     skipped: str | None = None
     """A sentence for the status, if something could not be read as a message."""

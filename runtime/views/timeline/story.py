@@ -19,7 +19,7 @@ from runtime.views.sketch import grouped_edges
 from runtime.views.timeline.window import SPANS, Progress, Window, instance_key
 from runtime.views.words import grounds, sentence
 from statemachines.catalog import MACHINES
-from statemachines.core import Machine
+from statemachines.core import AnyMachine
 
 _FEW_STATES = 6
 
@@ -122,7 +122,7 @@ def _instance(event: Event, window: Window, shown: Callable[[str], str]) -> dict
     }
 
 
-def machine_story(machine: Machine) -> dict[str, Any]:
+def machine_story(machine: AnyMachine) -> dict[str, Any]:
     """The page has little room, so an edge into a final state also hides behind a grouped one beside it."""
     grouped = grouped_edges(machine) if len(machine.states) > _FEW_STATES else {}
     endings = {(edge.source, edge.dest) for edge in grouped if machine.states[edge.dest].final}
