@@ -6,7 +6,7 @@ with the cause of the last.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, StateInfo
+from statemachines.core import Edge, Machine, MainPath, StateInfo
 
 
 class State(StrEnum):
@@ -48,6 +48,17 @@ _ALL = (State.UNTRIED, State.LISTENING, State.FAILING, State.REFUSED)
 CONNECTOR = Machine(
     "connector",
     "How the polls of one chat service have gone.",
+    main_paths=(
+        MainPath(
+            "The first good poll shows that the service answers, and further good polls change nothing. After a "
+            "failed poll the connector tries again, with growing pauses, until a good one brings it back.",
+            steps=(
+                (Trigger.POLLED, State.LISTENING),
+                (Trigger.POLL_FAILED, State.FAILING),
+                (Trigger.POLLED, State.LISTENING),
+            ),
+        ),
+    ),
     states=(
         StateInfo(State.UNTRIED, "Never polled.", does=Activity.POLL),
         StateInfo(State.LISTENING, "The last poll was good.", does=Activity.POLL),

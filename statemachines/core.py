@@ -65,6 +65,15 @@ class Edge(NamedTuple, Generic[StateT, TriggerT]):
 AnyEdge = Edge[Any, Any]
 
 
+class MainPath(NamedTuple, Generic[StateT, TriggerT]):
+    """The way through a machine that a reader should learn first. Diagrams draw it straight and bold."""
+
+    story: str
+    """A few sentences that tell it."""
+    steps: tuple[tuple[TriggerT, StateT], ...]
+    """From the initial state on: each trigger, and the state that it leads to."""
+
+
 class Decision(NamedTuple, Generic[StateT, TriggerT]):
     """A table's answer to a trigger."""
 
@@ -124,6 +133,7 @@ class Machine(Generic[StateT, TriggerT]):
     `keeps` names the facts that an instance remembers from one event to the next. `may_come_late` names the
     triggers that can reach an instance after it has moved on, as when two processes report the same thing, each with
     the reason why that is harmless. Any other trigger without an edge is a driver's mistake, and raises.
+    `main_paths` only explains the table, and is no part of its version.
     """
 
     def __init__(
@@ -136,6 +146,7 @@ class Machine(Generic[StateT, TriggerT]):
         keeps: tuple[str, ...] = (),
         may_come_late: Mapping[TriggerT, str] | None = None,
         all_urgent: bool = False,
+        main_paths: tuple[MainPath[StateT, TriggerT], ...] = (),
     ) -> None:
         self.name = name
         self.purpose = purpose
@@ -145,9 +156,12 @@ class Machine(Generic[StateT, TriggerT]):
         self.triggers = triggers
         self.keeps = keeps
         self.may_come_late = may_come_late or {}
+        self.main_paths = main_paths
         self._declared: set[tuple[str, str]] = {(edge.source, edge.trigger) for edge in edges}
         if faults := list(self._faults()):
             raise ValueError(f"machine {name}: {'; '.join(faults)}")
+        for path in main_paths:
+            self.edges_along(path)  # raises if a step has no edge
 
     def accepts(self, state: str, trigger: TriggerT) -> bool:
         """Whether the state has an edge for the trigger."""
@@ -160,6 +174,18 @@ class Machine(Generic[StateT, TriggerT]):
         if trigger not in self.may_come_late:
             raise self._illegal(state, trigger)
         return True
+
+    def edges_along(self, path: MainPath[StateT, TriggerT]) -> list[Edge[StateT, TriggerT]]:
+        """The edge of each step. Where several differ only in their guard, the first stands for them."""
+        edges = []
+        source = self.initial
+        for trigger, dest in path.steps:
+            fitting = [edge for edge in self.edges if (edge.source, edge.trigger, edge.dest) == (source, trigger, dest)]
+            if not fitting:
+                raise ValueError(f"machine {self.name}: its main path needs an edge {source} --{trigger}--> {dest}")
+            edges.append(fitting[0])
+            source = dest
+        return edges
 
     def load(self) -> None:
         """Does the slow part of the first decision now."""

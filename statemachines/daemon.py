@@ -8,7 +8,7 @@ Exit code 2 therefore means that the torch was lost, and nothing else.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, StateInfo
+from statemachines.core import Edge, Machine, MainPath, StateInfo
 
 
 class State(StrEnum):
@@ -163,6 +163,19 @@ _HAND_OVER = (Effect.END_WORK, Effect.ANNOUNCE_HANDOVER)
 DAEMON = Machine(
     "daemon",
     "One run of the daemon, from the instance lock to its exit code.",
+    main_paths=(
+        MainPath(
+            "A daemon first takes the instance lock, so it is the only one on its PC. It then seizes the torch, and "
+            "works for as long as the store names it as the holder. When it sees that another PC has taken the torch, "
+            "it ends its work, announces the hand-over and exits with 2.",
+            steps=(
+                (Trigger.LOCK_TAKEN, State.LOCKED),
+                (Trigger.TORCH_SEIZED, State.TORCH_HELD),
+                (Trigger.LOOKED, State.TORCH_LOST),
+                (Trigger.WOUND_DOWN, State.EXIT2),
+            ),
+        ),
+    ),
     states=(
         StateInfo(State.STARTING, "Holds nothing yet.", does=Activity.TAKE_LOCK),
         StateInfo(State.LOCKED, "The only daemon on this PC; taking the torch by force.", does=Activity.SEIZE_TORCH),

@@ -12,7 +12,7 @@ A shift is one stretch of a daemon's work under the torch. What an earlier shift
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, StateInfo
+from statemachines.core import Edge, Machine, MainPath, StateInfo
 
 
 class State(StrEnum):
@@ -198,6 +198,29 @@ _UNSENT = (State.PENDING, State.WAITING)
 DELIVERY = Machine(
     "delivery",
     "One message from a chat, or to one.",
+    main_paths=(
+        MainPath(
+            "The way in: a message from a chat is stored, and accepted once the torch's cursors show that it is this "
+            "PC's. Unless it is a command or names a partner, it waits for the responder, whose answer goes to the "
+            "outbox.",
+            steps=(
+                (Trigger.ARRIVED, State.RECEIVED),
+                (Trigger.LOOKED_UP, State.ACCEPTED),
+                (Trigger.READ, State.QUEUED),
+                (Trigger.TURN_CAME, State.RUNNING),
+                (Trigger.RESPONDED, State.ANSWERED),
+            ),
+        ),
+        MainPath(
+            "The way out: a message to a chat waits in the outbox until it is the oldest for that chat. It is marked "
+            "before each call to the service, and counts as sent when the service has taken its last part.",
+            steps=(
+                (Trigger.HANDED_IN, State.PENDING),
+                (Trigger.TURN_CAME, State.SENDING),
+                (Trigger.PART_SENT, State.SENT),
+            ),
+        ),
+    ),
     states=(
         StateInfo(State.NEW, "Not stored yet."),
         StateInfo(State.RECEIVED, "Stored here, and not yet known to be this PC's."),

@@ -7,7 +7,7 @@ run commands answer at their next one, which may be minutes later.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, StateInfo
+from statemachines.core import Edge, Machine, MainPath, StateInfo
 
 
 class State(StrEnum):
@@ -61,6 +61,17 @@ _OPEN = (State.REQUESTED, State.UNANSWERED)
 HANDSHAKE = Machine(
     "handshake",
     "One partner's agreement with one peer to follow protocol V3 in one folder.",
+    main_paths=(
+        MainPath(
+            "A partner sees a peer at work in its folder and writes a request there. The peer answers in a file of "
+            "its own, and from then on both follow protocol V3. The agreement ends when the partner leaves.",
+            steps=(
+                (Trigger.PEER_SEEN, State.REQUESTED),
+                (Trigger.LOOKED, State.ACCEPTED),
+                (Trigger.PARTNER_LEFT, State.NONE),
+            ),
+        ),
+    ),
     states=(
         StateInfo(State.NONE, "Nothing asked, nothing agreed."),
         StateInfo(State.REQUESTED, "The request is in the folder."),

@@ -16,7 +16,7 @@ about them is recorded on its own claim (`rival_found`, `rival_forced`).
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, StateInfo
+from statemachines.core import Edge, Machine, MainPath, StateInfo
 
 RELEASE_GRACE_SECONDS = 1.0
 """A holder removes its file before it records the release, so a missing file proves nothing at first."""
@@ -140,6 +140,18 @@ _RIVAL_ABANDONED = (Effect.TELL_SUCCESSOR, Effect.BREAK_RIVAL)
 LOCK = Machine(
     "lock",
     "One partner's claim on one file or folder.",
+    main_paths=(
+        MainPath(
+            "A partner asks for a path and joins the queue. It holds the lock as soon as no other lock overlaps the "
+            "path and no older request is due first. When its work is done it releases the lock, and the next in the "
+            "queue gets its turn.",
+            steps=(
+                (Trigger.REQUESTED, State.WAITING),
+                (Trigger.LOOKED, State.LOCKED),
+                (Trigger.RELEASED, State.FREE),
+            ),
+        ),
+    ),
     states=(
         StateInfo(State.FREE, "Nothing is claimed."),
         StateInfo(State.WAITING, "Queued. The id of the `requested` event is the ticket."),

@@ -11,7 +11,7 @@ its name too (`bach_row`), until it falls silent.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, StateInfo
+from statemachines.core import Edge, Machine, MainPath, StateInfo
 
 RESERVED_SECONDS = 86400
 
@@ -98,6 +98,17 @@ _END = (Effect.CLOSE_ROW, Effect.FREE_LEASES, Effect.FINISH_PRESENCE)
 PARTNER = Machine(
     "partner",
     "One partner name and the session that holds it.",
+    main_paths=(
+        MainPath(
+            "An agent clocks in and gets a name that nobody else holds. It stays online for as long as its process "
+            "lives and its heartbeats come. When it clocks out, its leases are freed and the name is free for the "
+            "next agent.",
+            steps=(
+                (Trigger.CLOCKED_IN, State.ONLINE),
+                (Trigger.CLOCKED_OUT, State.OFFLINE),
+            ),
+        ),
+    ),
     states=(
         StateInfo(State.OFFLINE, "Never seen, or clocked out."),
         StateInfo(State.ONLINE, "Clocked in."),

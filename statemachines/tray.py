@@ -10,7 +10,7 @@ whose daemon stands by, and so never takes the torch from a live holder.
 from enum import StrEnum, auto
 
 from statemachines import daemon
-from statemachines.core import Edge, Machine, StateInfo
+from statemachines.core import Edge, Machine, MainPath, StateInfo
 from statemachines.daemon import asked_to_stand_by, run_is_dead
 
 
@@ -111,6 +111,18 @@ _FAIL = (Effect.REPORT_FAILURE,)
 TRAY = Machine(
     "tray",
     "One run of the supervisor that keeps the daemon running.",
+    main_paths=(
+        MainPath(
+            "The tray takes its instance lock and starts a daemon that seizes the torch. It watches that daemon, and "
+            "restarts it if it fails. When the daemon exits with 2, another PC has the torch, so the tray says so and "
+            "exits with 2 as well.",
+            steps=(
+                (Trigger.LOCK_TAKEN, State.SEIZING),
+                (Trigger.DAEMON_STARTED, State.SUPERVISING),
+                (Trigger.DAEMON_EXITED, State.EXIT2),
+            ),
+        ),
+    ),
     states=(
         StateInfo(State.STARTING, "Holds nothing yet.", does=Activity.TAKE_LOCK),
         StateInfo(State.SEIZING, "Starting a daemon that takes the torch, for a person.", does=Activity.START_BY_FORCE),

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from statemachines.catalog import MACHINES
-from statemachines.core import Edge, IllegalTrigger, Machine, StateInfo
+from statemachines.core import Edge, IllegalTrigger, Machine, MainPath, StateInfo
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
 
@@ -16,9 +16,9 @@ def is_warm(degrees):
     return degrees > 30
 
 
-def kettle(*edges, states=None):
+def kettle(*edges, states=None, main_paths=()):
     states = states or (StateInfo("on", ""), StateInfo("off", "", final=True))
-    return Machine("kettle", "", states, edges, {edge.trigger: "" for edge in edges})
+    return Machine("kettle", "", states, edges, {edge.trigger: "" for edge in edges}, main_paths=main_paths)
 
 
 def test_the_first_edge_whose_guard_passes_is_taken_and_every_guard_asked_is_reported():
@@ -63,6 +63,32 @@ def test_the_version_changes_with_the_table():
 )
 def test_the_promised_paths_are_direct_edges(machine, path):
     assert set(pairwise(path)) <= {(edge.source, edge.dest) for edge in machine.edges}
+    (declared,) = machine.main_paths
+    assert [(edge.source, edge.dest) for edge in machine.edges_along(declared)] == list(pairwise(path))
+
+
+@pytest.mark.parametrize("machine", MACHINES.values(), ids=MACHINES)
+def test_every_machine_tells_its_main_path(machine):
+    assert machine.main_paths
+    assert all(path.story and len(path.steps) > 1 for path in machine.main_paths)
+
+
+@pytest.mark.parametrize(
+    ("steps", "missing"),
+    [
+        ([("felt", "on")], "on --felt--> on"),
+        ([("poured", "off")], "on --poured--> off"),
+        ([("felt", "off"), ("felt", "off")], "off --felt--> off"),
+    ],
+)
+def test_a_main_path_that_leaves_the_table_is_refused_where_it_is_declared(steps, missing):
+    with pytest.raises(ValueError, match=f"main path needs an edge {missing}"):
+        kettle(Edge("on", "felt", "off"), main_paths=(MainPath("", steps),))
+
+
+def test_a_main_path_does_not_change_the_version():
+    edge = Edge("on", "felt", "off")
+    assert kettle(edge, main_paths=(MainPath("It boils.", (("felt", "off"),)),)).version == kettle(edge).version
 
 
 def test_only_a_look_that_shows_another_holder_leads_to_exit_2():
