@@ -8,6 +8,7 @@ from tests.world import until
 CHAT = f"telegram:{ME}"
 
 
+@pytest.mark.core
 def test_a_person_writes_to_a_partner_and_is_answered(world, service):
     pc, gemini = Station(world, service), world.terminal()
     gemini.bach("--startup", "--partner=gemini")

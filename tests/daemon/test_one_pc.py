@@ -13,6 +13,7 @@ def pc(world):
     return PC(world, "PC-A")
 
 
+@pytest.mark.core
 def test_a_second_daemon_exits_1_and_the_first_keeps_its_torch(world, pc):
     first = pc.start()
     row = world.sql("SELECT * FROM bridge_session_lock")
@@ -122,6 +123,7 @@ def test_the_instance_lock_never_has_two_holders(world):
         finish(process).expect(0)
 
 
+@pytest.mark.core
 def test_a_closed_output_does_not_change_the_exit_code(world, pc):
     daemon = pc.start()
     daemon.stdout.close()

@@ -58,6 +58,7 @@ def test_a_takeover_as_bach_does_it_ends_the_holder(world, torch, change):
     assert sql(torch[1], "SELECT * FROM bridge_session_lock") == row
 
 
+@pytest.mark.core
 def test_a_locked_store_is_not_a_lost_torch(world, torch):
     pc = PC(world, "PC-A", torch[0], **QUICK)
     daemon = pc.start()

@@ -36,6 +36,7 @@ def test_history_says_who_changed_a_file_and_how(world):
     assert world.bach("llm", "history", "a").out.splitlines()[-1].endswith("gemini: edited (deleted)")
 
 
+@pytest.mark.core
 def test_restore_undoes_and_is_itself_undoable(world):
     file = world.file("a", "one")
     with Partner("claude") as me:

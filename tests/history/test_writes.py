@@ -45,6 +45,7 @@ def test_a_write_keeps_mode_and_symlink_and_its_copies_are_no_more_readable(worl
     assert (real.read_text(), mode(real)) == ("new", bits)
 
 
+@pytest.mark.core
 def test_a_write_on_an_old_hash_is_refused_and_loses_nothing(world):
     file = world.file("a", "as read")
     world.bach("llm", "write", "a", "--partner=gemini", "--if-match", sha256(b"as read").upper(), stdin="gemini's")

@@ -66,6 +66,7 @@ def test_processes_of_one_partner_take_turns(world):
 
 
 @pytest.mark.parametrize("under_lease", [False, True])
+@pytest.mark.core
 def test_threads_of_one_partner_take_turns(world, under_lease):
     counter = world.file("counter", "0")
 

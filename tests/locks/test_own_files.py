@@ -109,6 +109,7 @@ def test_an_agent_of_bach_with_the_holders_name_sees_a_rival_for_as_long_as_it_i
 
 
 @pytest.mark.parametrize("end", ["deleted", "killed", "killed in another database", "forced"])
+@pytest.mark.core
 def test_no_end_of_a_lock_leaves_its_second_name_behind(world, end):
     holder = world.holder("claude", "n", **({"BACH_DB": world.root / "other.db"} if "another" in end else {}))
     if end == "deleted":

@@ -112,6 +112,7 @@ def test_any_other_name_works(world):
     assert "jürgen_助手-7: ACTIVE" in world.bach("llm", "check").out
 
 
+@pytest.mark.core
 def test_what_a_dead_partner_held_is_cleaned_up_on_record(world):
     file = world.file("a", "old")
     terminal = world.terminal()

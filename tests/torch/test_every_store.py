@@ -15,6 +15,7 @@ from tests.world import freeze, thaw, until
 QUICK = {"heartbeat_seconds": 0.2, "torch_expiry_seconds": 3}
 
 
+@pytest.mark.core
 def test_the_later_start_wins_also_between_pcs_of_one_name(world, setting):
     a, b = (PC(world, name, setting) for name in ("PC-A", "PC-B"))
     earlier = a.start()

@@ -34,6 +34,7 @@ def test_a_killed_daemon_is_restarted_as_a_standby(pc):
 
 
 @pytest.mark.parametrize("adopted", [False, True])
+@pytest.mark.core
 def test_after_exit_2_the_daemon_is_not_restarted_and_the_tray_exits_2(world, pc, adopted):
     by_hand = pc.start() if adopted else None
     tray = supervised(pc)
@@ -120,6 +121,7 @@ def test_a_daemon_that_does_not_stop_is_killed(world, pc):
     assert not daemon.is_running()
 
 
+@pytest.mark.core
 def test_a_second_tray_exits_1(world, pc):
     first = supervised(pc)
     world.run([*TRAY, "--headless"], **pc.env).refuses("A tray is already running")

@@ -80,6 +80,7 @@ def test_a_task_cannot_forge_a_key(world):
     world.attempt("llm", "presence", "my task").refuses("not a folder")
 
 
+@pytest.mark.core
 def test_lock_status_and_current_file_follow_the_lock_machine(world):
     def shows():
         presence = fields(world.project / ".claude_presence")
