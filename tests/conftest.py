@@ -39,12 +39,3 @@ def world(tmp_path_factory, monkeypatch, record_property, request):
         record_property("edges", edges_below(world.root))
     if world.log_is_sound:
         replay_database(str(world.database), Filter())
-
-
-def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="run the endurance tests at full length")
-
-
-@pytest.fixture
-def long(request):
-    return request.config.getoption("--long")

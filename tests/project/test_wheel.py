@@ -1,10 +1,16 @@
+"""The wheel, built from this checkout and installed into a clean venv."""
+
 import os
 import subprocess
 import sys
+import tomllib
+from importlib import metadata
 
 import pytest
 
 from tests.world import ROOT, finish, posix, until
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("wheel"), posix]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +25,12 @@ def installed(tmp_path_factory):
     return folder / "venv" / "bin"
 
 
-@posix
+def test_the_wheel_carries_the_licence(installed):
+    (folder,) = installed.parent.glob("lib/*/site-packages/bach_coord-*.dist-info")
+    assert metadata.Distribution.at(folder).metadata["License-Expression"] == "MIT"
+    assert (folder / "licenses" / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+
+
 def test_the_installed_wheel_does_the_main_job_outside_the_checkout(installed, world):
     del world.own["PYTHONPATH"]
     world.dropped.append("PYTHONPATH")
@@ -51,4 +62,5 @@ def test_the_installed_wheel_does_the_main_job_outside_the_checkout(installed, w
     world.run([bach, "timeline"]).expect(0)
     assert "function paintLanes" in (world.project / "timeline.html").read_text("utf-8")
     assert "protocol V3" in world.run([bach, "--help", "multi_llm"]).expect(0).out
-    assert world.run([bach, "--version"]).expect(0).out.startswith("bach 0.")
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert world.run([bach, "--version"]).expect(0).out == f"bach {version}\n"
