@@ -9,17 +9,18 @@ from dataclasses import asdict
 from functools import cache, partial
 from typing import Any, NoReturn
 
+from runtime.cli.commands import Command
 from runtime.config.settings import parse_seconds
 from runtime.system.errors import BachError, UsageError
 from runtime.system.text import printable, without_urls
 
 _LITERAL = "\0"
 """Marks the words after `--` for argparse. No real argument can hold it."""
-vars(argparse)["_"] = str  # bach speaks English, and looking for translations takes 3 ms
 _FORMATTER = partial(argparse.HelpFormatter, width=100)  # asking for the terminal's width imports shutil
 
 
 def say(*lines: str) -> None:
+    """Prints lines so that no text in them can control the terminal."""
     for line in lines:
         print(printable(line))
 
@@ -34,12 +35,14 @@ def complain(error: BachError) -> None:
 
 
 def seconds(word: str) -> float:
+    """An argument type."""
     if (value := parse_seconds(word)) is None:
         raise argparse.ArgumentTypeError(f"{word} is not a number of seconds")
     return value
 
 
 def number(word: str) -> int:
+    """An argument type: a count, or an id such as `#12`."""
     digits = word.removeprefix(_LITERAL).removeprefix("#")
     if not (digits.isascii() and digits.isdecimal()) or len(digits) > 18:
         raise argparse.ArgumentTypeError(f"{digits!r} is not a whole number of at most 18 digits")
@@ -47,7 +50,7 @@ def number(word: str) -> int:
 
 
 def output_path(word: str) -> str:
-    """An unset shell variable must not come to mean the current folder."""
+    """An argument type. An unset shell variable must not come to mean the current folder."""
     if not word:
         raise argparse.ArgumentTypeError("the path is empty")
     return word
@@ -67,47 +70,42 @@ def read_input(limit: int) -> bytes:
 
 
 class Call(argparse.ArgumentParser):
-    """A command adds its arguments to this, and then parses."""
+    """One run of a command. The command adds its arguments, calls `parse`, does its work and calls `report`."""
 
-    def __init__(self, name: str, summary: str, words: list[str], literal: list[str], partner: str | None) -> None:
-        super().__init__(prog=f"bach {name}", description=summary, allow_abbrev=False, formatter_class=_FORMATTER)
+    def __init__(self, name: str, command: Command, words: list[str], literal: list[str], partner: str | None) -> None:
+        self._takes_operands = False
+        super().__init__(
+            prog=f"bach {name}", description=command.summary, allow_abbrev=False, formatter_class=_FORMATTER
+        )
         self.words = words
+        """What follows the command's name, up to `--`."""
         self.literal = literal
         """What follows `--`."""
         self.partner_flag = partner
         self.as_json = False
         self.add_argument("--json", action="store_true", help="answer in JSON")
-        if not name.startswith(
-            (
-                "agents",
-                "hook",
-                "status",
-                "why",
-                "doctor",
-                "demo",
-                "log prune",
-                "bridge",
-                "connector",
-                "tray",
-                "torch",
-                "replay",
-                "diagram",
-                "--version",
-                "--help",
-            )
-        ):
-            self.add_argument("--partner", metavar="NAME", help="whom it speaks for")  # for the help; main() reads it
+        if command.takes_partner:  # only for the help: dispatch has already taken it out of the words
+            self.add_argument("--partner", metavar="NAME", help="whom it speaks for")
 
     @property
     def partner(self) -> str | None:
+        """Whom the command speaks for, if the flag or the environment says so."""
         return self.partner_flag or os.environ.get("BACH_PARTNER") or None
 
+    def add_argument(self, *names: str, **options: Any) -> argparse.Action:
+        action = super().add_argument(*names, **options)
+        if not action.option_strings:
+            self._takes_operands = True
+        return action
+
     def error(self, message: str) -> NoReturn:
-        dashed = "required" in message or "unrecognized" in message
-        dashed &= any(word.startswith("-") for word in self.words) and bool(self._get_positional_actions())
-        dashes = " Put -- before a name or text that starts with a dash." * dashed
+        """Raises, where argparse would exit 2. To the tray that code means "torch lost"."""
+        remedy = f"See: {self.prog} --help."
+        is_miscounted = "required" in message or "unrecognized" in message
+        if is_miscounted and self._takes_operands and any(word.startswith("-") for word in self.words):
+            remedy += " Put -- before a name or text that starts with a dash."
         message = without_urls(message.replace(_LITERAL, ""))
-        raise UsageError(f"{self.prog}: {message}.", f"See: {self.prog} --help.{dashes}")
+        raise UsageError(f"{self.prog}: {message}.", remedy)
 
     def add_timeout(self, default: str = "the setting lock_wait_seconds, 60") -> None:
         self.add_argument("--timeout", type=seconds, metavar="S", help=f"how long to wait (default: {default})")
@@ -121,6 +119,7 @@ class Call(argparse.ArgumentParser):
         return argparse.Namespace(**{name: _unmarked(value) for name, value in vars(arguments).items()})
 
     def report(self, data: object, lines: Iterable[str]) -> int:
+        """Prints `data` if JSON was asked for, and `lines` otherwise. Returns the exit code for success."""
         if self.as_json:
             print(json.dumps(data, default=asdict))
         else:

@@ -4,9 +4,13 @@ from typing import NamedTuple
 
 
 class Command(NamedTuple):
+    """One row of the command table. Its module is imported only when the command runs."""
+
     function: str
     """`module:function`, where a leading dot means this package."""
     summary: str
+    takes_partner: bool = True
+    """Whether `--partner` means something to it, and so shows in its help. The others accept and ignore it."""
 
 
 COMMANDS = {
@@ -39,32 +43,46 @@ COMMANDS = {
     "msg count": Command(".messages:count", "Count the messages."),
     "msg archive": Command(".messages:archive", "Take messages out of their mailbox, and keep them."),
     "msg delete": Command(".messages:delete", "Delete messages for good."),
-    "agents install": Command(".agents:install", "Wire hooks and the MCP server into this project's clients."),
-    "agents uninstall": Command(".agents:uninstall", "Take them out again."),
-    "agents status": Command(".agents:status", "Show which clients are guarded in this project."),
-    "hook": Command(".agents:hook", "Answer one hook event of a client, from standard input."),
+    "agents install": Command(
+        ".agents:install", "Wire hooks and the MCP server into this project's clients.", takes_partner=False
+    ),
+    "agents uninstall": Command(".agents:uninstall", "Take them out again.", takes_partner=False),
+    "agents status": Command(".agents:status", "Show which clients are guarded in this project.", takes_partner=False),
+    "hook": Command(".agents:hook", "Answer one hook event of a client, from standard input.", takes_partner=False),
     "mcp": Command(".agents:mcp", "Serve MCP tools on standard input and output."),
-    "bridge run": Command(".bridge:run", "Run the daemon; the same as python -m runtime.daemon."),
-    "connector add": Command(".connector_setup:add", "Set up a chat service, or change it."),
-    "connector list": Command(".connectors:show", "Show how each connector is doing, and what is undelivered."),
-    "connector test": Command(".connectors:test", "Check tokens and settings, without reading or sending."),
-    "connector remove": Command(".connector_setup:remove", "Take a connector out of the settings."),
-    "connector retry": Command(".connectors:retry", "Try undelivered messages again."),
-    "connector drop": Command(".connectors:drop", "Give up undelivered messages."),
-    "tray": Command(".tray:run", "Run the daemon under a tray icon; the same as python -m tray."),
-    "tray autostart": Command(".tray:autostart", "Start the tray at log-in, or stop doing so."),
-    "torch status": Command(".bridge:torch_status", "Show who holds the torch."),
-    "status": Command(".overview:status", "Show torch, daemon, connectors, partners and locks on one screen."),
-    "why": Command(".overview:why", "Explain the state of a path, a partner, the daemon or the tray."),
-    "doctor": Command(".doctor:doctor", "Find what is wrong, and say how to mend it."),
-    "demo": Command(".demo:demo", "Watch real processes contend for a file and hand over the torch."),
+    "bridge run": Command(".bridge:run", "Run the daemon; the same as python -m runtime.daemon.", takes_partner=False),
+    "connector add": Command(".connector_setup:add", "Set up a chat service, or change it.", takes_partner=False),
+    "connector list": Command(
+        ".connectors:show", "Show how each connector is doing, and what is undelivered.", takes_partner=False
+    ),
+    "connector test": Command(
+        ".connectors:test", "Check tokens and settings, without reading or sending.", takes_partner=False
+    ),
+    "connector remove": Command(
+        ".connector_setup:remove", "Take a connector out of the settings.", takes_partner=False
+    ),
+    "connector retry": Command(".connectors:retry", "Try undelivered messages again.", takes_partner=False),
+    "connector drop": Command(".connectors:drop", "Give up undelivered messages.", takes_partner=False),
+    "tray": Command(".tray:run", "Run the daemon under a tray icon; the same as python -m tray.", takes_partner=False),
+    "tray autostart": Command(".tray:autostart", "Start the tray at log-in, or stop doing so.", takes_partner=False),
+    "torch status": Command(".bridge:torch_status", "Show who holds the torch.", takes_partner=False),
+    "status": Command(
+        ".overview:status", "Show torch, daemon, connectors, partners and locks on one screen.", takes_partner=False
+    ),
+    "why": Command(
+        ".overview:why", "Explain the state of a path, a partner, the daemon or the tray.", takes_partner=False
+    ),
+    "doctor": Command(".doctor:doctor", "Find what is wrong, and say how to mend it.", takes_partner=False),
+    "demo": Command(
+        ".demo:demo", "Watch real processes contend for a file and hand over the torch.", takes_partner=False
+    ),
     "log": Command(".events:log", "Show the event log, oldest first."),
-    "log prune": Command(".events:prune", "Drop old events for good, and keep replay valid."),
-    "replay": Command(".replaying:replay", "Rebuild all state from the events, and check them."),
+    "log prune": Command(".events:prune", "Drop old events for good, and keep replay valid.", takes_partner=False),
+    "replay": Command(".replaying:replay", "Rebuild all state from the events, and check them.", takes_partner=False),
     "timeline": Command(".timeline:timeline", "Write one offline page to explore what happened."),
-    "diagram": Command(".diagram:diagram", "Draw the state machines."),
-    "--version": Command(".about:version", "Show the version."),
-    "--help": Command(".about:help_on", "Show this list, or explain a topic."),
+    "diagram": Command(".diagram:diagram", "Draw the state machines.", takes_partner=False),
+    "--version": Command(".about:version", "Show the version.", takes_partner=False),
+    "--help": Command(".about:help_on", "Show this list, or explain a topic.", takes_partner=False),
 }
 
 DEFAULTS = {

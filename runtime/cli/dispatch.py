@@ -16,11 +16,12 @@ USAGE_ERROR = 64
 
 
 def dispatch(words: list[str]) -> int:
+    """Runs the command that the words name, and returns its exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    code = _answer(words)
+    code = _run_and_explain(words)
     try:
         sys.stdout.flush()
     except OSError as error:
@@ -31,13 +32,14 @@ def dispatch(words: list[str]) -> int:
     return code
 
 
-def _answer(words: list[str]) -> int:
+def _run_and_explain(words: list[str]) -> int:
     try:
-        return _dispatch(words)
+        return _run(words)
     except UsageError as error:
         complain(error)
         # Exit code 2, argparse's own, would tell a tray that the torch was lost. The daemon has only 1.
-        return 1 if next((word for word in words if word in DEFAULTS), "") == "bridge" else USAGE_ERROR
+        group = next((word for word in words if word in DEFAULTS), None)
+        return 1 if group == "bridge" else USAGE_ERROR
     except DatabaseUnavailable as error:
         complain(_for_a_sandbox(error))
     except BachError as error:
@@ -68,14 +70,14 @@ def _for_a_sandbox(error: DatabaseUnavailable) -> BachError:
     )
 
 
-def _dispatch(words: list[str]) -> int:
+def _run(words: list[str]) -> int:
     end = words.index("--") if "--" in words else len(words)
     head, partner = _without_partner(words[:end])
     name, rest = _find(head)
     command = COMMANDS[name]
     module, _, function = command.function.partition(":")
     run = getattr(importlib.import_module(module, __package__), function)
-    return int(run(Call(name, command.summary, rest, words[end + 1 :], partner)))
+    return int(run(Call(name, command, rest, words[end + 1 :], partner)))
 
 
 def _without_partner(words: list[str]) -> tuple[list[str], str | None]:
@@ -83,10 +85,11 @@ def _without_partner(words: list[str]) -> tuple[list[str], str | None]:
     rest, partner = [], None
     remaining = iter(words)
     for word in remaining:
-        if word.partition("=")[0] != "--partner":
+        flag, equals, value = word.partition("=")
+        if flag != "--partner":
             rest.append(word)
             continue
-        partner = word.partition("=")[2] if "=" in word else next(remaining, "")
+        partner = value if equals else next(remaining, "")
         if not partner or partner.startswith("--"):
             raise UsageError("--partner needs a name.", "For example: --partner=claude")
     return rest, partner
@@ -100,8 +103,11 @@ def _find(words: list[str]) -> tuple[str, list[str]]:
         for flag in ("--startup", "--shutdown", "--version", "--help"):
             if flag in words:
                 return flag, [word for word in words if word != flag]
-    flags = ["--json"] * ("--json" in words[:2])
-    group, *rest = [word for at, word in enumerate(words) if word != "--json" or at > 1] or [""]
+    flags = []
+    if "--json" in words[:2]:  # it may stand before the name, or between its two words
+        flags = ["--json"]
+        words = [word for word in words[:2] if word != "--json"] + words[2:]
+    group, *rest = words or [""]
     if rest and f"{group} {rest[0]}" in COMMANDS:
         return f"{group} {rest[0]}", flags + rest[1:]
     if group in COMMANDS:
@@ -112,10 +118,14 @@ def _find(words: list[str]) -> tuple[str, list[str]]:
         return "--help", [group]
     if group in DEFAULTS and (not rest or rest[0].startswith("-")):
         return DEFAULTS[group], flags + rest
+    raise _no_such_command(f"{group} {rest[0]}" if group in DEFAULTS else group)
+
+
+def _no_such_command(typed: str) -> UsageError:
     import difflib
 
-    typed = without_urls(" ".join([group, *rest[: group in DEFAULTS]]))
-    close = difflib.get_close_matches(typed, COMMANDS, n=1)
-    raise UsageError(
-        f"bach has no command {typed}.", "".join(f"Did you mean bach {name}? " for name in close) + "See: bach --help"
-    )
+    typed = without_urls(typed)
+    remedy = "See: bach --help"
+    if close := difflib.get_close_matches(typed, COMMANDS, n=1):
+        remedy = f"Did you mean bach {close[0]}? {remedy}"
+    return UsageError(f"bach has no command {typed}.", remedy)
