@@ -9,8 +9,8 @@ from runtime.agents.install.status import install_status
 from runtime.cli.call import Call, warn
 from runtime.cli.progress import progress_of
 from runtime.config.settings import Settings, load_settings
-from runtime.eventlog.reconciling import reconcile_log
-from runtime.eventlog.rescue import Repair, repair
+from runtime.eventlog.repair.rebuild import Repair, repair
+from runtime.eventlog.repair.reconciling import reconcile_log
 from runtime.eventlog.schema import SCHEMA
 from runtime.history import versions as history
 from runtime.history.repair import reconcile_history

@@ -4,42 +4,16 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from runtime.eventlog.database import Database, Schema
+from runtime.history.tables import v1_history
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError
 from runtime.system.paths import path_key
 
-if TYPE_CHECKING:
-    import sqlite_utils
-
 FILE_LIMIT = 32 * 2**20
 TOTAL_LIMIT = 2**30
 AGE_LIMIT_SECONDS = 30 * 86400
-
-
-def v1_history(database: sqlite_utils.Database) -> None:
-    database.table("contents").create({"sha256": str, "data": bytes}, pk="sha256")
-    database.execute(
-        """CREATE TABLE versions (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            path TEXT NOT NULL,
-            at REAL NOT NULL,
-            seen REAL NOT NULL,
-            partner TEXT,
-            action TEXT NOT NULL,
-            sha256 TEXT,
-            size INTEGER NOT NULL,
-            mode INTEGER,
-            pinned INTEGER NOT NULL
-        )"""
-    )
-    for columns in (["path"], ["sha256"], ["pinned", "seen"]):
-        database.table("versions").create_index(columns)
-    database.table("bak_files").create({"path": str, "sha256": str}, pk=("path", "sha256"))
-
-
 SCHEMA = Schema("bach-coord-history", (v1_history,))
 
 

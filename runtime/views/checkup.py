@@ -15,8 +15,8 @@ from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.journal_mode import network_disk
 from runtime.eventlog.reader import Filter
+from runtime.eventlog.repair.rebuild import loss_reports
 from runtime.eventlog.replay import BrokenLog, Progress, replay_database
-from runtime.eventlog.rescue import loss_reports
 from runtime.locks.claim_store import ClaimStore
 from runtime.locks.lockfile import LockFile
 from runtime.system.atomic_files import TOKEN

@@ -20,8 +20,8 @@ from typing import BinaryIO
 from runtime.eventlog.database import BUSY_SECONDS, Schema, explain
 from runtime.eventlog.journal_mode import suits_wal
 from runtime.eventlog.migration import setup_lock
-from runtime.eventlog.pages import DEFAULT_PAGE_SIZE, HEADER_SIZE, MAGIC, Pages, page_size_in
-from runtime.eventlog.salvage import Salvage
+from runtime.eventlog.repair.pages import DEFAULT_PAGE_SIZE, HEADER_SIZE, MAGIC, Pages, page_size_in
+from runtime.eventlog.repair.salvage import Salvage
 from runtime.system.errors import BachError, explaining
 
 Reconcile = Callable[[sqlite3.Connection, str, str], list[str]]

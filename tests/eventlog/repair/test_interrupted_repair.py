@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from runtime.eventlog.reconciling import reconcile_log
-from runtime.eventlog.rescue import loss_reports, repair
+from runtime.eventlog.repair.rebuild import loss_reports, repair
+from runtime.eventlog.repair.reconciling import reconcile_log
 from runtime.eventlog.schema import SCHEMA
 from runtime.views.checkup import integrity
 from tests.eventlog.damage import cut_off, everything, overwrite, send_mail
@@ -18,12 +18,13 @@ from tests.world import finish, needs_linux, posix, sql
 # children are killed by the kernel in the middle of the commit, as they write past a limit on file sizes.
 KILLER = """
 import itertools, resource, shutil, signal
-from runtime.eventlog import reconciling, rescue, schema
+from runtime.eventlog import schema
+from runtime.eventlog.repair import rebuild, reconciling
 
 def is_killed(name, lines, size=None):
     path, seen = shutil.copy(sys.argv[1], f"{name}.copy"), set()
     def trace(frame, event, _):
-        if frame.f_code.co_filename != rescue.__file__:
+        if frame.f_code.co_filename != rebuild.__file__:
             return None
         seen.add(frame.f_lineno)
         if len(seen) == lines:
@@ -35,7 +36,7 @@ def is_killed(name, lines, size=None):
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         sys.settrace(trace)
-        rescue.repair(path, schema.SCHEMA, reconciling.reconcile_log)
+        rebuild.repair(path, schema.SCHEMA, reconciling.reconcile_log)
         os._exit(0)
     status = os.wait()[1]
     assert os.WIFSIGNALED(status) or status == 0

@@ -17,9 +17,9 @@ from runtime.config.settings import load_settings
 from runtime.eventlog.database import Database, Schema
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.reader import Filter
-from runtime.eventlog.reconciling import reconcile_log
+from runtime.eventlog.repair.rebuild import repair
+from runtime.eventlog.repair.reconciling import reconcile_log
 from runtime.eventlog.replay import replay_database
-from runtime.eventlog.rescue import repair
 from runtime.eventlog.schema import SCHEMA
 from runtime.partners.deliveries import Deliveries
 from runtime.views import checkup

@@ -11,8 +11,8 @@ from contextlib import suppress
 
 from runtime.eventlog.event import Event, InstanceState, remember, seal, seal_checkpoint
 from runtime.eventlog.reader import Filter
+from runtime.eventlog.repair.salvage import reserve_ids
 from runtime.eventlog.replay import BrokenLog, replay_database
-from runtime.eventlog.salvage import reserve_ids
 from runtime.system.clock import Clock, utc_text
 from statemachines.catalog import MACHINES
 from statemachines.core import canonical

@@ -11,7 +11,7 @@ from sqlite_utils.db import quote_identifier
 
 from runtime.eventlog.database import Schema
 from runtime.eventlog.migration import migrations_of
-from runtime.eventlog.pages import HIGHEST_ID, Gap, Pages, Row, Value
+from runtime.eventlog.repair.pages import HIGHEST_ID, Gap, Pages, Row, Value
 
 _MIGRATIONS = "_sqlite_migrations"
 _VIRTUAL_COLUMN, _STORED_COLUMN = 2, 3

@@ -1,0 +1,15 @@
+"""The steps that make the workspace's tables in bach.db. `runtime.eventlog.schema` gives their order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+
+def v1_agents(database: Database) -> None:
+    """Which content of each file an agent has last read."""
+    database.table("agent_sights").create(
+        {"reader": str, "path": str, "seen": str, "pending": str, "at": float}, pk=("reader", "path")
+    ).create_index(["at"])
