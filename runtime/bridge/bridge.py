@@ -7,18 +7,18 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from loguru import logger
-
 from runtime.bridge.config import BridgeConfig
 from runtime.bridge.cursors import Cursors
 from runtime.bridge.tenure import TorchTenure
+from runtime.eventlog.database import Database
 from runtime.eventlog.engine import Engine
+from runtime.eventlog.schema import SCHEMA
 from runtime.system.clock import Mark
 from runtime.torch.store import Store, StoreUnreachable
 
 if TYPE_CHECKING:
+    from runtime.bridge.local_agents import LocalAgents
     from runtime.bridge.workers import BridgeWorkers
-    from runtime.workspace.workspace import Workspace
 
 NOTICE_SECONDS = 5.0
 FAREWELL_SECONDS = 2.0
@@ -49,9 +49,8 @@ class Bridge:
         elif self._plan.connectors:
             from runtime.bridge.workers import BridgeWorkers
 
-            self._workers = BridgeWorkers(
-                self._workspace, self._plan, TorchTenure(self._engine.clock, self.last_holder, self._wake_loop)
-            )
+            tenure = TorchTenure(self._engine.clock, self.last_holder, self._wake_loop)
+            self._workers = BridgeWorkers(self._workers_engine, self._agents.mail, self._agents, self._plan, tenure)
             self.last_holder = None
 
     def pause(self) -> None:
@@ -95,11 +94,14 @@ class Bridge:
         return self._workers.tenure if self._workers and not self._workers.tenure.is_over else None
 
     @cached_property
-    def _workspace(self) -> Workspace:
-        """With an engine of its own, so that the loop never waits for a thread's connection."""
-        from runtime.workspace.workspace import Workspace
+    def _workers_engine(self) -> Engine:
+        """With a connection of its own, so that the loop never waits for a thread's."""
+        loop = self._engine
+        database = Database(loop.settings.database, SCHEMA, may_create=False, is_durable=True)
+        return Engine(loop.settings, loop.clock, actor=loop.actor, run=loop.run, database=database)
 
-        workspace = Workspace(self._engine.settings, lambda words: logger.warning("{}", words), self._engine.clock)
-        workspace.engine.run, workspace.engine.actor = self._engine.run, self._engine.actor
-        workspace.engine.database.may_create, workspace.engine.database.is_durable = False, True
-        return workspace
+    @cached_property
+    def _agents(self) -> LocalAgents:
+        from runtime.bridge.local_agents import LocalAgents
+
+        return LocalAgents(self._workers_engine)

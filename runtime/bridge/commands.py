@@ -2,12 +2,13 @@
 
 from runtime.bridge import wording
 from runtime.bridge.config import BridgeConfig
+from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.memory import Memory
 from runtime.bridge.status import connector_status, responder_trouble, status_lines
+from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.service.runs import torch_here_since
 from runtime.system.text import duration, first_of, one_line
-from runtime.workspace.workspace import Workspace
 
 LINES_LIMIT = 100
 _HELP = """@name text: write to a partner
@@ -25,11 +26,12 @@ def conversation_key(message: Delivery, plan: BridgeConfig) -> str:
 
 
 class Commands:
-    def __init__(self, workspace: Workspace, plan: BridgeConfig, memory: Memory) -> None:
-        self._workspace = workspace
+    def __init__(self, engine: Engine, agents: LocalAgents, plan: BridgeConfig, memory: Memory) -> None:
+        self._engine = engine
+        self._agents = agents
         self._plan = plan
         self._memory = memory
-        self._pc = workspace.engine.settings.pc_name
+        self._pc = engine.settings.pc_name
 
     def obey(self, message: Delivery) -> str:
         match wording.read(message.text).command:
@@ -46,7 +48,7 @@ class Commands:
         return f"This is bach on {self._pc}.\n{_HELP}\nOther text goes to {other}."
 
     def _status(self) -> str:
-        engine = self._workspace.engine
+        engine = self._engine
         lines = [f"{self._pc} holds the torch."]
         for options in self._plan.connectors:
             lines += status_lines(connector_status(engine, options, torch_here_since(engine)))
@@ -58,18 +60,14 @@ class Commands:
         return "\n".join(lines)
 
     def _who(self) -> str:
-        lines = [
-            partner.name + (f": {partner.task}" if partner.task else "") for partner in self._workspace.roster.online()
-        ]
+        lines = [partner.name + (f": {partner.task}" if partner.task else "") for partner in self._agents.online()]
         return _listed(f"Online on {self._pc}:", lines) if lines else f"Nobody is online on {self._pc}."
 
     def _locks(self) -> str:
-        now = self._workspace.engine.clock.now()
-        lines = [
-            f"{claim.target.path}: {claim.partner}, "
-            + ("waiting" if claim.state == "waiting" else f"{duration(max(0, now - claim.beat))} ago")
-            for claim in self._workspace.claim_store.claims("locked", "waiting")
-        ]
+        lines = []
+        for lock in self._agents.locks():
+            since = "waiting" if lock.is_waiting else f"{duration(lock.age)} ago"
+            lines.append(f"{lock.path}: {lock.partner}, {since}")
         return _listed(f"Locks on {self._pc}:", lines) if lines else f"Nothing is locked on {self._pc}."
 
 

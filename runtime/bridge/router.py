@@ -1,8 +1,6 @@
 """Decides, through the delivery machine, where a stored message goes. None of this needs the torch."""
 
-import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from loguru import logger
 
@@ -10,12 +8,13 @@ from runtime.bridge import wording
 from runtime.bridge.commands import Commands
 from runtime.bridge.config import BridgeConfig
 from runtime.bridge.cursors import Cursors
+from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.memory import Memory
 from runtime.bridge.tenure import TorchTenure
+from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import TEXT_LIMIT, Deliveries, Delivery, Effects
-from runtime.system.errors import BachError
+from runtime.partners.mail import Mail
 from runtime.system.text import duration
-from runtime.workspace.workspace import Workspace
 from statemachines.core import Facts
 from statemachines.delivery import DELIVERY, Effect
 
@@ -27,22 +26,25 @@ class Router:
 
     def __init__(
         self,
-        workspace: Workspace,
+        engine: Engine,
+        mail: Mail,
+        agents: LocalAgents,
         plan: BridgeConfig,
         on_work: Callable[[], None],
         complain: Callable[[str, str], None],
     ) -> None:
-        self.deliveries = Deliveries(workspace.engine)
-        self.memory = Memory(workspace.engine.database)
+        self.deliveries = Deliveries(engine)
+        self.memory = Memory(engine.database)
         self.on_work = on_work
         self.inbox = ""
         """Known from `take_over` on."""
-        self._workspace = workspace
+        self._engine = engine
+        self._mail = mail
+        self._agents = agents
         self._plan = plan
         self._complain = complain
-        self._pc = workspace.engine.settings.pc_name
-        self._turn = threading.Lock()
-        commands = Commands(workspace, plan, self.memory)
+        self._pc = engine.settings.pc_name
+        commands = Commands(engine, agents, plan, self.memory)
 
         def say(words: Callable[[Delivery], str]) -> Callable[[Delivery], object]:
             return lambda message: self.deliveries.answer(message, words(message))
@@ -80,16 +82,15 @@ class Router:
         """Says whether all of them were still as they had been read."""
         if not received:
             return True
-        with self._workspace.engine.transaction(DELIVERY):
+        with self._engine.transaction(DELIVERY):
             outcomes = [self.deliveries.fire(each, "looked_up", self._taking_facts(each, cursors)) for each in received]
         return all(outcomes)
 
     def route(self, connector: str | None = None) -> None:
         if not (accepted := [m for m in self.deliveries.in_state("accepted") if connector in (None, m.connector)]):
             return
-        with self._turn, suppress(BachError):  # a project folder in trouble must not hold up mail
-            self._workspace.sweep()
-        with self._workspace.engine.transaction(DELIVERY):
+        self._agents.sweep()
+        with self._engine.transaction(DELIVERY):
             routed = [self.deliveries.fire(each, "read", self._reading_facts(each), self.effects) for each in accepted]
         self.on_work()
         for message in filter(None, routed):
@@ -102,7 +103,7 @@ class Router:
         self.route()
         facts = {"shift": tenure.token, "last_holder": tenure.last_holder, "pc": self._pc}
         facts_of_all = {**facts, "responder": self._plan.responder is not None}
-        with self._workspace.engine.transaction(DELIVERY):
+        with self._engine.transaction(DELIVERY):
             for each in self.deliveries.in_state("queued", "running", "sending"):
                 own = {"left_by": each.facts["shift"], "unknown": each.state == "sending"}
                 self.deliveries.fire(each, "inspected", {**facts_of_all, **own}, self.effects)
@@ -130,7 +131,7 @@ class Router:
     def _recipients(self, addressee: str | None) -> list[str] | None:
         if addressee is None:
             return None
-        return self._online() if addressee == "all" else [addressee] * self._workspace.roster.knows(addressee)
+        return self._online() if addressee == "all" else [addressee] * self._agents.knows(addressee)
 
     def _post_to_addressee(self, message: Delivery) -> None:
         reading = wording.read(message.text)
@@ -138,7 +139,7 @@ class Router:
             self._post(message, recipient, reading.body)
 
     def _post(self, message: Delivery, recipient: str, body: str) -> None:
-        self.deliveries.link(message, self._workspace.mail.insert(message.address, recipient, body).id)
+        self.deliveries.link(message, self._mail.insert(message.address, recipient, body).id)
 
     def _text_only(self, message: Delivery) -> str:
         self._complain(message.connector, f"A message on {message.connector} was not text.")
@@ -159,10 +160,10 @@ class Router:
         return f"{wording.preview(message.text)} reached {self._pc} {duration(self._age(message))} late. {place}"
 
     def _age(self, message: Delivery) -> float:
-        return self._workspace.engine.clock.now() - message.written
+        return self._engine.clock.now() - message.written
 
     def _online(self) -> list[str]:
-        return [partner.name for partner in self._workspace.roster.online()]
+        return [partner.name for partner in self._agents.online()]
 
     def _online_line(self) -> str:
         return f"Online: {', '.join(self._online()) or 'nobody'}."

@@ -12,25 +12,29 @@ from runtime.bridge.config import BridgeConfig
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.cursors import Cursors
 from runtime.bridge.listener import Listener
+from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.notice import UnansweredMessage, loose_ends, send_notices
 from runtime.bridge.responder.responder import Responder
 from runtime.bridge.router import Router
 from runtime.bridge.sender import Sender
 from runtime.bridge.tenure import FRESH_SECONDS, TorchTenure
+from runtime.eventlog.engine import Engine
+from runtime.partners.mail import Mail
 from runtime.system.errors import BachError
-from runtime.workspace.workspace import Workspace
 
 END_SECONDS = 2.5
 
 
 class BridgeWorkers:
-    def __init__(self, workspace: Workspace, plan: BridgeConfig, tenure: TorchTenure) -> None:
+    def __init__(
+        self, engine: Engine, mail: Mail, agents: LocalAgents, plan: BridgeConfig, tenure: TorchTenure
+    ) -> None:
         self.tenure = tenure
-        self._workspace = workspace
+        self._mail = mail
         self._plan = plan
-        self._lines = {options.name: ConnectorSession(options, plan, workspace.engine) for options in plan.connectors}
-        self._router = Router(workspace, plan, self._wake, lambda name, words: self._complain(words, name))
-        self._responder = Responder(workspace.engine, plan, tenure, self._router, self._lines)
+        self._lines = {options.name: ConnectorSession(options, plan, engine) for options in plan.connectors}
+        self._router = Router(engine, mail, agents, plan, self._wake, lambda name, words: self._complain(words, name))
+        self._responder = Responder(engine, plan, tenure, self._router, self._lines)
         self._waited_for: list[threading.Thread] = []
         self._has_begun = False
         _start(partial(self._keep, self._begin, None, lambda: self._has_begun))
@@ -65,7 +69,7 @@ class BridgeWorkers:
                     own = [each for each in deliveries.in_state("received") if each.facts["shift"] == self.tenure.token]
                     self._router.look_up(own, Cursors.merged(copies))
                 self._router.route()
-                ends.extend(loose_ends(deliveries, self._workspace.mail, self.tenure.token))
+                ends.extend(loose_ends(deliveries, self._mail, self.tenure.token))
 
         _join([_start(gather)], seconds / 2)
         notices = [partial(send_notices, line, deliveries, headline, [*ends], always) for line in self._lines.values()]
@@ -77,9 +81,7 @@ class BridgeWorkers:
         self._router.take_over(self.tenure)
         self._has_begun = True
         for name, line in self._lines.items():
-            self._employ(
-                Sender(line, self.tenure, self._router.deliveries, self._workspace.mail).round, name, waited_for=True
-            )
+            self._employ(Sender(line, self.tenure, self._router.deliveries, self._mail).round, name, waited_for=True)
             if advice := line.options.advice:
                 line.complain(advice)
             if not line.options.is_deaf:

@@ -4,8 +4,8 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Protocol
 
-from runtime.bridge.connectors.connector import Incoming
 from runtime.eventlog.engine import Engine
 from statemachines.core import Facts
 from statemachines.delivery import DELIVERY
@@ -44,6 +44,23 @@ class Delivery:
         return f"{self.connector}:{self.chat}"
 
 
+class Arrival(Protocol):
+    """What the inbox stores of a message that a connector has read."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def chat(self) -> str: ...
+    @property
+    def reference(self) -> str: ...
+    @property
+    def sender_ids(self) -> tuple[str, ...]: ...
+    @property
+    def text(self) -> str | None: ...
+    @property
+    def sent_at(self) -> float | None: ...
+
+
 Effects = Mapping[str, Callable[[Delivery], object]]
 
 
@@ -71,7 +88,7 @@ class Deliveries:
         query = "SELECT 1 FROM deliveries WHERE connector = ? AND chat = ? AND direction = 'in' LIMIT 1"
         return bool(self._database.rows(query, (connector, chat)))
 
-    def take_in(self, connector: str, message: Incoming, facts: Facts) -> Delivery:
+    def take_in(self, connector: str, message: Arrival, facts: Facts) -> Delivery:
         with self.engine.transaction(DELIVERY):
             if known := self.by_key(connector, message.key):
                 return self.fire(known, "arrived", facts) or known

@@ -36,12 +36,14 @@ def checked_task(task: str | None) -> str | None:
 
 
 class Workspace:
-    def __init__(self, settings: Settings, warn: Callable[[str], None], clock: Clock | None = None) -> None:
+    def __init__(
+        self, settings: Settings, warn: Callable[[str], None], clock: Clock | None = None, engine: Engine | None = None
+    ) -> None:
         self._warned: set[str] = set()
         self._warn = warn
         self._caller: Caller | None = None
         self.tells_of_renaming = True
-        self.engine = Engine(settings, clock)
+        self.engine = engine or Engine(settings, clock)
         self.roster = Roster(self.engine)
         self.mail = Mail(self.engine, self.roster)
         database = f"{zlib.crc32(os.fsencode(f'{host_name()} {settings.database}')):08x}"

@@ -10,6 +10,7 @@ from runtime.bridge.config import BridgeConfig, ResponderOptions
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import Batch, Connector, Incoming
 from runtime.bridge.listener import Listener
+from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.responder.responder import Responder
 from runtime.bridge.router import Router
 from runtime.bridge.sender import Sender
@@ -17,7 +18,7 @@ from runtime.bridge.tenure import FRESH_SECONDS, TorchTenure
 from runtime.bridge.workers import BridgeWorkers
 from runtime.config.connectors import Options
 from runtime.config.settings import load_settings
-from runtime.workspace.workspace import Workspace
+from runtime.eventlog.engine import Engine
 from tests.bridge.service import connector_for
 from tests.bridge.test_tenure import StillClock, begin, still_waits
 from tests.world import until
@@ -59,7 +60,9 @@ class Holder:
 
     def __init__(self):
         self.clock = StillClock()
-        self.workspace = Workspace(load_settings(), print, self.clock)
+        self.engine = Engine(load_settings(), self.clock)
+        self.agents = LocalAgents(self.engine)
+        self.mail = self.agents.mail
         self.beats = 0
         self.on_wake = self.beat
         self.tenure = TorchTenure(self.clock, None, lambda: self.on_wake())
@@ -67,14 +70,14 @@ class Holder:
         self.look()
         options = Options("telegram", "http://127.0.0.1:1", 1, allow=("111",))
         plan = BridgeConfig((options,), ResponderOptions((sys.executable,), os.getcwd(), None, False, 1))
-        self.line = ConnectorSession(options, plan, self.workspace.engine)
+        self.line = ConnectorSession(options, plan, self.engine)
         self.connector = self.line.connector = Recorder(options)
-        self.router = Router(self.workspace, plan, lambda: None, print)
+        self.router = Router(self.engine, self.mail, self.agents, plan, lambda: None, print)
         self.router.take_over(self.tenure)
         self.deliveries = self.router.deliveries
         self.listener = Listener(self.line, self.tenure, self.router)
-        self.sender = Sender(self.line, self.tenure, self.deliveries, self.workspace.mail)
-        self.responder = Responder(self.workspace.engine, plan, self.tenure, self.router, {"telegram": self.line})
+        self.sender = Sender(self.line, self.tenure, self.deliveries, self.mail)
+        self.responder = Responder(self.engine, plan, self.tenure, self.router, {"telegram": self.line})
 
     def look(self):
         self.tenure.confirm(self.clock.mark(), with_beat=False)
@@ -100,7 +103,7 @@ def holder():
     holder = Holder()
     yield holder
     holder.tenure.end()
-    holder.workspace.engine.database.close()
+    holder.engine.database.close()
 
 
 def test_a_message_is_acknowledged_after_one_heartbeat(holder):
@@ -188,7 +191,9 @@ def test_typing_is_shown_only_on_a_fresh_look(holder, age, calls):
 def test_the_threads_begin_only_after_a_look_at_the_torch(holder, telegram):
     tenure = TorchTenure(holder.clock, None, lambda: None)
     holder.deliveries.hand_in("telegram", "111", "text")
-    workers = BridgeWorkers(holder.workspace, BridgeConfig((connector_for(telegram).options,)), tenure)
+    workers = BridgeWorkers(
+        holder.engine, holder.mail, holder.agents, BridgeConfig((connector_for(telegram).options,)), tenure
+    )
     assert still_waits(begin(until, lambda: holder.state() != "pending" or telegram.calls))
     tenure.confirm(holder.clock.mark(), with_beat=False)
     until(lambda: telegram.sent)
@@ -204,7 +209,7 @@ def test_a_stop_waits_for_the_outbox_only_while_it_may_be_sent(holder, has_mail,
     holder.clock.passed += age
     pauses = []
     holder.tenure.sleep = lambda seconds: (pauses.append(seconds), holder.freeze())
-    workers = BridgeWorkers(holder.workspace, BridgeConfig(), holder.tenure)
+    workers = BridgeWorkers(holder.engine, holder.mail, holder.agents, BridgeConfig(), holder.tenure)
     workers.flush()
     workers.end()
     assert (holder.tenure.is_closing, bool(pauses)) == (True, waits)
