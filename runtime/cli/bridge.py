@@ -1,23 +1,19 @@
-"""`python -m runtime.daemon` (`bridge run`) and `torch status`."""
+"""The commands that run, show and stop the daemon (`bach bridge run`), and `bach torch status`."""
 
 import argparse
-import os
 import re
-from contextlib import closing
-from typing import Any
+from dataclasses import asdict
 
 from runtime.cli.call import Call, warn
+from runtime.cli.service_lines import daemon_lines, torch_line
 from runtime.config.settings import load_settings
-from runtime.eventlog.engine import Engine, Instance
+from runtime.eventlog.engine import Engine
 from runtime.service.instance_lock import InstanceLock, lock_path
-from runtime.service.runs import Runs
+from runtime.service.runs import live_run, stop_run
 from runtime.service.trigger_queue import queue_for_signals
-from runtime.system.clock import Clock
-from runtime.system.errors import BachError
 from runtime.system.processes import pid_of
-from runtime.system.text import duration
-from runtime.torch.choice import choose_store, conflict_warnings, store_named, sync_warning
-from runtime.torch.store import StoreUnreachable
+from runtime.torch.choice import choose_store
+from runtime.views import services
 from statemachines.core import AnyMachine
 from statemachines.daemon import DAEMON
 
@@ -29,6 +25,7 @@ def _add_store(call: Call) -> None:
 
 
 def add_service_arguments(call: Call, machine: AnyMachine) -> None:
+    """The flags that the daemon and the tray share."""
     _add_store(call)
     modes = call.add_mutually_exclusive_group()
     modes.add_argument("--standby", action="store_true", help="wait for the torch instead of taking it")
@@ -42,94 +39,51 @@ def run(call: Call) -> int:
     add_service_arguments(call, DAEMON)
     call.add_argument("--run-id", help=argparse.SUPPRESS)  # for the tray
     arguments = call.parse()
-    engine = Engine(load_settings(torch=arguments.torch))
+    settings = load_settings(torch=arguments.torch)
     if arguments.status:
-        return call.report(*daemon_status(engine, arguments.torch))
+        return _show_daemon(call, services.daemon_status(Engine(settings), is_store_given=bool(arguments.torch)))
     if arguments.stop:
-        return stop(call, engine, DAEMON)
-    engine.run = arguments.run_id or engine.run
-    if not re.fullmatch("[0-9a-f]{12}", engine.run):
+        return stop(call, Engine(settings), DAEMON)
+    if arguments.run_id and not re.fullmatch("[0-9a-f]{12}", arguments.run_id):
         call.error("--run-id is for the tray")
-    inbox = queue_for_signals()
+    inbox = queue_for_signals()  # before the slow imports, so that an early Ctrl-C also stops it in order
     from runtime.bridge.config import read_bridge_config
     from runtime.daemon.driver import Daemon
     from runtime.system.program import Program
 
-    store = choose_store(engine.settings, engine.clock)
+    engine = Engine(settings, run=arguments.run_id)
+    store = choose_store(settings, engine.clock)
     program = Program(command) if command else None
-    lock, plan = InstanceLock(lock_path(DAEMON.name)), read_bridge_config(engine.settings)
-    return Daemon(engine, store, lock, inbox, arguments.standby, program, plan).serve()
-
-
-def running(engine: Engine, machine: AnyMachine) -> Instance | None:
-    if not os.path.exists(engine.settings.database):
-        return None
-    with closing(engine.database):
-        return Runs(engine, machine, lock_path(machine.name)).live()
-
-
-def summary(machine: AnyMachine, run: Instance | None) -> tuple[dict[str, Any], str]:
-    if run is None:
-        return {"running": False, "state": None, "pid": None, "run": None}, f"No {machine.name} is running on this PC."
-    pid = pid_of(run.context["process"])
-    data = {"running": True, "state": run.state, "pid": pid, "run": run.name}
-    return data, f"The {machine.name} is running: {run.state} (PID {pid}, run {run.name})."
+    lock = InstanceLock(lock_path(DAEMON.name))
+    return Daemon(engine, store, lock, inbox, arguments.standby, program, read_bridge_config(settings)).serve()
 
 
 def stop(call: Call, engine: Engine, machine: AnyMachine) -> int:
-    data, line = summary(machine, run := running(engine, machine))
-    if run:
-        Runs(engine, machine, lock_path(machine.name)).stop(run)
-        line = f"Stopped the {machine.name} (PID {data['pid']})."
-    return call.report({"stopped": run is not None, "pid": data["pid"]}, [line])
-
-
-def daemon_status(engine: Engine, store_flag: str | None) -> tuple[dict[str, Any], list[str]]:
-    from runtime.bridge.status import responder_trouble, statuses
-
-    data, line = summary(DAEMON, daemon := running(engine, DAEMON))
-    try:
-        torch, torch_line = _torch(store_flag, daemon)
-    except StoreUnreachable as error:
-        torch, torch_line = None, error.cause
-    try:
-        connectors, connector_lines = statuses(engine)
-    except BachError as error:
-        connectors, connector_lines = [], []
-        warn(f"{error.cause} {error.remedy}")
-    lines = [line, torch_line, *connector_lines]
-    if trouble := responder_trouble(engine):
-        lines.append(trouble)
-    return {**data, "torch": torch, "connectors": connectors, "responder_trouble": trouble}, lines
+    """`--stop`, for the daemon or the tray."""
+    live = live_run(engine, machine)
+    if live is None:
+        return call.report({"stopped": False, "pid": None}, [f"No {machine.name} is running on this PC."])
+    stop_run(engine, machine, live)
+    pid = pid_of(live.context["process"])
+    return call.report({"stopped": True, "pid": pid}, [f"Stopped the {machine.name} (PID {pid})."])
 
 
 def torch_status(call: Call) -> int:
     _add_store(call)
-    flag = call.parse().torch
-    data, line = _torch(flag, None if flag else running(Engine(load_settings()), DAEMON))
-    return call.report(data, [line])
-
-
-def _torch(flag: str | None, daemon: Instance | None) -> tuple[dict[str, Any], str]:
-    """Without a flag, the store that matters is the one that the running daemon was started with."""
-    settings = load_settings(torch=flag)
-    with closing(store_named(daemon.context["store"] if daemon and not flag else None, settings, Clock())) as store:
-        record = store.read() if store.name != "sqlite" or os.path.exists(settings.database) else None
-    for warning in filter(None, [sync_warning(settings, store.name), *conflict_warnings(settings, store)]):
+    store = call.parse().torch
+    torch, warnings = services.torch_status(Engine(load_settings(torch=store)), is_store_given=bool(store))
+    for warning in warnings:
         warn(warning)
-    if record is None or not record.active:
-        data = {"state": "free", "holder": None, "run": None, "epoch": None, "age": None, "store": store.name}
-        return data, f"The torch is free. Store: {store.name}"
-    expired = record.age > settings.torch_expiry_seconds
-    return (
-        {
-            "state": "expired" if expired else "held",
-            "holder": record.pc,
-            "run": record.run,
-            "epoch": record.epoch if record.run else None,
-            "age": round(record.age, 3),
-            "store": store.name,
-        },
-        f"The torch {'has expired; it was' if expired else 'is'} held by {record.pc}, "
-        f"last heartbeat {duration(record.age)} ago. Store: {store.name}",
-    )
+    return call.report(torch, [torch_line(torch)])
+
+
+def _show_daemon(call: Call, status: services.DaemonStatus) -> int:
+    for warning in status.warnings:
+        warn(warning)
+    data = {
+        **asdict(status.run),
+        "torch": status.torch,
+        "connectors": status.connectors,
+        "responder_trouble": status.responder_trouble,
+    }
+    return call.report(data, daemon_lines(status))

@@ -9,13 +9,13 @@ from typing import Any
 
 from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.pairing import Pairing
-from runtime.cli.bridge import running
 from runtime.cli.call import Call, read_input, warn
 from runtime.config.connectors import KINDS, Options, connector_sections, keys_of, read_options
 from runtime.config.saving import save_section
 from runtime.config.section import Section
 from runtime.config.settings import Settings, load_settings
 from runtime.eventlog.engine import Engine
+from runtime.service.runs import live_run
 from runtime.system.errors import BachError, UsageError
 from runtime.system.text import printable
 from statemachines.daemon import DAEMON
@@ -85,7 +85,7 @@ def remove(call: Call) -> int:
     else:
         save_section(settings, name, None)
         lines = [f"Removed {name} from {settings.config}. Its messages are kept."]
-        if running(Engine(settings), DAEMON):
+        if live_run(Engine(settings), DAEMON):
             lines.append(_next_step(settings))
     return call.report({"name": name, "removed": is_set_up, "dry_run": arguments.dry_run}, lines)
 
@@ -169,6 +169,6 @@ def _tell(words: str) -> None:
 
 
 def _next_step(settings: Settings) -> str:
-    if running(Engine(settings), DAEMON):
+    if live_run(Engine(settings), DAEMON):
         return "The daemon reads its settings when it starts, so restart it."
     return "Start the daemon: python -m runtime.daemon"

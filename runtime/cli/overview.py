@@ -8,14 +8,15 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from runtime.cli.attending import open_workspace
-from runtime.cli.bridge import daemon_status, running, summary
-from runtime.cli.call import Call
+from runtime.cli.call import Call, warn
 from runtime.cli.lines import colleague_line, lock_line, section
+from runtime.cli.service_lines import daemon_lines, run_line
 from runtime.locks.survey import all_locks
 from runtime.partners.names import CONNECTORS, fold
 from runtime.system.clock import local_seconds, parse_time
 from runtime.system.paths import resolve, shown
 from runtime.system.text import first_of, printable
+from runtime.views.services import daemon_status, tray_status
 from runtime.views.why import Explanation, Why
 from runtime.views.words import grounds, sentence
 from runtime.workspace.workspace import Workspace
@@ -54,22 +55,33 @@ def _watch_on_terminal() -> None:
 def _status() -> tuple[dict[str, Any], list[str]]:
     """Opens everything anew, so that a watcher sees a changed setting or a replaced database."""
     with open_workspace() as workspace:
-        daemon, lines = daemon_status(workspace.engine, None)
-        tray, tray_line = summary(TRAY, running(workspace.engine, TRAY))
+        daemon, tray = daemon_status(workspace.engine), tray_status(workspace.engine).run
+        for warning in daemon.warnings:
+            warn(warning)
         partners, locks = [], []
         if os.path.exists(workspace.engine.settings.database):
             workspace.sweep()
             partners, locks = workspace.roster.online(), all_locks(workspace.claim_store)
     held, waiting = ([lock for lock in locks if lock.state == state] for state in ("locked", "waiting"))
-    lines.insert(1, tray_line)
+    lines = daemon_lines(daemon)
+    lines.insert(1, run_line("tray", tray))
     for title, entries in (
         ("Online", map(colleague_line, partners)),
         ("Locks", map(lock_line, held)),
         ("Waiting", map(lock_line, waiting)),
     ):
         lines += section(title, first_of(list(entries), LINES_SHOWN, " (--json has all)"))
-    shared = {key: daemon.pop(key) for key in ("torch", "connectors", "responder_trouble")}
-    return {**shared, "daemon": daemon, "tray": tray, "partners": partners, "locks": held, "waiters": waiting}, lines
+    data = {
+        "torch": daemon.torch,
+        "connectors": daemon.connectors,
+        "responder_trouble": daemon.responder_trouble,
+        "daemon": daemon.run,
+        "tray": tray,
+        "partners": partners,
+        "locks": held,
+        "waiters": waiting,
+    }
+    return data, lines
 
 
 def why(call: Call) -> int:

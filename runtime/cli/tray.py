@@ -2,13 +2,16 @@
 
 import os
 import sys
+from dataclasses import asdict
 
 from runtime.bridge.responder.search_path import save_path
-from runtime.cli.bridge import add_service_arguments, running, stop, summary
+from runtime.cli.bridge import add_service_arguments, stop
 from runtime.cli.call import Call, warn
+from runtime.cli.service_lines import run_line
 from runtime.config.settings import KEYS, load_settings
 from runtime.eventlog.engine import Engine
 from runtime.service.trigger_queue import queue_for_signals
+from runtime.views.services import tray_status
 from statemachines.tray import TRAY
 from tray.autostart import UNIT, carried_variables, switch_service, switch_tray
 
@@ -21,10 +24,11 @@ def run(call: Call) -> int:
     if arguments.stop:
         return stop(call, engine, TRAY)
     if arguments.status:
-        tray = running(engine, TRAY)
-        data, line = summary(TRAY, tray)
-        cause = tray.context["cause"] if tray and tray.state in ("backing_off", "failed") else None
-        return call.report({**data, "cause": cause}, [line, *[f"The daemon failed: {cause}"] * bool(cause)])
+        status = tray_status(engine)
+        lines = [run_line("tray", status.run)]
+        if status.cause:
+            lines.append(f"The daemon failed: {status.cause}")
+        return call.report({**asdict(status.run), "cause": status.cause}, lines)
     inbox = queue_for_signals()
     from tray.supervisor import Supervisor
 

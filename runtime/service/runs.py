@@ -1,10 +1,13 @@
 """The runs of the daemon or the tray as other processes see them: which is live, and how each ended."""
 
+import os
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.event import Event
+from runtime.service.instance_lock import lock_path
 from runtime.service.requests import ServiceRequest, ServiceRequests
 from runtime.system.errors import BachError
 from runtime.system.processes import is_alive, pid_of
@@ -18,6 +21,30 @@ def torch_here_since(engine: Engine) -> float | None:
     """None unless a live daemon that uses this database holds the torch."""
     holders = engine.instances(DAEMON, "torch_held")
     return max((run.beat for run in holders if is_alive(run.context["process"])), default=None)
+
+
+def live_run(engine: Engine, machine: AnyMachine) -> Instance | None:
+    """This PC's running daemon or tray. Looking creates no database, and leaves none open."""
+    if not os.path.exists(engine.settings.database):
+        return None
+    with closing(engine.database):
+        return Runs(engine, machine, lock_path(machine.name)).live()
+
+
+def stop_run(engine: Engine, machine: AnyMachine, run: Instance) -> None:
+    """Asks a live run to stop, and waits until its process has ended."""
+    process = run.context["process"]
+    requests = ServiceRequests(engine.settings, run.name)
+    requests.make(ServiceRequest.STOP)
+    deadline = engine.clock.monotonic() + STOP_SECONDS
+    while is_alive(process):
+        if engine.clock.monotonic() > deadline:
+            raise BachError(
+                f"The {machine.name} (PID {pid_of(process)}) has not stopped after {STOP_SECONDS} s.",
+                "It may be suspended. The request stands; resume it, or end it by its PID.",
+            )
+        engine.clock.sleep(0.02)
+    requests.clear()
 
 
 @dataclass(frozen=True)
@@ -51,20 +78,6 @@ class Runs:
     def last_events(self, name: str, count: int) -> list[Event]:
         """Newest first."""
         return list(islice(self.engine.backwards(self.engine.instance(self.machine, name)), count))
-
-    def stop(self, run: Instance) -> None:
-        requests = ServiceRequests(self.engine.settings, run.name)
-        requests.make(ServiceRequest.STOP)
-        deadline = self.engine.clock.monotonic() + STOP_SECONDS
-        while is_alive(run.context["process"]):
-            if self.engine.clock.monotonic() > deadline:
-                raise BachError(
-                    f"The {self.machine.name} (PID {pid_of(run.context['process'])}) has not stopped "
-                    f"after {STOP_SECONDS} s.",
-                    "It may be suspended. The request stands; resume it, or end it by its PID.",
-                )
-            self.engine.clock.sleep(0.02)
-        requests.clear()
 
     def _open(self) -> list[Instance]:
         return self.engine.instances(self.machine, *(s.name for s in self.machine.states.values() if not s.final))

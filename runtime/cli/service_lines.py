@@ -1,0 +1,34 @@
+"""The status of the daemon, the tray and the torch as lines of text."""
+
+from runtime.system.text import duration
+from runtime.views.services import DaemonStatus, RunStatus, TorchStatus
+
+
+def run_line(role: str, status: RunStatus) -> str:
+    """`role` is "daemon" or "tray"."""
+    if not status.running:
+        return f"No {role} is running on this PC."
+    return f"The {role} is running: {status.state} (PID {status.pid}, run {status.run})."
+
+
+def torch_line(torch: TorchStatus) -> str:
+    if torch.age is None:
+        return f"The torch is free. Store: {torch.store}"
+    verb = "has expired; it was" if torch.state == "expired" else "is"
+    return f"The torch {verb} held by {torch.holder}, last heartbeat {duration(torch.age)} ago. Store: {torch.store}"
+
+
+def daemon_lines(status: DaemonStatus) -> list[str]:
+    """The daemon's own line comes first. The warnings are not among them."""
+    from runtime.bridge.status import status_lines  # the tray's and the torch's lines need no bridge
+
+    lines = [run_line("daemon", status.run)]
+    if status.torch:
+        lines.append(torch_line(status.torch))
+    if status.torch_trouble:
+        lines.append(status.torch_trouble)
+    for connector in status.connectors:
+        lines += status_lines(connector)
+    if status.responder_trouble:
+        lines.append(status.responder_trouble)
+    return lines

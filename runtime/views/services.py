@@ -1,0 +1,134 @@
+"""How this PC's daemon and tray are doing, and who holds the torch.
+
+This is the model behind `--status`, `bach torch status` and the top of `bach status`. Looking creates no database.
+The fields of `RunStatus` and `TorchStatus` are the keys of those commands' JSON.
+"""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from runtime.config.settings import Settings
+from runtime.eventlog.engine import Engine, Instance
+from runtime.service.runs import live_run
+from runtime.system.errors import BachError
+from runtime.system.processes import pid_of
+from runtime.torch.choice import conflict_warnings, store_named, sync_warning
+from runtime.torch.store import Record, StoreUnreachable
+from statemachines import tray
+from statemachines.daemon import DAEMON
+
+if TYPE_CHECKING:
+    from runtime.bridge.status import ConnectorStatus
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    """Whether a daemon, or a tray, is running on this PC. If none is, the other fields are None."""
+
+    running: bool
+    state: str | None
+    pid: int | None
+    run: str | None
+
+
+@dataclass(frozen=True)
+class TrayStatus:
+    """This PC's tray."""
+
+    run: RunStatus
+    cause: str | None
+    """Why its daemon failed, while the tray waits to restart it or has given up."""
+
+
+@dataclass(frozen=True)
+class TorchStatus:
+    """What a store says of the torch. A free torch has only a `state` and a `store`."""
+
+    state: Literal["free", "held", "expired"]
+    holder: str | None
+    run: str | None
+    epoch: int | None
+    age: float | None
+    """Seconds since the holder's last heartbeat."""
+    store: str
+
+
+@dataclass(frozen=True)
+class DaemonStatus:
+    """This PC's daemon, with the torch and the chat bridge that it works for."""
+
+    run: RunStatus
+    torch: TorchStatus | None
+    torch_trouble: str | None
+    """Why the store could not be read, in which case `torch` is None."""
+    connectors: list["ConnectorStatus"]
+    responder_trouble: str | None
+    warnings: list[str]
+
+
+def tray_status(engine: Engine) -> TrayStatus:
+    run = live_run(engine, tray.TRAY)
+    cause = None
+    if run and run.state in (tray.State.BACKING_OFF, tray.State.FAILED):
+        cause = run.context["cause"]
+    return TrayStatus(_run_status(run), cause)
+
+
+def daemon_status(engine: Engine, *, is_store_given: bool = False) -> DaemonStatus:
+    """A store that cannot be read, or a fault in a connector's settings, is part of the answer and does not raise."""
+    from runtime.bridge.status import responder_trouble, statuses  # the tray's and the torch's status need no bridge
+
+    torch, torch_trouble = None, None
+    warnings: list[str] = []
+    try:
+        torch, warnings = torch_status(engine, is_store_given=is_store_given)
+    except StoreUnreachable as error:
+        torch_trouble = error.cause
+    try:
+        connectors, _ = statuses(engine)
+    except BachError as error:
+        connectors = []
+        warnings.append(f"{error.cause} {error.remedy}")
+    run = _run_status(live_run(engine, DAEMON))
+    return DaemonStatus(run, torch, torch_trouble, connectors, responder_trouble(engine), warnings)
+
+
+def torch_status(engine: Engine, *, is_store_given: bool = False) -> tuple[TorchStatus, list[str]]:
+    """The torch, and warnings about its store. Raises `StoreUnreachable` if that cannot be read.
+
+    It reads the store that the running daemon was started with. It reads the one in the settings if no daemon runs,
+    or if `is_store_given` says that the person named it with `--torch`.
+    """
+    settings = engine.settings
+    name = None
+    if not is_store_given and (daemon := live_run(engine, DAEMON)):
+        name = daemon.context["store"]
+    with closing(store_named(name, settings, engine.clock)) as store:
+        record = None
+        if store.name != "sqlite" or os.path.exists(settings.database):
+            record = store.read()
+    warnings = conflict_warnings(settings, store)
+    if warning := sync_warning(settings, store.name):
+        warnings.insert(0, warning)
+    return _torch_status(record, store.name, settings), warnings
+
+
+def _run_status(run: Instance | None) -> RunStatus:
+    if run is None:
+        return RunStatus(running=False, state=None, pid=None, run=None)
+    return RunStatus(running=True, state=run.state, pid=pid_of(run.context["process"]), run=run.name)
+
+
+def _torch_status(record: Record | None, store: str, settings: Settings) -> TorchStatus:
+    if record is None or not record.active:
+        return TorchStatus(state="free", holder=None, run=None, epoch=None, age=None, store=store)
+    return TorchStatus(
+        state="expired" if record.age > settings.torch_expiry_seconds else "held",
+        holder=record.pc,
+        run=record.run,
+        epoch=record.epoch if record.run else None,  # BACH's claims have neither
+        age=round(record.age, 3),
+        store=store,
+    )
