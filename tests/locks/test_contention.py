@@ -35,9 +35,9 @@ def longest_wait(values):
     ("databases", "same_name"), [(1, False), (2, False), (1, True), pytest.param(2, True, marks=pytest.mark.core)]
 )
 def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases, same_name):
-    counter, rounds = world.file("counter", "0"), ROUNDS // 4 if same_name else ROUNDS
+    counter = world.file("counter", "0")
     workers = [
-        world.python(COUNT, "claude" if same_name else f"p{n}", rounds, BACH_DB=world.root / f"{n % databases}.db")
+        world.python(COUNT, "claude" if same_name else f"p{n}", ROUNDS, BACH_DB=world.root / f"{n % databases}.db")
         for n in range(PROCESSES)
     ]
     for worker in workers:
@@ -46,8 +46,8 @@ def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases
         worker.stdin.write("\n")
         worker.stdin.flush()
     turns = [list(map(int, finish(worker).expect(0).out.split())) for worker in workers]
-    assert counter.read_text() == str(PROCESSES * rounds)
-    assert same_name or max(map(longest_wait, turns)) < PROCESSES * rounds / 4
+    assert counter.read_text() == str(PROCESSES * ROUNDS)
+    assert max(map(longest_wait, turns)) < PROCESSES * ROUNDS / 4
     assert world.litter() == []
     for number in range(databases):
         world.bach("replay", BACH_DB=world.root / f"{number}.db")
@@ -55,13 +55,13 @@ def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases
 
 def test_processes_of_one_partner_take_turns(world):
     counter = world.file("counter", "0")
-    workers = [world.python(COUNT, "claude", 50, CODEX_SESSION_ID="one caller") for _ in range(4)]
+    workers = [world.python(COUNT, "claude", ROUNDS, CODEX_SESSION_ID="one caller") for _ in range(4)]
     for worker in workers:
         worker.stdin.write("\n")
         worker.stdin.flush()
     for worker in workers:
         finish(worker).expect(0)
-    assert counter.read_text() == "200"
+    assert counter.read_text() == str(4 * ROUNDS)
     assert world.sql("SELECT DISTINCT partner FROM machine_events") == [("claude",)]
 
 
@@ -71,7 +71,7 @@ def test_threads_of_one_partner_take_turns(world, under_lease):
     counter = world.file("counter", "0")
 
     def count():
-        for _ in range(ROUNDS // 5):
+        for _ in range(ROUNDS):
             with me.lock("counter", backup=False):
                 value = int(counter.read_text())
                 time.sleep(0.001)
@@ -85,7 +85,7 @@ def test_threads_of_one_partner_take_turns(world, under_lease):
             thread.start()
         for thread in threads:
             thread.join()
-    assert counter.read_text() == str(4 * (ROUNDS // 5))
+    assert counter.read_text() == str(4 * ROUNDS)
 
 
 @posix
