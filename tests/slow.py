@@ -5,6 +5,7 @@ import pytest
 LEFT_OUT = pytest.StashKey[int]()
 # With any of these, the run either needs every test or has made its own choice.
 _OPTIONS_THAT_ASK = ("--slow", "--long", "--edges", "-k", "-m")
+_HEAVY_FIXTURES = {"browser", "homeassistant_core", "postgres_server"}
 
 
 def pytest_addoption(parser):
@@ -17,13 +18,26 @@ def long(request):
     return request.config.getoption("--long")
 
 
+def pytest_itemcollected(item):
+    if _HEAVY_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("slow")
+
+
+def _is_slow(item):
+    """A mark on the test or on its parameter counts before the module's."""
+    own_marks = {mark.name for mark in item.own_markers}
+    if "quick" in own_marks and "slow" not in own_marks:
+        return False
+    return item.get_closest_marker("slow") is not None
+
+
 def pytest_collection_modifyitems(session, config, items):
     if any(config.getoption(option) for option in _OPTIONS_THAT_ASK):
         return
     kept, left_out = [], []
     for item in items:
         is_named = session.isinitpath(item.path)  # by its file or its id, not by a folder
-        if item.get_closest_marker("slow") and not is_named:
+        if _is_slow(item) and not is_named:
             left_out.append(item)
         else:
             kept.append(item)

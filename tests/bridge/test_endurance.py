@@ -12,7 +12,7 @@ from tests.bridge.signal import SignalSocket
 from tests.bridge.stations import SERVICES, Station
 from tests.world import until
 
-pytestmark = pytest.mark.by_chance
+pytestmark = [pytest.mark.slow, pytest.mark.by_chance]
 MESSAGES = 500
 BLOWS, LONG_BLOWS = 8, 40
 KINDS = ("kill", "kill and move", "take over", "take over and kill")

@@ -9,6 +9,8 @@ from tests.bridge.stations import ECHO, Station, hears
 from tests.bridge.telegram import TOKEN
 from tests.world import until
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"timeout_seconds": 1}
 SHOWN = {"hang": "no answer within", "garbage": "makes no sense", "wrong shape": "makes no sense"}
 
@@ -96,6 +98,7 @@ def test_a_send_is_retried_in_order_and_marked_only_if_it_may_have_arrived(world
     ]
 
 
+@pytest.mark.quick
 def test_a_send_cut_by_a_crash_is_repeated_with_the_mark(world, telegram):
     pc = Station(world, telegram)
     telegram.fail("send", "hang")

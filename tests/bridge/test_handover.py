@@ -18,11 +18,14 @@ from tests.bridge.stations import ECHO, Station, hears
 from tests.bridge.telegram import ME
 from tests.world import freeze, posix, thaw, until
 
+pytestmark = pytest.mark.slow
+
 
 def pair(world, setting, *services, **more):
     return [Station(world, *services, name=name, torch=setting, **more) for name in ("PC-A", "PC-B")]
 
 
+@pytest.mark.quick
 def test_the_loser_says_who_has_the_torch_and_what_it_leaves_unanswered(world, setting, telegram):
     a, b = pair(world, setting, telegram, responder=GATED)
     a.bach("--startup", "--partner=claude")

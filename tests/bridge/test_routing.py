@@ -5,10 +5,13 @@ from tests.bridge.stations import ECHO, Station, hears
 from tests.bridge.telegram import ME, STRANGER
 from tests.world import until
 
+pytestmark = pytest.mark.slow
+
 CHAT = f"telegram:{ME}"
 
 
 @pytest.mark.core
+@pytest.mark.quick
 def test_a_person_writes_to_a_partner_and_is_answered(world, service):
     pc, gemini = Station(world, service), world.terminal()
     gemini.bach("--startup", "--partner=gemini")
@@ -25,6 +28,7 @@ def test_a_person_writes_to_a_partner_and_is_answered(world, service):
 
 
 @pytest.mark.parametrize("name", ["telegram", "discord", "signal"])
+@pytest.mark.quick
 def test_a_stranger_reaches_nothing(world, services, name):
     service = services(name)
     pc = Station(world, service, responder=ECHO)

@@ -11,7 +11,10 @@ from tests.daemon.pcs import PC
 from tests.torch.programs import TREE, is_gone, tree_of
 from tests.world import finish, freeze, linux, posix, sql, thaw, until
 
-pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="macOS cannot follow a process that detaches itself")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "darwin", reason="macOS cannot follow a process that detaches itself"),
+]
 QUICK = {"heartbeat_seconds": 0.2, "torch_expiry_seconds": 4}
 
 
@@ -26,6 +29,7 @@ def pc(world, shared):
 
 
 @pytest.mark.parametrize(("code", "expected"), [(0, 0), (1, 1), pytest.param(2, 1, marks=pytest.mark.core), (200, 1)])
+@pytest.mark.quick
 def test_the_programs_exit_ends_the_daemon_with_0_or_1_and_never_2(pc, shared, code, expected):
     script = f"import os; print('epoch', os.environ['BACH_TORCH_EPOCH']); raise SystemExit({code})"
     assert "epoch 1\n" in pc.ask("--", sys.executable, "-c", script).expect(expected).out

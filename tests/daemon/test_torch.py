@@ -16,6 +16,8 @@ from runtime.torch.choice import choose_store
 from tests.daemon.pcs import PC
 from tests.world import ago, freeze, posix, sql, thaw, until
 
+pytestmark = pytest.mark.slow
+
 HANDED_OVER = ["starting", "locked", "torch_held", "torch_lost", "exit2"]
 QUICK = {"heartbeat_seconds": 0.1, "torch_expiry_seconds": 2}
 
@@ -35,6 +37,7 @@ def locked(database):
 
 
 @pytest.mark.core
+@pytest.mark.quick
 def test_the_later_start_wins_and_the_earlier_exits_2_within_2_seconds(world, torch):
     a, b = (PC(world, name, torch[0]) for name in ("PC-A", "PC-B"))
     earlier, later = a.start(), b.start()
@@ -120,6 +123,7 @@ def test_the_daemon_ends_even_if_its_log_cannot_be_written(world, cause, code):
     assert pc.runs()[0][-1] == "crashed"
 
 
+@pytest.mark.quick
 def test_a_standby_leaves_a_live_holder_alone_and_follows_its_release(world, torch):
     a, b = (PC(world, name, torch[0], **QUICK) for name in ("PC-A", "PC-B"))
     holder = a.start(TZ="WEST+9")  # its times read as hours old here

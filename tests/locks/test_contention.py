@@ -32,7 +32,13 @@ def longest_wait(values):
 
 
 @pytest.mark.parametrize(
-    ("databases", "same_name"), [(1, False), (2, False), (1, True), pytest.param(2, True, marks=pytest.mark.core)]
+    ("databases", "same_name"),
+    [
+        (1, False),
+        pytest.param(2, False, marks=pytest.mark.slow),
+        pytest.param(1, True, marks=pytest.mark.slow),
+        pytest.param(2, True, marks=[pytest.mark.slow, pytest.mark.core]),
+    ],
 )
 def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases, same_name):
     counter = world.file("counter", "0")
@@ -53,6 +59,7 @@ def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases
         world.bach("replay", BACH_DB=world.root / f"{number}.db")
 
 
+@pytest.mark.slow
 def test_processes_of_one_partner_take_turns(world):
     counter = world.file("counter", "0")
     workers = [world.python(COUNT, "claude", ROUNDS, CODEX_SESSION_ID="one caller") for _ in range(4)]
@@ -67,6 +74,7 @@ def test_processes_of_one_partner_take_turns(world):
 
 @pytest.mark.parametrize("under_lease", [False, True])
 @pytest.mark.core
+@pytest.mark.slow
 def test_threads_of_one_partner_take_turns(world, under_lease):
     counter = world.file("counter", "0")
 

@@ -8,13 +8,34 @@ import pytest
 
 from tests.world import ROOT
 
+pytestmark = pytest.mark.slow
+
 SUITE = """
 import pytest
 
-def test_quick(): pass
+def test_light(): pass
 
 @pytest.mark.slow
 def test_heavy(): pass
+"""
+SLOW_MODULE = """
+import pytest
+
+pytestmark = pytest.mark.slow
+
+@pytest.mark.quick
+@pytest.mark.parametrize("size", [1, pytest.param(1000, marks=pytest.mark.slow)])
+def test_main_promise(size): pass
+
+def test_detail(): pass
+"""
+HEAVY_FIXTURE = """
+import pytest
+
+@pytest.fixture
+def browser(): pass
+
+def test_page(browser): pass
 """
 
 
@@ -44,6 +65,12 @@ def test_a_run_leaves_slow_tests_out_and_says_how_many(run_pytest, words):
 )
 def test_a_slow_test_that_is_asked_for_runs(run_pytest, word, passed):
     assert run_pytest(word) == (passed, [])
+
+
+def test_a_slow_module_keeps_its_quick_tests_and_a_heavy_fixture_makes_a_test_slow(world, run_pytest):
+    world.file("tests/first_test.py", SLOW_MODULE)
+    world.file("tests/second_test.py", HEAVY_FIXTURE)
+    assert run_pytest() == (1, ["3"])
 
 
 def test_the_environment_can_ask_for_slow_tests_as_it_does_in_ci(run_pytest):

@@ -21,10 +21,12 @@ def soak(world, kind, seed, operations, kills):
 
 
 @pytest.mark.timeout(3600)
+@pytest.mark.slow
 def test_nothing_overlaps_and_nothing_is_lost(world, long):
     assert soak(world, "bach", 9, *((10_000, 500) if long else (300, 20)))["findings"] == []
 
 
+@pytest.mark.slow
 def test_the_judge_condemns_the_lock_that_lists_first_and_creates_second(world):
     assert any("two holders" in finding for finding in soak(world, "naive", 9, 2000, 0)["findings"])
 

@@ -3,7 +3,15 @@ import pytest
 from tests.torch.newer_bach import NewerBach
 
 
-@pytest.fixture(params=["sqlite", "sqlite of newer BACH", "folder", "postgres", "pgbouncer"])
+@pytest.fixture(
+    params=[
+        "sqlite",
+        "sqlite of newer BACH",
+        "folder",
+        pytest.param("postgres", marks=pytest.mark.slow),
+        pytest.param("pgbouncer", marks=pytest.mark.slow),
+    ]
+)
 def setting(request, world):
     """The `torch` setting of an empty store of each kind."""
     if request.param == "sqlite of newer BACH":

@@ -12,6 +12,8 @@ from tests.daemon.pcs import PC
 from tests.daemon.test_torch import locked
 from tests.world import freeze, thaw, until
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"heartbeat_seconds": 0.2, "torch_expiry_seconds": 3}
 
 

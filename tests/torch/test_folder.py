@@ -116,6 +116,7 @@ def test_a_conflict_copy_is_no_rival_and_is_reported_and_kept(world, folder):
     assert all(copy.exists() for copy in copies)
 
 
+@pytest.mark.slow
 def test_a_standby_does_not_believe_the_date_of_a_holder_whose_clock_is_behind(world, folder):
     store(folder, "a", skew=-3600).seize(A, force=True)
     pc = PC(world, "PC-B", f"folder:{folder}")
@@ -143,6 +144,7 @@ def deliver(apart, folder):
 
 
 @pytest.mark.parametrize("force", [False, True])
+@pytest.mark.slow
 def test_a_standby_that_learns_late_of_an_earlier_claim_stands_by_again(world, folder, force):
     earlier = claim_apart(world, "b", force)
     pc = PC(world, "PC-A", f"folder:{folder}", torch_expiry_seconds=4, heartbeat_seconds=1)
@@ -153,6 +155,7 @@ def test_a_standby_that_learns_late_of_an_earlier_claim_stands_by_again(world, f
     assert daemon.poll() is None
 
 
+@pytest.mark.slow
 def test_a_standby_that_starts_behind_the_sync_does_not_unseat_an_earlier_standby(world, folder):
     with suppress(ClaimPending):
         (holder := store(folder, "a")).seize(A, force=False)
@@ -162,6 +165,7 @@ def test_a_standby_that_starts_behind_the_sync_does_not_unseat_an_earlier_standb
 
 
 @pytest.mark.parametrize("force", [False, True])
+@pytest.mark.slow
 def test_a_holder_takes_back_what_an_offline_standby_took_and_released_but_not_what_a_person_did(world, folder, force):
     pc = PC(world, "PC-A", f"folder:{folder}", torch_expiry_seconds=4, heartbeat_seconds=1)
     daemon = pc.start()

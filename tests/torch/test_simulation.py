@@ -6,6 +6,8 @@ from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
 from tests.torch.simulation import EXPIRY, SYNC_DELAY, Simulation
 
+pytestmark = pytest.mark.slow
+
 FAULTY_TICKS = 400
 SEEDS = range(8)
 

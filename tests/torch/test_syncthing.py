@@ -2,9 +2,13 @@ import json
 import time
 from contextlib import nullcontext, suppress
 
+import pytest
+
 from tests.daemon.pcs import PC
 from tests.torch.syncthing import SyncedPair
 from tests.world import until
+
+pytestmark = pytest.mark.slow
 
 
 def has_claim_of(folder, run):

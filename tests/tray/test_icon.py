@@ -20,6 +20,8 @@ from tray.pictures import LOOKS, picture
 from tray.torch_reader import TorchReader
 from tray.view import view_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def pc(world):
@@ -30,6 +32,7 @@ def icon_of(tray):
     return next(child for child in psutil.Process(tray.pid).children() if "tray.icon" in child.cmdline())
 
 
+@pytest.mark.quick
 def test_the_looks_differ_in_shape_as_well_as_in_colour():
     shapes = [picture(look).getchannel("A").point(lambda alpha: alpha > 128).tobytes() for look in LOOKS]
     for one, other in itertools.combinations(shapes, 2):
@@ -49,6 +52,7 @@ def view_after(daemon_run, *steps):
         return view_of(engine, journal, daemon_run, "", lambda: torch_reader.holder("sqlite"))
 
 
+@pytest.mark.quick
 def test_the_view_names_the_holder_the_partners_and_the_locks(world, pc):
     PC(world, "PC-B").start()
     pc.start("--standby", reaching="standby")

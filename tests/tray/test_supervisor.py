@@ -5,6 +5,8 @@ import pytest
 from tests.daemon.pcs import PC, TRAY
 from tests.world import finish, freeze, posix, until
 
+pytestmark = pytest.mark.slow
+
 STARTED = ["starting", "seizing", "supervising"]
 RESTART = ["backing_off", "launching", "supervising"]
 
@@ -22,6 +24,7 @@ def supervised(pc, *flags):
 
 
 @pytest.mark.core
+@pytest.mark.quick
 def test_a_killed_daemon_is_restarted_as_a_standby(pc):
     supervised(pc)
     pc.daemon().kill()
@@ -35,6 +38,7 @@ def test_a_killed_daemon_is_restarted_as_a_standby(pc):
 
 @pytest.mark.parametrize("adopted", [False, True])
 @pytest.mark.core
+@pytest.mark.quick
 def test_after_exit_2_the_daemon_is_not_restarted_and_the_tray_exits_2(world, pc, adopted):
     by_hand = pc.start() if adopted else None
     tray = supervised(pc)

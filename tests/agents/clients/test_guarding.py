@@ -8,6 +8,8 @@ from runtime.agents.install.wiring import own_command
 from runtime.api import Partner
 from tests.agents.clients.real import NAMES, Call, Mcp, Read, RealClient, Say, Shell, Write
 
+pytestmark = pytest.mark.slow
+
 # What a user would answer to each client's questions. Only Codex's hook review has no stored form to write.
 HEADLESS = {
     "claude": ["-p", "go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Agent,mcp__bach"],

@@ -1,7 +1,11 @@
+import pytest
+
 from tests.agents.clients.real import RealClient, Say
 from tests.bridge.stations import Station, hears
 from tests.bridge.telegram import ME
 from tests.world import until
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_chat_has_a_conversation_until_it_is_ended_or_lost(world, telegram):

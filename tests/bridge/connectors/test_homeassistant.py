@@ -17,7 +17,7 @@ def fake():
         yield service
 
 
-@pytest.fixture(params=["fake", pytest.param("real_homeassistant", marks=one_core)])
+@pytest.fixture(params=["fake", pytest.param("real_homeassistant", marks=[one_core, pytest.mark.slow])])
 def home(request):
     return request.getfixturevalue(request.param)
 

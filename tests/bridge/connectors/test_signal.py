@@ -24,6 +24,7 @@ def test_a_lost_answer_loses_one_message_and_no_more(signal):
     assert [texts(connector.poll({})) for _ in range(3)] == [["b"], ["c"], []]
 
 
+@pytest.mark.slow
 def test_a_poll_that_outlasts_its_timeout_offline_brings_the_next_message(world, signal):
     signal.set_online(False)
     pc = Station(world, signal, options={"timeout_seconds": 0.3})
@@ -38,6 +39,7 @@ def test_a_poll_that_outlasts_its_timeout_offline_brings_the_next_message(world,
     assert "may be offline" in trouble
 
 
+@pytest.mark.slow
 def test_a_daemon_stops_while_offline_and_the_next_asks_for_a_restart_of_signal_cli(world, signal):
     signal.set_online(False)
     pc = Station(world, signal)
@@ -49,6 +51,7 @@ def test_a_daemon_stops_while_offline_and_the_next_asks_for_a_restart_of_signal_
     until(lambda: "Restart signal-cli" in (pc.status("signal")["trouble"] or ""))
 
 
+@pytest.mark.slow
 def test_a_standby_takes_no_message(world, signal):
     torch = f"folder:{world.root / 'torch'}"
     Station(world, torch=torch).start()
@@ -59,6 +62,7 @@ def test_a_standby_takes_no_message(world, signal):
     assert (signal.calls, len(signal.waiting)) == ([], 1)
 
 
+@pytest.mark.slow
 def test_a_paused_daemon_keeps_what_its_last_poll_brings_and_takes_no_more(world, signal):
     signal.set_online(False)
     folder = world.root / "torch"

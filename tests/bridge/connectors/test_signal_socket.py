@@ -30,6 +30,7 @@ def test_one_subscription_brings_every_message(signal):
     assert signal.subscriptions == 1
 
 
+@pytest.mark.slow
 def test_a_stop_while_offline_loses_nothing(world, signal):
     signal.set_online(False)
     pc = Station(world, signal, responder=ECHO)
@@ -43,6 +44,7 @@ def test_a_stop_while_offline_loses_nothing(world, signal):
     hears(signal, "echo next")
 
 
+@pytest.mark.slow
 def test_a_stop_stores_the_message_that_signal_cli_has_in_hand(world, signal):
     signal.finishes_only_at_the_end = True
     signal.say("@user in hand")
@@ -55,6 +57,7 @@ def test_a_stop_stores_the_message_that_signal_cli_has_in_hand(world, signal):
     assert ([text for text, _ in pc.deliveries("in")], len(signal.waiting)) == (["@user in hand"], 1)
 
 
+@pytest.mark.slow
 def test_a_pause_ends_the_subscription_and_loses_nothing(world, signal):
     signal.finishes_only_at_the_end = True
     signal.say("@user first")
@@ -71,6 +74,7 @@ def test_a_pause_ends_the_subscription_and_loses_nothing(world, signal):
     until(lambda: bodies(pc) == ["first", "second"])
 
 
+@pytest.mark.slow
 def test_a_backlog_that_cannot_be_stored_yet_is_not_lost(world, signal):
     pc = Station(world, signal, torch=f"folder:{world.root / 'torch'}")
     pc.start()

@@ -7,6 +7,8 @@ from tests.bridge.stations import ECHO, Station, hears, program
 from tests.bridge.telegram import TOKEN
 from tests.world import freeze, posix, thaw, until
 
+pytestmark = pytest.mark.slow
+
 GATED = """
     text = sys.stdin.read()
     with open("runs", "a") as runs:
@@ -30,6 +32,7 @@ def has_ended(pid):
 
 
 @pytest.mark.core
+@pytest.mark.quick
 def test_the_text_arrives_on_standard_input_and_no_secret_arrives_at_all(world, telegram):
     body = """
         import json

@@ -7,6 +7,8 @@ import pytest
 from tests.bridge.stations import Station, hears, program
 from tests.world import WINDOWS, WINE, posix, until
 
+pytestmark = pytest.mark.slow
+
 NAME = "scratch-responder"
 BARE = {} if WINDOWS else {"PATH": "/usr/bin:/bin"}
 NVM = ".nvm/versions/node"

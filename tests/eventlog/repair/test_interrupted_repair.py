@@ -14,6 +14,8 @@ from runtime.views.checkup import integrity
 from tests.eventlog.damage import cut_off, everything, overwrite, send_mail
 from tests.world import finish, needs_linux, posix, sql
 
+pytestmark = pytest.mark.slow
+
 # Repairs one copy after another, each in a child that is killed one line later than the one before. The last
 # children are killed by the kernel in the middle of the commit, as they write past a limit on file sizes.
 KILLER = """
