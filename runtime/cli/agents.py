@@ -4,65 +4,54 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from runtime.agents.hooks.events import CLIENTS
+from runtime.agents.clients.catalog import CLIENTS
+from runtime.agents.clients.client import AgentClient
 from runtime.agents.install.installer import Installer
-from runtime.agents.install.protocol_note import NOTE_FILE, set_note
+from runtime.agents.install.protocol_note import NOTE_FILE, add_note, remove_note
 from runtime.agents.install.settings_file import SettingsFile
 from runtime.agents.install.status import InstallStatus, install_status
 from runtime.cli.call import Call, complain, warn
-from runtime.config.settings import Settings, load_settings
+from runtime.config.settings import load_settings
 from runtime.system.errors import BachError
 from runtime.system.paths import resolve_folder
 
 SHELL_CAVEAT = "Only edit tools are guarded. A change made by a shell command is not."
 
 
-def _add_project(call: Call) -> None:
-    call.add_argument("--project", default=".", metavar="DIR", help="default: the current folder")
-
-
-def _parse(call: Call) -> tuple[argparse.Namespace, list[str], tuple[Settings, str]]:
-    call.add_argument(
-        "clients", nargs="*", type=str.lower, metavar="CLIENT", help=f"{', '.join(CLIENTS)} (default: all)"
-    )
-    _add_project(call)
-    arguments = call.parse()
-    for client in set(arguments.clients) - set(CLIENTS):
-        call.error(f"{client} is none of {', '.join(CLIENTS)}")
-    clients = [client for client in CLIENTS if client in arguments.clients or not arguments.clients]
-    return arguments, clients, (load_settings(), resolve_folder(arguments.project))
-
-
-def _standing_line(standing: InstallStatus) -> str:
-    caveat = " Built from its documentation, and never run." * (standing.client == "copilot" and standing.hooks)
-    return f"{standing.client}: {standing.state}: {standing.detail}.{caveat}"
-
-
 def install(call: Call) -> int:
     call.add_argument("--note", action="store_true", help=f"also add the protocol to {NOTE_FILE}, for other agents")
-    arguments, clients, place = _parse(call)
-    changed, errors = _each(clients, Installer(*place).install)
+    arguments, clients = _parse_clients(call)
+    settings, project = load_settings(), resolve_folder(arguments.project)
+    changed, errors = _for_each(clients, Installer(settings, project).install)
     for file in changed:
         if file.is_shared:
             warn(f"git tracks {file.name}. It names bach's path on this PC, and does nothing where there is no bach.")
-    names = [file.name for file in changed] + [NOTE_FILE] * (arguments.note and set_note(*place, True))
-    standings = [install_status(*place, client) for client in clients]
-    lines = [*(f"Wrote {name}" for name in names), *map(_standing_line, standings), SHELL_CAVEAT]
-    return _finish(call, {"changed": names, "clients": standings}, lines, errors)
+    names = [file.name for file in changed]
+    if arguments.note and add_note(settings, project):
+        names.append(NOTE_FILE)
+    statuses = [install_status(settings, project, client) for client in clients]
+    lines = [f"Wrote {name}" for name in names] + _status_lines(statuses)
+    return _finish(call, {"changed": names, "clients": statuses}, lines, errors)
 
 
 def uninstall(call: Call) -> int:
-    arguments, clients, place = _parse(call)
-    changed, errors = _each(clients, Installer(*place).uninstall)
-    names = [file.name for file in changed] + [NOTE_FILE] * (not arguments.clients and set_note(*place, False))
-    lines = [f"Took bach out of {name}" for name in names] or ["Nothing of bach was there."] * (not errors)
+    arguments, clients = _parse_clients(call)
+    settings, project = load_settings(), resolve_folder(arguments.project)
+    changed, errors = _for_each(clients, Installer(settings, project).uninstall)
+    names = [file.name for file in changed]
+    if not arguments.clients and remove_note(settings, project):
+        names.append(NOTE_FILE)
+    lines = [f"Took bach out of {name}" for name in names]
+    if not names and not errors:
+        lines.append("Nothing of bach was there.")
     return _finish(call, {"changed": names}, lines, errors)
 
 
 def status(call: Call) -> int:
-    _, clients, place = _parse(call)
-    standings = [install_status(*place, client) for client in clients]
-    return call.report({"clients": standings, "shell_guarded": False}, [*map(_standing_line, standings), SHELL_CAVEAT])
+    arguments, clients = _parse_clients(call)
+    settings, project = load_settings(), resolve_folder(arguments.project)
+    statuses = [install_status(settings, project, client) for client in clients]
+    return call.report({"clients": statuses, "shell_guarded": False}, _status_lines(statuses))
 
 
 def mcp(call: Call) -> int:
@@ -83,8 +72,36 @@ def hook(call: Call) -> int:
     call.error("the client must follow hook directly")
 
 
-def _each(
-    clients: list[str], change: Callable[[str], list[SettingsFile]]
+def _add_project(call: Call) -> None:
+    call.add_argument("--project", default=".", metavar="DIR", help="default: the current folder")
+
+
+def _parse_clients(call: Call) -> tuple[argparse.Namespace, list[AgentClient]]:
+    """The arguments, and the clients that they name. To name none is to name all."""
+    known = ", ".join(CLIENTS)
+    call.add_argument("clients", nargs="*", type=str.lower, metavar="CLIENT", help=f"{known} (default: all)")
+    _add_project(call)
+    arguments = call.parse()
+    for name in arguments.clients:
+        if name not in CLIENTS:
+            call.error(f"{name} is none of {known}")
+    wanted = arguments.clients or CLIENTS
+    return arguments, [client for name, client in CLIENTS.items() if name in wanted]
+
+
+def _status_lines(statuses: list[InstallStatus]) -> list[str]:
+    lines = []
+    for each in statuses:
+        line = f"{each.client}: {each.state}: {each.detail}."
+        caveat = CLIENTS[each.client].caveat
+        if caveat and each.hooks:
+            line += f" {caveat}"
+        lines.append(line)
+    return [*lines, SHELL_CAVEAT]
+
+
+def _for_each(
+    clients: list[AgentClient], change: Callable[[AgentClient], list[SettingsFile]]
 ) -> tuple[list[SettingsFile], list[BachError]]:
     """One client's broken file does not hold up the others."""
     changed, errors = [], []
@@ -100,4 +117,4 @@ def _finish(call: Call, data: object, lines: list[str], errors: list[BachError])
     call.report(data, lines)
     for error in errors:
         complain(error)
-    return int(bool(errors))
+    return 1 if errors else 0

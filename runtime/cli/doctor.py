@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 
-from runtime.agents.hooks.events import CLIENTS
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.install.status import install_status
 from runtime.cli.call import Call, warn
 from runtime.cli.progress import progress_of
@@ -71,7 +71,8 @@ def _findings(project: str) -> list[Finding]:
 
 
 def _hooks(settings: Settings, project: str) -> Iterator[Finding]:
-    standings = [each for name in CLIENTS if (each := install_status(settings, project, name)).state != "unguarded"]
+    statuses = [install_status(settings, project, client) for client in CLIENTS.values()]
+    standings = [each for each in statuses if each.state != "unguarded"]
     for each in standings:
         if each.state == "broken":
             yield Finding(

@@ -1,9 +1,9 @@
-"""The protocol in AGENTS.md, for agents without hooks."""
+"""Adds to AGENTS.md a note that explains bach to agents without hooks, and takes it out."""
 
 import re
 from contextlib import suppress
 
-from runtime.agents.install.settings_file import ProjectFile
+from runtime.agents.install.project_file import ProjectFile
 from runtime.config.settings import Settings
 from runtime.system.errors import BachError
 
@@ -22,23 +22,35 @@ Several agents share this folder. If the command `bach` is installed:
 _NOTE_BLOCK = re.compile(r"<!-- bach:begin -->\n(?:(?!<!-- bach:begin).)*?<!-- bach:end -->\n?", re.DOTALL)
 
 
-def set_note(settings: Settings, project: str, wanted: bool) -> bool:
+def add_note(settings: Settings, project: str) -> bool:
+    """Appends the note, or brings it up to date. Says whether the file changed."""
+    file = ProjectFile(settings, project, NOTE_FILE)
+    if block := _NOTE_BLOCK.search(file.text):
+        text = file.text[: block.start()] + _NOTE + file.text[block.end() :]
+    elif file.text:
+        text = file.text.removesuffix("\n") + "\n\n" + _NOTE
+    else:
+        text = _NOTE
+    if text == file.text:
+        return False
+    file.write(text, hide_from_git=False)
+    return True
+
+
+def remove_note(settings: Settings, project: str) -> bool:
     """Says whether the file changed."""
     file = ProjectFile(settings, project, NOTE_FILE)
-    if not (block := _NOTE_BLOCK.search(file.text)):
-        if wanted:
-            file.write(file.text + "\n" * bool(file.text) * (1 + (not file.text.endswith("\n"))) + _NOTE, False)
-        return wanted
+    block = _NOTE_BLOCK.search(file.text)
+    if not block:
+        return False
     before, after = file.text[: block.start()], file.text[block.end() :]
-    if wanted:
-        if block[0] != _NOTE:
-            file.write(before + _NOTE + after, False)
-        return block[0] != _NOTE
-    if (before + after).split() == file.first_found.get("text", "").removeprefix("\ufeff").split():
-        file.give_back()
-    else:
-        file.write(before.removesuffix("\n") + after if before.endswith("\n\n") else before + after, False)
-        file.forget()
+    if (before + after).split() == file.original_text.split():
+        file.restore_original()
+        return True
+    if before.endswith("\n\n"):  # the blank line came with the note
+        before = before.removesuffix("\n")
+    file.write(before + after, hide_from_git=False)
+    file.forget_original()
     return True
 
 

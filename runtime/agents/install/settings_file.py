@@ -1,159 +1,131 @@
-"""A client's settings file in a project: read strictly, changed in place, and given back as it was found."""
+"""A client's settings file, in JSON or TOML: read strictly, and changed with all else in it kept."""
 
-import codecs
 import json
-import os
 import re
 import tomllib
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from typing import Any
 
 import tomlkit
 
-from runtime.config.settings import Settings, make_private_folder
-from runtime.system import git
-from runtime.system.atomic_files import put, remove
-from runtime.system.errors import BachError, explaining
-from runtime.system.paths import real_path, shown
-from statemachines.core import digest
-
-SIZE_LIMIT = 4 * 2**20
-_OUR_TABLE = re.compile(r"""(?m)^\n?[ \t]*\[mcp_servers\.["']?bach["']?[].].*(?:\n(?!\s*\[).*)*\n?""")
+from runtime.agents.clients.client import AgentClient, JsonObject
+from runtime.agents.install.project_file import ProjectFile
+from runtime.config.settings import Settings
 
 
-class ProjectFile:
-    """Remembers in bach's home what was there before the first change, and which folders were not."""
+class SettingsFile(ProjectFile, ABC):
+    """A parsed settings file. Change `document`, then write what `rendered` returns."""
 
-    def __init__(self, settings: Settings, project: str, name: str) -> None:
-        self.name = name
-        self.path = real_path(os.path.join(project, name))
-        self._record = settings.data("agents", "originals", digest(ascii(self.path)))
-        self.raw: bytes | None = None
-        with explaining(f"read {shown(self.path)}"), suppress(FileNotFoundError), open(self.path, "rb") as file:
-            self.raw = file.read(SIZE_LIMIT + 1)
-        if len(self.raw or b"") > SIZE_LIMIT:
-            raise self.unusable("is larger than 4 MiB")
-        try:
-            self.text = _decoded(self.raw)
-        except UnicodeDecodeError:
-            raise self.unusable("is not UTF-8 text") from None
-
-    @property
-    def is_shared(self) -> bool:
-        return self.raw is not None and git.is_tracked(self.path) is not False
-
-    @property
-    def first_found(self) -> dict[str, Any]:
-        with suppress(OSError, ValueError), open(self._record, "rb") as file:
-            return dict(json.load(file))
-        return {}
-
-    def unusable(self, words: str) -> BachError:
-        return BachError(f"{shown(self.path)} {words}, so it was left alone.", "Mend it, and run this again.")
-
-    def write(self, text: str, is_private: bool) -> None:
-        """With the file's own line ends and byte-order mark."""
-        raw = self.raw or b""
-        content = text.replace("\n", "\r\n" if b"\r\n" in raw else "\n").encode(errors="backslashreplace")
-        with explaining(f"write {shown(self.path)}"):
-            folder, new_folders = os.path.dirname(self.path), []
-            while not os.path.exists(folder):
-                new_folders.append(folder)
-                folder = os.path.dirname(folder)
-            if not self.first_found or "bach" not in self.text:
-                make_private_folder(os.path.dirname(self._record))
-                record = {"text": self.raw and self.raw.decode(), "folders": new_folders, "is_new": self.raw is None}
-                put(self._record, json.dumps(record | {"text": record["text"] or ""}).encode(), like=0o600)
-            os.makedirs(os.path.dirname(self.path), exist_ok=True)
-            self._put(codecs.BOM_UTF8 * raw.startswith(codecs.BOM_UTF8) + content)
-        if self.raw is None and is_private:
-            git.hide(self.path)
-
-    def give_back(self) -> None:
-        """Puts back what was first found."""
-        first = self.first_found
-        with explaining(f"write {shown(self.path)}"):
-            if first.get("is_new", True):
-                remove(self.path)
-                git.unhide(self.path)
-                for folder in first.get("folders", ()):
-                    with suppress(OSError):
-                        os.rmdir(folder)
-            else:
-                self._put(first["text"].encode())
-        self.forget()
-
-    def forget(self) -> None:
-        git.unhide(self.path)
-        remove(self._record)
-
-    def _put(self, content: bytes) -> None:
-        if self.raw is not None and not os.access(self.path, os.W_OK):
-            raise self.unusable("is read-only")
-        put(self.path, content, like=None if self.raw is None else self.path, durable=True)
-
-
-class SettingsFile(ProjectFile):
     def __init__(self, settings: Settings, project: str, name: str) -> None:
         super().__init__(settings, project, name)
-        self.document = self.parsed(self.text)
-
-    def parsed(self, text: str) -> Any:
-        try:
-            if self.name.endswith(".toml"):
-                return tomllib.loads(text)
-            document = json.loads(text, object_pairs_hook=_without_twins) if text.strip() else {}
-        except (ValueError, RecursionError) as error:
-            comments = "; bach cannot keep comments" * bool(re.search(r"(?m)(^|\s)(//|/\*)", text))
-            raise self.unusable(f"cannot be parsed ({error}{comments})") from None
-        if not isinstance(document, dict):
-            raise self.unusable("holds no JSON object")
-        return document
+        self.document = self._parsed(self.text)
 
     @property
     def is_changed(self) -> bool:
-        return bool(self.document != self.parsed(self.text))
+        return self.document != self._parsed(self.text)
 
     @property
-    def original(self) -> Any:
-        return self.parsed(_decoded(self.first_found.get("text", "").encode()))
+    def original(self) -> JsonObject:
+        """The document before bach first changed it."""
+        return self._parsed(self.original_text)
 
-    def table(self, key: str, create: bool = False) -> Any:
-        if create and key not in self.document:
-            self.document[key] = {}
-        if not isinstance(table := self.document.get(key, {}), dict):
+    def table(self, key: str, create: bool = False) -> JsonObject:
+        """A top-level table of the document. If it is missing and not to be created, an empty one."""
+        if create:
+            self.document.setdefault(key, {})
+        table = self.document.get(key, {})
+        if not isinstance(table, dict):
             raise self.unusable(f"has a {key} of the wrong kind")
         return table
 
     @property
+    @abstractmethod
     def is_as_found(self) -> bool:
-        """Comments count."""
-        if self.name.endswith(".toml"):
-            return self.rendered().split() == _decoded(self.first_found.get("text", "").encode()).split()
-        return bool(self.document == self.original)
+        """Whether the document is again as bach first found it."""
+
+    @abstractmethod
+    def rendered(self) -> str:
+        """The document as text."""
+
+    @abstractmethod
+    def _load(self, text: str) -> object:
+        """Raises ValueError for a text that is not in the format."""
+
+    def _parsed(self, text: str) -> JsonObject:
+        try:
+            document = self._load(text)
+        except (ValueError, RecursionError) as error:
+            reason = str(error)
+            if re.search(r"(?m)(^|\s)(//|/\*)", text):
+                reason += "; bach cannot keep comments"
+            raise self.unusable(f"cannot be parsed ({reason})") from None
+        if not isinstance(document, dict):
+            raise self.unusable("holds no JSON object")
+        return document
+
+
+class JsonSettingsFile(SettingsFile):
+    """Settings in JSON. They are written anew, with the indentation that they had."""
+
+    @property
+    def is_as_found(self) -> bool:
+        return self.document == self.original
 
     def rendered(self) -> str:
-        if not self.name.endswith(".toml"):
-            indent = re.search(r'\n([ \t]+)"', self.text)
-            return json.dumps(self.document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        # As text, because tomlkit moves keys and drops comments when it adds or removes a table.
-        text = _OUR_TABLE.sub(lambda table: "".join(re.findall(r"(?m)^[ \t]*#.*\n?", table[0])), self.text)
-        if entry := self.table("mcp_servers").get("bach"):
-            text += "\n" * bool(text) + tomlkit.dumps({"mcp_servers": {"bach": entry}})
+        indent = re.search(r'\n([ \t]+)"', self.text)
+        return json.dumps(self.document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+
+    def _load(self, text: str) -> object:
+        return json.loads(text, object_pairs_hook=_refuse_repeated_keys) if text.strip() else {}
+
+
+class TomlSettingsFile(SettingsFile):
+    """Settings in TOML, of which only bach's own table among the servers can be changed.
+
+    That is done in the text, because tomlkit moves keys and drops comments when it adds or removes a table.
+    """
+
+    def __init__(self, settings: Settings, project: str, name: str, servers_key: str) -> None:
+        super().__init__(settings, project, name)
+        self._servers_key = servers_key
+
+    @property
+    def is_as_found(self) -> bool:
+        """A changed comment is a change."""
+        return self.rendered().split() == self.original_text.split()
+
+    def rendered(self) -> str:
+        key = self._servers_key
+        our_table = rf"""(?m)^\n?[ \t]*\[{re.escape(key)}\.["']?bach["']?[].].*(?:\n(?!\s*\[).*)*\n?"""
+        text = re.sub(our_table, _comment_lines, self.text)
+        if entry := self.table(key).get("bach"):
+            if text:
+                text += "\n"
+            text += tomlkit.dumps({key: {"bach": entry}})
+        no_servers: JsonObject = {key: {}}  # an empty table is as good as none
         with suppress(ValueError):
-            if {"mcp_servers": {}} | tomllib.loads(text) == {"mcp_servers": {}} | self.document:
+            if no_servers | tomllib.loads(text) == no_servers | self.document:
                 return text
-        raise self.unusable("does not give each server a [mcp_servers.NAME] table")
+        raise self.unusable(f"does not give each server a [{key}.NAME] table")
 
-    def save(self) -> None:
-        self.write(self.rendered(), is_private=True)
-
-
-def _decoded(raw: bytes | None) -> str:
-    return (raw or b"").decode("utf-8-sig").replace("\r\n", "\n")
+    def _load(self, text: str) -> object:
+        return tomllib.loads(text)
 
 
-def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(table := dict(pairs)) < len(pairs):
+def open_settings(settings: Settings, project: str, client: AgentClient, name: str) -> SettingsFile:
+    """One of the client's files, which need not exist."""
+    if name.endswith(".toml"):
+        return TomlSettingsFile(settings, project, name, client.mcp_key)
+    return JsonSettingsFile(settings, project, name)
+
+
+def _comment_lines(table: re.Match[str]) -> str:
+    return "".join(re.findall(r"(?m)^[ \t]*#.*\n?", table[0]))
+
+
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> JsonObject:
+    table = dict(pairs)
+    if len(table) < len(pairs):
         raise ValueError("a key stands twice")
     return table

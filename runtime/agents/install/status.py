@@ -1,97 +1,108 @@
-"""What a project's settings amount to for each client."""
+"""Says how well a project's settings guard each client's edits."""
 
 import os
-import re
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
 
+from runtime.agents.clients.client import AgentClient
+from runtime.agents.clients.hook_event import HookPhase
 from runtime.agents.conversation import Note
-from runtime.agents.install.entries import commands_in, has_server, our_hooks
+from runtime.agents.install.entries import hook_entries
 from runtime.agents.install.protocol_note import NOTE_FILE, has_note
-from runtime.agents.install.settings_file import SettingsFile
-from runtime.agents.install.wiring import WIRINGS, hook_entries
+from runtime.agents.install.recognition import can_run, has_our_server, our_hooks
+from runtime.agents.install.settings_file import open_settings
 from runtime.agents.project import project_of
 from runtime.config.settings import Settings
 from runtime.system.errors import BachError
 
-# Where a client can be told to run no hooks, most specific first.
-_SWITCHES = {
-    "claude": (
-        (".claude/settings.local.json", ".claude/settings.json", "~/.claude/settings.json"),
-        ("disableAllHooks",),
-        True,
-    ),
-    "gemini": ((".gemini/settings.json", "~/.gemini/settings.json"), ("hooksConfig", "enabled"), False),
-    "codex": ((".codex/config.toml", "~/.codex/config.toml"), ("features", "hooks"), False),
-    "copilot": ((".github/hooks/bach.json", "~/.copilot/settings.json"), ("disableAllHooks",), True),
-}
+
+class InstallState(StrEnum):
+    """The word that `bach agents status` has for a client."""
+
+    GUARDED = "guarded"
+    UNCONFIRMED = "unconfirmed"
+    """The hooks are installed, and none has run here yet."""
+    COOPERATES = "cooperates"
+    """It has the MCP tools or the note only."""
+    UNGUARDED = "unguarded"
+    BROKEN = "broken"
 
 
 @dataclass(frozen=True)
 class InstallStatus:
+    """What is installed for one client in one project. The fields are the keys of `bach agents status --json`."""
+
     client: str
-    state: str
-    """guarded, unconfirmed (no hook has run here yet), cooperates (MCP or the note only), unguarded, or broken"""
+    state: InstallState
     hooks: bool
     mcp: bool
     detail: str
 
 
-def install_status(settings: Settings, project: str, client: str) -> InstallStatus:
-    wiring = WIRINGS[client]
+def install_status(settings: Settings, project: str, client: AgentClient) -> InstallStatus:
     try:
-        ours = our_hooks(SettingsFile(settings, project, wiring.hooks_file))
+        hooks = our_hooks(open_settings(settings, project, client, client.hooks_file))
     except BachError as error:
-        return InstallStatus(client, "broken", False, False, error.cause.removesuffix(", so it was left alone."))
-    mcp = False
+        cause = error.cause.removesuffix(", so it was left alone.")
+        return InstallStatus(client.name, InstallState.BROKEN, hooks=False, mcp=False, detail=cause)
+    has_server = False
     with suppress(BachError):  # the hooks guard without it
-        mcp = has_server(client, SettingsFile(settings, project, wiring.mcp_file))
+        has_server = has_our_server(client, open_settings(settings, project, client, client.mcp_file))
 
-    def is_held(state: str, detail: str) -> InstallStatus:
-        return InstallStatus(client, state, bool(ours), mcp, detail)
+    def status(state: InstallState, detail: str) -> InstallStatus:
+        return InstallStatus(client.name, state, hooks=bool(hooks), mcp=has_server, detail=detail)
 
-    if not ours:
-        if means := "the MCP tools" if mcp else f"the note in {NOTE_FILE}" if has_note(settings, project) else None:
-            return is_held("cooperates", f"it has {means}, and nothing stops it")
-        return is_held("unguarded", f"run: bach agents install {client}")
-    if switch := _switched_off_in(settings, project, client):
-        return is_held("broken", f"hooks are switched off in {switch}")
-    command = " ".join(map(str, commands_in(ours.get(wiring.before_tool, ()))))
-    is_current = any(ours == {e: [v] for e, v in hook_entries(client, s).items()} for s in (False, True))
-    if not is_current and not (ours.keys() >= wiring.events.keys() and _can_run(command)):
-        return is_held(
-            "broken", f"its hooks are incomplete, or their program is gone; run: bach agents install {client}"
-        )
-    if evidence(settings, project, client).facts:
-        return is_held("guarded", "its hooks have run here")
-    return is_held("unconfirmed", f"guarded once it starts here; {wiring.first_step}")
-
-
-def evidence(settings: Settings, project: str, client: str) -> Note:
-    place = project if client in ("claude", "gemini") else project_of(client, project)
-    return Note(settings, f"hooked {client} {place}")
+    remedy = f"run: bach agents install {client.name}"
+    if not hooks:
+        if has_server:
+            return status(InstallState.COOPERATES, "it has the MCP tools, and nothing stops it")
+        if has_note(settings, project):
+            return status(InstallState.COOPERATES, f"it has the note in {NOTE_FILE}, and nothing stops it")
+        return status(InstallState.UNGUARDED, remedy)
+    if file_name := _switched_off_in(settings, project, client):
+        return status(InstallState.BROKEN, f"hooks are switched off in {file_name}")
+    if not _would_work(client, hooks):
+        return status(InstallState.BROKEN, f"its hooks are incomplete, or their program is gone; {remedy}")
+    if hooks_ran_note(settings, project, client).facts:
+        return status(InstallState.GUARDED, "its hooks have run here")
+    return status(InstallState.UNCONFIRMED, f"guarded once it starts here; {client.first_step}")
 
 
-def _switched_off_in(settings: Settings, project: str, client: str) -> str | None:
-    names, keys, off = _SWITCHES[client]
-    for name in names if client == "gemini" else ():  # its lists of single hooks add up
-        with suppress(BachError, TypeError):
-            file = SettingsFile(settings, project, os.path.expanduser(name))
-            if "bach" in file.table("hooksConfig").get("disabled", ()):
-                return name
-    for name in names:
-        with suppress(BachError, LookupError, TypeError):
-            value = SettingsFile(settings, project, os.path.expanduser(name)).document
-            for key in keys:
-                value = value[key]
-            return name if value == off else None
-    return None
+def hooks_ran_note(settings: Settings, project: str, client: AgentClient) -> Note:
+    """The note that a client's hook leaves when a conversation starts in this project."""
+    place = project if client.sets_project_variable else project_of(client.name, project)
+    return Note(settings, f"hooked {client.name} {place}")
 
 
-def _can_run(command: str) -> bool:
-    """For hooks that another installation of bach has written."""
-    program = re.search(r"(?:-x|-LiteralPath) (?:'([^']+)'|(\S+))", command)
-    if program and os.path.exists(program[1] or program[2]):
+def _would_work(client: AgentClient, hooks: dict[str, list[Any]]) -> bool:
+    """They are the hooks that this bach writes, or a full set of another installation that is still there."""
+    if hooks in (hook_entries(client, is_shared=False), hook_entries(client, is_shared=True)):
         return True
-    return bool(re.search(r"(?:^|[ {])bach hook", command) and shutil.which("bach"))
+    if not hooks.keys() >= client.hooked_events.keys():
+        return False
+    phases = {event.lower(): phase for event, phase in client.spellings.events.items()}
+    guarding = [event for event in client.hooked_events if phases.get(event.lower()) is HookPhase.BEFORE_TOOL]
+    return any(can_run(entry) for event in guarding for entry in hooks[event])
+
+
+def _switched_off_in(settings: Settings, project: str, client: AgentClient) -> str | None:
+    """The file that turns the client's hooks off, or bach's among them. One that cannot be read turns nothing off."""
+    switch = client.hooks_switch
+
+    def setting(file_name: str, keys: tuple[str, ...]) -> Any:
+        value = open_settings(settings, project, client, os.path.expanduser(file_name)).document
+        for key in keys:
+            value = value[key]
+        return value
+
+    if switch.disabled_list_keys:
+        for file_name in switch.files:
+            with suppress(BachError, LookupError, TypeError):
+                if "bach" in setting(file_name, switch.disabled_list_keys):
+                    return file_name
+    for file_name in switch.files:
+        with suppress(BachError, LookupError, TypeError):
+            return file_name if setting(file_name, switch.keys) == switch.off else None
+    return None

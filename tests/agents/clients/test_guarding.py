@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from runtime.agents.install.wiring import own_command
+from runtime.agents.install.entries import own_command
 from runtime.api import Partner
 from tests.agents.clients.real import NAMES, Call, Mcp, Read, RealClient, Say, Shell, Write
 

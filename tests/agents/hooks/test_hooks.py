@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from runtime.agents.hooks.events import CLIENTS
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.api import Partner
 from tests.agents.hooked import Hooked, context, denial
 from tests.world import BACH, bound_by_permissions, fields, finish, posix

@@ -3,8 +3,7 @@ import tomllib
 
 import pytest
 
-from runtime.agents.hooks.events import CLIENTS
-from runtime.agents.install.wiring import WIRINGS
+from runtime.agents.clients.catalog import CLIENTS
 from tests.agents.hooked import Hooked
 from tests.world import posix
 
@@ -105,7 +104,7 @@ def test_status_says_guarded_only_of_hooks_that_have_run(world):
     assert states(world) == dict(zip(CLIENTS, ["guarded", "unconfirmed", "unconfirmed", "cooperates"], strict=True))
     assert all(words in world.bach("agents").out for words in ("/hooks", "shell command is not"))
     world.file(".claude/settings.json", '{"disableAllHooks": true}')
-    hooks = world.project / WIRINGS["codex"].hooks_file
+    hooks = world.project / CLIENTS["codex"].hooks_file
     hooks.write_text(hooks.read_text().replace("if [ -x ", "if [ -x /moved"))
     assert [states(world)[client] for client in ("claude", "codex")] == ["broken", "broken"]
     world.bach("agents", "install", "codex")

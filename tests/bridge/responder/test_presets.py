@@ -1,13 +1,12 @@
-"""What the real clients cannot be made to do on demand. They run in tests/clients."""
+"""What the real clients cannot be made to do on demand. They run in tests/agents/clients."""
 
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runtime.bridge.responder import presets
+from runtime.agents.clients import gemini
 from runtime.bridge.responder.presets import PRESETS, Answer
 from runtime.system.errors import BachError
 
@@ -99,6 +98,6 @@ def test_no_prompt_starts_as_a_command_or_has_a_bare_mention(name, text):
 
 
 def test_gemini_is_not_run_if_it_would_miss_its_policies(monkeypatch):
-    monkeypatch.setattr(presets, "_POLICIES", Path("Doe, Jane"))
+    monkeypatch.setattr(gemini, "_POLICIES", "Doe, Jane")
     with pytest.raises(BachError, match="comma"):
         PRESETS["gemini"].arguments(None, False, [])

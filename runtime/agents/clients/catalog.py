@@ -1,0 +1,18 @@
+"""The agent clients that bach supports."""
+
+from runtime.agents.clients.claude import Claude
+from runtime.agents.clients.client import AgentClient
+from runtime.agents.clients.codex import Codex
+from runtime.agents.clients.copilot import Copilot
+from runtime.agents.clients.gemini import Gemini
+
+CLIENTS: dict[str, AgentClient] = {
+    Claude.name: Claude(),
+    Gemini.name: Gemini(),
+    Codex.name: Codex(),
+    Copilot.name: Copilot(),
+}
+"""By name, in the order in which they are shown."""
+
+CLIENT_VARIABLES = tuple(variable for client in CLIENTS.values() for variable in client.identifying_variables)
+"""A process that has one of these in its environment is taken for a client's."""

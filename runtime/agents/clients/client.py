@@ -1,0 +1,170 @@
+"""What a client's file provides: the base class of all agent clients.
+
+The clients' hooks are much alike, since the others took Claude Code's for their model. The defaults here are that
+common form, and a client's file overrides what differs.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from runtime.agents.clients.headless import HeadlessMode
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+
+JsonObject = dict[str, Any]
+NO_MATCHER = ""
+"""The hook runs at every such event, whatever the tool."""
+
+
+class Spellings(NamedTuple):
+    """The words that a client uses in a hook's input.
+
+    Every hook accepts the spellings of all clients, because one client may run the hooks of another's settings.
+    """
+
+    events: Mapping[str, HookPhase]
+    """Case does not matter. A notification goes by its type."""
+    tools: Mapping[str, ToolKind]
+    path_keys: tuple[str, ...] = ()
+    """Where a tool's input names its file."""
+    bach_tool_prefixes: tuple[str, ...] = ()
+    """How the names of bach's MCP tools begin."""
+    session_key: str = "session_id"
+    tool_key: str = "tool_name"
+    tool_input_key: str = "tool_input"
+
+
+class HookCommand(NamedTuple):
+    """The command line that runs bach's hook, for each kind of shell."""
+
+    posix: str
+    powershell: str
+    timeout_seconds: int
+
+
+class HooksSwitch(NamedTuple):
+    """The setting with which a user turns a client's hooks off."""
+
+    files: tuple[str, ...]
+    """The first that has the setting decides."""
+    keys: tuple[str, ...]
+    """The way to the setting, from the top of the file."""
+    off: bool
+    """The value that means off."""
+    disabled_list_keys: tuple[str, ...] = ()
+    """The way to a list of single hooks that are off, if there is one. The lists of all files add up."""
+
+
+class AgentClient:
+    """All that bach knows of one agent client. It has no state, and changes no file."""
+
+    name: str
+    """The client's word in commands, and the partner name that its conversations get."""
+    caveat = ""
+    """A sentence that follows the status of its hooks."""
+    headless: HeadlessMode | None = None
+    """None if it cannot be the chat's responder."""
+
+    # How its shell commands and hooks are recognised, by the variables that it sets for them.
+
+    session_variables: tuple[str, ...] = ()
+    """They hold the conversation's id."""
+    marker_variables: tuple[str, ...] = ()
+    """They only say that this client is there."""
+    process_variable: str | None = None
+    """It holds the client's process id."""
+    sandbox_variables: tuple[str, ...] = ()
+    """They say that a command runs in the client's sandbox."""
+    sets_project_variable = False
+    """Whether its hooks are known to get `project_variable`."""
+    precedence = 0
+    """Where the variables of two clients are set and neither is seen to run inside the other, the higher is taken."""
+
+    @property
+    def project_variable(self) -> str:
+        """It holds the folder that the client was started in."""
+        return f"{self.name.upper()}_PROJECT_DIR"
+
+    @property
+    def identifying_variables(self) -> tuple[str, ...]:
+        variables = self.session_variables + self.marker_variables
+        return (*variables, self.process_variable) if self.process_variable else variables
+
+    # What it sends to a hook.
+
+    spellings: Spellings
+    identifies_subagents = True
+    """Whether an `agent_id` in the input is that of a subagent."""
+
+    def sent_through(self, hook_client: str, payload: JsonObject, environment: Mapping[str, str]) -> bool:
+        """Whether this client sent an input that has reached the hook of another one."""
+        return False
+
+    def unnamed_event(self, payload: JsonObject) -> str:
+        """The name of the event, for an input of this client's that does not give it. Otherwise empty."""
+        return ""
+
+    def patched_paths(self, tool_input: JsonObject) -> list[str]:
+        """The files, if a tool's input is a patch in this client's format."""
+        return []
+
+    def searches_for_missing_file(self, tool: str, tool_input: JsonObject) -> bool:
+        """Whether this is a call for which the client searches the project, if a relative path names no file."""
+        return False
+
+    def mended_path(self, path: str, folder: str, environment: Mapping[str, str]) -> str:
+        """A hook gets a path as the model spelt it. This is the one that the client will open."""
+        return path
+
+    # What it understands as a hook's answer.
+
+    def drops_context(self, event: HookEvent) -> bool:
+        """Whether it keeps from the model a text that other clients would pass on."""
+        return False
+
+    def denial(self, event: HookEvent, reason: str) -> JsonObject:
+        """Stops the tool call."""
+        return self.event_output(event, {"permissionDecision": "deny", "permissionDecisionReason": reason})
+
+    def context(self, event: HookEvent, text: str) -> JsonObject:
+        """Gives the model a text. At a turn's end, that means keeping the turn from ending."""
+        if event.moment is HookPhase.TURN_END:
+            return {"decision": "block", "reason": text}
+        return self.event_output(event, {"additionalContext": text})
+
+    def with_warning(self, answer: JsonObject, warning: str) -> JsonObject:
+        """Adds a text for the user to an answer, which may be empty."""
+        return answer | {"systemMessage": warning}
+
+    def event_output(self, event: HookEvent, fields: JsonObject) -> JsonObject:
+        """An answer with fields that only this kind of event has."""
+        return {"hookSpecificOutput": {"hookEventName": event.name, **fields}}
+
+    # What it sends to the MCP server, in a call's `_meta`.
+
+    mcp_call_key: str | None = None
+    """It holds the id that the hook before the call was given too."""
+    mcp_session_key: str | None = None
+    """It holds the conversation's id."""
+
+    # How bach is installed in it. Paths are relative to the project.
+
+    hooks_file: str
+    hooks_file_header: Mapping[str, object] = {}
+    """Settings without which the client does not read that file."""
+    hooked_events: Mapping[str, str]
+    """The events that bach asks for, each with the pattern of the tools that it wants to hear of."""
+    hooks_switch: HooksSwitch
+    mcp_file: str
+    mcp_key = "mcpServers"
+    first_step: str
+    """What the client asks of the user before it obeys a project's settings."""
+    protected_paths: tuple[str, ...]
+    """Its settings, which bach's MCP tools never write: a model could grant itself permissions there."""
+
+    def hook_entry(self, event: str, command: HookCommand) -> JsonObject:
+        """What bach adds to the event's list in `hooks_file`, but for the matcher."""
+        return {"hooks": [{"type": "command", "command": command.posix, "timeout": command.timeout_seconds}]}
+
+    def server_entry(self, program: str, arguments: list[str], variables: list[str]) -> JsonObject:
+        """What bach adds to the servers in `mcp_file`. The server needs these variables of the client's."""
+        return {"command": program, "args": arguments}

@@ -1,0 +1,107 @@
+"""Codex CLI."""
+
+import re
+import sys
+from collections.abc import Sequence
+
+from runtime.agents.clients.client import NO_MATCHER, AgentClient, HookCommand, HooksSwitch, JsonObject, Spellings
+from runtime.agents.clients.headless import HeadlessMode, Turn
+from runtime.agents.clients.hook_event import HookPhase, ToolKind
+
+_PATCHED_FILE = r"(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)[ \t\r]*$"
+_SESSION_END_SECONDS = 3
+"""Codex allows its last hook no more, and complains of a longer timeout."""
+
+
+class CodexHeadless(HeadlessMode):
+    """`codex exec`."""
+
+    unknown_conversation = r"^Error: .*no rollout found for thread id"
+
+    def prompt(self, text: str) -> str:
+        """Codex has commands and mentions in its terminal interface only."""
+        return text
+
+    def arguments(self, conversation: str | None, may_edit: bool, extra: Sequence[str]) -> list[str]:
+        words = ["exec", *extra, "--json", "--skip-git-repo-check"]
+        if may_edit:
+            words += ["--sandbox", "workspace-write"]
+        else:
+            # A command leaves the sandbox if a rule allows it or an automatic reviewer approves it.
+            words += ["--sandbox", "read-only", "--ignore-rules", "--config", "approval_policy=never"]
+        if conversation:
+            words += ["resume", conversation]
+        return [*words, "-"]
+
+    def read_output(self, event: object, turn: Turn) -> None:
+        match event:
+            case {"type": "thread.started", "thread_id": str(conversation)}:
+                turn.conversation = conversation
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+                turn.text = text
+            case {"type": "turn.completed"}:
+                turn.finished = True
+            case {"type": "turn.failed", "error": {"message": str(error)}} | {"type": "error", "message": str(error)}:
+                turn.error = error
+
+
+class Codex(AgentClient):
+    """Codex CLI, which edits by patches, and reads through the shell where no hook sees it."""
+
+    name = "codex"
+    headless = CodexHeadless()
+
+    session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
+    sandbox_variables = ("CODEX_SANDBOX",)
+    precedence = 1
+
+    spellings = Spellings(
+        events={
+            "SessionStart": HookPhase.SESSION_START,
+            "UserPromptSubmit": HookPhase.PROMPT,
+            "PreToolUse": HookPhase.BEFORE_TOOL,
+            "PostToolUse": HookPhase.AFTER_TOOL,
+            "Stop": HookPhase.TURN_END,
+            "SubagentStop": HookPhase.SUBAGENT_END,
+            "SessionEnd": HookPhase.SESSION_END,
+        },
+        tools={"apply_patch": ToolKind.EDIT},
+        bach_tool_prefixes=("mcp__bach__",),
+    )
+
+    mcp_call_key = "callId"
+    mcp_session_key = "sessionId"
+
+    hooks_file = ".codex/hooks.json"
+    hooked_events = {
+        "SessionStart": NO_MATCHER,
+        "PreToolUse": "apply_patch|mcp__bach__.*",
+        "UserPromptSubmit": NO_MATCHER,
+        "PostToolUse": NO_MATCHER,
+        "Stop": NO_MATCHER,
+        "SubagentStop": NO_MATCHER,
+        "SessionEnd": NO_MATCHER,
+    }
+    mcp_file = ".codex/config.toml"
+    mcp_key = "mcp_servers"
+    hooks_switch = HooksSwitch(files=(mcp_file, "~/.codex/config.toml"), keys=("features", "hooks"), off=False)
+    first_step = "trust the folder, and approve the hooks with /hooks; until then it skips them silently"
+    protected_paths = (".codex",)
+
+    def patched_paths(self, tool_input: JsonObject) -> list[str]:
+        for key in ("command", "input", "patch"):
+            patch = tool_input.get(key)
+            if patch and isinstance(patch, str):
+                return re.findall(_PATCHED_FILE, patch)
+        return []
+
+    def hook_entry(self, event: str, command: HookCommand) -> JsonObject:
+        timeout = _SESSION_END_SECONDS if event == "SessionEnd" else command.timeout_seconds
+        hook = {"type": "command", "command": command.posix, "timeout": timeout}
+        if sys.platform == "win32":
+            hook["commandWindows"] = command.powershell
+        return {"hooks": [hook]}
+
+    def server_entry(self, program: str, arguments: list[str], variables: list[str]) -> JsonObject:
+        """Codex passes on to a server only the variables that its entry lists."""
+        return super().server_entry(program, arguments, variables) | {"env_vars": variables}

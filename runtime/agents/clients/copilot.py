@@ -1,0 +1,106 @@
+"""GitHub Copilot CLI. All of this is from its documentation: it has never been run with bach."""
+
+from collections.abc import Mapping
+
+from runtime.agents.clients.claude import Claude
+from runtime.agents.clients.client import NO_MATCHER, AgentClient, HookCommand, HooksSwitch, JsonObject, Spellings
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+
+_EVENT_BY_KEY = {
+    "toolResult": "postToolUse",
+    "error": "postToolUseFailure",
+    "toolName": "preToolUse",
+    "stopReason": "agentStop",
+    "prompt": "userPromptSubmitted",
+    "source": "sessionStart",
+    "reason": "sessionEnd",
+}
+"""The first of these keys that an input has tells its event."""
+_EVENTS_WITH_CONTEXT = ("sessionstart", "posttooluse", "stop", "agentstop")
+
+
+class Copilot(AgentClient):
+    """Copilot CLI. Its input is in Claude Code's form, or in a camelCase one of its own that names no event."""
+
+    name = "copilot"
+    caveat = "Built from its documentation, and never run."
+
+    session_variables = ("COPILOT_AGENT_SESSION_ID",)
+    marker_variables = ("COPILOT_CLI",)
+
+    spellings = Spellings(
+        events={
+            "sessionStart": HookPhase.SESSION_START,
+            "userPromptSubmitted": HookPhase.PROMPT,
+            "UserPromptSubmit": HookPhase.PROMPT,
+            "preToolUse": HookPhase.BEFORE_TOOL,
+            "postToolUse": HookPhase.AFTER_TOOL,
+            "postToolUseFailure": HookPhase.AFTER_TOOL,
+            "agentStop": HookPhase.TURN_END,
+            "Stop": HookPhase.TURN_END,
+            "sessionEnd": HookPhase.SESSION_END,
+        },
+        tools={
+            "view": ToolKind.READ,
+            "create": ToolKind.OVERWRITE,
+            "edit": ToolKind.EDIT,
+            "str_replace_editor": ToolKind.EDIT,
+        },
+        path_keys=("path",),
+        session_key="sessionId",
+        tool_key="toolName",
+        tool_input_key="toolArgs",
+    )
+    identifies_subagents = False
+
+    hooks_file = ".github/hooks/bach.json"
+    hooks_file_header = {"version": 1}
+    hooked_events = {
+        "SessionStart": NO_MATCHER,
+        "PreToolUse": "Read|Write|Edit",
+        "UserPromptSubmit": NO_MATCHER,
+        "PostToolUse": NO_MATCHER,
+        "PostToolUseFailure": NO_MATCHER,
+        "Stop": NO_MATCHER,
+        "SessionEnd": NO_MATCHER,
+    }
+    hooks_switch = HooksSwitch(files=(hooks_file, "~/.copilot/settings.json"), keys=("disableAllHooks",), off=True)
+    mcp_file = ".github/mcp.json"
+    first_step = "trust the folder when it asks"
+    protected_paths = (".github/hooks", ".github/copilot", mcp_file)
+
+    def sent_through(self, hook_client: str, payload: JsonObject, environment: Mapping[str, str]) -> bool:
+        """It loads Claude Code's settings too, and so runs the hooks that were installed for that."""
+        return (
+            hook_client == Claude.name
+            and "timestamp" in payload
+            and "permission_mode" not in payload
+            and Claude.process_variable not in environment
+        )
+
+    def unnamed_event(self, payload: JsonObject) -> str:
+        if self.spellings.session_key not in payload:
+            return ""
+        return next((event for key, event in _EVENT_BY_KEY.items() if key in payload), "")
+
+    def drops_context(self, event: HookEvent) -> bool:
+        return event.name.lower() not in _EVENTS_WITH_CONTEXT
+
+    def with_warning(self, answer: JsonObject, warning: str) -> JsonObject:
+        if answer:
+            return super().with_warning(answer, warning)
+        return {"type": "progress", "message": warning}
+
+    def event_output(self, event: HookEvent, fields: JsonObject) -> JsonObject:
+        return fields
+
+    def hook_entry(self, event: str, command: HookCommand) -> JsonObject:
+        return {
+            "type": "command",
+            "bash": command.posix,
+            "powershell": command.powershell,
+            "timeoutSec": command.timeout_seconds,
+        }
+
+    def server_entry(self, program: str, arguments: list[str], variables: list[str]) -> JsonObject:
+        return super().server_entry(program, arguments, variables) | {"type": "stdio", "tools": ["*"]}

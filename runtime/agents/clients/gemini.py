@@ -1,0 +1,125 @@
+"""Gemini CLI. The policy files beside this one limit what it may do as the chat's responder."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from runtime.agents.clients.client import NO_MATCHER, AgentClient, HookCommand, HooksSwitch, JsonObject, Spellings
+from runtime.agents.clients.headless import HeadlessMode, Turn
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from runtime.system.errors import BachError
+
+_POLICIES = os.path.dirname(__file__)
+
+
+class GeminiHeadless(HeadlessMode):
+    """`gemini` with its input from a pipe."""
+
+    unknown_conversation = r"^Error resuming session: (No previous sessions|Invalid session identifier)"
+
+    def arguments(self, conversation: str | None, may_edit: bool, extra: Sequence[str]) -> list[str]:
+        if "," in _POLICIES:  # Gemini would split the path there, find nothing, and carry on
+            raise BachError(f"gemini cannot load its limits from {_POLICIES}.", "Install bach in a path with no comma.")
+        words = [*extra, "--output-format", "stream-json"]
+        if may_edit:
+            words += ["--approval-mode", "auto_edit"]
+        else:
+            words += ["--approval-mode", "default", "--admin-policy", os.path.join(_POLICIES, "gemini-read-only.toml")]
+        words += ["--admin-policy", os.path.join(_POLICIES, "gemini-no-plan.toml")]
+        if conversation:
+            words += ["--resume", conversation]
+        return words
+
+    def read_output(self, event: object, turn: Turn) -> None:
+        match event:
+            case {"type": "init", "session_id": str(conversation)}:
+                turn.conversation = conversation
+            case {"type": "message", "role": "assistant", "content": str(piece)}:
+                turn.text += piece
+            case {"type": "tool_use"}:  # what came before was a remark on the way
+                turn.text = ""
+            case {"type": "result", "status": "success"}:
+                turn.finished = True
+            case {"type": "result", "error": {"message": str(error)}} | {"type": "error", "message": str(error)}:
+                turn.error = error
+
+
+class Gemini(AgentClient):
+    """Gemini CLI, which has its own names for events and tools, and keeps hooks and servers in one file."""
+
+    name = "gemini"
+    headless = GeminiHeadless()
+
+    session_variables = ("GEMINI_SESSION_ID",)
+    marker_variables = ("GEMINI_CLI",)
+    sets_project_variable = True
+
+    spellings = Spellings(
+        events={
+            "SessionStart": HookPhase.SESSION_START,
+            "BeforeAgent": HookPhase.PROMPT,
+            "BeforeTool": HookPhase.BEFORE_TOOL,
+            "AfterTool": HookPhase.AFTER_TOOL,
+            "AfterAgent": HookPhase.TURN_END,
+            "SessionEnd": HookPhase.SESSION_END,
+        },
+        tools={
+            "read_file": ToolKind.READ,
+            "write_file": ToolKind.OVERWRITE,
+            "replace": ToolKind.EDIT,
+        },
+        path_keys=("file_path", "absolute_path"),
+    )
+
+    hooks_file = ".gemini/settings.json"
+    hooked_events = {
+        "SessionStart": NO_MATCHER,
+        "BeforeTool": "^(read_file|write_file|replace)$",
+        "BeforeAgent": NO_MATCHER,
+        "AfterTool": NO_MATCHER,
+        "AfterAgent": NO_MATCHER,
+        "SessionEnd": NO_MATCHER,
+    }
+    hooks_switch = HooksSwitch(
+        files=(hooks_file, "~/.gemini/settings.json"),
+        keys=("hooksConfig", "enabled"),
+        off=False,
+        disabled_list_keys=("hooksConfig", "disabled"),
+    )
+    mcp_file = hooks_file
+    first_step = "trust the folder when it asks"
+    protected_paths = (".gemini",)
+
+    def searches_for_missing_file(self, tool: str, tool_input: JsonObject) -> bool:
+        """With no text to replace, `replace` creates the file."""
+        return tool == "replace" and bool(tool_input.get("old_string"))
+
+    def mended_path(self, path: str, folder: str, environment: Mapping[str, str]) -> str:
+        """It drops the `@` of a mention unless a file has that name, and decodes a path that is a valid URL part."""
+        if path.startswith("@"):
+            first = re.split(r"[\\/]", path)[0]
+            if first == "@" or not os.path.exists(os.path.join(folder, first)):
+                path = path[1:].lstrip("\\/") or path
+        if "%" in path and not re.search("%(?![0-9a-fA-F]{2})", path):
+            from urllib.parse import unquote
+
+            with suppress(UnicodeDecodeError):
+                return unquote(path, errors="strict")
+        return path
+
+    def drops_context(self, event: HookEvent) -> bool:
+        return event.failed or event.follows_clear
+
+    def denial(self, event: HookEvent, reason: str) -> JsonObject:
+        return {"decision": "deny", "reason": reason}
+
+    def hook_entry(self, event: str, command: HookCommand) -> JsonObject:
+        hook = {
+            "type": "command",
+            "command": command.powershell if sys.platform == "win32" else command.posix,
+            "timeout": command.timeout_seconds * 1000,
+            "name": "bach",
+        }
+        return {"hooks": [hook]}

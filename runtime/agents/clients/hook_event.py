@@ -1,0 +1,59 @@
+"""One call of a hook, in words that are the same for every client."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class HookPhase(Enum):
+    """Where a client is in its work when it calls a hook."""
+
+    SESSION_START = auto()
+    PROMPT = auto()
+    BEFORE_TOOL = auto()
+    AFTER_TOOL = auto()
+    TOOLS_OVER = auto()
+    """No tool is running, and the model would not see an answer."""
+    TURN_END = auto()
+    SUBAGENT_END = auto()
+    SESSION_END = auto()
+
+
+class ToolKind(Enum):
+    """What a client's tool does, for the tools that matter to bach."""
+
+    READ = auto()
+    EDIT = auto()
+    """Changes a part of a file."""
+    OVERWRITE = auto()
+    """Writes a whole file."""
+    MCP = auto()
+    """A tool of bach's own server."""
+
+
+class HookEvent(NamedTuple):
+    """What a client told a hook."""
+
+    client: str
+    name: str
+    """The event, as the client spells it."""
+    moment: HookPhase | None
+    """None for an event that bach has no use for."""
+    session: str
+    subagent: str | None
+    cwd: str
+    use: ToolKind | None
+    paths: tuple[str, ...]
+    """The files that the tool will open, as absolute paths."""
+    is_vague: bool
+    """The client will search the project for the file, so nobody knows which one to lock."""
+    call: str
+    """The tool call's id, or empty if the client gives none."""
+    failed: bool
+    follows_clear: bool
+    """The session starts because the user has cleared the conversation."""
+    is_alone: bool
+    """The client says that no subagent works on in the background."""
+    was_prolonged: bool
+    """A hook has already kept this turn from ending."""
+    is_heard: bool = False
+    """Text in the hook's answer reaches the model."""
