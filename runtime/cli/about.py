@@ -40,6 +40,7 @@ def _command_lines(*beginnings: str) -> list[str]:
 
 
 def help_on(call: Call) -> int:
+    """The list of commands, or a topic's text from `topics/` with its commands."""
     call.add_argument("topic", nargs="*", metavar="TOPIC")
     asked = "_".join(call.parse().topic).lower().replace("-", "_")
     topic = _ALIASES.get(asked, asked)

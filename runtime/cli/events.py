@@ -1,9 +1,9 @@
-"""`bach log` and `bach log prune`."""
+"""`bach log` and `bach log prune`, and the flags that choose events, which `replay` and `timeline` share."""
 
 import argparse
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from typing import Any
@@ -12,15 +12,17 @@ from runtime.cli.call import Call, say
 from runtime.cli.progress import progress_of
 from runtime.config.settings import load_settings
 from runtime.eventlog.event import Event
-from runtime.eventlog.export import Exporter
 from runtime.eventlog.merging import events_in
-from runtime.eventlog.reader import PAGE, Filter, reading
+from runtime.eventlog.reader import PAGE, Filter
 from runtime.eventlog.redaction import Redactor
+from runtime.eventlog.tail import LogTail
 from runtime.partners.names import checked_name
 from runtime.system.clock import Clock, local_text, parse_time
 from runtime.system.paths import resolve
 from runtime.views.words import parts_of
 from statemachines.catalog import MACHINES
+from statemachines.daemon import DAEMON
+from statemachines.tray import TRAY
 
 FOLLOW_SECONDS = 0.2
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -68,6 +70,7 @@ def add_filters(call: Call) -> None:
 
 
 def filter_of(call: Call, arguments: argparse.Namespace) -> Filter:
+    """What the flags of `add_filters` ask for."""
     return Filter(
         machine=arguments.machine,
         partner=call.partner_flag and checked_name(call.partner_flag),
@@ -82,39 +85,58 @@ def log(call: Call) -> int:
     call.add_argument("-f", "--follow", action="store_true", help="go on as events arrive, until Ctrl-C")
     call.add_argument("--redact", action="store_true", help="replace paths, tasks and names, for a bug report")
     arguments = call.parse()
-    matching, redactor = filter_of(call, arguments), Redactor()
-    if arguments.files and (arguments.follow or call.as_json):
-        call.error("exports can be shown as text only, and not followed")
-
-    def texts(events: Iterable[Event]) -> Iterator[str]:
-        return (event_line(redactor.event(e) if arguments.redact else e, bool(arguments.files)) for e in events)
-
-    shown = 0
+    matching = filter_of(call, arguments)
     if arguments.files:
-        for shown, line in enumerate(texts(events_in(arguments.files, matching)), 1):  # noqa: B007
-            say(line)
-    database = load_settings().database
-    exporter, last = None, 0
-    with suppress(*[KeyboardInterrupt] * arguments.follow), progress_of("Exporting") as progress:
-        while not arguments.files:
-            with reading(database) as reader:
-                pruned = reader.pruned_through()
-                after, last = max(last, pruned), reader.last_id()
-                events = reader.events(matching, after, last)
-                reach = None if arguments.follow else last
-                exporter = exporter or Exporter(matching != Filter(), arguments.redact, reach, pruned)
-                for line in exporter.lines(reader, events) if call.as_json else texts(events):
-                    say(line)
-                    shown += 1
-                    if not shown % PAGE and not (arguments.follow or sys.stdout.isatty()):
-                        progress(shown, last - pruned)
-            sys.stdout.flush()
-            if not arguments.follow:
-                break
-            Clock().sleep(FOLLOW_SECONDS)
+        if arguments.follow or call.as_json:
+            call.error("exports can be shown as text only, and not followed")
+        shown = _print_exports(arguments.files, matching, arguments.redact)
+    else:
+        tail = LogTail(load_settings().database, matching, redact=arguments.redact, is_following=arguments.follow)
+        shown = _follow(tail, call.as_json) if arguments.follow else _print_once(tail, call.as_json)
     if not shown and not call.as_json:
         say("No events.")
     return 0
+
+
+def _print_exports(files: list[str], matching: Filter, redact: bool) -> int:
+    """Returns how many events it has printed, as `_print_once` and `_follow` do."""
+    events = events_in(files, matching)
+    if redact:
+        events = map(Redactor().event, events)
+    shown = 0
+    for event in events:
+        say(event_line(event, with_pc=True))
+        shown += 1
+    return shown
+
+
+def _print_once(tail: LogTail, as_json: bool) -> int:
+    shown = 0
+    with progress_of("Exporting") as progress:
+        for line in _new_lines(tail, as_json):
+            say(line)
+            shown += 1
+            if shown % PAGE == 0 and not sys.stdout.isatty():  # on a terminal, the lines themselves show progress
+                progress(shown, tail.unfiltered_count)
+    return shown
+
+
+def _follow(tail: LogTail, as_json: bool) -> int:
+    shown = 0
+    with suppress(KeyboardInterrupt):
+        while True:
+            for line in _new_lines(tail, as_json):
+                say(line)
+                shown += 1
+            sys.stdout.flush()
+            Clock().sleep(FOLLOW_SECONDS)
+    return shown
+
+
+def _new_lines(tail: LogTail, as_json: bool) -> Iterable[str]:
+    if as_json:
+        return tail.new_export_lines()
+    return (event_line(event, with_pc=False) for event in tail.new_events())
 
 
 def prune(call: Call) -> int:
@@ -137,8 +159,11 @@ def local_time(event: Event) -> str:
 
 
 def event_line(event: Event, with_pc: bool) -> str:
-    passed = "".join(f" [{name}]" for name, result in parts_of(event)[1].items() if result)
+    _, guards = parts_of(event)
+    passed = "".join(f" [{name}]" for name, result in guards.items() if result)
     by = f" by {event.actor}" if event.actor not in (None, event.partner, event.machine) else ""
-    instance = f"{event.pc}/{event.instance}" if with_pc or event.machine in ("daemon", "tray") else event.instance
+    instance = (
+        f"{event.pc}/{event.instance}" if with_pc or event.machine in (DAEMON.name, TRAY.name) else event.instance
+    )
     step = f"{event.source} -> {event.dest} ({event.trigger}{passed}{by})"
     return f"{event.id:>6} {local_time(event)} {event.machine:<9} {instance}: {step}"

@@ -1,1 +1,1 @@
-"""bach.db: the engine that appends every transition, and the ways to read them back."""
+"""bach.db: the engine that records every transition, and the ways to read, export, replay and repair that log."""

@@ -23,12 +23,13 @@ BUSY_SECONDS = 10.0
 
 
 class Schema(NamedTuple):
-    """Migrations in order. A step's name is stored once it has run, so steps are only ever appended."""
+    """A file's migrations, in order. A step's name is stored once it has run, so steps are only ever appended."""
 
     name: str
     steps: tuple[Callable[[sqlite_utils.Database], None], ...]
 
     def is_current(self, connection: sqlite3.Connection, path: str) -> bool:
+        """Whether every step has run. Raises if one has that this program does not know."""
         applied: set[str] = set()
         if connection.execute("SELECT 1 FROM sqlite_master WHERE name = '_sqlite_migrations'").fetchall():
             query = "SELECT name FROM _sqlite_migrations WHERE migration_set = ?"
@@ -42,20 +43,24 @@ class Schema(NamedTuple):
         return applied == known
 
 
+def result_code(error: Exception) -> int:
+    """SQLite's primary result code, such as `SQLITE_BUSY`. 0 for an error that SQLite did not report."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def explain(path: str, error: sqlite3.Error) -> DatabaseUnavailable:
+    """SQLite's error as one that tells the user what to do."""
     damaged = "It is damaged. bach doctor --fix keeps a copy, and repairs it with all that can be read."
-    remedy = {
+    remedies = {
         sqlite3.SQLITE_BUSY: "Another program keeps it locked. Resume or end that program, and try again.",
         sqlite3.SQLITE_FULL: "Free some disk space and try again.",
         sqlite3.SQLITE_IOERR: "Check that its disk has free space and is connected.",
         sqlite3.SQLITE_CORRUPT: damaged,
         sqlite3.SQLITE_NOTADB: damaged,
         sqlite3.SQLITE_ERROR: "Check that BACH_DB names a database of bach or of BACH.",
-    }.get(
-        getattr(error, "sqlite_errorcode", 0) & 0xFF,
-        "Make it and its folder writable, or point BACH_HOME or BACH_DB at a place that is.",
-    )
-    return DatabaseUnavailable(f"Cannot use the database {path}: {error}.", remedy)
+    }
+    otherwise = "Make it and its folder writable, or point BACH_HOME or BACH_DB at a place that is."
+    return DatabaseUnavailable(f"Cannot use the database {path}: {error}.", remedies.get(result_code(error), otherwise))
 
 
 def _inode(path: str) -> int:
@@ -65,7 +70,11 @@ def _inode(path: str) -> int:
 
 
 class Database:
-    """Opens on first use, and migrates then. `with database:` is one write transaction, and nests."""
+    """The connection to one SQLite file. It opens on first use, and creates or upgrades the file then.
+
+    `with database:` is one write transaction, and nests. A statement waits up to `busy_seconds` for other processes.
+    Without `may_create`, a file that is missing or out of date is an error.
+    """
 
     def __init__(
         self,
@@ -81,15 +90,17 @@ class Database:
         self.may_create = may_create
         self.is_durable = is_durable
         """A commit outlasts a power cut, and never goes to a file that has been moved or replaced."""
+        self._is_blank = False
         self._inode = 0
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
-        self._turn = threading.RLock()
+        self._thread_lock = threading.RLock()
         self._depth = 0
         _OPEN.add(self)
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
-        with self._turn:
+        """Runs a query, and returns all its rows."""
+        with self._thread_lock:
             try:
                 return self.change(sql, values).fetchall()
             except sqlite3.Error as error:
@@ -100,7 +111,7 @@ class Database:
 
         SQLite's own wait sleeps a millisecond and more, which is ten transactions. This one begins far shorter.
         """
-        with self._turn:
+        with self._thread_lock:
             began = None
             while True:
                 try:
@@ -108,21 +119,18 @@ class Database:
                 except sqlite3.Error as error:
                     began = began or time.monotonic()
                     waited = time.monotonic() - began
-                    if (
-                        getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY
-                        or waited > self.busy_seconds
-                    ):
+                    if result_code(error) != sqlite3.SQLITE_BUSY or waited > self.busy_seconds:
                         raise explain(self.path, error) from error
                 time.sleep(min(0.00005 + waited / 4, 0.01))
 
     def __enter__(self) -> None:
-        self._turn.acquire()
+        self._thread_lock.acquire()
         try:
             if not self._depth:
                 self.change("BEGIN IMMEDIATE")  # a deferred one fails, without waiting, once contended
             self._depth += 1
         except BaseException:
-            self._finish()
+            self._leave_transaction()
             raise
 
     def __exit__(self, failure: object, *_: object) -> None:
@@ -131,56 +139,66 @@ class Database:
             if not self._depth and failure is None:
                 self.change("COMMIT")
         finally:
-            self._finish()
+            self._leave_transaction()
 
     def use_blank(self) -> None:
         """From now on it is an empty database in memory, for a look that must not create or touch the file."""
-        import sqlite_utils
-
         self.close()
-        self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        vars(self)["_may_be_swapped"] = False
-        for step in self._schema.steps:
-            step(sqlite_utils.Database(self._connection, execute_plugins=False))
+        self._is_blank = True
 
     def close(self) -> None:
-        with self._turn:
+        """Lets go of the file. The next use opens it again."""
+        with self._thread_lock:
             if self._connection:
                 self._connection.close()
                 self._connection = None
 
-    def _finish(self) -> None:
+    def _leave_transaction(self) -> None:
         if not self._depth and self._connection and self._connection.in_transaction:
             with suppress(sqlite3.Error):
                 self._connection.rollback()
-        self._turn.release()
+        self._thread_lock.release()
 
     def _connected(self) -> sqlite3.Connection:
-        if self._connection and not self._connection.in_transaction and (self._may_be_swapped or self._is_swapped):
+        if self._connection and not self._connection.in_transaction and self._must_reopen():
             self.close()
         if self._connection is None:
-            if not os.path.isfile(self.path) or not os.path.getsize(self.path):
-                self._migrate()
-            connection = sqlite3.connect(self.path, timeout=0, isolation_level=None, check_same_thread=False)
-            try:
-                if not self._schema.is_current(connection, self.path):
-                    self._migrate()
-                if connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
-                    connection.execute(f"PRAGMA synchronous = {'FULL' if self.is_durable else 'NORMAL'}")
-            except BaseException:
-                connection.close()
-                raise
-            self._connection, self._inode = connection, _inode(self.path)
+            self._connection = self._open_blank() if self._is_blank else self._open_file()
         return self._connection
 
-    @property
-    def _is_swapped(self) -> bool:
-        return self.is_durable and _inode(self.path) != self._inode
+    def _must_reopen(self) -> bool:
+        """Whether the file may have been replaced. A kept connection would go on writing to the old one."""
+        if self._is_blank:
+            return False
+        return self._is_synced or (self.is_durable and _inode(self.path) != self._inode)
 
     @cached_property
-    def _may_be_swapped(self) -> bool:
-        """A sync service replaces the file, and a kept connection would go on writing to the old one."""
+    def _is_synced(self) -> bool:
+        """A sync service can replace the file at any time."""
         return sync_service(self.path) is not None
+
+    def _open_file(self) -> sqlite3.Connection:
+        if not os.path.isfile(self.path) or not os.path.getsize(self.path):
+            self._migrate()
+        connection = sqlite3.connect(self.path, timeout=0, isolation_level=None, check_same_thread=False)
+        try:
+            if not self._schema.is_current(connection, self.path):
+                self._migrate()
+            if connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
+                connection.execute(f"PRAGMA synchronous = {'FULL' if self.is_durable else 'NORMAL'}")
+        except BaseException:
+            connection.close()
+            raise
+        self._inode = _inode(self.path)
+        return connection
+
+    def _open_blank(self) -> sqlite3.Connection:
+        import sqlite_utils
+
+        connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        for step in self._schema.steps:
+            step(sqlite_utils.Database(connection, execute_plugins=False))
+        return connection
 
     def _migrate(self) -> None:
         if not self.may_create:
@@ -202,7 +220,7 @@ def _before_fork() -> None:
     """SQLite forbids carrying a connection across a fork. Both sides reopen on their next use."""
     _FORKING.acquire()
     for database in list(_OPEN):
-        database._turn.acquire()
+        database._thread_lock.acquire()
         _HELD_FOR_FORK.append(database)
         if not database._depth:
             database.close()
@@ -210,7 +228,7 @@ def _before_fork() -> None:
 
 def _after_fork() -> None:
     while _HELD_FOR_FORK:
-        _HELD_FOR_FORK.pop()._turn.release()
+        _HELD_FOR_FORK.pop()._thread_lock.release()
     _FORKING.release()
 
 

@@ -17,6 +17,7 @@ _SELECT = "SELECT instance, state, event, hash, context, beat, awake FROM machin
 _STORE = """INSERT INTO machine_states VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
 ON CONFLICT (machine, instance) DO UPDATE SET state = ?3, event = ?4, hash = ?5, context = ?6, beat = ?7, awake = ?8"""
 _APPEND = f"INSERT INTO machine_events VALUES (NULL{', ?' * (len(Event._fields) - 1)})"
+_LAST_CHARACTER = "\U0010ffff"
 
 
 class Instance(NamedTuple):
@@ -25,8 +26,10 @@ class Instance(NamedTuple):
     name: str
     state: str
     event: int | None
+    """The id of its last event. None if it has never moved."""
     hash: str
     context: Facts
+    """The facts that its machine keeps from one event to the next."""
     beat: float
     """When it last moved or showed life. A heartbeat is no event, so replay does not rebuild this."""
     awake: float | None = None
@@ -42,6 +45,7 @@ class Step(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _context(text: str) -> Facts:
+    """Cached, like `_instance`, since a waiter reads the same rows at every look."""
     context: Facts = json.loads(text)
     return context
 
@@ -75,14 +79,16 @@ class Engine:
         self.actor = actor
 
     def acting_as(self, actor: str | None) -> "Engine":
+        """An engine on the same database whose events name this actor."""
         return Engine(self.settings, self.clock, actor=actor, run=self.run, database=self.database)
 
     def transaction(self, machine: AnyMachine) -> Database:
         """`with` this, several reads and triggers are one step that other processes wait for."""
-        machine.load()
+        machine.load()  # before the transaction, so that nobody waits for an import
         return self.database
 
     def instance(self, machine: AnyMachine, name: str) -> Instance:
+        """One that has no event yet is in the initial state."""
         rows = self.database.rows(f"{_SELECT} WHERE machine = ? AND instance = ?", (machine.name, name))
         return _instance(rows[0]) if rows else Instance(name, machine.initial, None, "", {}, 0.0)
 
@@ -99,9 +105,8 @@ class Engine:
     def prefixed(self, machine: AnyMachine, prefix: str, limit: int) -> list[Instance]:
         """Of the instances whose names begin so, those that moved last."""
         query = f"{_SELECT} WHERE machine = ? AND instance >= ? AND instance < ? ORDER BY event DESC LIMIT ?"
-        return [
-            _instance(row) for row in self.database.rows(query, (machine.name, prefix, f"{prefix}\U0010ffff", limit))
-        ]
+        rows = self.database.rows(query, (machine.name, prefix, prefix + _LAST_CHARACTER, limit))
+        return [_instance(row) for row in rows]
 
     def mentioning(self, machine: AnyMachine, text: str) -> list[Instance]:
         """The instances that remember this text anywhere among their facts."""
@@ -132,10 +137,22 @@ class Engine:
                 return None
             now = self.clock.now() if at is None else at
             dest = decision.edge.dest
-            columns = (
-                *(utc_text(now), machine.name, name, trigger, before.state, dest),
-                *(canonical(facts), canonical(decision.guards), self.actor, self.settings.pc_name, self.run),
-                *(partner, path, before.event, machine.version),
+            columns = (  # those of `Event`, between `id` and `hash`
+                utc_text(now),
+                machine.name,
+                name,
+                trigger,
+                before.state,
+                dest,
+                canonical(facts),
+                canonical(decision.guards),
+                self.actor,
+                self.settings.pc_name,
+                self.run,
+                partner,
+                path,
+                before.event,
+                machine.version,
             )
             digest = seal(before.hash, columns)
             context = remember(before.context, facts, machine.keeps)
@@ -148,6 +165,7 @@ class Engine:
             return Step(Instance(name, dest, event, digest, context, now, awake), decision.edge.then)
 
     def beat(self, machine: AnyMachine, *names: str) -> None:
+        """Notes that these instances are alive now. That is no event."""
         with self.database:
             for name in names:
                 self.database.change(
@@ -156,6 +174,7 @@ class Engine:
                 )
 
     def event(self, number: int) -> Event | None:
+        """The event with this id, unless it has been pruned."""
         rows = self.database.rows("SELECT * FROM machine_events WHERE id = ?", (number,))
         return Event(*rows[0]) if rows else None
 

@@ -8,6 +8,8 @@ from statemachines.core import Facts, digest
 
 
 class Event(NamedTuple):
+    """One recorded transition. `facts` and `guards` are JSON texts, exactly as they were hashed."""
+
     id: int
     at: str
     machine: str
@@ -18,9 +20,12 @@ class Event(NamedTuple):
     facts: str
     guards: str
     actor: str | None
+    """Who caused it."""
     pc: str
     run: str
+    """Tells the events of one process from those of others."""
     partner: str | None
+    """Whom it is about."""
     path: str | None
     previous: int | None
     """The id of the same instance's event before this one."""
@@ -30,14 +35,9 @@ class Event(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         return {**self._asdict(), "facts": _decoded(self.facts), "guards": _decoded(self.guards)}
 
-
-class InstanceState(NamedTuple):
-    """Where its events have left an instance."""
-
-    state: str
-    event: int
-    hash: str
-    context: dict[str, Any]
+    def is_sealed_after(self, previous_hash: str) -> bool:
+        """Whether its hash fits its content and the hash of its instance's previous event."""
+        return self.hash == seal(previous_hash, self[1:-1])
 
 
 _SEALED = "\0".join(["%s"] * (len(Event._fields) - 1))
@@ -56,12 +56,10 @@ def seal(previous_hash: str, columns: Sequence[object]) -> str:
     return digest(_SEALED % (previous_hash, *columns))
 
 
-def seal_checkpoint(through: int, rows: Iterable[Sequence[object]]) -> str:
-    sealed = str(through)
-    for row in rows:
-        sealed = digest(sealed + "\0".join(map(str, row)))
-    return sealed
-
-
 def remember(context: Facts, facts: Facts, keeps: Iterable[str]) -> dict[str, Any]:
-    return {**context, **{name: facts[name] for name in keeps if name in facts}}
+    """An instance's context after an event with these facts."""
+    remembered = dict(context)
+    for name in keeps:
+        if name in facts:
+            remembered[name] = facts[name]
+    return remembered

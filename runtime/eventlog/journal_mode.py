@@ -6,8 +6,21 @@ import psutil
 
 from runtime.system.synced import sync_service
 
-_NETWORK_KINDS = {"nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "webdav", "ceph", "lustre"}
-_NETWORK_KINDS |= {"fuse.sshfs", "fuse.glusterfs", "fuse.rclone"}
+_NETWORK_KINDS = {
+    "nfs",
+    "nfs4",
+    "cifs",
+    "smb3",
+    "smbfs",
+    "afpfs",
+    "afs",
+    "webdav",
+    "ceph",
+    "lustre",
+    "fuse.sshfs",
+    "fuse.glusterfs",
+    "fuse.rclone",
+}
 
 
 def network_disk(path: str) -> str | None:

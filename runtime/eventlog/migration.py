@@ -28,9 +28,11 @@ def migrate(
 
 
 def migrations_of(name: str, steps: Iterable[Callable[[sqlite_utils.Database], None]]) -> sqlite_utils.Migrations:
+    """The steps as sqlite-utils runs them. It stores each under its function's name."""
     migrations = sqlite_utils.Migrations(name)
+    register = migrations()
     for step in steps:
-        migrations()(step)
+        register(step)
     return migrations
 
 

@@ -1,4 +1,4 @@
-"""Reads bach.db without changing it."""
+"""Reads the event log of bach.db through sqlite-utils, without changing it. Everyday commands do not load this."""
 
 import heapq
 import json
@@ -7,23 +7,27 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlite_utils
 
 from runtime.eventlog.database import BUSY_SECONDS, explain
 from runtime.eventlog.event import Event
 from runtime.eventlog.schema import SCHEMA
+from runtime.eventlog.states import InstanceKey, StateRow
+from runtime.eventlog.tables import v1_event_log
 from runtime.system.clock import utc_text
 from runtime.system.sqlite_uri import sqlite_uri
 
 PAGE = 5000
-_BY_ID = "SELECT * FROM machine_events WHERE id = :id"
-_STANDING = "machine, instance, state, event, hash, context"
+"""How many events are read at once."""
+_STATE_COLUMNS = ", ".join(StateRow._fields)
 
 
 @dataclass(frozen=True)
 class Filter:
+    """Which events are wanted. A field that is None lets every event pass."""
+
     machine: str | None = None
     partner: str | None = None
     path: str | None = None
@@ -33,18 +37,18 @@ class Filter:
     until_id: int | None = None
 
     def passes(self, event: Event) -> bool:
-        """As `where`, for an export. Its paths may be those of another system."""
-        below = self.path and (f"{self.path}/", f"{self.path}\\")
+        """Whether an event is wanted. It must agree with `where`."""
         return (
             self.machine in (None, event.machine)
             and (self.partner is None or self.partner in (event.partner, event.actor))
-            and (not below or self.path == event.path or (event.path or "").startswith(below))
+            and (not self.path or _is_at_or_below(event.path, self.path))
             and (self.since is None or event.at >= utc_text(self.since))
             and (self.until is None or event.at <= utc_text(self.until))
             and (self.until_id is None or event.id <= self.until_id)
         )
 
     def where(self) -> tuple[str, dict[str, Any]]:
+        """The same as `passes`, as an SQL condition and its named values."""
         values = {
             **asdict(self),
             "since": None if self.since is None else utc_text(self.since),
@@ -59,120 +63,163 @@ class Filter:
             "until": "at <= :until",
             "until_id": "id <= :until_id",
         }
-        return " AND ".join([sql for key, sql in clauses.items() if values[key] is not None] or ["1"]), values
+        wanted = [clause for name, clause in clauses.items() if values[name] is not None]
+        return " AND ".join(wanted) or "TRUE", values
+
+
+def _is_at_or_below(path: str | None, folder: str) -> bool:
+    """With either separator, since an export may come from another system."""
+    return path is not None and (path == folder or path.startswith((f"{folder}/", f"{folder}\\")))
+
+
+class Pruning(NamedTuple):
+    """A row of `machine_prunings`: the last event that was pruned, and the hash of the checkpoint."""
+
+    through: int
+    hash: str
 
 
 class Reader:
-    """A database that is missing, or that bach has never written to, reads as an empty log."""
+    """The queries on an event log. Get one from `reading`."""
 
-    def __init__(self, database: sqlite_utils.Database | None) -> None:
+    def __init__(self, database: sqlite_utils.Database) -> None:
         self._database = database
 
     def events(self, matching: Filter, after: int, through: int) -> Iterator[Event]:
-        """In pages, so that a slow consumer keeps no lock on the file."""
+        """Those between two ids, oldest first. Read in pages, so that a slow consumer keeps no lock on the file."""
         where, values = matching.where()
-        while rows := self._rows(
-            f"SELECT * FROM machine_events WHERE id > :after AND id <= :through AND {where} ORDER BY id LIMIT {PAGE}",
-            {**values, "after": after, "through": through},
-        ):
+        where = f"id > :after AND id <= :through AND {where}"
+        while page := self._page(where, values | {"after": after, "through": through}, order_by="id"):
+            yield from page
+            after = page[-1].id
+
+    def all_events(self, after: int, through: int) -> Iterator[Event]:
+        """As `events` without a filter, for replay. It takes rows as tuples, since dicts cost replay a seventh more."""
+        query = f"SELECT * FROM machine_events WHERE id > ? AND id <= ? ORDER BY id LIMIT {PAGE}"
+        while rows := self._database.execute(query, [after, through]).fetchall():
             yield from map(Event._make, rows)
             after = rows[-1][0]
 
     def newest_first(self, matching: Filter) -> Iterator[Event]:
         """Reads no further back than the consumer asks, or than a whole page that is older than `since`."""
+        oldest = self._value("SELECT min(id) FROM machine_events")
+        if oldest is None:
+            return
+        newest = self.last_id()
+        if matching.until_id is not None:
+            newest = min(newest, matching.until_id)
         where, values = matching.where()
-        page = "FROM machine_events WHERE id > :top - :page AND id <= :top"
-        newest = self.last_id() if matching.until_id is None else min(self.last_id(), matching.until_id)
-        oldest = next(iter(self._rows("SELECT min(id) FROM machine_events")), (None,))[0]
-        for top in range(newest, oldest - 1, -PAGE) if oldest is not None else ():
+        on_page = "id > :top - :page AND id <= :top"
+        is_too_old = f"SELECT max(at) < :since FROM machine_events WHERE {on_page}"
+        for top in range(newest, oldest - 1, -PAGE):
             values |= {"top": top, "page": PAGE}
-            rows = self._rows(f"SELECT * {page} AND {where} ORDER BY id DESC", values)
-            yield from map(Event._make, rows)
-            if values["since"] and not rows and self._rows(f"SELECT max(at) < :since {page}", values)[0][0]:
+            page = self._page(f"{on_page} AND {where}", values, order_by="id DESC")
+            yield from page
+            if matching.since is not None and not page and self._value(is_too_old, values):
                 return
 
     def trail(self, machine: str, instance: str | None) -> Iterator[Event]:
         """One instance's events, newest first. Without a name, those of the instance that moved last."""
-        named = "" if instance is None else "AND instance = :instance"
-        query = f"SELECT max(event) FROM machine_states WHERE machine = :machine {named}"
-        return self._back_from(self._rows(query, {"machine": machine, "instance": instance}))
+        query = "SELECT max(event) FROM machine_states WHERE machine = :machine"
+        if instance is not None:
+            query += " AND instance = :instance"
+        return self._back_from([self._value(query, {"machine": machine, "instance": instance})])
 
     def trails(self, machine: str) -> Iterator[Event]:
         """One machine's events, newest first, at a cost that the other machines' events do not raise."""
-        return self._back_from(self._rows("SELECT event FROM machine_states WHERE machine = :m", {"m": machine}))
-
-    def _back_from(self, lasts: list[tuple[object]]) -> Iterator[Event]:
-        """Follows `previous` from each of these ids."""
-        due = sorted(-number for (number,) in lasts if isinstance(number, int))
-        while due:
-            for event in map(Event._make, self._rows(_BY_ID, {"id": -heapq.heappop(due)})):
-                if isinstance(event.previous, int) and event.previous < event.id:
-                    heapq.heappush(due, -event.previous)
-                yield event
+        rows = self._database.table("machine_states").rows_where("machine = ?", [machine], select="event")
+        return self._back_from([row["event"] for row in rows])
 
     def left_in(self, machine: str, states: Iterable[str], before: int) -> Iterator[tuple[str, str, Event | None]]:
         """The instances that were in these states just before an id: name, state, and the event unless it is pruned."""
         listed = "(SELECT value FROM json_each(:states))"
-        for instance, state, *event in self._rows(
-            f"""SELECT stood.instance, stood.state, machine_events.* FROM (
+        rows = self._database.query(
+            f"""SELECT earlier.instance AS name, earlier.state, machine_events.* FROM (
                 SELECT instance, state, event FROM machine_states
                 WHERE machine = :machine AND state IN {listed} AND event < :before
                 UNION ALL SELECT instance, source, previous FROM machine_events
                 WHERE id >= :before AND previous < :before AND machine = :machine AND source IN {listed}
-            ) AS stood LEFT JOIN machine_events ON id = event""",
+            ) AS earlier LEFT JOIN machine_events ON id = event""",
             {"machine": machine, "states": json.dumps(list(states)), "before": before},
-        ):
-            yield instance, state, None if event[0] is None else Event._make(event)
+        )
+        for row in list(rows):
+            name, state = row.pop("name"), row.pop("state")
+            yield name, state, None if row["id"] is None else Event._make(row.values())
 
     def last_id(self) -> int:
         """The highest id ever given out, even if that event has been removed."""
-        rows = self._rows(
-            "SELECT seq FROM sqlite_sequence WHERE name = 'machine_events' "
-            "UNION SELECT ifnull(max(id), 0) FROM machine_events"
-        )
-        return max((int(number) for (number,) in rows), default=0)
+        given_out = self._value("SELECT max(seq) FROM sqlite_sequence WHERE name = 'machine_events'")
+        present = self._value("SELECT max(id) FROM machine_events")
+        return max(int(given_out or 0), present or 0)
 
     def declarations(self) -> dict[str, str]:
-        return dict(self._rows("SELECT version, declaration FROM machine_tables"))
+        """Each version of a machine's table that has decided an event."""
+        return {row["version"]: row["declaration"] for row in self._database.table("machine_tables").rows}
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        self._rows("BEGIN")
-        yield
-        self._rows("COMMIT")
+        """Within it, all reads see the database as of one moment."""
+        with self._database.atomic():
+            yield
 
-    def states(self) -> Iterable[Any]:
-        return self._cursor(f"SELECT {_STANDING} FROM machine_states")
+    def states(self) -> Iterator[StateRow]:
+        """The stored state of every instance."""
+        rows = self._database.table("machine_states").rows_where(select=_STATE_COLUMNS)
+        return (StateRow(**row) for row in rows)
 
-    def checkpoint(self, key: tuple[str, str] | None = None) -> Iterable[Any]:
+    def checkpoint(self, key: InstanceKey | None = None) -> Iterator[StateRow]:
         """Where the pruned events have left each instance, or this one."""
-        clause = "WHERE machine = ? AND instance = ?" if key else "ORDER BY machine, instance"
-        return self._cursor(f"SELECT {_STANDING} FROM machine_checkpoint {clause}", key or ())
+        where = "machine = ? AND instance = ?" if key else None
+        table = self._database.table("machine_checkpoint")
+        rows = table.rows_where(where, key, order_by="machine, instance", select=_STATE_COLUMNS)
+        return (StateRow(**row) for row in rows)
 
-    def last_pruning(self) -> tuple[int, str] | None:
-        """The last id that it covers, and its checkpoint's hash."""
-        return next(iter(self._rows("SELECT through, hash FROM machine_prunings ORDER BY through DESC LIMIT 1")), None)
+    def last_pruning(self) -> Pruning | None:
+        table = self._database.table("machine_prunings")
+        rows = list(table.rows_where(order_by="through DESC", select="through, hash", limit=1))
+        return Pruning(**rows[0]) if rows else None
 
     def pruned_through(self) -> int:
-        return (self.last_pruning() or (0,))[0]
+        """The id of the last pruned event, or 0."""
+        pruning = self.last_pruning()
+        return pruning.through if pruning else 0
 
-    def _cursor(self, sql: str, values: Any = ()) -> Iterable[Any]:
-        return self._database.conn.execute(sql, values) if self._database else ()
+    def _page(self, where: str, values: dict[str, Any], order_by: str) -> list[Event]:
+        rows = self._database.table("machine_events").rows_where(where, values, order_by=order_by, limit=PAGE)
+        return [Event._make(row.values()) for row in rows]
 
-    def _rows(self, sql: str, values: dict[str, Any] | None = None) -> list[Any]:
-        return list(self._cursor(sql, values or {}))
+    def _back_from(self, last_ids: list[object]) -> Iterator[Event]:
+        """Follows `previous` from each of these ids, always at the newest."""
+        heap = sorted(-number for number in last_ids if isinstance(number, int))  # negative: heapq pops the least
+        while heap:
+            # `execute`, since `Table.get` looks up the table's keys anew for each row.
+            rows = self._database.execute("SELECT * FROM machine_events WHERE id = ?", [-heapq.heappop(heap)])
+            for event in map(Event._make, rows.fetchall()):
+                if isinstance(event.previous, int) and event.previous < event.id:
+                    heapq.heappush(heap, -event.previous)
+                yield event
+
+    def _value(self, query: str, values: dict[str, Any] | None = None) -> Any:
+        """The result of a query for one aggregate."""
+        (row,) = self._database.query(query, values)
+        (value,) = row.values()
+        return value
 
 
 @contextmanager
 def reading(path: str) -> Iterator[Reader]:
-    if not os.path.exists(path):
-        yield Reader(None)
-        return
-    try:
-        uri = sqlite_uri(path, "ro")
-        with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
-            SCHEMA.is_current(connection, path)
-            database = sqlite_utils.Database(connection, execute_plugins=False)
-            yield Reader(database if database.table("machine_events").exists() else None)
-    except sqlite3.Error as error:
-        raise explain(path, error) from error
+    """Opens a database read-only. One that is missing, or that bach has never written to, reads as an empty log."""
+    if os.path.exists(path):
+        try:
+            uri = sqlite_uri(path, "ro")
+            with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+                SCHEMA.is_current(connection, path)  # refuses the database of a newer bach
+                database = sqlite_utils.Database(connection, execute_plugins=False)
+                if database.table("machine_events").exists():
+                    yield Reader(database)
+                    return
+        except sqlite3.Error as error:
+            raise explain(path, error) from error
+    with closing(sqlite_utils.Database(memory=True, execute_plugins=False)) as empty:
+        v1_event_log(empty)
+        yield Reader(empty)

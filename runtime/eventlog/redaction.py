@@ -6,13 +6,12 @@ and not hashed, so nothing can be guessed from them.
 
 import json
 import re
-from itertools import count
 from typing import Any
 
 from runtime.eventlog.event import Event
 from statemachines.catalog import MACHINES
 from statemachines.core import canonical
-from statemachines.lock import LockKind
+from statemachines.lock import LOCK, LockKind
 from statemachines.partner import Opener
 
 _NAMES = "claude|gemini|codex|copilot|user|agent|telegram|discord|signal|homeassistant"
@@ -27,9 +26,10 @@ _PATH_FACTS = ("path", "file", "rival_file", "lock_file", "folder")
 
 
 class Redactor:
+    """Redacts the events of one report, and remembers which stand-in each text was given."""
+
     def __init__(self) -> None:
         self._stand_ins: dict[str, str] = {}
-        self._numbers = count(1)
 
     def event(self, event: Event) -> Event:
         try:
@@ -37,11 +37,12 @@ class Redactor:
         except (ValueError, TypeError, AttributeError):
             facts = {}
         instance = self._text(event.instance)
-        if event.machine == "lock" and event.partner and event.path:
-            number = re.match(r"[^:#]*(#\d+)?", event.instance)
-            instance = f"{self._text(event.partner)}{(number and number[1]) or ''}:{self._path(event.path)}"
-        people = {name: self._fact(name, getattr(event, name)) for name in ("actor", "pc", "run", "partner", "path")}
-        return event._replace(instance=instance, facts=canonical(facts), hash="", **people)
+        if event.machine == LOCK.name and event.partner and event.path:
+            numbered = re.match(r"[^:#]*(#\d+)", event.instance)  # claude#2:path
+            number = numbered[1] if numbered else ""
+            instance = f"{self._text(event.partner)}{number}:{self._path(event.path)}"
+        columns = {name: self._fact(name, getattr(event, name)) for name in ("actor", "pc", "run", "partner", "path")}
+        return event._replace(instance=instance, facts=canonical(facts), hash="", **columns)
 
     def _fact(self, name: str, value: Any) -> Any:
         if isinstance(value, str):
@@ -51,12 +52,12 @@ class Redactor:
         return None if isinstance(value, dict) else value
 
     def _path(self, path: str) -> str:
-        return "/".join(part and self._stand_in(part) for part in re.split(r"[/\\]", path))
+        return "/".join(self._stand_in(part) if part else "" for part in re.split(r"[/\\]", path))
 
     def _text(self, text: str) -> str:
         return text if text in _WORDS or _OWN.fullmatch(text) else self._stand_in(text)
 
     def _stand_in(self, text: str) -> str:
         if text not in self._stand_ins:
-            self._stand_ins[text] = f"x{next(self._numbers)}"
+            self._stand_ins[text] = f"x{len(self._stand_ins) + 1}"
         return self._stand_ins[text]

@@ -7,8 +7,10 @@ from runtime.eventlog.event import Event
 from statemachines.catalog import MACHINES
 
 
-@dataclass(frozen=True)
-class Change:
+@dataclass
+class RuleChange:
+    """One way in which today's machines differ: on `trigger` in `source`, the outcome was `then` and is `today`."""
+
     event: int
     """The first that is decided differently in this way."""
     machine: str
@@ -19,24 +21,28 @@ class Change:
     times: int
 
 
-class Rules:
-    def __init__(self) -> None:
-        self._firsts: dict[tuple[str, str, str, str, str], tuple[int, int]] = {}
+class RuleCheck:
+    """Is shown the events of a log, and collects the rule changes that they reveal."""
 
-    def judge(self, event: Event) -> None:
+    def __init__(self) -> None:
+        self._changes: dict[tuple[str, ...], RuleChange] = {}
+
+    def redecide(self, event: Event) -> None:
         passed = next((name for name, result in json.loads(event.guards).items() if result), None)
-        then, today = _way(event.dest, passed), _decided_today(event)
-        if today != then:
-            key = (event.machine, event.source, event.trigger, then, today)
-            first, times = self._firsts.get(key, (event.id, 0))
-            self._firsts[key] = (first, times + 1)
+        then, today = _outcome(event.dest, passed), _decided_today(event)
+        if today == then:
+            return
+        key = (event.machine, event.source, event.trigger, then, today)
+        if key not in self._changes:
+            self._changes[key] = RuleChange(event.id, event.machine, event.source, event.trigger, then, today, times=0)
+        self._changes[key].times += 1
 
     @property
-    def changes(self) -> list[Change]:
-        return [Change(first, *key, times) for key, (first, times) in self._firsts.items()]
+    def changes(self) -> list[RuleChange]:
+        return list(self._changes.values())
 
 
-def _way(dest: str, guard: str | None) -> str:
+def _outcome(dest: str, guard: str | None) -> str:
     return f"{dest} [{guard}]" if guard else dest
 
 
@@ -50,4 +56,4 @@ def _decided_today(event: Event) -> str:
         return f"a guard needs the fact {missing.args[0]}, which was not recorded"
     except (TypeError, ValueError):
         return "a guard cannot read the recorded facts"
-    return _way(decision.edge.dest, decision.edge.guard) if decision else "no guard passes"
+    return _outcome(decision.edge.dest, decision.edge.guard) if decision else "no guard passes"

@@ -9,19 +9,17 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 
-from runtime.eventlog.event import Event, InstanceState, remember, seal, seal_checkpoint
+from runtime.eventlog.event import Event, remember
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.repair.salvage import reserve_ids
 from runtime.eventlog.replay import BrokenLog, replay_database
+from runtime.eventlog.states import InstanceKey, InstanceState, rows_of, seal_checkpoint
 from runtime.system.clock import Clock, utc_text
 from statemachines.catalog import MACHINES
-from statemachines.core import canonical
-
-_Key = tuple[str, str]
-"""A machine and an instance."""
 
 
 def reconcile_log(new: sqlite3.Connection, path: str, _kept: str) -> list[str]:
+    """The `Reconcile` of bach.db. Returns what it cost, in sentences."""
     if not _has_table(new, "machine_events"):
         return []
     used = {version for (version,) in new.execute("SELECT DISTINCT table_version FROM machine_events")}
@@ -29,12 +27,12 @@ def reconcile_log(new: sqlite3.Connection, path: str, _kept: str) -> list[str]:
     new.executemany("INSERT OR REPLACE INTO machine_tables VALUES (?, ?)", tables)
     losses = []
     if not _replays(path):
-        standings, unknown = _standings(new)
-        _store_states(new, standings)
+        states, unknown = _recover_states(new)
+        _store_states(new, states)
         if unknown:
             losses.append(f"The state of {len(unknown)} locks, sessions or chat messages is lost.")
         if not _replays(path):
-            last = _store_checkpoint(new, standings)
+            last = _store_checkpoint(new, states)
             losses.append(f"The event log up to event {last} is incomplete or altered. Replay now begins after it.")
     if _has_table(new, "deliveries"):
         losses += _reconcile_deliveries(new)
@@ -53,7 +51,7 @@ def _replays(path: str) -> bool:
     return True
 
 
-def _stored(new: sqlite3.Connection, table: str) -> Iterator[tuple[_Key, InstanceState]]:
+def _readable_rows(new: sqlite3.Connection, table: str) -> Iterator[tuple[InstanceKey, InstanceState]]:
     """The rows that are well formed, and do not name another instance's event as their own."""
     for machine, instance, state, event, digest, context in new.execute(
         f"""SELECT machine, instance, state, event, hash, context FROM {table} AS s
@@ -66,57 +64,54 @@ def _stored(new: sqlite3.Connection, table: str) -> Iterator[tuple[_Key, Instanc
                 yield (machine, instance), InstanceState(state, event, digest, dict(json.loads(context)))
 
 
-def _standings(new: sqlite3.Connection) -> tuple[dict[_Key, InstanceState], set[_Key]]:
+def _recover_states(new: sqlite3.Connection) -> tuple[dict[InstanceKey, InstanceState], set[InstanceKey]]:
     """Where each instance stands by the best that is left of it, and the instances of which too little is left."""
-    standings = dict(_stored(new, "machine_checkpoint"))
-    broken: set[_Key] = set()  # some event of theirs is missing or altered
-    unknown: set[_Key] = set()  # and they have not started afresh since, so their facts are incomplete
+    states = dict(_readable_rows(new, "machine_checkpoint"))
+    broken: set[InstanceKey] = set()  # some event of theirs is missing or altered
+    unknown: set[InstanceKey] = set()  # and they have not started afresh since, so their facts are incomplete
     for event in map(Event._make, new.execute("SELECT * FROM machine_events ORDER BY id")):
         key, machine = (event.machine, event.instance), MACHINES.get(event.machine)
-        before = standings.get(key, InstanceState("", 0, "", {}))
+        before = states.get(key, InstanceState("", 0, "", {}))
         if machine is None or event.id <= before.event:
             continue
         follows = (event.previous or 0) == before.event
         try:
             context = remember(before.context, dict(json.loads(event.facts)), machine.keeps)
-            is_altered = follows and event.hash != seal(before.hash, event[1:-1])
+            is_altered = follows and not event.is_sealed_after(before.hash)
         except (ValueError, TypeError):
             context, is_altered = before.context, True
         if is_altered or not follows:
             broken.add(key)
             unknown.add(key)
-        if not is_altered and event.source == machine.initial != event.dest:
+        starts_afresh = event.source == machine.initial and event.dest != machine.initial
+        if starts_afresh and not is_altered:
             unknown.discard(key)
-        standings[key] = InstanceState(event.dest, event.id, event.hash, context)
-    for key, row in _stored(new, "machine_states"):
-        if key not in standings or key in broken or row.event > standings[key].event:
-            standings[key] = row
+        states[key] = InstanceState(event.dest, event.id, event.hash, context)
+    for key, row in _readable_rows(new, "machine_states"):
+        if key not in states or key in broken or row.event > states[key].event:
+            states[key] = row
             unknown.discard(key)
-    return {key: standing for key, standing in standings.items() if key not in unknown}, unknown
+    return {key: state for key, state in states.items() if key not in unknown}, unknown
 
 
-def _rows(standings: dict[_Key, InstanceState]) -> list[tuple[object, ...]]:
-    return [(*key, now.state, now.event, now.hash, canonical(now.context)) for key, now in sorted(standings.items())]
-
-
-def _store_states(new: sqlite3.Connection, standings: dict[_Key, InstanceState]) -> None:
+def _store_states(new: sqlite3.Connection, states: dict[InstanceKey, InstanceState]) -> None:
     """An instance whose last heartbeat is lost gets one now, so that no live holder looks stale."""
     keys = new.execute("SELECT machine, instance FROM machine_states").fetchall()
     now = Clock().now()
     new.execute("BEGIN")
     new.executemany(
-        "DELETE FROM machine_states WHERE machine = ? AND instance = ?", [key for key in keys if key not in standings]
+        "DELETE FROM machine_states WHERE machine = ? AND instance = ?", [key for key in keys if key not in states]
     )
     new.executemany(
         """INSERT INTO machine_states (machine, instance, state, event, hash, context, beat)
         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (machine, instance)
         DO UPDATE SET state = ?3, event = ?4, hash = ?5, context = ?6, beat = iif(typeof(beat) = 'real', beat, ?7)""",
-        [(*row, now) for row in _rows(standings)],
+        [(*row, now) for row in rows_of(states)],
     )
     new.commit()
 
 
-def _store_checkpoint(new: sqlite3.Connection, standings: dict[_Key, InstanceState]) -> int:
+def _store_checkpoint(new: sqlite3.Connection, states: dict[InstanceKey, InstanceState]) -> int:
     """Returns the last event that it covers. The events stay, to be read."""
     last: int = new.execute(
         """SELECT max(id) FROM (
@@ -125,7 +120,7 @@ def _store_checkpoint(new: sqlite3.Connection, standings: dict[_Key, InstanceSta
             UNION SELECT seq FROM sqlite_sequence WHERE name = 'machine_events' UNION SELECT 0
         )"""
     ).fetchone()[0]
-    rows = _rows(standings)
+    rows = rows_of(states)
     new.execute("BEGIN")
     new.execute("DELETE FROM machine_checkpoint")
     new.executemany("INSERT INTO machine_checkpoint VALUES (?, ?, ?, ?, ?, ?)", rows)
