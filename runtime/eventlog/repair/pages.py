@@ -4,14 +4,15 @@ SQLite itself stops at the first bad page, and cannot reach the good pages below
 is not part of Python's `sqlite3`.
 """
 
+import math
 import os
 import struct
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
-MAGIC = b"SQLite format 3\0"
-HEADER_SIZE = 100
-DEFAULT_PAGE_SIZE = 4096
+from runtime.eventlog.repair import header
+from runtime.eventlog.repair.wal import committed_frames
+
 LOWEST_ID, HIGHEST_ID = -(2**63), 2**63 - 1
 
 _INDEX_BRANCH, _TABLE_BRANCH, _INDEX_LEAF, _TABLE_LEAF = 2, 5, 10, 13
@@ -38,13 +39,6 @@ class Gap(NamedTuple):
     last: int = HIGHEST_ID
 
 
-def page_size_in(header: bytes) -> int | None:
-    """None if this is not the header of a database that SQLite would write to."""
-    size = 65536 if header[16:18] == b"\0\1" else int.from_bytes(header[16:18])
-    is_sound = header[:16] == MAGIC and header[18:20] in (b"\1\1", b"\2\2") and header[21:24] == b"\x40\x20\x20"
-    return size if is_sound and size >= 512 and size.bit_count() == 1 else None
-
-
 class Pages:
     """The pages of a database, as its last commit left them. Remembers which of them a walk has reached."""
 
@@ -52,15 +46,16 @@ class Pages:
         self._file = file
         self._wal = wal
         self._size = page_size
-        self._in_wal, count = _committed_frames(wal, page_size)
-        on_disk = -(-file.seek(0, os.SEEK_END) // page_size)
+        self._in_wal, count = committed_frames(wal, page_size)
+        on_disk = math.ceil(file.seek(0, os.SEEK_END) / page_size)
         self._count = count or on_disk
         self._reached: set[int] = set()
-        header = self._page(1)[:HEADER_SIZE]
-        self.header = header if page_size_in(header) else bytes(HEADER_SIZE)
-        self._usable = page_size - self.header[20]
-        self._encoding = _ENCODINGS.get(_number(self.header, 56), "utf-8")
-        self._free = self._free_pages(_number(header, 32))
+        found = self._page(1)[: header.HEADER_SIZE]
+        self.header = found if header.page_size_in(found) else bytes(header.HEADER_SIZE)
+        """All zeros if it is damaged."""
+        self._usable = page_size - int.from_bytes(self.header[header.RESERVED_BYTES])
+        self._encoding = _ENCODINGS.get(int.from_bytes(self.header[header.TEXT_ENCODING]), "utf-8")
+        self._free = self._free_pages(int.from_bytes(found[header.FIRST_FREE_PAGE]))
 
     def walk(self, root: int) -> Iterator[Row | Gap]:
         """The rows of one table, and what is missing among them."""
@@ -95,17 +90,22 @@ class Pages:
         return self._file.read(self._size)
 
     def _free_pages(self, trunk: int) -> set[int]:
-        """They may still hold rows that were deleted."""
+        """The pages on the free list. They may still hold rows that were deleted."""
         free: set[int] = set()
-        while trunk not in free and (page := self._page(trunk)) and 8 + 4 * _number(page, 4) <= len(page):
+        while trunk not in free:
+            page = self._page(trunk)  # the next such page, a count, and that many free pages
+            count = _number(page, 4)
+            if 8 + 4 * count > len(page):
+                break
             free.add(trunk)
-            free.update(_number(page, 8 + 4 * index) for index in range(_number(page, 4)))
+            free.update(_number(page, 8 + 4 * index) for index in range(count))
             trunk = _number(page, 0)
         return free
 
     def _layout(self, number: int) -> tuple[bytes, int, tuple[int, ...], int]:
         """The page, its kind, where its cells begin, and its rightmost child if it is a branch."""
-        page, start = self._page(number), HEADER_SIZE if number == 1 else 0
+        page = self._page(number)
+        start = header.HEADER_SIZE if number == 1 else 0
         kind, _, count = struct.unpack_from(">BHH", page, start)
         if kind in (_TABLE_LEAF, _INDEX_LEAF):
             return page, kind, struct.unpack_from(f">{count}H", page, start + 8), 0
@@ -114,11 +114,12 @@ class Pages:
         raise ValueError("no page of a tree")
 
     def _children(self, number: int, ids: Gap) -> list[tuple[int, Gap]]:
+        """The pages below this one, each with the range of ids that it may hold."""
         page, kind, cells, rightmost = self._layout(number)
         if kind in (_TABLE_LEAF, _INDEX_LEAF):
             return []
         if kind == _INDEX_BRANCH:
-            return [(child, ids) for child in (*(_number(page, cell) for cell in cells), rightmost)]
+            return [(_number(page, cell), ids) for cell in cells] + [(rightmost, ids)]
         children, first = [], ids.first
         for cell in cells:
             last, _ = _varint(page, cell + 4)
@@ -144,6 +145,7 @@ class Pages:
                 yield row if row.id is None or ids.first <= row.id <= ids.last else ids
 
     def _row(self, page: bytes, kind: int, cell: int) -> Row:
+        """The formulas for how much of a record stays on its page are those of the file format."""
         size, at = _varint(page, cell + 4 if kind == _INDEX_BRANCH else cell)
         row_id, most = None, (self._usable - 12) * 64 // 255 - 23
         if kind == _TABLE_LEAF:
@@ -172,6 +174,7 @@ class Pages:
 
 
 def _number(data: bytes, at: int) -> int:
+    """The four-byte number at this offset."""
     return int.from_bytes(data[at : at + 4])
 
 
@@ -187,6 +190,7 @@ def _varint(data: bytes, at: int) -> tuple[int, int]:
 
 
 def _values(record: bytes, encoding: str) -> list[Value]:
+    """Decodes a record: a list of type codes, and then the values."""
     types_end, type_at = _varint(record, 0)
     values: list[Value] = []
     at = types_end
@@ -211,29 +215,3 @@ def _values(record: bytes, encoding: str) -> list[Value]:
     if at != len(record) or not values:
         raise ValueError("the values do not fill the record")
     return values
-
-
-def _committed_frames(wal: BinaryIO, page_size: int) -> tuple[dict[int, int], int]:
-    """Where a write-ahead log has the newest copy of each page, and how many pages its last commit left."""
-    header = wal.read(32)
-    committed: dict[int, int] = {}
-    pending: dict[int, int] = {}
-    count = 0
-    if len(header) < 32:
-        return committed, count
-    words = ">II" if header[3] % 2 else "<II"
-    sums = struct.unpack_from(">II", header, 24)
-    while len(frame := wal.read(24 + page_size)) == 24 + page_size and frame[8:16] == header[16:24]:
-        first, second = sums
-        for one, other in struct.iter_unpack(words, frame[:8] + frame[24:]):
-            first = (first + one + second) & 0xFFFFFFFF
-            second = (second + other + first) & 0xFFFFFFFF
-        sums = struct.unpack_from(">II", frame, 16)
-        if sums != (first, second):
-            break
-        pending[_number(frame, 0)] = wal.tell() - page_size
-        if _number(frame, 4):
-            committed.update(pending)
-            pending.clear()
-            count = _number(frame, 4)
-    return committed, count

@@ -20,7 +20,8 @@ from typing import BinaryIO
 from runtime.eventlog.database import BUSY_SECONDS, Schema, explain
 from runtime.eventlog.journal_mode import suits_wal
 from runtime.eventlog.migration import setup_lock
-from runtime.eventlog.repair.pages import DEFAULT_PAGE_SIZE, HEADER_SIZE, MAGIC, Pages, page_size_in
+from runtime.eventlog.repair.header import DEFAULT_PAGE_SIZE, HEADER_SIZE, page_size_in, stand_in_for
+from runtime.eventlog.repair.pages import Pages
 from runtime.eventlog.repair.salvage import Salvage
 from runtime.system.errors import BachError, explaining
 
@@ -39,9 +40,11 @@ class Repair:
     kept: str
     """The path of the copy of the damaged file."""
     losses: list[str]
+    """What could not be saved, in sentences."""
 
 
 def repair(path: str, schema: Schema, reconcile: Reconcile) -> Repair:
+    """Repairs the database at this path. `schema` stands in for whatever is lost of its list of tables."""
     path = os.path.realpath(path)  # SQLite keeps its write-ahead log beside the file, not beside a link to it
     try:
         with explaining(f"repair {path}"), setup_lock(path), ExitStack() as stack:
@@ -52,7 +55,8 @@ def repair(path: str, schema: Schema, reconcile: Reconcile) -> Repair:
             header = file.read(HEADER_SIZE)
             if page_size_in(header):
                 return _Rebuild(path, file, b"", schema, reconcile).run()
-            _write_stand_in_header(file, header, suits_wal(path))
+            file.seek(0)
+            file.write(stand_in_for(header, is_wal=suits_wal(path)))
             return _Rebuild(path, file, header, schema, reconcile).run()
     except sqlite3.Error as error:
         raise explain(path, error) from error
@@ -150,19 +154,6 @@ class _Rebuild:
             return open(f"{database}-wal", "rb")
         except FileNotFoundError:
             return io.BytesIO()
-
-
-def _write_stand_in_header(file: BinaryIO, damaged: bytes, wal: bool) -> None:
-    """Lets SQLite lock the file. It claims more pages than there are, so to all others the file stays damaged."""
-    size = damaged[16:18] if page_size_in(MAGIC + damaged[16:18] + b"\1\1\0\x40\x20\x20") else b""
-    header = bytearray(HEADER_SIZE)
-    header[:16] = MAGIC
-    header[16:18] = size or DEFAULT_PAGE_SIZE.to_bytes(2)
-    header[18:24] = b"\2\2\0\x40\x20\x20" if wal else b"\1\1\0\x40\x20\x20"
-    header[28:32] = (2**30).to_bytes(4)
-    header[32:36] = damaged[32:36].ljust(4, b"\0")  # the list of free pages, in case that has survived
-    file.seek(0)
-    file.write(header)
 
 
 def _create_private(path: str) -> BinaryIO:

@@ -23,6 +23,7 @@ from runtime.eventlog.replay import replay_database
 from runtime.eventlog.schema import SCHEMA
 from runtime.partners.deliveries import Deliveries
 from runtime.views import checkup
+from tests.agents.mcp.test_mcp import Server
 from tests.eventlog.damage import PAGE, cut_off, everything, overwrite, page_with, root_of, send_mail
 from tests.world import finish, posix, sql
 
@@ -176,6 +177,25 @@ def test_programs_that_have_the_file_open_keep_their_locks_and_their_mail(world,
         assert finish(process, "\n").expect(0).err == ""
     assert world.sql("SELECT body FROM messages WHERE recipient = 'codex'") == [("before",), ("after",)]
     assert world.litter() == []
+
+
+@posix
+def test_a_running_mcp_server_keeps_its_lock_and_does_not_get_read_mail_again(world):
+    """What `user` has sent counts as unread again if it loses its time of reading."""
+    server = Server(world, "some editor", "--partner=claude")
+    server.call("lock", paths=["no/folder/so/no/lock/file"])
+    world.bach("msg", "send", "claude", "already read", "--partner=user")
+    assert "already read" in server.call("inbox")
+    ((read_at,),) = world.sql("SELECT read_at FROM messages WHERE read_at IS NOT NULL")
+    send_mail(30)
+    overwrite(world.database, root_of(world.database, "messages"))
+    assert "Nothing was lost" in world.bach("doctor", "--fix").out
+    assert world.sql("SELECT read_at FROM messages WHERE recipient = 'claude'") == [(read_at,)]
+    assert server.call("inbox") == "No unread messages."
+    server.call("send", to="codex", text="after the repair")
+    assert "after the repair" in world.bach("msg", "ping", "--partner=codex").out
+    world.attempt("llm", "lock", "no/folder/so/no/lock/file", "--partner=codex", "--timeout=0").refuses("by claude")
+    finish(server.process).expect(0)
 
 
 def test_mail_that_is_sent_while_a_repair_runs_is_not_lost(world):
