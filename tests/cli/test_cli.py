@@ -35,6 +35,11 @@ def test_a_usage_error_exits_64_and_does_nothing(world, line, words):
     assert not world.home.exists()
 
 
+@pytest.mark.parametrize(("command", "takes_partner"), [("log", True), ("log prune", False)])
+def test_help_shows_the_partner_flag_only_where_it_means_something(world, command, takes_partner):
+    assert ("[--partner NAME]" in world.bach(*command.split(), "--help").out) == takes_partner
+
+
 @posix
 def test_a_closed_pipe_is_no_error(world):
     world.bach("msg", "send", "user", "-", stdin="line\n" * 100_000)
