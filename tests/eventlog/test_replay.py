@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import signal
 import time
 
@@ -212,7 +213,8 @@ def test_replay_agrees_after_random_kills(world):
         assert workers[at].stdout.readline() == "ready\n", workers[at].stderr.read()
         time.sleep(chance.random() / 20)
         workers[at].kill()
-        assert finish(workers[at]).err == ""
+        for line in finish(workers[at]).err.splitlines():  # whoever takes over from a killed worker is told so
+            assert re.match(r"p\d died while it held [ab], so its work there may be half done", line)
         workers[at] = world.python(script, f"p{at}")
     until(lambda: len(world.steps("lock")) > 200)
     world.end()

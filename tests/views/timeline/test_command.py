@@ -87,15 +87,15 @@ def test_a_cut_window_has_the_newest_events_and_what_was_under_way(world, monkey
 def test_the_log_is_not_read_far_beyond_the_window(world, monkeypatch, matching, limit):
     tell()
     monkeypatch.setattr(reader, "PAGE", 2)
-    tops, rows = [], reader.Reader._rows
+    tops, page = [], reader.Reader._page
 
-    def noting(self, sql, values=None):
-        tops.append((values or {}).get("top"))
-        return rows(self, sql, values)
+    def noting(self, where, values, order_by):
+        tops.append(values["top"])
+        return page(self, where, values, order_by)
 
-    monkeypatch.setattr(reader.Reader, "_rows", noting)
+    monkeypatch.setattr(reader.Reader, "_page", noting)
     assert ids(window_of_database(str(world.database), matching, limit).events) == [15, 16]
-    assert set(tops) == {None, 16, 14}
+    assert tops == [16, 14]
 
 
 def test_the_command_and_the_page_say_that_events_were_left_out(world):
