@@ -15,20 +15,24 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Self
 
 from runtime.config.settings import load_settings, parse_seconds
 from runtime.history.versions import Version
-from runtime.locks.locks import INHERITED_LOCKS
 from runtime.partners.mail import Message
 from runtime.partners.names import fold
+from runtime.partners.request import Request, request_of_this_process
 from runtime.partners.roster import Colleague
 from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout
-from runtime.system.paths import StrPath, resolve, resolve_folder
+from runtime.system.paths import StrPath, current_folder, resolve, resolve_folder
+from runtime.system.processes import this_process
 from runtime.system.text import printable
-from runtime.workspace import messages as post
+from runtime.workspace import files, folders, locking, messages, sessions
+from runtime.workspace.heartbeat import Heartbeat
 from runtime.workspace.presence import Presence
-from runtime.workspace.workspace import Workspace, checked_task
+from runtime.workspace.workspace import Workspace
+from statemachines import handshake as handshake_machine
 from statemachines.partner import Opener
 
 __all__ = [
@@ -45,6 +49,8 @@ __all__ = [
 ]
 
 _open: set["Partner"] = set()
+_held_tokens: ContextVar[tuple[str, ...]] = ContextVar("held_tokens", default=())
+"""Of the `with lock` blocks that this thread is inside."""
 
 
 class Partner:
@@ -56,27 +62,27 @@ class Partner:
     """
 
     def __init__(self, name: str | None = None, *, task: str | None = None) -> None:
-        task = checked_task(task)
+        task = sessions.checked_task(task)
         inherited = os.environ.get("BACH_PARTNER") or None
         given = inherited if name is None else name
-        self._workspace = Workspace(
-            load_settings(), lambda text: logging.getLogger("bach").warning("%s", printable(text))
-        )
-        if given and fold(given) == inherited and os.environ.get(INHERITED_LOCKS):
-            self._name = self._workspace.resolve_partner(given)  # a child of `bach llm run` is that command's partner
+        self._workspace = Workspace.open(load_settings())
+        request = request_of_this_process(_log_warning, given)
+        if given and fold(given) == inherited and request.enclosing_tokens:
+            # A child of `bach llm run` is that command's partner.
+            self._first_request = sessions.resolve_partner(self._workspace, request)
         else:
-            self._name, _ = self._workspace.clock_in(given, Opener.PROGRAM)
+            self._first_request = sessions.clock_in(self._workspace, request, Opener.PROGRAM).request
         if task:
-            self._workspace.roster.set_task(self._name, task)
+            sessions.set_task(self._workspace, self._first_request, task)
+        self._heartbeat = Heartbeat(self._workspace, self._first_request)
         _open.add(self)
-        self._workspace.keep_beating(self._name)
 
     @property
     def name(self) -> str:
-        return self._name
+        return self._first_request.partner
 
     def __repr__(self) -> str:
-        return f"Partner({self._name!r})"
+        return f"Partner({self.name!r})"
 
     def __enter__(self) -> Self:
         return self
@@ -88,9 +94,10 @@ class Partner:
         """Clocks out, unless the session is also that of a terminal or of another program."""
         if self in _open:
             _open.discard(self)
-            self._workspace.stop_beating()
+            self._heartbeat.close()
+            others_here = any(other.name == self.name for other in list(_open))
             try:
-                self._workspace.leave(self._name, any(other.name == self._name for other in list(_open)))
+                sessions.leave(self._workspace, self._first_request._replace(process=this_process()), others_here)
             finally:
                 self._workspace.close()
 
@@ -101,10 +108,14 @@ class Partner:
         Raises LockTimeout or Deadlock on entry, and LockLost on exit if the lock was taken away meanwhile.
         `backup=False` skips `.bak` and history.
         """
-        locks = self._at_work().locks
-        with locks.hold(self._name, [resolve(each) for each in (path, *more)], _seconds(timeout), backup) as hold:
-            locks.back_up(hold)
-            yield
+        request = self._request()
+        targets = [resolve(each, request.folder) for each in (path, *more)]
+        with locking.hold(self._workspace, request, targets, _seconds(timeout), backup) as hold:
+            _held_tokens.set((*_held_tokens.get(), hold.token))
+            try:
+                yield
+            finally:
+                _held_tokens.set(tuple(token for token in _held_tokens.get() if token != hold.token))
 
     def write(
         self, path: StrPath, content: str | bytes, *, if_match: str | None = None, timeout: float | None = None
@@ -113,72 +124,80 @@ class Partner:
 
         With `if_match`, raises ContentChanged unless the file still has that SHA-256.
         """
-        return self._at_work().editor.write(self._name, path, _bytes(content), if_match, _seconds(timeout)).sha256
+        return files.write(self._workspace, self._request(), path, _bytes(content), if_match, _seconds(timeout)).sha256
 
     def append(self, path: StrPath, content: str | bytes, *, timeout: float | None = None) -> str:
         """Adds to the end of the file, and returns its new SHA-256."""
-        return self._at_work().editor.append(self._name, path, _bytes(content), _seconds(timeout)).sha256
+        return files.append(self._workspace, self._request(), path, _bytes(content), _seconds(timeout)).sha256
 
     def note(self, path: StrPath, text: str, *, timeout: float | None = None) -> str:
         """Appends the one line `[HH:MM] [Name] text`, and returns the file's new SHA-256."""
-        return self._at_work().editor.note(self._name, path, text, _seconds(timeout)).sha256
+        return files.note(self._workspace, self._request(), path, text, _seconds(timeout)).sha256
 
     def history(self, path: StrPath) -> list[Version]:
         """The kept versions of the file, oldest first."""
-        return self._at_work().editor.versions(path)
+        return files.versions(self._workspace, self._request(), path)
 
     def diff(self, path: StrPath, *, version: int | None = None) -> str:
         """A unified diff from a kept version to the file. The default is the newest that differs from it."""
-        return self._at_work().editor.diff(path, version)[1].decode(errors="replace")
+        return files.diff(self._workspace, self._request(), path, version)[1].decode(errors="replace")
 
     def restore(self, path: StrPath, *, version: int | None = None, timeout: float | None = None) -> Version:
         """Puts a kept version back, chosen as for `diff`, and returns it."""
-        return self._at_work().editor.restore(self._name, path, version, _seconds(timeout))[1]
+        return files.restore(self._workspace, self._request(), path, version, _seconds(timeout))[1]
 
     def presence(self, folder: StrPath = ".", task: str | None = None) -> list[Presence]:
         """Announces this partner in the folder, greets the agents active there, and returns them."""
-        workspace, place = self._at_work(), resolve_folder(folder)
-        workspace.announce(self._name, place, task)
-        workspace.handshakes.exchange(self._name, place, "peer_seen")
-        return workspace.presences.active(place, but=self._name)
+        request = self._request()
+        place = resolve_folder(folder, request.folder)
+        folders.announce(self._workspace, request, place, task)
+        return folders.greet(self._workspace, request, place).agents
 
     def check(self, folder: StrPath = ".") -> list[Presence]:
         """The other agents that are active in the folder. Accepts their handshakes."""
-        workspace, place = self._at_work(), resolve_folder(folder)
-        workspace.handshakes.exchange(self._name, place)
-        return workspace.presences.active(place, but=self._name)
+        request = self._request()
+        return folders.check(self._workspace, request, resolve_folder(folder, request.folder)).agents
 
     def handshake(self, folder: StrPath = ".", *, timeout: float | None = None) -> dict[str, bool]:
         """Asks the agents in the folder to follow V3, waits (30 s by default), and says who has accepted."""
-        workspace, place = self._at_work(), resolve_folder(folder)
-        workspace.announce(self._name, place, None)
-        states = workspace.handshakes.shake(self._name, place, _seconds(timeout))
-        return {peer: state == "accepted" for peer, state in states.items()}
+        request = self._request()
+        states = folders.shake_hands(
+            self._workspace, request, resolve_folder(folder, request.folder), _seconds(timeout)
+        )
+        return {peer: state == handshake_machine.State.ACCEPTED for peer, state in states.items()}
 
     def others(self) -> list[Colleague]:
         """The other partners that are online."""
-        workspace = self._at_work()
-        workspace.sweep()
-        return [other for other in workspace.roster.online() if other.name != self._name]
+        return sessions.others_online(self._workspace, self._request())
 
     def send(self, to: str, text: str) -> list[Message]:
         """Sends to one partner, with "all" to each that is online, or to a connector. Returns what was stored."""
-        return post.send(self._at_work(), self._name, to, text)
+        return messages.send(self._workspace, self._request(), to, text)
 
     def reply(self, message_id: int, text: str) -> list[Message]:
         """Answers the sender of a message, which may be a chat, and marks the message read."""
-        return post.reply(self._at_work(), self._name, message_id, text)
+        return messages.reply(self._workspace, self._request(), message_id, text)
 
     def inbox(self, *, mark_read: bool = False) -> list[Message]:
         """The unread messages, oldest first. With `mark_read`, each is returned only once."""
-        mail = self._at_work().mail
-        return mail.take_unread(self._name) if mark_read else mail.unread(self._name)
+        if mark_read:
+            return messages.take_unread(self._workspace, self._request())
+        return messages.unread(self._workspace, self._request())
 
-    def _at_work(self) -> Workspace:
+    def _request(self) -> Request:
+        """For one call. Since the last, the program may have changed its folder, forked, or entered a lock."""
         if self not in _open:
             raise BachError(f"{self!r} is closed.", "Make a new Partner.")
-        self._workspace.keep_beating(self._name)
-        return self._workspace
+        request = self._first_request._replace(
+            folder=current_folder(), process=this_process(), held_tokens=_held_tokens.get()
+        )
+        if not self._heartbeat.is_in_this_process:
+            self._heartbeat = Heartbeat(self._workspace, request)
+        return request
+
+
+def _log_warning(text: str) -> None:
+    logging.getLogger("bach").warning("%s", printable(text))
 
 
 def _seconds(timeout: float | None) -> float | None:

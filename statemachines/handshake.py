@@ -95,5 +95,11 @@ HANDSHAKE = Machine(
         Trigger.ASKED_AGAIN: "`handshake` was run again.",
         Trigger.PARTNER_LEFT: "The partner clocked out or died.",
     },
+    may_come_late={
+        Trigger.PEER_SEEN: "The peer has been asked before.",
+        Trigger.ASKED_AGAIN: "The request is still awaited, or has been answered.",
+        Trigger.WAITED: "Another of the partner's commands has seen the answer.",
+        Trigger.PARTNER_LEFT: "Another command has cleaned up after the partner.",
+    },
     keeps=("partner", "peer", "folder", "request"),
 )

@@ -22,6 +22,8 @@ RELEASE_GRACE_SECONDS = 1.0
 """A holder removes its file before it records the release, so a missing file proves nothing at first."""
 TICKET_SECONDS = 1.0
 """A ticket that its waiter has not refreshed for this long is passed over, though not removed."""
+EDIT_SECONDS = 3600
+"""Nothing renews an edit while its client waits for the user's permission."""
 WAKING_GRACE_SECONDS = 60.0
 """How long a waiter that has slept gives a live holder to renew: two of its heartbeats."""
 
@@ -102,16 +104,32 @@ def process_dead(alive: bool | None) -> bool:
     return alive is False
 
 
-def stale(age: float, limit: float, alive: bool | None = None, awake_for: float | None = None) -> bool:
-    """Nobody has renewed the claim for `lock_stale_seconds`, nor has its live process since the observer woke."""
+def stale(
+    age: float, limit: float, alive: bool | None = None, awake_for: float | None = None, held_as: str | None = None
+) -> bool:
+    """Nobody has renewed the claim for `lock_stale_seconds`. A live client's edit need not be renewed."""
+    if alive and held_as == LockKind.EDIT:
+        return False
+    return _unrenewed_for(limit, age, alive, awake_for)
+
+
+def edit_overdue(
+    age: float, limit: float, alive: bool | None = None, awake_for: float | None = None, held_as: str | None = None
+) -> bool:
+    """An edit has lasted for an hour, and for longer than `lock_stale_seconds`."""
+    return held_as == LockKind.EDIT and _unrenewed_for(max(limit, EDIT_SECONDS), age, alive, awake_for)
+
+
+def _unrenewed_for(limit: float, age: float, alive: bool | None, awake_for: float | None) -> bool:
+    """A live process that may have slept along with the observer first gets time to renew."""
     if alive and awake_for is not None and awake_for < min(limit, WAKING_GRACE_SECONDS):
         return False
     return age > limit
 
 
-def superseded(leftover: str | None = None, kind: str | None = None, covered: bool = False) -> bool:
+def superseded(leftover: str | None = None, wanted_as: str | None = None, covered: bool = False) -> bool:
     """The file is left over from the waiter's own edit, or from its own lease on what it now leases anew."""
-    return leftover == LockKind.EDIT or (covered and leftover == kind == LockKind.LEASE)
+    return leftover == LockKind.EDIT or (covered and leftover == wanted_as == LockKind.LEASE)
 
 
 def stalled_with_file(planted: bool, age: float) -> bool:
@@ -185,6 +203,7 @@ LOCK = Machine(
         Edge(State.LOCKED, Trigger.INSPECTED, State.FREE, when=process_dead, then=_ABANDONED),
         Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=file_gone, then=(Effect.REMOVE_FILE,)),
         Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=stale, then=_ABANDONED),
+        Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=edit_overdue, then=_ABANDONED),
         Edge(State.LOCKED, Trigger.RENEWAL_FAILED, State.LOST, then=(Effect.REMOVE_FILE,)),
         Edge(State.LOCKED, Trigger.FORCED, State.LOST, then=(Effect.REMOVE_FILE,)),
         Edge(State.LOCKED, Trigger.PARTNER_CRASHED, State.LOST, then=_ABANDONED),
@@ -214,6 +233,24 @@ LOCK = Machine(
         Trigger.PARTNER_LEFT: "The lease's partner clocked out, or its name went to a new session.",
         Trigger.HOLDER_RETURNED: "The former holder tried to write or unlock, and was refused.",
         Trigger.ASKED_AGAIN: "The former holder asks for the path anew.",
+    },
+    may_come_late={
+        **dict.fromkeys(
+            (Trigger.LOOKED, Trigger.RIVAL_FOUND, Trigger.GAVE_UP),
+            "Another process has closed the request while its waiter was stopped.",
+        ),
+        **dict.fromkeys(
+            (Trigger.RELEASED, Trigger.RENEWED, Trigger.INTRUDER_SEEN, Trigger.OVERWRITE_ASKED),
+            "The lock has been taken from its holder, who is then told so.",
+        ),
+        **dict.fromkeys(
+            (Trigger.RENEWAL_FAILED, Trigger.FORCED, Trigger.PARTNER_CRASHED, Trigger.PARTNER_LEFT, Trigger.TURN_ENDED),
+            "The lock has ended in another way already.",
+        ),
+        **dict.fromkeys(
+            (Trigger.HOLDER_RETURNED, Trigger.ASKED_AGAIN),
+            "Another of the holder's commands has been told of the loss.",
+        ),
     },
     keeps=(
         "partner",

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from loguru import logger
 
 from runtime.eventlog.engine import Engine
-from runtime.partners.roster import Colleague
+from runtime.partners.mail import Mail
+from runtime.partners.request import request_of_this_process
+from runtime.partners.roster import Colleague, Roster
 from runtime.system.errors import BachError
+from runtime.workspace import locking, sessions
 from runtime.workspace.workspace import Workspace
 from statemachines.lock import State
 
@@ -31,26 +34,28 @@ class LocalAgents:
     """
 
     def __init__(self, engine: Engine) -> None:
-        self._clock = engine.clock
-        self._workspace = Workspace(engine.settings, lambda words: logger.warning("{}", words), engine=engine)
+        self._workspace = Workspace(engine)
+        request = request_of_this_process(lambda words: logger.warning("{}", words))
+        self._request = request.speaking_for(engine.actor or "")
         self._sweeping = threading.Lock()
-        self.mail = self._workspace.mail
+        self.mail = Mail(engine, Roster(engine))
 
     def online(self) -> list[Colleague]:
-        return self._workspace.roster.online()
+        return sessions.online(self._workspace, self._request)
 
     def knows(self, name: str) -> bool:
         """Whether mail to this name has a reader, now or later."""
-        return self._workspace.roster.knows(name)
+        return sessions.is_known(self._workspace, self._request, name)
 
     def locks(self) -> list[ListedLock]:
-        now = self._clock.now()
+        """From the database alone, since no project folder may be touched in a transaction."""
+        now = self._workspace.clock.now()
         return [
             ListedLock(claim.target.path, claim.partner, claim.state == State.WAITING, max(0, now - claim.beat))
-            for claim in self._workspace.claim_store.claims(State.LOCKED, State.WAITING)
+            for claim in locking.recorded_claims(self._workspace, self._request)
         ]
 
     def sweep(self) -> None:
         """Cleans up after partners that have died. A project folder in trouble must not hold up mail."""
         with self._sweeping, suppress(BachError):
-            self._workspace.sweep()
+            sessions.sweep(self._workspace, self._request)

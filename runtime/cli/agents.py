@@ -13,7 +13,7 @@ from runtime.agents.install.status import InstallStatus, install_status
 from runtime.cli.call import Call, complain, warn
 from runtime.config.settings import load_settings
 from runtime.system.errors import BachError
-from runtime.system.paths import resolve_folder
+from runtime.system.paths import current_folder, resolve_folder
 
 SHELL_CAVEAT = "Only edit tools are guarded. A change made by a shell command is not."
 
@@ -21,7 +21,7 @@ SHELL_CAVEAT = "Only edit tools are guarded. A change made by a shell command is
 def install(call: Call) -> int:
     call.add_argument("--note", action="store_true", help=f"also add the protocol to {NOTE_FILE}, for other agents")
     arguments, clients = _parse_clients(call)
-    settings, project = load_settings(), resolve_folder(arguments.project)
+    settings, project = load_settings(), resolve_folder(arguments.project, current_folder())
     changed, errors = _for_each(clients, Installer(settings, project).install)
     for file in changed:
         if file.is_shared:
@@ -36,7 +36,7 @@ def install(call: Call) -> int:
 
 def uninstall(call: Call) -> int:
     arguments, clients = _parse_clients(call)
-    settings, project = load_settings(), resolve_folder(arguments.project)
+    settings, project = load_settings(), resolve_folder(arguments.project, current_folder())
     changed, errors = _for_each(clients, Installer(settings, project).uninstall)
     names = [file.name for file in changed]
     if not arguments.clients and remove_note(settings, project):
@@ -49,14 +49,14 @@ def uninstall(call: Call) -> int:
 
 def status(call: Call) -> int:
     arguments, clients = _parse_clients(call)
-    settings, project = load_settings(), resolve_folder(arguments.project)
+    settings, project = load_settings(), resolve_folder(arguments.project, current_folder())
     statuses = [install_status(settings, project, client) for client in clients]
     return call.report({"clients": statuses, "shell_guarded": False}, _status_lines(statuses))
 
 
 def mcp(call: Call) -> int:
     _add_project(call)
-    project = resolve_folder(call.parse().project)
+    project = resolve_folder(call.parse().project, current_folder())
     if sys.stdin is None:
         raise BachError("There is no standard input.", "Let an MCP client start this: bach agents install")
     from runtime.agents.mcp.server import serve

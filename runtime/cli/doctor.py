@@ -14,11 +14,13 @@ from runtime.eventlog.repair.reconciling import reconcile_log
 from runtime.eventlog.schema import SCHEMA
 from runtime.history import versions as history
 from runtime.history.repair import reconcile_history
+from runtime.partners.request import Request, request_of_this_process
 from runtime.system.atomic_files import remove
 from runtime.system.errors import BachError
-from runtime.system.paths import resolve_folder, shown
+from runtime.system.paths import resolve_folder
 from runtime.views import checkup
 from runtime.views.checkup import REPAIR, Finding
+from runtime.workspace import locking, sessions
 from runtime.workspace.workspace import Workspace
 
 
@@ -27,10 +29,15 @@ def doctor(call: Call) -> int:
     call.add_argument("folder", nargs="?", default=".", metavar="DIR", help="the project (default: this folder)")
     call.add_argument("--fix", action="store_true", help="remove stale files, and repair a damaged database")
     arguments = call.parse()
-    project, fixed = resolve_folder(arguments.folder), []
-    findings = _findings(project)
-    if arguments.fix and findings[0].verdict == "ok" and (fixed := list(_fix(load_settings(), project, findings))):
-        findings = _findings(project)
+    request = request_of_this_process(warn).speaking_for("doctor")
+    project, fixed = resolve_folder(arguments.folder, request.folder), []
+    findings = _findings(request, project)
+    if (
+        arguments.fix
+        and findings[0].verdict == "ok"
+        and (fixed := list(_fix(load_settings(), request, project, findings)))
+    ):
+        findings = _findings(request, project)
     lines = [*fixed]
     for each in findings:
         lines += [f"{each.verdict:<8} {each.check}: {each.detail}", *[f"{'':<8} {each.remedy}"] * bool(each.remedy)]
@@ -38,7 +45,7 @@ def doctor(call: Call) -> int:
     return int(any(each.verdict == "problem" for each in findings))
 
 
-def _findings(project: str) -> list[Finding]:
+def _findings(request: Request, project: str) -> list[Finding]:
     try:
         settings = load_settings()
     except BachError as error:
@@ -53,7 +60,7 @@ def _findings(project: str) -> list[Finding]:
             findings.append(Finding(check, "problem", error.cause, error.remedy))
         return all(each.verdict != "problem" for each in findings[before:])
 
-    with closing(Workspace(settings, warn)) as workspace, progress_of("Replaying") as progress:
+    with closing(Workspace.open(settings)) as workspace, progress_of("Replaying") as progress:
         is_usable = look("database", lambda: checkup.integrity("database", settings.database))
         is_usable = is_usable and look("replay", lambda: checkup.replay(settings, progress))
         if not (is_usable and os.path.exists(settings.database)):
@@ -64,7 +71,7 @@ def _findings(project: str) -> list[Finding]:
         look("network disk", lambda: checkup.network_disks(databases))
         look("torch", lambda: checkup.torch(settings, is_usable and os.path.exists(settings.database)))
         look("sync", lambda: checkup.project_sync(project))
-        look("stale files", lambda: checkup.stale_files(workspace.claim_store, project))
+        look("stale files", lambda: checkup.stale_files(workspace, request, project))
         look("hooks", lambda: _hooks(settings, project))
         look("connectors", lambda: checkup.connectors(workspace.engine))
     return findings
@@ -89,23 +96,20 @@ def _told(what: str, outcome: Repair) -> Iterator[str]:
     yield from outcome.losses or ["Nothing was lost."]
 
 
-def _fix(settings: Settings, project: str, findings: list[Finding]) -> Iterator[str]:
+def _fix(settings: Settings, request: Request, project: str, findings: list[Finding]) -> Iterator[str]:
     damaged = {each.check for each in findings if each.remedy == REPAIR}
     if damaged & {"database", "replay"}:
         yield from _told("database", repair(settings.database, SCHEMA, reconcile_log))
     if "history" in damaged:
         yield from _told("history", repair(settings.data("history.db"), history.SCHEMA, reconcile_history))
     if any((each.check, each.verdict) == ("stale files", "warning") for each in findings):
-        with closing(Workspace(settings, warn)) as workspace:
-            workspace.engine.actor = "doctor"
-            locks, staged = checkup.leftovers(workspace.claim_store, project)
-            workspace.sweep()
+        with closing(Workspace.open(settings)) as workspace:
+            locks, staged = checkup.leftovers(workspace, request, project)
+            sessions.sweep(workspace, request)
             for stale in locks:
-                workspace.claim_store.force_files(
-                    "user", stale.target, lambda lock: lock.proven and workspace.claim_store.is_over(lock)
-                )
+                locking.remove_stale_files(workspace, request, stale.target)
             for path in staged:
                 with suppress(OSError):
                     remove(path)
         paths = (*(lock.file for lock in locks), *staged)
-        yield from (f"Removed {shown(path)}" for path in paths if not os.path.lexists(path))
+        yield from (f"Removed {request.shown(path)}" for path in paths if not os.path.lexists(path))

@@ -18,7 +18,7 @@ from runtime.eventlog.redaction import Redactor
 from runtime.eventlog.tail import LogTail
 from runtime.partners.names import checked_name
 from runtime.system.clock import Clock, local_text, parse_time
-from runtime.system.paths import resolve
+from runtime.system.paths import current_folder, resolve
 from runtime.views.words import parts_of
 from statemachines.catalog import MACHINES
 from statemachines.daemon import DAEMON
@@ -74,7 +74,7 @@ def filter_of(call: Call, arguments: argparse.Namespace) -> Filter:
     return Filter(
         machine=arguments.machine,
         partner=call.partner_flag and checked_name(call.partner_flag),
-        path=arguments.path and resolve(arguments.path).path,
+        path=arguments.path and resolve(arguments.path, current_folder()).path,
         since=arguments.since,
         **arguments.until,
     )

@@ -3,12 +3,14 @@
 import sys
 from dataclasses import asdict
 
-from runtime.cli.attending import attending
 from runtime.cli.call import Call, number, read_input
+from runtime.cli.lines import shown_here
+from runtime.cli.opening import opened_as_partner
 from runtime.history.versions import Version
 from runtime.history.writes import WRITE_LIMIT, Written, too_large
 from runtime.system.clock import local_seconds, utc_text
-from runtime.system.paths import resolve_file, shown
+from runtime.system.paths import current_folder, resolve_file
+from runtime.workspace import files
 
 _ACTIONS = {"found": "as found; changed outside bach, or new to it", "bak": "its .bak, which bach did not write"}
 
@@ -23,14 +25,14 @@ def _add_version(call: Call) -> None:
 
 def _content(file: str) -> bytes:
     """Read before the lock is taken, so that a slow producer holds nobody up."""
-    resolve_file(file)
+    resolve_file(file, current_folder())
     if len(content := read_input(WRITE_LIMIT)) > WRITE_LIMIT:
         raise too_large("The input")
     return content
 
 
 def _report(call: Call, name: str, what: str, written: Written, **more: object) -> int:
-    line = f"{what} {shown(written.path)}: {written.size} bytes, sha256 {written.sha256}"
+    line = f"{what} {shown_here(written.path)}: {written.size} bytes, sha256 {written.sha256}"
     return call.report({"partner": name, **asdict(written), **more}, [line])
 
 
@@ -40,9 +42,9 @@ def write(call: Call) -> int:
     call.add_timeout()
     arguments = call.parse()
     content = _content(arguments.file)
-    with attending(call) as (workspace, name):
-        written = workspace.editor.write(name, arguments.file, content, arguments.if_match, arguments.timeout)
-    return _report(call, name, "Wrote", written)
+    with opened_as_partner(call) as (workspace, request):
+        written = files.write(workspace, request, arguments.file, content, arguments.if_match, arguments.timeout)
+    return _report(call, request.partner, "Wrote", written)
 
 
 def append(call: Call) -> int:
@@ -50,9 +52,9 @@ def append(call: Call) -> int:
     call.add_timeout()
     arguments = call.parse()
     content = _content(arguments.file)
-    with attending(call) as (workspace, name):
-        written = workspace.editor.append(name, arguments.file, content, arguments.timeout)
-    return _report(call, name, "Appended to", written)
+    with opened_as_partner(call) as (workspace, request):
+        written = files.append(workspace, request, arguments.file, content, arguments.timeout)
+    return _report(call, request.partner, "Appended to", written)
 
 
 def note(call: Call) -> int:
@@ -60,9 +62,9 @@ def note(call: Call) -> int:
     call.add_argument("text", nargs="+", metavar="TEXT")
     call.add_timeout()
     arguments = call.parse()
-    with attending(call) as (workspace, name):
-        written = workspace.editor.note(name, arguments.file, " ".join(arguments.text), arguments.timeout)
-    return _report(call, name, "Noted in", written)
+    with opened_as_partner(call) as (workspace, request):
+        written = files.note(workspace, request, arguments.file, " ".join(arguments.text), arguments.timeout)
+    return _report(call, request.partner, "Noted in", written)
 
 
 def restore(call: Call) -> int:
@@ -70,18 +72,21 @@ def restore(call: Call) -> int:
     _add_version(call)
     call.add_timeout()
     arguments = call.parse()
-    with attending(call) as (workspace, name):
-        written, version = workspace.editor.restore(name, arguments.file, arguments.version, arguments.timeout)
-    return _report(call, name, f"Restored version {version.id} to", written, version=version.id)
+    with opened_as_partner(call) as (workspace, request):
+        written, version = files.restore(workspace, request, arguments.file, arguments.version, arguments.timeout)
+    return _report(call, request.partner, f"Restored version {version.id} to", written, version=version.id)
 
 
 def history(call: Call) -> int:
     _add_file(call)
     file = call.parse().file
-    with attending(call) as (workspace, _):
-        versions = workspace.editor.versions(file)
+    with opened_as_partner(call) as (workspace, request):
+        versions = files.versions(workspace, request, file)
     return call.report(
-        {"path": resolve_file(file).path, "versions": [{**asdict(v), "at": utc_text(v.at)} for v in versions]},
+        {
+            "path": resolve_file(file, request.folder).path,
+            "versions": [{**asdict(v), "at": utc_text(v.at)} for v in versions],
+        },
         [_version_line(version) for version in versions] or [f"History has nothing of {file}."],
     )
 
@@ -96,11 +101,13 @@ def diff(call: Call) -> int:
     _add_file(call)
     _add_version(call)
     arguments = call.parse()
-    with attending(call) as (workspace, _):
-        version, change = workspace.editor.diff(arguments.file, arguments.version)
+    with opened_as_partner(call) as (workspace, request):
+        version, change = files.diff(workspace, request, arguments.file, arguments.version)
     if not call.as_json and not sys.stdout.isatty():  # byte for byte, so that `patch` can use it
         sys.stdout.buffer.write(change)
         return 0
     text = change.decode(errors="replace")
     lines = [line.removesuffix("\r") for line in text.split("\n")[:-1]]
-    return call.report({"path": resolve_file(arguments.file).path, "version": version.id, "diff": text}, lines)
+    return call.report(
+        {"path": resolve_file(arguments.file, request.folder).path, "version": version.id, "diff": text}, lines
+    )

@@ -1,13 +1,15 @@
 """`llm presence`, `check`, `handshake` and `status`: who is in a folder."""
 
-from dataclasses import asdict
-
-from runtime.cli.attending import attending
 from runtime.cli.call import Call
-from runtime.cli.lines import colleague_line, lock_line, presence_line, section
-from runtime.locks.survey import locks_in
+from runtime.cli.lines import colleague_line, lock_line, presence_line, section, shown_here
+from runtime.cli.opening import opened_as_partner
 from runtime.system.errors import BachError
-from runtime.system.paths import resolve_folder, shown
+from runtime.system.paths import current_folder, resolve_folder
+from runtime.workspace import folders, locking, sessions
+from statemachines import handshake as handshake_machine
+from statemachines import lock as lock_machine
+
+_ALONE = "No other agent is here."
 
 
 def _add_folder(call: Call) -> None:
@@ -22,26 +24,24 @@ def presence(call: Call) -> int:
     _add_folder(call)
     call.add_argument("task", nargs="*", metavar="TASK", help="what you are working on")
     arguments = call.parse()
-    folder = resolve_folder(arguments.folder)
-    with attending(call) as (workspace, name):
-        file = workspace.announce(name, folder, " ".join(arguments.task))
-        states = workspace.handshakes.exchange(name, folder, "peer_seen")
-        others = workspace.presences.active(folder, but=name)
+    folder = resolve_folder(arguments.folder, current_folder())
+    with opened_as_partner(call) as (workspace, request):
+        file = folders.announce(workspace, request, folder, " ".join(arguments.task))
+        others, states = folders.greet(workspace, request, folder)
     return call.report(
-        {"partner": name, "file": file, "agents": others, "handshakes": states},
-        [f"{name} is present: {shown(file)}", *map(presence_line, others), *_handshake_lines(states)],
+        {"partner": request.partner, "file": file, "agents": others, "handshakes": states},
+        [f"{request.partner} is present: {shown_here(file)}", *map(presence_line, others), *_handshake_lines(states)],
     )
 
 
 def check(call: Call) -> int:
     _add_folder(call)
-    folder = resolve_folder(call.parse().folder)
-    with attending(call) as (workspace, name):
-        states = workspace.handshakes.exchange(name, folder)
-        others = workspace.presences.active(folder, but=name)
+    folder = resolve_folder(call.parse().folder, current_folder())
+    with opened_as_partner(call) as (workspace, request):
+        others, states = folders.check(workspace, request, folder)
     return call.report(
-        {"partner": name, "agents": others, "handshakes": states},
-        [*map(presence_line, others), *_handshake_lines(states)] or ["No other agent is here."],
+        {"partner": request.partner, "agents": others, "handshakes": states},
+        [*map(presence_line, others), *_handshake_lines(states)] or [_ALONE],
     )
 
 
@@ -49,12 +49,11 @@ def handshake(call: Call) -> int:
     _add_folder(call)
     call.add_timeout("30")
     arguments = call.parse()
-    folder = resolve_folder(arguments.folder)
-    with attending(call) as (workspace, name):
-        workspace.announce(name, folder, None)
-        states = workspace.handshakes.shake(name, folder, arguments.timeout)
-    call.report({"partner": name, "handshakes": states}, _handshake_lines(states) or ["No other agent is here."])
-    if silent := [peer for peer, state in states.items() if state != "accepted"]:
+    folder = resolve_folder(arguments.folder, current_folder())
+    with opened_as_partner(call) as (workspace, request):
+        states = folders.shake_hands(workspace, request, folder, arguments.timeout)
+    call.report({"partner": request.partner, "handshakes": states}, _handshake_lines(states) or [_ALONE])
+    if silent := [peer for peer, state in states.items() if state != handshake_machine.State.ACCEPTED]:
         raise BachError(
             f"No answer from {', '.join(silent)} yet.",
             "The request stands, and their next presence, check or status accepts it. Lock before you edit.",
@@ -64,31 +63,40 @@ def handshake(call: Call) -> int:
 
 def status(call: Call) -> int:
     _add_folder(call)
-    folder = resolve_folder(call.parse().folder)
-    with attending(call) as (workspace, name):
-        workspace.sweep()
-        states = workspace.handshakes.exchange(name, folder)
-        agents = list(workspace.presences.read(folder).values())
-        online = workspace.roster.online()
-        claims = locks_in(workspace.claim_store, folder)
-        offers = [offer for offer in workspace.handshakes.offers(folder).values() if offer.sender != name]
-    locks = [claim for claim in claims if claim.state != "waiting"]
-    waiters = [claim for claim in claims if claim.state == "waiting"]
-    between_others = [
+    folder = resolve_folder(call.parse().folder, current_folder())
+    with opened_as_partner(call) as (workspace, request):
+        sessions.sweep(workspace, request)
+        states = folders.check(workspace, request, folder).handshakes
+        agents = folders.presences_in(workspace, request, folder)
+        online = sessions.online(workspace, request)
+        claims = locking.locks_in(workspace, request, folder)
+        offers = folders.others_offers(workspace, request, folder)
+    name = request.partner
+    locks = [claim for claim in claims if claim.state != lock_machine.State.WAITING]
+    waiters = [claim for claim in claims if claim.state == lock_machine.State.WAITING]
+    handshakes = [f"{name} with {peer}: {state.upper()}" for peer, state in states.items()]
+    handshakes += [
         f"{offer.sender} with {peer}: {'ACCEPTED' if offer.accepts(peer) else 'REQUESTED'}"
         for offer in offers
         for peer in offer.to
         if peer != name
     ]
-    data = {"agents": agents, "online": online, "locks": locks, "waiters": waiters, "handshakes": states}
-    return call.report(
-        {"partner": name, "folder": folder, **data, "handshake_files": [asdict(offer) for offer in offers]},
-        [
-            f"You are {name}, in {folder}",
-            *section("Agents here", [presence_line(agent) for agent in agents]),
-            *section("Online", [colleague_line(other) for other in online]),
-            *section("Locks", [lock_line(lock) for lock in locks]),
-            *section("Waiting", [lock_line(waiter) for waiter in waiters]),
-            *section("Handshakes", [f"{name} with {p}: {s.upper()}" for p, s in states.items()] + between_others),
-        ],
-    )
+    data = {
+        "partner": name,
+        "folder": folder,
+        "agents": agents,
+        "online": online,
+        "locks": locks,
+        "waiters": waiters,
+        "handshakes": states,
+        "handshake_files": offers,
+    }
+    lines = [
+        f"You are {name}, in {folder}",
+        *section("Agents here", [presence_line(agent) for agent in agents]),
+        *section("Online", [colleague_line(other) for other in online]),
+        *section("Locks", [lock_line(lock) for lock in locks]),
+        *section("Waiting", [lock_line(waiter) for waiter in waiters]),
+        *section("Handshakes", handshakes),
+    ]
+    return call.report(data, lines)

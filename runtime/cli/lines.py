@@ -5,11 +5,17 @@ from collections.abc import Sequence
 from runtime.locks.survey import LockStatus
 from runtime.partners.mail import Message
 from runtime.partners.roster import Colleague
-from runtime.system.paths import shown
+from runtime.system.paths import current_folder, shown
 from runtime.system.text import duration, start_of
 from runtime.workspace.presence import Presence
+from statemachines.lock import LockKind, State
 
 PREVIEW = 80
+
+
+def shown_here(path: str) -> str:
+    """The path as one would type it in the command's folder."""
+    return shown(path, current_folder())
 
 
 def section(title: str, lines: Sequence[str]) -> list[str]:
@@ -31,11 +37,11 @@ def presence_line(agent: Presence) -> str:
 
 
 def lock_line(lock: LockStatus) -> str:
-    if lock.state == "waiting":
-        return f"{shown(lock.path)}: {lock.partner}"
-    kind = {"process": "bound to a process", "file": "lock file only"}.get(lock.kind, lock.kind)
-    state = "" if lock.state == "locked" else f"{lock.state.upper()}, "
-    return f"{shown(lock.path)}: {lock.partner} ({state}{kind}, {duration(lock.age)} ago)"
+    if lock.state == State.WAITING:
+        return f"{shown_here(lock.path)}: {lock.partner}"
+    kind = {LockKind.PROCESS: "bound to a process", "file": "lock file only"}.get(lock.kind, lock.kind)
+    state = "" if lock.state == State.LOCKED else f"{lock.state.upper()}, "
+    return f"{shown_here(lock.path)}: {lock.partner} ({state}{kind}, {duration(lock.age)} ago)"
 
 
 def _when(message: Message) -> str:

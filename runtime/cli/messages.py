@@ -2,15 +2,17 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
-from runtime.cli.attending import attending, open_workspace
 from runtime.cli.call import Call, number, read_input, warn
 from runtime.cli.lines import message_in_full, message_line
+from runtime.cli.opening import opened, opened_as_partner
 from runtime.partners.mail import MESSAGE_LIMIT, Message, too_long
 from runtime.partners.names import checked_name
-from runtime.workspace import messages as post
+from runtime.partners.request import Request
+from runtime.workspace import messages, sessions
+from runtime.workspace.heartbeat import Heartbeat
 from runtime.workspace.workspace import Workspace
 
 WATCH_SECONDS = 0.25
@@ -22,65 +24,65 @@ def _parse(call: Call) -> argparse.Namespace:
 
 
 @contextmanager
-def _mailroom(
-    call: Call, arguments: argparse.Namespace | None = None
-) -> Iterator[tuple[argparse.Namespace, Workspace, str]]:
-    arguments = arguments or _parse(call)
+def _opened_for_mail(call: Call, arguments: argparse.Namespace) -> Iterator[tuple[Workspace, Request]]:
+    """As the partner of the command, or as the name in `--from`."""
     if arguments.sender is None:
-        with attending(call) as (workspace, name):
-            yield arguments, workspace, name
+        with opened_as_partner(call) as (workspace, request):
+            yield workspace, request
         return
-    with open_workspace() as workspace:
-        name = workspace.roster.lookup.name_of(workspace.caller, arguments.sender) or checked_name(arguments.sender)
-        workspace.roster.beat(name)
-        workspace.keep_beating(name)
-        yield arguments, workspace, name
-
-
-def _listed(call: Call, name: str, messages: list[Message], none: str) -> int:
-    return call.report({"partner": name, "messages": messages}, [*map(message_line, messages)] or [none])
-
-
-def _add_limit(call: Call) -> None:
-    call.add_argument("--limit", type=number, default=20, metavar="N", help="how many (default: 20)")
+    with opened(call) as (workspace, request):
+        name = sessions.name_of(workspace, request._replace(given_name=arguments.sender))
+        request = request.speaking_for(name or checked_name(arguments.sender))
+        sessions.beat(workspace, request, revive=False)
+        with closing(Heartbeat(workspace, request)):
+            yield workspace, request
 
 
 def send(call: Call) -> int:
     call.add_argument("to", metavar="TO", help="a partner, all, or a connector such as telegram")
-    return _write(call, lambda workspace, name, arguments, body: post.send(workspace, name, arguments.to, body))
+    arguments, body = _parse_with_text(call)
+    with _opened_for_mail(call, arguments) as (workspace, request):
+        return _report_sent(call, workspace, request, messages.send(workspace, request, arguments.to, body))
 
 
 def reply(call: Call) -> int:
     call.add_argument("id", type=number, metavar="ID")
-    return _write(call, lambda workspace, name, arguments, body: post.reply(workspace, name, arguments.id, body))
+    arguments, body = _parse_with_text(call)
+    with _opened_for_mail(call, arguments) as (workspace, request):
+        return _report_sent(call, workspace, request, messages.reply(workspace, request, arguments.id, body))
 
 
-def _write(call: Call, deliver: Callable[[Workspace, str, argparse.Namespace, str], list[Message]]) -> int:
+def _parse_with_text(call: Call) -> tuple[argparse.Namespace, str]:
     call.add_argument("text", nargs="+", metavar="TEXT", help="the text, or - to read standard input")
     arguments = _parse(call)
-    body = " ".join(arguments.text)
-    if arguments.text == ["-"]:
-        if len(content := read_input(MESSAGE_LIMIT)) > MESSAGE_LIMIT:
-            raise too_long()
-        body = content.decode("utf-8-sig", errors="surrogateescape")
-    with _mailroom(call, arguments) as (_, workspace, name):
-        sent = deliver(workspace, name, arguments, body)
-        for delay in post.delays(workspace, sent):
-            warn(delay)
-    lines = [f"{'Queued' if post.is_chat(m.recipient) else 'Sent'} #{m.id} from {name} to {m.recipient}." for m in sent]
-    return call.report({"partner": name, "messages": sent}, lines)
+    if arguments.text != ["-"]:
+        return arguments, " ".join(arguments.text)
+    if len(content := read_input(MESSAGE_LIMIT)) > MESSAGE_LIMIT:
+        raise too_long()
+    return arguments, content.decode("utf-8-sig", errors="surrogateescape")
+
+
+def _report_sent(call: Call, workspace: Workspace, request: Request, sent: list[Message]) -> int:
+    for delay in messages.delays(workspace, request, sent):
+        warn(delay)
+    lines = []
+    for message in sent:
+        verb = "Queued" if messages.is_chat(message.recipient) else "Sent"
+        lines.append(f"{verb} #{message.id} from {request.partner} to {message.recipient}.")
+    return call.report({"partner": request.partner, "messages": sent}, lines)
 
 
 def everyones(call: Call) -> int:
-    _add_limit(call)
+    call.add_argument("--limit", type=number, default=20, metavar="N", help="how many (default: 20)")
     boxes = call.add_mutually_exclusive_group()
     boxes.add_argument("--inbox", action="store_true", help="only those to you")
     boxes.add_argument("--outbox", action="store_true", help="only those from you")
-    with _mailroom(call) as (arguments, workspace, name):
-        messages = workspace.mail.newest(
-            arguments.limit, name if arguments.inbox else None, name if arguments.outbox else None
-        )
-    return _listed(call, name, messages, "No messages.")
+    arguments = _parse(call)
+    with _opened_for_mail(call, arguments) as (workspace, request):
+        to = request.partner if arguments.inbox else None
+        sender = request.partner if arguments.outbox else None
+        found = messages.newest(workspace, request, arguments.limit, to, sender)
+    return call.report({"partner": request.partner, "messages": found}, [*map(message_line, found)] or ["No messages."])
 
 
 def inbox(call: Call) -> int:
@@ -95,71 +97,81 @@ def outbox(call: Call) -> int:
 
 def unread(call: Call) -> int:
     call.add_argument("--all", action="store_true", help="those of every partner")
-    with _mailroom(call) as (arguments, workspace, name):
-        return _listed(call, name, workspace.mail.unread(None if arguments.all else name), "No unread messages.")
+    arguments = _parse(call)
+    with _opened_for_mail(call, arguments) as (workspace, request):
+        found = messages.everyones_unread(workspace, request) if arguments.all else messages.unread(workspace, request)
+    lines = [message_line(message) for message in found]
+    return call.report({"partner": request.partner, "messages": found}, lines or ["No unread messages."])
 
 
 def ping(call: Call) -> int:
-    with _mailroom(call) as (_, workspace, name):
-        messages = workspace.mail.unread(name)
-    lines = [line for message in messages for line in message_in_full(message)]
-    return call.report({"partner": name, "messages": messages}, lines or ["No unread messages."])
+    with _opened_for_mail(call, _parse(call)) as (workspace, request):
+        found = messages.unread(workspace, request)
+    lines = [line for message in found for line in message_in_full(message)]
+    return call.report({"partner": request.partner, "messages": found}, lines or ["No unread messages."])
 
 
 def watch(call: Call) -> int:
-    with _mailroom(call) as (_, workspace, name):
-        follow_mail(call, workspace, name)
+    with _opened_for_mail(call, _parse(call)) as (workspace, request):
+        follow_mail(call, workspace, request)
     return 0
 
 
-def follow_mail(call: Call, workspace: Workspace, name: str) -> None:
+def follow_mail(call: Call, workspace: Workspace, request: Request) -> None:
+    """Prints unread messages as they arrive, until Ctrl-C."""
     last = 0
     with suppress(KeyboardInterrupt):
         while True:
-            for message in workspace.mail.unread(name, after=last):
+            for message in messages.unread(workspace, request, after=last):
                 call.report(message, message_in_full(message))
                 last = message.id
             sys.stdout.flush()
-            workspace.engine.clock.sleep(WATCH_SECONDS)
+            workspace.clock.sleep(WATCH_SECONDS)
 
 
 def read(call: Call) -> int:
     call.add_argument("id", type=number, metavar="ID")
     call.add_argument("--ack", action="store_true", help="tell the sender that you have read it")
-    with _mailroom(call) as (arguments, workspace, name), workspace.engine.database:
-        message = workspace.mail.read(name, arguments.id)
-        receipt = post.acknowledge(workspace, name, message) if arguments.ack else None
+    arguments = _parse(call)
+    with _opened_for_mail(call, arguments) as (workspace, request):
+        message, receipt = messages.read(workspace, request, arguments.id, arguments.ack)
     lines = message_in_full(message)
     if message.status == "unread":
-        lines.append(f"It stays unread for {message.recipient}, since you are {name}.")
-    if post.is_chat(message.sender):
+        lines.append(f"It stays unread for {message.recipient}, since you are {request.partner}.")
+    if messages.is_chat(message.sender):
         lines.append(f"Answer in that chat with: bach msg reply {message.id} TEXT")
     if receipt:
         lines.append(f"Sent the receipt #{receipt.id} to {receipt.recipient}.")
-    return call.report({"partner": name, "message": message, "receipt": receipt}, lines)
+    return call.report({"partner": request.partner, "message": message, "receipt": receipt}, lines)
 
 
 def count(call: Call) -> int:
-    with _mailroom(call) as (_, workspace, name):
-        counts = workspace.mail.counts(name)
-    line = "{total} in all. For {name}: inbox {inbox}, outbox {outbox}, unread {unread}.".format(name=name, **counts)
-    return call.report({"partner": name, **counts}, [line])
+    with _opened_for_mail(call, _parse(call)) as (workspace, request):
+        counts = messages.counts(workspace, request)
+    template = "{total} in all. For {name}: inbox {inbox}, outbox {outbox}, unread {unread}."
+    return call.report({"partner": request.partner, **counts}, [template.format(name=request.partner, **counts)])
 
 
 def archive(call: Call) -> int:
-    return _dispose(call, "archived")
+    arguments = _parse_with_ids(call)
+    with _opened_for_mail(call, arguments) as (workspace, request):
+        ids = messages.archive(workspace, request, arguments.ids, arguments.dry_run)
+    return _report_ids(call, request, ids, "archived", arguments.dry_run)
 
 
 def delete(call: Call) -> int:
-    return _dispose(call, "deleted")
+    arguments = _parse_with_ids(call)
+    with _opened_for_mail(call, arguments) as (workspace, request):
+        ids = messages.delete(workspace, request, arguments.ids, arguments.dry_run)
+    return _report_ids(call, request, ids, "deleted", arguments.dry_run)
 
 
-def _dispose(call: Call, outcome: str) -> int:
+def _parse_with_ids(call: Call) -> argparse.Namespace:
     call.add_argument("ids", nargs="+", type=number, metavar="ID", help="if one is unknown, nothing is changed")
     call.add_dry_run()
-    with _mailroom(call) as (arguments, workspace, name):
-        ids = [workspace.mail.get(each).id for each in dict.fromkeys(arguments.ids)]
-        if not arguments.dry_run:
-            {"archived": workspace.mail.archive, "deleted": workspace.mail.delete}[outcome](ids)
-    lines = [f"Message #{each} {'would be ' * arguments.dry_run}{outcome}." for each in ids]
-    return call.report({"partner": name, outcome: ids, "dry_run": arguments.dry_run}, lines)
+    return _parse(call)
+
+
+def _report_ids(call: Call, request: Request, ids: list[int], outcome: str, dry_run: bool) -> int:
+    lines = [f"Message #{each} {f'would be {outcome}' if dry_run else outcome}." for each in ids]
+    return call.report({"partner": request.partner, outcome: ids, "dry_run": dry_run}, lines)

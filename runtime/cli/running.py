@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import signal
 import sys
 from typing import TYPE_CHECKING
 
-from runtime.cli.attending import attending
 from runtime.cli.call import Call
-from runtime.cli.locking import add_lock_arguments
-from runtime.locks.locks import INHERITED_LOCKS, tokens_inside
+from runtime.cli.locking import add_lock_arguments, targets_of
+from runtime.cli.opening import opened_as_partner
+from runtime.partners.request import INHERITED_LOCKS
 from runtime.system.errors import explaining
-from runtime.system.paths import resolve
 from runtime.system.process_tree import descendants, shell_exit_code, start_child, terminate, wait_for_end
+from runtime.workspace import locking
 
 if TYPE_CHECKING:
     import psutil
@@ -27,13 +26,13 @@ def run(call: Call) -> int:
     arguments = call.parse()
     if not command:
         call.error("the command is missing; write it after --")
-    targets = [resolve(path) for path in arguments.paths]
+    targets = targets_of(arguments.paths)
     with (
-        attending(call) as (workspace, name),
-        workspace.locks.hold(name, targets, arguments.timeout, arguments.backup) as hold,
+        opened_as_partner(call) as (workspace, request),
+        locking.hold(workspace, request, targets, arguments.timeout, arguments.backup) as hold,
     ):
-        workspace.locks.back_up(hold)
-        return _wait_for(command, {**os.environ, "BACH_PARTNER": name, INHERITED_LOCKS: " ".join(tokens_inside())})
+        tokens = " ".join([*request.enclosing_tokens, hold.token])
+        return _wait_for(command, {**request.environment, "BACH_PARTNER": request.partner, INHERITED_LOCKS: tokens})
 
 
 def _wait_for(command: list[str], environment: dict[str, str]) -> int:

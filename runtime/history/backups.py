@@ -3,26 +3,31 @@
 import os
 import stat
 from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from runtime.history.versions import FILE_LIMIT, History, sha256
+from runtime.locks.abandoned import AbandonedLock
 from runtime.locks.claim import Claim
+from runtime.partners.request import Request
 from runtime.system import git
 from runtime.system.atomic_files import put, remove
 from runtime.system.errors import DatabaseUnavailable, explaining
-from runtime.system.paths import NO_SUCH_PLACE, shown
+from runtime.system.paths import NO_SUCH_PLACE
 from runtime.system.text import mebibytes, shell_word
 from statemachines.lock import LockKind
 
 
 class _Snapshot(NamedTuple):
+    """A file's content and permissions."""
+
     content: bytes
     mode: int
 
 
 class _CannotKeep(Exception):
-    pass
+    """Its text goes on from the file's name: "is not a regular file"."""
 
 
 def _snapshot(path: str) -> _Snapshot | None:
@@ -41,35 +46,35 @@ def _snapshot(path: str) -> _Snapshot | None:
         raise _CannotKeep(f"cannot be read ({error.strerror})") from error
 
 
-class Backups:
+class HistoryBackups:
     """Keeps files' contents around a locked change. What cannot be kept is warned of, and never stops the lock."""
 
-    def __init__(self, history: History, warn: Callable[[str], None]) -> None:
-        self.history = history
-        self._warn = warn
+    def __init__(self, history: History, request: Request) -> None:
+        self._history = history
+        self._warn = request.warn_once
+        self._shown = request.shown
 
     def before(self, claims: Sequence[Claim], held_already: Container[str], confirm: Callable[[Claim], None]) -> None:
         """`held_already` has the keys of files that the partner held before: any change since then is its own."""
         has_history = True
-        for claim in claims:
+        for claim in [claim for claim in claims if not claim.target.is_folder]:
             path = claim.target.path
             try:
-                snapshot = None if claim.target.is_folder else _snapshot(path)
+                snapshot = _snapshot(path)
             except _CannotKeep as reason:
-                self._warn(f"{shown(path)} {reason}, so it has no backup.")
+                self._warn(f"{self._shown(path)} {reason}, so it has no backup.")
                 continue
-            if has_history and not claim.target.is_folder:
-                is_own = claim.target.key in held_already
-                has_history = self._record(
-                    path, snapshot, claim.partner if is_own else None, "edited" if is_own else "found"
-                )
+            if has_history and claim.target.key in held_already:
+                has_history = self._record(path, snapshot, claim.partner, "edited")
+            elif has_history:
+                has_history = self._record(path, snapshot, None, "found")
             # A .bak for every edit would litter the project.
             if snapshot and claim.file and claim.kind is not LockKind.EDIT:
                 try:
                     self._write_bak(claim, snapshot.content, has_history, partial(confirm, claim))
                 except _CannotKeep as reason:
                     kept = " The backup is in history." if has_history else ""
-                    self._warn(f"{shown(path)}.bak {reason}, so it is left alone.{kept}")
+                    self._warn(f"{self._shown(path)}.bak {reason}, so it is left alone.{kept}")
 
     def after(self, claims: Sequence[Claim], action: str) -> None:
         for claim in claims:
@@ -78,13 +83,22 @@ class Backups:
                 if not claim.target.is_folder and not self._record(path, _snapshot(path), claim.partner, action):
                     return
             except _CannotKeep as reason:
-                self._warn(f"{shown(path)} {reason}, so it has no backup.")
+                self._warn(f"{self._shown(path)} {reason}, so it has no backup.")
+
+    def version_before(self, lock: AbandonedLock) -> int | None:
+        """The newest version that is not the holder's work under that lock, if it has a content."""
+        with suppress(DatabaseUnavailable):
+            for version in reversed(self._history.versions(lock.path)):
+                is_the_holders = version.partner == lock.partner and version.at >= lock.since
+                if not is_the_holders and version.action != "bak":
+                    return version.id if version.sha256 else None
+        return None
 
     def _record(self, path: str, snapshot: _Snapshot | None, partner: str | None, action: str) -> bool:
         """False if history is out of order. One that is busy would keep each further file waiting as long."""
         content, mode = snapshot or (None, None)
         try:
-            self.history.record(path, content, mode, partner, action)
+            self._history.record(path, content, mode, partner, action)
         except DatabaseUnavailable as error:
             self._warn(f"Locks hold, but history keeps no changes just now. {error.cause} {error.remedy}")
             return False
@@ -98,7 +112,7 @@ class Backups:
         if listed and listed.get(bak) is git.Listing.TRACKED:
             raise _CannotKeep("is tracked by git")
         try:
-            foreign = old if old and not (has_history and self.history.wrote_bak(path, sha256(old.content))) else None
+            foreign = old if old and not (has_history and self._history.wrote_bak(path, sha256(old.content))) else None
             if listed is None and foreign:
                 raise _CannotKeep("may be tracked by git, which cannot be asked")
             if listed is None or path not in listed:
@@ -109,25 +123,25 @@ class Backups:
             if foreign:
                 self._pin(path, foreign, has_history)
             if has_history:
-                self.history.note_bak(path, *(sha256(each) for each in (content, old.content if old else content)))
+                self._history.note_bak(path, sha256(content), sha256(old.content if old else content))
         except DatabaseUnavailable as error:
             raise _CannotKeep(f"cannot be looked up in history ({error.cause.rstrip('.')})") from error
-        with explaining(f"write the backup {shown(bak)}"):
+        with explaining(f"write the backup {self._shown(bak)}"):
             put(bak, content, claim.token, like=path, confirm=confirm)
         git.hide(bak)
 
     def _remove_bak(self, bak: str) -> None:
-        with explaining(f"remove the backup {shown(bak)}"):
+        with explaining(f"remove the backup {self._shown(bak)}"):
             remove(bak)
         git.unhide(bak)
 
     def _pin(self, path: str, foreign: _Snapshot, has_history: bool) -> None:
         if not has_history:
             raise _CannotKeep("may be your own, which only history can tell")
-        version = self.history.pin(path, *foreign)
+        version = self._history.pin(path, *foreign)
         if version is None:
             raise _CannotKeep("was not written by bach, and history has no room for it")
-        bak = shown(f"{path}.bak")
+        bak = self._shown(f"{path}.bak")
         self._warn(
             f"{bak} was not written by bach. Its content is kept for good; to get it back: "
             f"bach llm restore {shell_word(bak)} --version {version}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from dataclasses import dataclass
 
-from runtime.eventlog.database import Database, Schema
+from runtime.eventlog.database import BUSY_SECONDS, Database, Schema
 from runtime.history.tables import v1_history
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError
@@ -19,6 +19,8 @@ SCHEMA = Schema("bach-coord-history", (v1_history,))
 
 @dataclass(frozen=True)
 class Version:
+    """One content that a file has had, and who gave it that."""
+
     id: int
     at: float
     """Seconds since the epoch."""
@@ -38,8 +40,12 @@ def sha256(content: bytes) -> str:
 
 
 class History:
-    def __init__(self, path: str, clock: Clock, total_limit: int = TOTAL_LIMIT) -> None:
-        self.database = Database(path, SCHEMA)
+    """The versions of files in history.db. Equal contents are kept once, and the oldest make room for new ones."""
+
+    def __init__(
+        self, path: str, clock: Clock, total_limit: int = TOTAL_LIMIT, busy_seconds: float = BUSY_SECONDS
+    ) -> None:
+        self.database = Database(path, SCHEMA, busy_seconds=busy_seconds)
         self._clock = clock
         self._total_limit = total_limit
 

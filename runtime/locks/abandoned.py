@@ -4,17 +4,15 @@ Any command may clear such a lock away, long before somebody wants the path. So 
 """
 
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from runtime.eventlog.database import Database
-from runtime.history.versions import AGE_LIMIT_SECONDS, History
 from runtime.system.clock import Clock
-from runtime.system.errors import DatabaseUnavailable
 from runtime.system.paths import Target, lineage, path_key, shown
 from runtime.system.text import first_of, shell_word
 
+KEPT_SECONDS = 30 * 86400
 NOTICES_SHOWN = 10
 
 
@@ -39,7 +37,7 @@ class AbandonedLocks:
 
     def add(self, lock: AbandonedLock) -> None:
         now = self._clock.now()
-        self._database.change("DELETE FROM abandoned_locks WHERE at < ?", (now - AGE_LIMIT_SECONDS,))
+        self._database.change("DELETE FROM abandoned_locks WHERE at < ?", (now - KEPT_SECONDS,))
         self._database.change(
             "INSERT OR IGNORE INTO abandoned_locks VALUES (?, ?, ?, ?, ?, ?, ?)",
             (path_key(lock.path), lock.path, lock.partner, lock.session, lock.died, lock.since, now),
@@ -63,25 +61,20 @@ class AbandonedLocks:
         return list(found.values())
 
 
-def takeover_notices(locks: Sequence[AbandonedLock], history: History) -> list[str]:
-    """What the next holder is told: whose each lock was, and how to see what that one has changed."""
-    notices = [_notice(lock, history) for lock in locks[:NOTICES_SHOWN]]
+def takeover_notices(
+    locks: Sequence[AbandonedLock], version_before: Callable[[AbandonedLock], int | None], folder: str
+) -> list[str]:
+    """What the next holder, which works in `folder`, is told: whose each lock was, and how to see the change."""
+    notices = [_notice(lock, shown(lock.path, folder), version_before(lock)) for lock in locks[:NOTICES_SHOWN]]
     if others := locks[NOTICES_SHOWN:]:
-        paths = first_of([shown(lock.path) for lock in others], NOTICES_SHOWN)
+        paths = first_of([shown(lock.path, folder) for lock in others], NOTICES_SHOWN)
         notices.append(f"These were left locked too, and may be half done: {', '.join(paths)}.")
     return notices
 
 
-def _notice(lock: AbandonedLock, history: History) -> str:
-    name = shown(lock.path)
+def _notice(lock: AbandonedLock, name: str, version: int | None) -> str:
     fate = "died" if lock.died else "fell silent"
     news = f"{lock.partner} {fate} while it held {name}, so its work there may be half done."
-    with suppress(DatabaseUnavailable):
-        for version in reversed(history.versions(lock.path)):
-            is_the_holders = version.partner == lock.partner and version.at >= lock.since
-            if is_the_holders or version.action == "bak":
-                continue
-            if version.sha256:
-                return f"{news} See the change: bach llm diff {shell_word(name)} --version {version.id}"
-            break
-    return f"{news} History has no earlier content of it, so look it over, in a checkout with: git diff"
+    if version is None:
+        return f"{news} History has no earlier content of it, so look it over, in a checkout with: git diff"
+    return f"{news} See the change: bach llm diff {shell_word(name)} --version {version}"

@@ -1,22 +1,19 @@
-"""An instance of the lock machine, as the drivers see it."""
+"""A claim: one partner's request for one path, which is an instance of the lock machine."""
 
 from typing import NamedTuple
 
-from runtime.eventlog.engine import Instance
+from runtime.eventlog.engine import Engine, Instance
 from runtime.locks.lockfile import LockFile, LockFileSpec
 from runtime.system.paths import Target
 from statemachines.core import Facts
-from statemachines.lock import LockKind
-
-
-def instance_name(partner: str, number: int, target: Target) -> str:
-    """A partner's processes can claim one path side by side, so instances after the first are numbered."""
-    return f"{partner}{f'#{number}' if number > 1 else ''}:{target.key}"
+from statemachines.lock import LOCK, LockKind, State
 
 
 class Claim(NamedTuple):
+    """Where a request for a path stood when it was read: waiting, locked or lost."""
+
     instance: str
-    state: str
+    state: State
     event: int
     beat: float
     awake: float | None
@@ -28,16 +25,17 @@ class Claim(NamedTuple):
     """Shared by the claims of one request, and by nothing else."""
     process: str | None
     """Who waits, or whom the lock is bound to. A held lease has none."""
-    under: tuple[str, ...]
-    """Tokens of the locks that the process was already inside when it asked."""
+    enclosing_tokens: tuple[str, ...]
+    """Of the bound locks that the caller was already inside when it asked."""
     backup: bool
     ticket: int
+    """Its place in the queue."""
     file: str | None
-    call: str | None = None
+    call: str | None
     """For an edit, the id of its tool call, which may be empty."""
-    kin: tuple[str, ...] = ()
-    """Other names of the same agent, and those of the agent that it is a subagent of."""
-    has_file: bool = True
+    related_partners: tuple[str, ...]
+    wants_file: bool
+    """False for a lock that is meant to be in the database only."""
 
     @classmethod
     def of(cls, instance: Instance) -> "Claim":
@@ -45,7 +43,7 @@ class Claim(NamedTuple):
         event = instance.event or 0
         return cls(
             instance=instance.name,
-            state=instance.state,
+            state=State(instance.state),
             event=event,
             beat=instance.beat,
             awake=instance.awake,
@@ -55,13 +53,13 @@ class Claim(NamedTuple):
             target=Target(facts["path"], facts["folder"]),
             token=facts["token"],
             process=facts["process"],
-            under=tuple(facts["under"]),
+            enclosing_tokens=tuple(facts["under"]),
             backup=facts["backup"],
             ticket=facts["ticket"] or event,
             file=facts["file"],
             call=facts.get("call"),
-            kin=tuple(facts.get("kin", ())),
-            has_file=facts.get("has_file", True),
+            related_partners=tuple(facts.get("kin", ())),
+            wants_file=facts.get("has_file", True),
         )
 
     @property
@@ -70,21 +68,21 @@ class Claim(NamedTuple):
 
     @property
     def spec(self) -> LockFileSpec:
-        return LockFileSpec(self.target, self.partner, self.token, self.process, self.has_file, self.kind)
+        return LockFileSpec(self.target, self.partner, self.token, self.process, self.wants_file, self.kind)
 
-    def is_kept_by(self, waiter: "Claim") -> bool:
+    def encloses(self, waiter: "Claim") -> bool:
         """Whether this lock is the waiter's own: it works under it, and cannot release it while it waits."""
         return waiter.speaks_for(self.partner) and waiter.works_under_own(self.kind, self.token)
 
     def speaks_for(self, partner: str) -> bool:
-        return partner == self.partner or partner in self.kin
+        return partner == self.partner or partner in self.related_partners
 
     def works_under_own(self, kind: str, token: str | None) -> bool:
         """Whether it shares such a lock of its own partner. Only two processes that are not nested take turns."""
-        return kind != LockKind.PROCESS or self.kind is LockKind.EDIT or token in self.under
+        return kind != LockKind.PROCESS or self.kind is LockKind.EDIT or token in self.enclosing_tokens
 
     def is_own_by_hand(self, lock: LockFile) -> bool:
-        """An agent that follows the protocol itself writes its lock file, and then edits."""
+        """Whether the agent wrote this lock file itself, as the protocol says, before it began this edit."""
         return self.kind is LockKind.EDIT and lock.token is None and self.speaks_for(lock.partner)
 
 
@@ -95,3 +93,15 @@ def _kind_of(facts: Facts) -> LockKind:
     if facts["process"] is None:
         return LockKind.LEASE
     return LockKind(facts.get("kind", LockKind.PROCESS))
+
+
+def instance_name(partner: str, number: int, target: Target) -> str:
+    """A partner's processes can claim one path side by side, so instances after the first are numbered."""
+    if number == 1:
+        return f"{partner}:{target.key}"
+    return f"{partner}#{number}:{target.key}"
+
+
+def read_claims(engine: Engine, *states: State, **facts: str) -> list[Claim]:
+    """The claims in any of these states that remember these facts."""
+    return [Claim.of(instance) for instance in engine.instances(LOCK, *states, **facts)]

@@ -14,6 +14,8 @@ from runtime.system.sharing import retry_while_shared
 
 
 class Disk:
+    """The real file system. The interleaving tests put a model in its place."""
+
     def names(self, folder: str) -> list[str]:
         """Names that could be a lock's. A folder that is missing or may not be listed has none."""
         try:

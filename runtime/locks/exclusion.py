@@ -22,13 +22,15 @@ from runtime.system.paths import NO_SUCH_PLACE, Target, TargetSet, path_key, sho
 
 CONTEST_SECONDS = 2.0
 
-Judge = Callable[[LockFile], bool]
+LockFileTest = Callable[[LockFile], bool]
 
 
 class Attempt:
+    """What came of one try to create lock files."""
+
     def __init__(self) -> None:
         self.files: list[str | None] = []
-        """One for each stake if they were taken, with None where no lock file can exist; else empty."""
+        """One for each spec if they were taken, with None where no lock file can exist; else empty."""
         self.live: list[LockFile] = []
         self.broken: list[LockFile] = []
 
@@ -41,11 +43,13 @@ class Exclusion:
     """Creates, renews and removes lock files. Each look lists a folder once, however many of its files it is for.
 
     `knows` says whether a name is a partner's. `database` is written into each file, to tell whose claim it is.
+    Errors name paths as seen from `folder`.
     """
 
     def __init__(
-        self, clock: Clock, knows: Callable[[str], bool], disk: Disk | None = None, database: str = ""
+        self, clock: Clock, knows: Callable[[str], bool], disk: Disk | None = None, database: str = "", folder: str = ""
     ) -> None:
+        self._folder = folder
         self.database = database
         self._clock = clock
         self._knows = knows
@@ -55,13 +59,13 @@ class Exclusion:
         document = self._disk.read(file)
         return recognise(file, document, self._clock.now(), self._knows) if document else None
 
-    def standing(self, file: str, token: str) -> LockFile | None:
+    def read_own(self, file: str, token: str) -> LockFile | None:
         """The lock file, if it still carries this token."""
         found = self.read(file)
         return found if found and found.token == token else None
 
     def is_own(self, file: str, token: str) -> bool:
-        """As `standing`, for a caller that needs nothing else of the file."""
+        """As `read_own`, for a caller that needs nothing else of the file."""
         return self._disk.holds(file, token)
 
     def locks_on(self, *targets: Target, but: Collection[str | None] = (), near: bool = False) -> list[LockFile]:
@@ -73,8 +77,10 @@ class Exclusion:
         wanted = TargetSet(targets)
         return [lock for lock in locks if wanted.overlaps(lock.target)]
 
-    def take(self, specs: Sequence[LockFileSpec], ignore: Judge, is_over: Judge, may_break: Judge = bool) -> Attempt:
-        """One attempt at all the stakes. If it fails, nothing of them is left standing.
+    def take(
+        self, specs: Sequence[LockFileSpec], ignore: LockFileTest, is_over: LockFileTest, may_break: LockFileTest = bool
+    ) -> Attempt:
+        """One attempt at all the specs. If it fails, nothing of them is left standing.
 
         `may_break` is asked just before each deletion, and can put it on record.
         """
@@ -93,7 +99,7 @@ class Exclusion:
                     attempt.live = [rival]
                     return attempt
                 attempt.broken.append(rival)
-                with explaining(f"remove the lock file {shown(rival.file)}"):
+                with explaining(f"remove the lock file {shown(rival.file, self._folder)}"):
                     self._break(rival)
             # A taker that was stopped since it created its files may have had them broken, and a rival come and gone.
             if all(not file or self.is_own(file, spec.token) for spec, file in zip(specs, files, strict=True)):
@@ -113,17 +119,17 @@ class Exclusion:
         try:
             self._disk.remove_lock(file, spec.token)
         except OSError as error:
-            raise file_error(f"remove the lock file {shown(file)}", error) from error
+            raise file_error(f"remove the lock file {shown(file, self._folder)}", error) from error
         return True
 
-    def renew(self, specs: Mapping[str, LockFileSpec], contests: Judge) -> set[str]:
-        """Makes the files fresh, and returns those that are still their stakes'.
+    def renew(self, specs: Mapping[str, LockFileSpec], contests: LockFileTest) -> set[str]:
+        """Makes the files fresh, and returns those that are still their specs'.
 
         `contests` says whether another's file may be that of someone who is about to break these.
         """
         undecided = {}
         for file, spec in specs.items():
-            with explaining(f"renew the lock file {shown(file)}"):
+            with explaining(f"renew the lock file {shown(file, self._folder)}"):
                 if self._disk.rewrite(file, spec.token, self._content(spec, file)):
                     undecided[file] = spec
         renewed = set()
@@ -137,7 +143,7 @@ class Exclusion:
                 break
         return renewed
 
-    def evict(self, specs: Sequence[LockFileSpec], is_victim: Judge, contests: Judge) -> list[LockFile]:
+    def evict(self, specs: Sequence[LockFileSpec], is_victim: LockFileTest, contests: LockFileTest) -> list[LockFile]:
         """Removes others' files without wanting the locks, by taking them for a moment."""
         for _ in self._tries():
             attempt = self.take(specs, lambda rival: not is_victim(rival) and not contests(rival), is_victim)
@@ -148,7 +154,7 @@ class Exclusion:
         return []
 
     def fence(self, spec: LockFileSpec) -> None:
-        """Stops a write that this stake's holder has staged, also if its lock file is gone already."""
+        """Stops a write that this spec's holder has staged, also if its lock file is gone already."""
         self._disk.remove_staged(spec.staged)
         self._disk.remove_second_name(spec.file(spec.partner), spec.token)
 
@@ -170,7 +176,7 @@ class Exclusion:
                     return file
         except OSError as error:
             if error.errno not in NO_SUCH_PLACE:
-                raise file_error(f"create a lock file for {shown(spec.target.path)}", error) from error
+                raise file_error(f"create a lock file for {shown(spec.target.path, self._folder)}", error) from error
         return None
 
     def _break(self, rival: LockFile) -> None:

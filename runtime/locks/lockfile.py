@@ -21,13 +21,13 @@ _COPY_ENDINGS = ("bak", "backup", "old", "new", "orig", "rej", "swp", "tmp")
 
 
 class LockFileSpec(NamedTuple):
-    """What one claim writes into the project."""
+    """What the lock file of one claim is to be called, and to hold."""
 
     target: Target
     partner: str
     token: str
     process: str | None
-    has_file: bool = True
+    wants_file: bool = True
     kind: LockKind | None = None
     """None for a file that stands only while another is removed, and has no claim."""
 
@@ -38,7 +38,7 @@ class LockFileSpec(NamedTuple):
     @property
     def suffixes(self) -> tuple[str, ...]:
         """The partner's plain name, and the one for when that is taken."""
-        return (self.partner, f"{self.partner}-{self.token}") if self.has_file else ()
+        return (self.partner, f"{self.partner}-{self.token}") if self.wants_file else ()
 
     def file(self, suffix: str) -> str:
         if self.target.is_folder:
@@ -65,6 +65,8 @@ class LockFileSpec(NamedTuple):
 
 
 class LockFile(NamedTuple):
+    """A lock file as it was read from a folder. Only one that bach wrote has a token."""
+
     file: str
     target: Target
     partner: str

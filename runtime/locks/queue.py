@@ -5,26 +5,29 @@ from typing import NamedTuple
 
 from runtime.locks.claim import Claim
 from runtime.system.paths import TargetSet
-from statemachines.lock import TICKET_SECONDS
+from statemachines.lock import TICKET_SECONDS, State
 
 
 class Blockers(NamedTuple):
+    """What stands between one request and its locks."""
+
     holders: list[Claim]
     ahead: list[Claim]
+    """Older tickets that are served first."""
     silent: list[Claim]
     """Older tickets that are passed over."""
     cycle: list[str]
     """The partners of a deadlock that this request closes."""
-    kept: set[tuple[str, str]]
+    enclosing: set[tuple[str, str]]
     """The locks that the request works under, by token and path key."""
 
 
 class LockQueue:
-    """The waiting and locked claims at one moment."""
+    """The waiting and locked claims at one moment, from which any request's blockers can be told."""
 
     def __init__(self, claims: Sequence[Claim], now: float) -> None:
-        self._locked = [claim for claim in claims if claim.state == "locked"]
-        self._waiting = [claim for claim in claims if claim.state == "waiting"]
+        self._locked = [claim for claim in claims if claim.state == State.LOCKED]
+        self._waiting = [claim for claim in claims if claim.state == State.WAITING]
         self._requests: dict[str, list[Claim]] = {}
         for claim in self._waiting:
             if abs(now - claim.beat) < TICKET_SECONDS:
@@ -32,18 +35,18 @@ class LockQueue:
 
     def blockers_of(self, request: Sequence[Claim]) -> Blockers:
         me = request[0]
-        kept = {(held.token, held.target.key) for held in self._locked if held.is_kept_by(me)}
+        enclosing = {(held.token, held.target.key) for held in self._locked if held.encloses(me)}
         older = self._older(request)
         ahead = [ticket for ticket in older if ticket.token in self._requests]
         silent = [ticket for ticket in older if ticket.token not in self._requests]
-        if not kept:  # then nobody can be waiting for it
-            return Blockers(self._holders(request), ahead, silent, [], kept)
+        if not enclosing:  # then nobody can be waiting for it
+            return Blockers(self._holders(request), ahead, silent, [], enclosing)
         stuck = self._stuck_behind(me)
         ahead = [ticket for ticket in ahead if ticket.token not in stuck]
-        return Blockers(self._holders(request), ahead, silent, self._cycle(request), kept)
+        return Blockers(self._holders(request), ahead, silent, self._cycle(request), enclosing)
 
     def _holders(self, request: Sequence[Claim]) -> list[Claim]:
-        return [held for held in _touching(self._locked, request) if not held.is_kept_by(request[0])]
+        return [held for held in _touching(self._locked, request) if not held.encloses(request[0])]
 
     def _older(self, request: Sequence[Claim]) -> list[Claim]:
         me = request[0]
@@ -53,18 +56,18 @@ class LockQueue:
         """Requests that cannot be served before this one is, so that waiting for them would never end."""
         others = {token: (self._holders(r), self._older(r)) for token, r in self._requests.items() if token != me.token}
         stuck: set[str] = set()
-        keepers = [me]
+        stuck_requests = [me]
         while more := {
             token
             for token, (holders, older) in others.items()
             if token not in stuck
             and (
-                any(held.is_kept_by(keeper) for held in holders for keeper in keepers)
+                any(held.encloses(request) for held in holders for request in stuck_requests)
                 or any(ticket.token in stuck for ticket in older)
             )
         }:
             stuck |= more
-            keepers = [self._requests[token][0] for token in stuck]
+            stuck_requests = [self._requests[token][0] for token in stuck]
         return stuck
 
     def _cycle(self, request: Sequence[Claim]) -> list[str]:
@@ -75,9 +78,9 @@ class LockQueue:
         while trails:
             waiter, trail = trails.pop(0)
             for held in self._holders(waiter):
-                if held.is_kept_by(me):
+                if held.encloses(me):
                     return trail
-                for token in [token for token, other in unvisited.items() if held.is_kept_by(other[0])]:
+                for token in [token for token, other in unvisited.items() if held.encloses(other[0])]:
                     trails.append((unvisited.pop(token), [*trail, held.partner]))
         return []
 

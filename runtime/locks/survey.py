@@ -1,54 +1,69 @@
-"""The locks and waiters in a folder, from the lock files and the database together."""
+"""Lists locks and waiters for display, from the database and the lock files together."""
 
 from dataclasses import dataclass
 
+from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
+from runtime.locks.exclusion import Exclusion
+from runtime.locks.inspection import Inspector
 from runtime.system.paths import Target
+from statemachines.lock import State
+
+STALE = "stale"
+"""Stands for a state where there is only a lock file, which the next taker removes."""
 
 
 @dataclass(frozen=True)
 class LockStatus:
+    """A lock or a waiter, as commands report it."""
+
     path: str
     partner: str
     state: str
-    """locked, waiting, stale (a file that the next taker removes) or lost"""
+    """A state of the lock machine, or STALE."""
     kind: str
-    """lease, process, edit, or file for a lock that is known only by its file"""
+    """A LockKind, or `file` for a lock that is known only by its file."""
     age: float
     file: str | None
 
 
-def locks_of(claim_store: ClaimStore, partner: str) -> list[LockStatus]:
-    return [status for status in _claims(claim_store, None) if status.partner == partner]
+class LockSurvey:
+    """Lists locks in order of arrival, and changes nothing."""
 
+    def __init__(self, files: Exclusion, inspector: Inspector, store: ClaimStore) -> None:
+        self._files = files
+        self._inspector = inspector
+        self._store = store
 
-def all_locks(claim_store: ClaimStore) -> list[LockStatus]:
-    return [status for status in _claims(claim_store, None) if status.state != "lost"]
+    def of_partner(self, partner: str) -> list[LockStatus]:
+        """With those that it has lost."""
+        return self._statuses(self._store.claims(State.WAITING, State.LOCKED, State.LOST, partner=partner))
 
+    def in_database(self) -> list[LockStatus]:
+        return self._statuses(self._store.claims(State.WAITING, State.LOCKED))
 
-def locks_in(claim_store: ClaimStore, folder: str) -> list[LockStatus]:
-    place = Target(folder, True)
-    statuses = [status for status in _claims(claim_store, place) if status.state != "lost"]
-    known = {claim.token for claim in claim_store.claims("waiting", "locked")}
-    for lock in claim_store.files.locks_on(place):
-        over = claim_store.is_over(lock)
-        if lock.token not in known and (lock.proven or not over):
-            state = "stale" if over else "locked"
-            statuses.append(LockStatus(lock.target.path, lock.partner, state, "file", lock.age, lock.file))
-    return statuses
+    def in_folder(self, folder: str) -> list[LockStatus]:
+        """With the lock files of other databases, and of agents without bach."""
+        place = Target(folder, True)
+        claims = self._store.claims(State.WAITING, State.LOCKED)
+        statuses = self._statuses([claim for claim in claims if place.overlaps(claim.target)])
+        known = {claim.token for claim in claims}
+        for lock in self._files.locks_on(place):
+            is_over = self._inspector.is_over(lock)
+            if lock.token not in known and (lock.proven or not is_over):
+                state = STALE if is_over else State.LOCKED
+                statuses.append(LockStatus(lock.target.path, lock.partner, state, "file", lock.age, lock.file))
+        return statuses
 
-
-def _claims(claim_store: ClaimStore, place: Target | None) -> list[LockStatus]:
-    """In order of arrival."""
-    return [
-        LockStatus(
-            claim.target.path,
-            claim.partner,
-            claim.state,
-            claim.kind,
-            claim_store.observe(claim, {})["age"],
-            claim.file,
-        )
-        for claim in sorted(claim_store.claims("waiting", "locked", "lost"), key=lambda claim: claim.ticket)
-        if place is None or place.overlaps(claim.target)
-    ]
+    def _statuses(self, claims: list[Claim]) -> list[LockStatus]:
+        return [
+            LockStatus(
+                claim.target.path,
+                claim.partner,
+                claim.state,
+                claim.kind,
+                self._inspector.observe(claim)["age"],
+                claim.file,
+            )
+            for claim in sorted(claims, key=lambda claim: claim.ticket)
+        ]

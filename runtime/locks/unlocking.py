@@ -1,95 +1,117 @@
 """What `unlock` means for a path: one's own lease, a file of one's own, another's lock, or none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from runtime.locks.claim_store import ClaimStore
+from runtime.locks.exclusion import Exclusion
+from runtime.locks.inspection import Inspector
 from runtime.locks.lockfile import LockFile
-from runtime.locks.locks import Locks
+from runtime.locks.release import Releaser
+from runtime.partners.request import Request
 from runtime.system.errors import BachError, LockLost
-from runtime.system.paths import Target, shown
+from runtime.system.paths import Target
 from runtime.system.processes import pid_of
 from runtime.system.text import shell_word
+from statemachines.lock import State, Trigger
+
+
+class Unlocked(NamedTuple):
+    """What came of an `unlock`. One refusal does not keep the other paths locked."""
+
+    paths: list[str]
+    refusals: list[BachError]
 
 
 class Unlocker:
-    def __init__(self, claim_store: ClaimStore, locks: Locks, warn: Callable[[str], None]) -> None:
-        self._claim_store = claim_store
-        self._locks = locks
-        self._warn = warn
+    """Carries out `unlock` and `unlock --force` for one request."""
 
-    def unlock(self, partner: str, targets: Sequence[Target], force: bool) -> tuple[list[str], list[BachError]]:
-        """Returns the paths freed and the refusals. One refusal does not keep the other paths locked."""
+    def __init__(
+        self, request: Request, files: Exclusion, inspector: Inspector, store: ClaimStore, releaser: Releaser
+    ) -> None:
+        self._request = request
+        self._partner = request.partner
+        self._files = files
+        self._inspector = inspector
+        self._store = store
+        self._releaser = releaser
+
+    def unlock(self, targets: Sequence[Target], force: bool) -> Unlocked:
+        """Without targets, frees all of the partner's leases."""
         keys = {target.key for target in targets}
-        own = [lease for lease in self._locks.leases(partner, "locked", "lost") if not keys or lease.target.key in keys]
-        failures = self._locks.release(own, "edited", quietly=True)
+        leases = self._store.leases(self._partner, State.LOCKED, State.LOST)
+        own = [lease for lease in leases if not keys or lease.target.key in keys]
+        failures = self._releaser.release(own, "edited")
         freed = [lease.target.path for lease in own if lease.instance not in failures]
         refusals = [error for error in dict.fromkeys(failures.values()) if not (force and isinstance(error, LockLost))]
         own_keys = {lease.target.key for lease in own}
         for target in targets:
             if force:
-                freed += self._force(partner, target)
+                freed += self._force(target)
             elif target.key not in own_keys:
                 try:
-                    freed += self._unlock_without_lease(partner, target)
+                    if self._remove_own_file(target):
+                        freed.append(target.path)
+                    elif refusal := self._refusal(target):
+                        refusals.append(refusal)
                 except BachError as error:
                     refusals.append(error)
-        return list(dict.fromkeys(freed)), refusals
+        return Unlocked(list(dict.fromkeys(freed)), refusals)
 
-    def _force(self, partner: str, target: Target) -> list[str]:
-        victims = [
+    def _force(self, target: Target) -> list[str]:
+        claims = [
             claim
-            for claim in self._claim_store.claims("locked")
-            if claim.target.overlaps(target) and not (claim.partner == partner and claim.is_lease)
+            for claim in self._store.claims(State.LOCKED)
+            if claim.target.overlaps(target) and not (claim.partner == self._partner and claim.is_lease)
         ]
-        freed = []
-        for claim in self._locks.take_away(victims, "forced", {"by": partner}):
-            freed.append(claim.target.path)
-            self._warn(f"Broke {claim.partner}'s lock on {shown(claim.target.path)}.")
-        known = {claim.token for claim in self._claim_store.claims("waiting", "locked")}
-        for lock in self._claim_store.force_files(
-            partner, target, lambda lock: lock.proven and lock.token not in known
-        ):
-            freed.append(lock.target.path)
-            self._warn(f"Broke {lock.partner}'s lock on {shown(lock.target.path)}.")
-        for lock in self._claim_store.files.locks_on(target):
-            if not lock.proven and not self._claim_store.is_over(lock):
+        taken = self._releaser.take_away(claims, Trigger.FORCED, {"by": self._partner})
+        known = {claim.token for claim in self._store.claims(State.WAITING, State.LOCKED)}
+        removed = self._store.force_files(self._partner, target, lambda lock: lock.proven and lock.token not in known)
+        broken = [(claim.partner, claim.target.path) for claim in taken]
+        broken += [(lock.partner, lock.target.path) for lock in removed]
+        for holder, path in broken:
+            self._request.warn(f"Broke {holder}'s lock on {self._request.shown(path)}.")
+        for lock in self._files.locks_on(target):
+            if not lock.proven and not self._inspector.is_over(lock):
                 raise BachError(
-                    f"{shown(lock.file)} has no matching agent line, so bach will not delete it.",
+                    f"{self._request.shown(lock.file)} has no matching agent line, so bach will not delete it.",
                     "If it is a lock, delete it yourself; otherwise it stops blocking when it is stale.",
                 )
-        return freed
+        return [path for _, path in broken]
 
-    def _unlock_without_lease(self, partner: str, target: Target) -> list[str]:
+    def _remove_own_file(self, target: Target) -> bool:
         """Removes a lock file that the partner wrote by hand, or that has outlived its claim."""
 
         def is_own(lock: LockFile) -> bool:
-            if not lock.proven or lock.process or (lock.partner, lock.target.key) != (partner, target.key):
+            if not lock.proven or lock.process or (lock.partner, lock.target.key) != (self._partner, target.key):
                 return False
-            if not lock.token or self._claim_store.is_leftover(lock):
+            if not lock.token or self._inspector.is_leftover(lock):
                 return True
-            return bool(self._claim_store.claims("free", "locked", "lost", token=lock.token))
+            # A file of version 0.1 does not name its database.
+            return bool(self._store.claims(State.FREE, State.LOCKED, State.LOST, token=lock.token))
 
-        removed = self._claim_store.force_files(partner, target, is_own)
-        if removed:
-            return [target.path]
-        self._claim_store.sweep()
-        name = shown(target.path)
+        return bool(self._store.force_files(self._partner, target, is_own))
+
+    def _refusal(self, target: Target) -> BachError | None:
+        """Why the path stays locked, if it does."""
+        self._store.sweep()
+        partner, name = self._partner, self._request.shown(target.path)
         remedy = f"Wait for it, or break it on record: bach llm unlock --force {shell_word(name)}"
-        claims = [claim for claim in self._claim_store.claims("locked") if claim.target.overlaps(target)]
+        claims = [claim for claim in self._store.claims(State.LOCKED) if claim.target.overlaps(target)]
         for claim in claims:
-            place = shown(claim.target.path)
+            place = self._request.shown(claim.target.path)
             if claim.partner == partner and claim.process:
-                raise BachError(f"The lock on {place} is bound to process {pid_of(claim.process)}.", remedy)
+                return BachError(f"The lock on {place} is bound to process {pid_of(claim.process)}.", remedy)
             if claim.partner == partner:
-                raise BachError(
+                return BachError(
                     f"{partner}'s lock is on {place}, not on {name}.", f"bach llm unlock {shell_word(place)}"
                 )
-        holders = [(claim.partner, claim.target) for claim in claims] + [
-            (lock.partner, lock.target)
-            for lock in self._claim_store.files.locks_on(target)
-            if not self._claim_store.is_over(lock)
+        holders = [(claim.partner, claim.target) for claim in claims]
+        holders += [
+            (lock.partner, lock.target) for lock in self._files.locks_on(target) if not self._inspector.is_over(lock)
         ]
-        for holder, held in holders:
-            who = f"a session of {holder} in another database" if holder == partner else f"{holder}, not by {partner}"
-            raise BachError(f"{shown(held.path)} is locked by {who}.", remedy)
-        return []
+        if not holders:
+            return None
+        holder, held = holders[0]
+        who = f"a session of {holder} in another database" if holder == partner else f"{holder}, not by {partner}"
+        return BachError(f"{self._request.shown(held.path)} is locked by {who}.", remedy)

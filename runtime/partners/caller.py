@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from runtime.system.processes import command_of, has_variable, identify, parent_of
@@ -23,6 +24,8 @@ CLIENT_VARIABLES = ("CLAUDE_PID", *(name for ids, marks in _CLIENTS.values() for
 
 
 class Caller(NamedTuple):
+    """One conversation, client process or terminal. Commands with the same `key` are the same caller's."""
+
     key: str
     client: str
     """The name it gets if it asks for none."""
@@ -39,9 +42,9 @@ def conversation_caller(client: str, session: str, subagent: str | None, process
     return Caller(f"{caller.key}{SUBAGENT}{subagent!a}", client, process, parent=caller) if subagent else caller
 
 
-def client_process(client: str, own_words: str) -> str | None:
+def client_process(client: str, own_words: str, environment: Mapping[str, str]) -> str | None:
     """For a hook or a server: the nearest ancestor that is no shell, and no launcher with `own_words` at its end."""
-    if named := _named_process(client):
+    if named := _named_process(client, environment):
         return named
     pid = parent_of(os.getpid())
     for _ in range(ANCESTOR_LIMIT):
@@ -53,16 +56,17 @@ def client_process(client: str, own_words: str) -> str | None:
     return identify(pid) if pid > 1 else None
 
 
-def _named_process(client: str) -> str | None:
-    named = os.environ.get("CLAUDE_PID", "") if client == "claude" else ""
+def _named_process(client: str, environment: Mapping[str, str]) -> str | None:
+    named = environment.get("CLAUDE_PID", "") if client == "claude" else ""
     return identify(int(named[:9])) if named.isdecimal() else None
 
 
-def who_is_calling() -> Caller:
+def who_is_calling(environment: Mapping[str, str]) -> Caller:
+    """For entry points: the caller of this process, by its environment and its ancestors."""
     found = []
     for client, (ids, marks) in _CLIENTS.items():
-        if variable := next((name for name in (*ids, *marks) if os.environ.get(name)), None):
-            found.append((*_setter_of(variable), client, os.environ[variable] if variable in ids else None))
+        if variable := next((name for name in (*ids, *marks) if environment.get(name)), None):
+            found.append((*_setter_of(variable), client, environment[variable] if variable in ids else None))
     if not found:
         return _terminal()
     # One client can run another, and both leave their marks. The innermost is the caller.
@@ -71,7 +75,7 @@ def who_is_calling() -> Caller:
         process = identify(pid) if pid > 1 else None  # process 1 has only adopted an orphan
         return Caller(f"{client}:{process}", client, process) if process else _terminal(client)
     # Only a process that the client names is watched. A wrong guess would free a live agent's leases.
-    return conversation_caller(client, session, None, _named_process(client))
+    return conversation_caller(client, session, None, _named_process(client, environment))
 
 
 def _setter_of(variable: str) -> tuple[int, int]:

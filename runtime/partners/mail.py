@@ -113,11 +113,6 @@ class Mail:
             f"UPDATE messages SET status = 'read', read_at = ? WHERE id = ? AND {_UNREAD}", (self._now(), number)
         )
 
-    def take_unread(self, reader: str) -> list[Message]:
-        """Of two processes that ask at once, only one gets each message."""
-        with self._database:
-            return [self.read(reader, message.id) for message in self.unread(reader)]
-
     def archive(self, numbers: list[int]) -> None:
         self._for_all(numbers, "UPDATE messages SET status = 'archived', archived_at = ? WHERE id = ?", self._now())
 

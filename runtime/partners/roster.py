@@ -17,7 +17,6 @@ from runtime.partners.lookup import (
 )
 from runtime.partners.names import ASKING_FOR_ONE, KNOWN, checked_name, fold, invented_name, is_name, numbered
 from runtime.partners.rows import Row, SessionRows
-from runtime.system.processes import this_process
 from statemachines.core import Facts
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER, Effect, Opener
@@ -48,10 +47,13 @@ class Departure(NamedTuple):
 
 
 class Roster:
-    def __init__(self, engine: Engine) -> None:
+    """Drives the partner machine for one request, whose `folder` and `process` a session that it opens is given."""
+
+    def __init__(self, engine: Engine, folder: str = "", process: str | None = None) -> None:
+        self._process = process
         self._engine = engine
-        self.lookup = PartnerLookup(engine)
-        self._rows = SessionRows(engine.database, engine.clock)
+        self._lookup = PartnerLookup(engine)
+        self._rows = SessionRows(engine.database, engine.clock, folder)
         self._departures: list[Departure] = []
 
     def clock_in(
@@ -62,11 +64,11 @@ class Roster:
         `former` is the name of a conversation that is resumed.
         """
         with self._engine.transaction(PARTNER):
-            mine = self.lookup.mine(caller)
+            mine = self._lookup.mine(caller)
             if given is None:
                 own = default_of(mine)
                 asked = (
-                    own.context["asked"] if own else next(iter(self.lookup.lost_names(caller).values()), caller.client)
+                    own.context["asked"] if own else next(iter(self._lookup.lost_names(caller).values()), caller.client)
                 )
             else:
                 asked = self._invent() if fold(given) in ASKING_FOR_ONE else checked_name(given)
@@ -126,7 +128,7 @@ class Roster:
         with self._engine.transaction(PARTNER):
             partner = self._engine.instance(PARTNER, name)
             if partner.state == "online" and not others_here:
-                processes = [process for process in living_processes(partner) if process != this_process()]
+                processes = [process for process in living_processes(partner) if process != self._process]
                 facts = {"opened_by": partner.context["opened_by"], "processes": processes, "leases": leases}
                 self._fire(name, "program_left", facts)
 
@@ -174,7 +176,7 @@ class Roster:
         return None if beat is None else round(max(0.0, self._engine.clock.now() - beat), 3)
 
     def _partner_of(self, caller: Caller, given: str | None) -> Instance | None:
-        name = self.lookup.name_of(caller, given)
+        name = self._lookup.name_of(caller, given)
         return self._engine.instance(PARTNER, name) if name else None
 
     def _invent(self) -> str:
@@ -200,7 +202,7 @@ class Roster:
             by = Opener.STARTUP  # back from a time-out
         # A lease must outlive the shell of its one command, so such a shell is watched only after --startup.
         watched = None if caller.fleeting and by is Opener.FIRST_COMMAND else caller.process
-        process = this_process() if program else watched
+        process = self._process if program else watched
         session: dict[str, Any] = {
             "opened_by": by,
             "processes": list(

@@ -3,7 +3,6 @@
 BACH has made it in three shapes, so only the columns that exist are used, and none is added.
 """
 
-import os
 import sqlite3
 from typing import NamedTuple
 
@@ -25,7 +24,8 @@ class Row(NamedTuple):
 
 
 class SessionRows:
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(self, database: Database, clock: Clock, folder: str) -> None:
+        self._folder = folder.encode(errors="replace").decode() or None
         self._database = database
         self._clock = clock
         self._known_columns: set[str] = set()
@@ -52,7 +52,7 @@ class SessionRows:
             clocked_out=None,
             last_heartbeat=now,
             current_task=task,
-            working_dir=_working_folder(),
+            working_dir=self._folder,
             session_id=session,
             created_at=now,
             updated_at=now,
@@ -101,10 +101,3 @@ class SessionRows:
                 f"SELECT {columns} FROM partner_presence {clause}", values
             )
         ]
-
-
-def _working_folder() -> str | None:
-    try:
-        return os.getcwd().encode(errors="replace").decode()
-    except OSError:
-        return None

@@ -1,4 +1,4 @@
-"""Every spelling of one path is one target."""
+"""Resolves the paths that callers give, so that every spelling of one path is one target."""
 
 import errno
 import os
@@ -35,6 +35,8 @@ def lineage(path: str) -> tuple[str, ...]:
 
 
 class Target(NamedTuple):
+    """A file or folder by its real path. It need not exist."""
+
     path: str
     is_folder: bool
 
@@ -68,16 +70,17 @@ class TargetSet:
         return other.key in self._keys_and_folders_above or self.covers(other)
 
 
-def real_path(spelling: str) -> str:
-    """The absolute path without any link in it. The file need not exist.
+def real_path(spelling: str, folder: str = "") -> str:
+    """The absolute path without any link in it, where a relative one starts in `folder`. The file need not exist.
 
     `os.path.realpath` gives up silently at a link that loops, or that it cannot read, and returns the rest
     unresolved. Opening that would follow links which no check has seen, so such a path is refused.
     """
+    joined = os.path.join(folder, spelling)
     with explaining(f"find {spelling}"):
-        path = os.path.realpath(spelling)
+        path = os.path.realpath(joined)
     try:
-        exists = _exists(spelling)
+        exists = _exists(joined)
         _exists(path)
         if not exists and any(map(os.path.islink, lineage(path))):
             raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
@@ -98,11 +101,12 @@ def _exists(path: str) -> bool:
     return True
 
 
-def resolve(given: StrPath) -> Target:
+def resolve(given: StrPath, folder: str) -> Target:
+    """What a caller that works in `folder` means by this path."""
     spelling = os.fspath(given)
     if not spelling or "\0" in spelling:
         raise UnresolvablePath(f'"{spelling}" is not a path.', "Name a file or a folder.")
-    path = real_path(spelling)
+    path = real_path(spelling, folder)
     try:
         path.encode()
     except UnicodeEncodeError:
@@ -111,8 +115,8 @@ def resolve(given: StrPath) -> Target:
     return Target(path, meant_as_folder or os.path.isdir(path))
 
 
-def resolve_folder(given: StrPath) -> str:
-    target = resolve(given)
+def resolve_folder(given: StrPath, folder: str) -> str:
+    target = resolve(given, folder)
     if not os.path.isdir(target.path):
         raise BachError(
             f"{os.fspath(given)} is not a folder.", "The first argument is the project's folder; write . for this one."
@@ -120,17 +124,23 @@ def resolve_folder(given: StrPath) -> str:
     return target.path
 
 
-def resolve_file(given: StrPath) -> Target:
-    target = resolve(given)
+def resolve_file(given: StrPath, folder: str) -> Target:
+    target = resolve(given, folder)
     if target.is_folder or (os.path.lexists(target.path) and not os.path.isfile(target.path)):
         raise BachError(f"{os.fspath(given)} is not a regular file.", "Name a file.")
     return target
 
 
-def shown(path: str) -> str:
-    """A path as the caller would type it: relative, if it is below the current folder."""
+def shown(path: str, folder: str) -> str:
+    """A path as a caller that works in `folder` would type it: relative, if it is below that."""
+    if folder and is_within(path_key(path), path_key(folder)):
+        return os.path.relpath(path, folder)
+    return path
+
+
+def current_folder() -> str:
+    """For entry points: the folder of this process, or "" if that has been removed."""
     try:
-        here = os.getcwd()
+        return os.getcwd()
     except OSError:
-        return path
-    return os.path.relpath(path, here) if is_within(path_key(path), path_key(here)) else path
+        return ""

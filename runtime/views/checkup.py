@@ -17,15 +17,18 @@ from runtime.eventlog.journal_mode import network_disk
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.repair.rebuild import loss_reports
 from runtime.eventlog.replay import BrokenLog, Progress, replay_database
-from runtime.locks.claim_store import ClaimStore
 from runtime.locks.lockfile import LockFile
+from runtime.partners.request import Request
 from runtime.system.atomic_files import TOKEN
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError, explaining
-from runtime.system.paths import Target, shown
+from runtime.system.paths import Target
 from runtime.system.sqlite_uri import sqlite_uri
 from runtime.system.synced import sync_service
 from runtime.torch.choice import choose_store, conflict_warnings, sync_warning
+from runtime.workspace.drivers import Drivers
+from runtime.workspace.workspace import Workspace
+from statemachines.lock import State
 
 REPAIR = "bach doctor --fix keeps a copy, and repairs it with all that can be read."
 FULL_BELOW = 2**20
@@ -149,28 +152,27 @@ def project_sync(project: str) -> Iterator[Finding]:
         yield Finding("sync", "warning", detail, "Let the agents of only one PC work in it at a time.")
 
 
-def leftovers(claim_store: ClaimStore, project: str) -> tuple[list[LockFile], list[str]]:
+def leftovers(workspace: Workspace, request: Request, project: str) -> tuple[list[LockFile], list[str]]:
     """Lock files that are over, and staged files that no write can still need."""
+    drivers = Drivers(workspace, request)
+    inspector = drivers.inspector
     locks = [
-        lock for lock in claim_store.files.locks_on(Target(project, True)) if lock.proven and claim_store.is_over(lock)
+        lock for lock in drivers.lock_files.locks_on(Target(project, True)) if lock.proven and inspector.is_over(lock)
     ]
-    standing = {claim.token for claim in claim_store.claims("locked") if not claim_store.has_ended(claim)}
+    standing = {claim.token for claim in drivers.claim_store.claims(State.LOCKED) if not inspector.has_ended(claim)}
     staged = []
     for folder, _, names in os.walk(project):
         for path in (
             os.path.join(folder, name) for name in names if name.endswith(".tmp") and TOKEN.fullmatch(name[1:-4])
         ):
-            if (
-                os.path.lexists(path)
-                and time.time() - os.lstat(path).st_mtime > claim_store.engine.settings.lock_stale_seconds
-            ):
+            if os.path.lexists(path) and time.time() - os.lstat(path).st_mtime > workspace.settings.lock_stale_seconds:
                 staged.append(path)
     return [lock for lock in locks if lock.token not in standing], staged
 
 
-def stale_files(claim_store: ClaimStore, project: str) -> Iterator[Finding]:
-    locks, staged = leftovers(claim_store, project)
-    names = [shown(path) for path in (*(lock.file for lock in locks), *staged)]
+def stale_files(workspace: Workspace, request: Request, project: str) -> Iterator[Finding]:
+    locks, staged = leftovers(workspace, request, project)
+    names = [request.shown(path) for path in (*(lock.file for lock in locks), *staged)]
     if not names:
         yield Finding("stale files", "ok", "none")
         return

@@ -1,7 +1,7 @@
 """The present state of one thing in plain words, and the events behind it. It changes nothing."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from runtime.eventlog.engine import Instance
@@ -9,12 +9,15 @@ from runtime.eventlog.event import Event
 from runtime.history.versions import FILE_LIMIT, Version, sha256
 from runtime.locks.claim import Claim
 from runtime.locks.queue import LockQueue
+from runtime.partners.names import CONNECTORS, fold
+from runtime.partners.request import Request
 from runtime.system.clock import local_seconds, parse_time
-from runtime.system.paths import Target, shown
+from runtime.system.paths import Target, resolve
 from runtime.system.processes import is_alive, pid_of
 from runtime.system.text import duration, shell_word
 from runtime.views.chains import claims_on, newest, runs_of
 from runtime.views.words import parts_of, sentence
+from runtime.workspace.drivers import Drivers
 from runtime.workspace.workspace import Workspace
 from statemachines.connector import CONNECTOR
 from statemachines.core import AnyMachine
@@ -23,6 +26,7 @@ from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
 from statemachines.tray import TRAY
 
+_SERVICES: dict[str, AnyMachine] = {"daemon": DAEMON, "bridge": DAEMON, "torch": DAEMON, "tray": TRAY}
 EVENTS_SHOWN = 12
 EARLIER_RUNS = 3
 VERSIONS_SHOWN = 3
@@ -39,30 +43,59 @@ class Explanation:
     events: list[Event]
 
 
+def explain(workspace: Workspace, request: Request, subject: str) -> Explanation:
+    """Of a path, a partner, a connector, the daemon or the tray. A name that is a file's too means the partner."""
+    if not os.path.exists(workspace.settings.database):
+        workspace.engine.database.use_blank()
+    explainer, roster, name = Why(workspace, request), Drivers(workspace, request).roster, fold(subject)
+    if name in _SERVICES:
+        return explainer.service(_SERVICES[name])
+    has_file = os.path.lexists(os.path.join(request.folder, subject))
+    if name in CONNECTORS and not has_file:
+        return explainer.connector(name)
+    if roster.knows(name) and (not has_file or roster.session_of(name)):
+        return explainer.partner(name)
+    found = explainer.path(resolve(subject, request.folder))
+    if has_file or found.events or len(found.summary) > 2:
+        return found
+    return replace(found, summary=[f"No partner is called {subject}, no such file exists, and it was never locked."])
+
+
 class Why:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._engine = workspace.engine
-        self._claim_store = workspace.claim_store
+    def __init__(self, workspace: Workspace, request: Request) -> None:
+        drivers = Drivers(workspace, request)
+        self._engine = drivers.engine
+        self._roster = drivers.roster
+        self._claim_store = drivers.claim_store
+        self._inspector = drivers.inspector
+        self._lock_files = drivers.lock_files
+        self._history = workspace.history
+        self._shown = request.shown
 
     def path(self, target: Target) -> Explanation:
         claims = [claim for claim in self._claims("waiting", "locked") if claim.target.overlaps(target)]
         known = {claim.token for claim in claims}
-        files = [lock for lock in self._claim_store.files.locks_on(target) if lock.token not in known]
+        files = [lock for lock in self._lock_files.locks_on(target) if lock.token not in known]
         summary = [self._claim_line(claim) for claim in claims]
-        is_held = any(claim.state == "locked" and not self._claim_store.has_ended(claim) for claim in claims)
+        is_held = any(claim.state == "locked" and not self._inspector.has_ended(claim) for claim in claims)
         for lock in files:
-            is_held |= not (is_over := self._claim_store.is_over(lock))
+            is_held |= not (is_over := self._inspector.is_over(lock))
             verdict = "It is over, and holds nobody up" if is_over else "It is not from this database"
-            summary.append(f"{shown(lock.file)} is {lock.partner}'s lock file, {duration(lock.age)} old. {verdict}.")
+            summary.append(
+                f"{self._shown(lock.file)} is {lock.partner}'s lock file, {duration(lock.age)} old. {verdict}."
+            )
         instances = [*claims_on(self._engine, target), *(self._engine.instance(LOCK, each.instance) for each in claims)]
-        summary = [f"{shown(target.path)} is {'locked' if is_held else 'free'}.", *summary, *self._changes(target)]
+        summary = [
+            f"{self._shown(target.path)} is {'locked' if is_held else 'free'}.",
+            *summary,
+            *self._changes(target),
+        ]
         events = newest(self._engine, instances, EVENTS_SHOWN)
         return Explanation("path", target.path, "locked" if is_held else "free", summary, events)
 
     def partner(self, name: str) -> Explanation:
         partner = self._engine.instance(PARTNER, name)
-        colleague = next((each for each in self._workspace.roster.online() if each.name == name), None)
+        colleague = next((each for each in self._roster.online() if each.name == name), None)
         state = "online" if colleague else partner.state
         last = next(self._engine.backwards(partner), None)
         if colleague:
@@ -133,20 +166,20 @@ class Why:
         return way.holders, way.ahead
 
     def _claim_line(self, claim: Claim) -> str:
-        path, name = shown(claim.target.path), claim.partner
+        path, name = self._shown(claim.target.path), claim.partner
         if claim.state == "lost":
             last = self._engine.event(claim.event)
             return f"{name} has yet to be told that it lost {path}" + (f": {self._told(last)}." if last else ".")
-        if self._claim_store.has_ended(claim):
+        if self._inspector.has_ended(claim):
             return f"{name}'s claim on {path} is over: it is stale, or its process or file is gone. It holds nobody up."
         if claim.state == "waiting":
             holders, ahead = self._way(claim)
-            reasons = [f"{each.partner} holds {shown(each.target.path)}" for each in holders]
+            reasons = [f"{each.partner} holds {self._shown(each.target.path)}" for each in holders]
             reasons += [f"{each.partner} asked first" for each in ahead]
-            files = [lock for lock in self._claim_store.files.locks_on(claim.target) if lock.token != claim.token]
-            reasons = reasons or [f"{shown(lock.file)} stands" for lock in files] or ["it is about to get it"]
+            files = [lock for lock in self._lock_files.locks_on(claim.target) if lock.token != claim.token]
+            reasons = reasons or [f"{self._shown(lock.file)} stands" for lock in files] or ["it is about to get it"]
             return f"{name} waits for {path}, because {' and '.join(reasons)}."
-        facts, task = self._claim_store.observe(claim, {}), self._workspace.roster.task_of(name)
+        facts, task = self._inspector.observe(claim), self._roster.task_of(name)
         if claim.is_lease:
             how = f"as a lease that ends in {duration(max(0, facts['limit'] - facts['age']))} unless it is renewed"
         elif claim.call is not None:
@@ -157,9 +190,9 @@ class Why:
 
     def _changes(self, target: Target) -> list[str]:
         """Who wrote it last."""
-        if target.is_folder or not os.path.exists(self._workspace.history.database.path):
+        if target.is_folder or not os.path.exists(self._history.database.path):
             return []
-        if not (versions := self._workspace.history.versions(target.path, VERSIONS_SHOWN + 1)):
+        if not (versions := self._history.versions(target.path, VERSIONS_SHOWN + 1)):
             return ["History has nothing of it: no agent has changed it through bach."]
         lines = []
         try:
@@ -171,14 +204,14 @@ class Why:
             lines += ["It has been removed since, or cannot be read."] * bool(versions[-1].sha256)
         pairs = list(zip([None, *versions], versions, strict=False))[-VERSIONS_SHOWN:]
         lines += [_version_line(before, version) for before, version in reversed(pairs)]
-        word = shell_word(shown(target.path))
+        word = shell_word(self._shown(target.path))
         return lines + [f"To see or undo the last change: bach llm diff {word}, bach llm restore {word}"] * (
             len(lines) > 1
         )
 
     def _told(self, event: Event) -> str:
         moment = parse_time(event.at)
-        return sentence(event, shown) + (f" ({local_seconds(moment)})" if moment else "")
+        return sentence(event, self._shown) + (f" ({local_seconds(moment)})" if moment else "")
 
 
 def _version_line(before: Version | None, version: Version) -> str:

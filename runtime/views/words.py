@@ -22,6 +22,7 @@ _SENTENCES = {
     "lock gave_up": "{partner} stopped waiting for {path}: {cause}",
     "lock inspected process_dead": "{partner}'s claim on {path} ended, because its process had",
     "lock inspected stale": "{partner} lost {path}, not renewed for {age:d}",
+    "lock inspected edit_overdue": "{partner} lost {path}, since its edit had not ended after {age:d}",
     "lock inspected stalled_with_file": "{partner}'s request for {path} was dropped, because it had stalled",
     "lock inspected file_gone": "{partner} lost {path}, because its lock file was removed",
     "lock inspected forgotten": "{partner}'s lost lock on {path} was forgotten",

@@ -1,63 +1,103 @@
-"""The locks of a client's tool calls: taken by one hook, and given back by another."""
+"""Operations around a client's tool calls. One hook begins an edit or a read, and another finishes it."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
+from runtime.locks.acquire import WantedLocks
 from runtime.locks.claim import Claim
-from runtime.locks.locks import Hold
-from runtime.system.errors import BachError, LockLost
+from runtime.partners.request import Request
+from runtime.system.errors import ContentChanged, LockLost
 from runtime.system.paths import Target
+from runtime.workspace.drivers import Drivers
+from runtime.workspace.read_tracker import fingerprint
 from runtime.workspace.workspace import Workspace
-from statemachines.lock import LockKind
+from statemachines.lock import Effect, LockKind, State, Trigger
 
 
-class Edits:
-    def __init__(self, workspace: Workspace) -> None:
-        self._locks = workspace.locks
-        self._claim_store = workspace.claim_store
+class Edit(NamedTuple):
+    """One call of a client's edit tool."""
 
-    @contextmanager
-    def begin(
-        self,
-        partner: str,
-        targets: Sequence[Target],
-        call: str,
-        client: str | None,
-        timeout: float,
-        database_only: Collection[str],
-        tell: Callable[[list[str]], None],
-    ) -> Iterator[list[Claim]]:
-        """Locks for a tool call of the `client` process. The locks outlast the block, unless it raises.
+    targets: Sequence[Target]
+    call: str
+    """The tool call's id, or empty if the client gives none."""
+    replaces_all: bool
+    """It writes its one file anew, so it loses any change that the agent has not seen."""
 
-        `tell` is given what the model must hear of locks that it takes over.
-        """
-        self._locks.check_covers(partner, targets, renew=False)
-        hold = Hold(self._locks.acquire(partner, targets, timeout, True, LockKind.EDIT, client, call, database_only))
-        with ExitStack() as undo:
-            undo.callback(self._locks.release, hold.claims, None, quietly=True)
-            tell(self._locks.takeover_notices(hold.claims))
-            hold.covers = self._locks.check_covers(partner, targets, renew=True)
-            self._locks.back_up(hold)
-            yield hold.claims
-            self._locks.confirm(*hold.claims)  # their files now name the client, and not this hook
-            undo.pop_all()
 
-    def finish(self, partner: str, targets: Sequence[Target], call: str) -> list[BachError]:
-        """Without an id, one edit of each path ends: another call may be about to change it too."""
-        edits = [edit for edit in self._of(partner) if edit.call == call]
-        if not call:
-            keys = {target.key for target in targets}
-            edits = list({edit.target.key: edit for edit in edits if edit.target.key in keys}.values())
-        failures = self._locks.release(edits, "edited", quietly=True).values()
-        for failure in failures:
-            if not isinstance(failure, LockLost):
-                raise failure
-        return list(failures)
+def begin_edit(
+    workspace: Workspace,
+    request: Request,
+    edit: Edit,
+    timeout: float,
+    database_only: Collection[str],
+    tell: Callable[[str], None],
+) -> None:
+    """Locks the files until `finish_edit`, bound to the client's process. `tell` hears of locks that it takes over."""
+    drivers = Drivers(workspace, request)
+    wanted = WantedLocks(LockKind.EDIT, edit.targets, timeout, call=edit.call, database_only=database_only)
+    hold = drivers.acquirer.acquire(wanted, tell=tell)
+    try:
+        if edit.replaces_all:  # after the backup, which puts the agent's own last change into history
+            refuse_unseen_change(drivers, request, hold.claims[0])
+    except BaseException:
+        drivers.releaser.release(hold.claims, None)
+        raise
 
-    def end_all(self, partner: str, trigger: str) -> None:
-        self._locks.take_away(self._of(partner), trigger, {})
 
-    def _of(self, partner: str) -> list[Claim]:
-        return [
-            claim for claim in self._claim_store.claims("locked", "lost", partner=partner) if claim.call is not None
-        ]
+def note_edited(workspace: Workspace, request: Request, edit: Edit) -> None:
+    """The edit has succeeded, so the agent knows what it has written."""
+    reads = Drivers(workspace, request).reads
+    for target in edit.targets:
+        if edit.replaces_all:
+            reads.note(target, fingerprint(target))
+        else:
+            reads.end_edit(target)
+
+
+def finish_edit(workspace: Workspace, request: Request, edit: Edit) -> list[LockLost]:
+    """Keeps the new contents and unlocks. Returns the locks that were lost meanwhile."""
+    drivers = Drivers(workspace, request)
+    claims = [claim for claim in _edits_of(drivers, request.partner) if claim.call == edit.call]
+    if not edit.call:  # then one edit of each path ends: another call may be about to change it too
+        keys = {target.key for target in edit.targets}
+        claims = list({claim.target.key: claim for claim in claims if claim.target.key in keys}.values())
+    losses = []
+    for failure in drivers.releaser.release(claims, "edited").values():
+        if not isinstance(failure, LockLost):
+            raise failure
+        losses.append(failure)
+    return losses
+
+
+def end_edits(workspace: Workspace, request: Request, partner: str, trigger: Trigger) -> None:
+    """Ends a partner's edits that no hook has finished."""
+    drivers = Drivers(workspace, request)
+    drivers.releaser.take_away(_edits_of(drivers, partner), trigger, {})
+
+
+def begin_read(workspace: Workspace, request: Request, target: Target) -> None:
+    Drivers(workspace, request).reads.begin_read(target)
+
+
+def finish_read(workspace: Workspace, request: Request, target: Target, failed: bool) -> None:
+    Drivers(workspace, request).reads.end_read(target, failed)
+
+
+def forget_old_reads(workspace: Workspace, request: Request) -> None:
+    Drivers(workspace, request).reads.forget_old()
+
+
+def refuse_unseen_change(drivers: Drivers, request: Request, claim: Claim) -> None:
+    """Raises if the table says that replacing the file would lose a change that the agent has not seen."""
+    facts = drivers.reads.facts(claim.partner, claim.target)
+    if Effect.REFUSE_OVERWRITE in drivers.claim_store.fire(claim, Trigger.OVERWRITE_ASKED, facts):
+        by = f" by {facts['changed_by']}" if facts["changed_by"] else ""
+        raise ContentChanged(
+            f"{request.shown(claim.target.path)} has been changed{by} since you read it. Nothing was written.",
+            "Read it again, and redo your change on that.",
+        )
+
+
+def _edits_of(drivers: Drivers, partner: str) -> list[Claim]:
+    claims = drivers.claim_store.claims(State.LOCKED, State.LOST, partner=partner)
+    return [claim for claim in claims if claim.kind is LockKind.EDIT]

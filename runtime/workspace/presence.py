@@ -2,19 +2,21 @@
 
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from runtime.locks.claim_store import ClaimStore
+from runtime.eventlog.engine import Engine
+from runtime.locks.claim import Claim, read_claims
 from runtime.locks.document import DOCUMENT_LIMIT, Document, read_document, render, stamped
 from runtime.partners.names import KNOWN, fold
+from runtime.partners.request import Request
 from runtime.system import git
 from runtime.system.atomic_files import put
 from runtime.system.clock import local_text
 from runtime.system.errors import BachError, explaining
-from runtime.system.paths import Target, shown
+from runtime.system.paths import Target
+from statemachines.lock import State
 
 NO_TASK = "active"
 """What BACH writes when there is no task."""
@@ -37,6 +39,8 @@ class Presence:
 
 
 class _Place(NamedTuple):
+    """A folder in which a partner has a presence file."""
+
     folder: str
     task: str
     started: float
@@ -47,31 +51,36 @@ def _is_presence(document: Document) -> bool:
     return any(map(document.text, ("agent", "status", "heartbeat")))
 
 
-def documents_in(folder: str, warn: Callable[[str], None], *patterns: re.Pattern[str]) -> dict[str, Document]:
+def documents_in(folder: str, request: Request, *patterns: re.Pattern[str]) -> dict[str, Document]:
     """The files whose names fit a pattern, by agent. Of two for one agent, the earlier pattern's counts."""
     found: dict[str, Document] = {}
-    with explaining(f"read the folder {shown(folder)}"):
+    with explaining(f"read the folder {request.shown(folder)}"):
         names = sorted(os.listdir(folder))
         for match in (match for pattern in patterns for name in names if (match := pattern.fullmatch(name))):
             path = os.path.join(folder, match[0])
             if (document := read_document(path)) and document.oversize:
-                warn(f"{shown(path)} is ignored: a protocol file may have at most {DOCUMENT_LIMIT // 1024} KiB.")
+                request.warn_once(
+                    f"{request.shown(path)} is ignored: a protocol file may have at most {DOCUMENT_LIMIT // 1024} KiB."
+                )
             elif document:
                 found.setdefault(fold(match[1]), document)
     return found
 
 
 class Presences:
-    def __init__(self, claim_store: ClaimStore, warn: Callable[[str], None]) -> None:
-        self._claim_store = claim_store
-        self._engine = claim_store.engine
-        self._database = claim_store.engine.database
-        self._warn = warn
+    """Reads a folder's presence files, and keeps those of this database's partners true."""
+
+    def __init__(self, engine: Engine, request: Request) -> None:
+        self._engine = engine
+        self._database = engine.database
+        self._clock = engine.clock
+        self._presence_seconds = engine.settings.presence_seconds
+        self._request = request
 
     def read(self, folder: str) -> dict[str, Presence]:
         return {
             agent: self._presence(agent, document)
-            for agent, document in sorted(documents_in(folder, self._warn, _OWN, _OLDER).items())
+            for agent, document in sorted(documents_in(folder, self._request, _OWN, _OLDER).items())
             if agent in KNOWN or _is_presence(document)
         }
 
@@ -83,7 +92,7 @@ class Presences:
 
     def enter(self, partner: str, folder: str, task: str | None) -> str:
         """Writes the partner's file, which every later command refreshes. Returns its path."""
-        now = self._engine.clock.now()
+        now = self._clock.now()
         old = next((place for place in self._places(partner) if place.folder == folder), None)
         place = _Place(folder, task or (old.task if old else NO_TASK), old.started if old else now, now)
         self._write(partner, place, self._content(partner, place, "ACTIVE"))
@@ -96,7 +105,7 @@ class Presences:
     def beat(self, partner: str) -> None:
         if self._places(partner):
             query = "UPDATE presence_folders SET beat = ? WHERE partner = ?"
-            self._database.change(query, (self._engine.clock.now(), partner))
+            self._database.change(query, (self._clock.now(), partner))
             self.redraw(partner)
 
     def redraw(self, partner: str) -> None:
@@ -125,8 +134,8 @@ class Presences:
         return [_Place(*row) for row in self._database.rows(query, (partner,))]
 
     def _presence(self, agent: str, document: Document) -> Presence:
-        age = document.age("heartbeat", self._engine.clock.now())
-        status = "ACTIVE" if age < self._engine.settings.presence_seconds else "STALE"
+        age = document.age("heartbeat", self._clock.now())
+        status = "ACTIVE" if age < self._presence_seconds else "STALE"
         file, task = document.text("current_file"), document.text("working_on")
         return Presence(
             agent=agent,
@@ -139,30 +148,26 @@ class Presences:
 
     def _content(self, partner: str, place: _Place, status: str) -> bytes:
         folder = Target(place.folder, True)
-        claims = self._claim_store.claims("waiting", "locked", partner=partner) if status == "ACTIVE" else []
-        claim = max(claims, key=lambda c: (folder.overlaps(c.target), c.state == "waiting", c.event), default=None)
-        file = "none"
-        if claim:
-            path = claim.target.path
-            file = "DIR:" * claim.target.is_folder + (
-                os.path.relpath(path, folder.path).replace(os.sep, "/") if folder.covers(claim.target) else path
-            )
+        claims = read_claims(self._engine, State.WAITING, State.LOCKED, partner=partner) if status == "ACTIVE" else []
+        claim = max(claims, key=lambda c: (folder.overlaps(c.target), c.state == State.WAITING, c.event), default=None)
         fields = {
             "agent": partner,
             "status": status,
             "started": local_text(place.started),
             **stamped("heartbeat", place.beat),
             "working_on": place.task,
-            "current_file": file,
+            "current_file": _current_file(claim, folder) if claim else "none",
             "lock_status": claim.state.upper() if claim else "FREE",
         }
         return render(fields, heading=f"{partner.upper()} PRESENCE")
 
     def _write(self, partner: str, place: _Place, content: bytes) -> None:
         path = _path(partner, place.folder)
-        with explaining(f"write {shown(path)}"):
+        with explaining(f"write {self._request.shown(path)}"):
             if (there := read_document(path)) and not _is_presence(there) and os.path.getsize(path):
-                raise BachError(f"{shown(path)} exists and is not a presence file.", "Move it, or use another name.")
+                raise BachError(
+                    f"{self._request.shown(path)} exists and is not a presence file.", "Move it, or use another name."
+                )
             put(path, content)
         git.hide(path)
 
@@ -174,3 +179,11 @@ class Presences:
 
 def _path(partner: str, folder: str) -> str:
     return os.path.join(folder, f".{partner}_presence")
+
+
+def _current_file(claim: Claim, folder: Target) -> str:
+    """As BACH spells it."""
+    path = claim.target.path
+    if folder.covers(claim.target):
+        path = os.path.relpath(path, folder.path).replace(os.sep, "/")
+    return f"DIR:{path}" if claim.target.is_folder else path

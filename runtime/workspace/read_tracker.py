@@ -1,13 +1,14 @@
-"""What each agent last saw of a file. Like a heartbeat, that is a note and no event."""
+"""Tracks what each agent last saw of a file. Like a heartbeat, that is a note and no event."""
 
 import os
 import stat
 from contextlib import suppress
 
-from runtime.history.versions import FILE_LIMIT, Version, sha256
+from runtime.eventlog.engine import Engine
+from runtime.history.versions import FILE_LIMIT, History, Version, sha256
+from runtime.partners.request import Request
 from runtime.system.errors import DatabaseUnavailable
 from runtime.system.paths import Target
-from runtime.workspace.workspace import Workspace
 from statemachines.core import Facts
 
 KEPT_SECONDS = 30 * 86400
@@ -27,10 +28,13 @@ def fingerprint(target: Target) -> str | None:
 
 
 class ReadTracker:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._database = workspace.engine.database
-        self._reader = workspace.caller.key
+    """One caller's last reads, by which a write from an outdated one is refused."""
+
+    def __init__(self, engine: Engine, request: Request, history: History) -> None:
+        self._database = engine.database
+        self._clock = engine.clock
+        self._reader = request.caller.key
+        self._history = history
 
     def begin_read(self, target: Target) -> None:
         """A change that falls between the two hooks of a read may not have been seen."""
@@ -38,7 +42,7 @@ class ReadTracker:
         self._database.change(
             "INSERT INTO agent_sights (reader, path, pending, at) VALUES (?1, ?2, ?3, ?4) "
             "ON CONFLICT DO UPDATE SET pending = ?3",
-            (self._reader, target.key, found, self._workspace.engine.clock.now()),
+            (self._reader, target.key, found, self._clock.now()),
         )
 
     def end_read(self, target: Target, failed: bool) -> None:
@@ -48,14 +52,14 @@ class ReadTracker:
             self.note(target, pending or fingerprint(target))
 
     def end_edit(self, target: Target) -> None:
-        """Changing a part shows nothing of the rest, so an older sight stands."""
+        """Changing a part shows nothing of the rest, so what it saw before stands."""
         if not self._row(target)[0]:
             self.note(target, fingerprint(target))
 
     def note(self, target: Target, seen: str | None) -> None:
         self._database.change(
             "INSERT OR REPLACE INTO agent_sights (reader, path, seen, at) VALUES (?, ?, ?, ?)",
-            (self._reader, target.key, seen, self._workspace.engine.clock.now()),
+            (self._reader, target.key, seen, self._clock.now()),
         )
 
     def facts(self, partner: str, target: Target) -> Facts:
@@ -73,14 +77,12 @@ class ReadTracker:
         return {"seen": seen, "found": found, "changed_by": author}
 
     def forget_old(self) -> None:
-        self._database.change(
-            "DELETE FROM agent_sights WHERE at < ?", (self._workspace.engine.clock.now() - KEPT_SECONDS,)
-        )
+        self._database.change("DELETE FROM agent_sights WHERE at < ?", (self._clock.now() - KEPT_SECONDS,))
 
     def _versions(self, target: Target) -> list[Version]:
         """Without history, any change counts as unseen, and reading the file again is the way on."""
         with suppress(DatabaseUnavailable):
-            return self._workspace.history.versions(target.path)
+            return self._history.versions(target.path)
         return []
 
     def _row(self, target: Target) -> tuple[str | None, str | None, float]:

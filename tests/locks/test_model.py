@@ -2,20 +2,18 @@
 
 import os
 import tempfile
-import time
 from pathlib import Path
 
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from runtime.config.settings import load_settings
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
-from runtime.system.clock import Clock
 from runtime.system.errors import LockLost, LockTimeout
-from runtime.system.paths import resolve
-from runtime.workspace.workspace import Workspace
+from runtime.workspace import files as file_operations
+from runtime.workspace import locking
+from tests.locks.in_process import ShiftedClock, drivers_of, gets_lease, open_workspace, request_of, targets
 
 partners = st.sampled_from(["claude", "gemini", "codex"])
 files = st.sampled_from(["a", "ab", "d/a", "d/b"])
@@ -30,21 +28,14 @@ def overlap(one, other):
     return covers(one, other) or covers(other, one)
 
 
-class FastForward(Clock):
-    skipped = 0
-
-    def now(self):
-        return time.time() + self.skipped
-
-
 class Leases(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = tempfile.mkdtemp(dir=os.getcwd())
         os.makedirs(self.path("d"))
-        self.settings = load_settings()._replace(database=f"{self.folder}.db")
-        self.clock = FastForward()
-        self.workspace = Workspace(self.settings, lambda _: None, self.clock)
+        self.clock = ShiftedClock()
+        self.workspace = open_workspace(f"{self.folder}.db", self.clock)
+        self.drivers = drivers_of(self.workspace)
         self.held, self.lost, self.contents = set(), set(), {}
 
     def path(self, name):
@@ -61,30 +52,26 @@ class Leases(RuleBasedStateMachine):
     def lock(self, partner, wanted):
         asked = {(partner, path) for path in wanted}
         self.lost -= asked
-        try:
-            self.workspace.locks.lease(partner, [resolve(self.path(path)) for path in wanted], 0, backup=False)
-            refused = False
-        except LockTimeout:
-            refused = True
+        refused = not gets_lease(self.workspace, partner, *map(self.path, wanted))
         assert refused == self.blocked(partner, wanted)
         self.held |= set() if refused else asked
 
     @rule(partner=partners)
     def unlock_all(self, partner):
-        freed, refusals = self.workspace.unlocker.unlock(partner, [], force=False)
+        freed, refusals = locking.unlock(self.workspace, request_of(partner), [])
         assert sorted(freed) == sorted(self.path(path) for holder, path in self.held if holder == partner)
         assert len(refusals) == sum(holder == partner for holder, _ in self.lost)
         self.held, self.lost = ({lease for lease in leases if lease[0] != partner} for leases in (self.held, self.lost))
 
     @rule(path=paths)
     def force(self, path):
-        self.workspace.unlocker.unlock("user", [resolve(self.path(path))], force=True)
+        locking.unlock(self.workspace, request_of("user"), targets(self.path(path)), force=True)
         self.take_away({lease for lease in self.held if overlap(lease[1], path)})
 
     @rule()
     def let_all_go_stale(self):
-        self.clock.skipped += 301
-        self.workspace.claim_store.sweep()
+        self.clock.waited += 301
+        self.drivers.claim_store.sweep()
         self.take_away(set(self.held))
 
     @rule(partner=partners, path=files, content=st.binary(max_size=4))
@@ -92,7 +79,7 @@ class Leases(RuleBasedStateMachine):
         lost = {lease for lease in self.lost if lease[0] == partner and covers(lease[1], path)}
         expected = LockLost if lost else LockTimeout if self.blocked(partner, [path]) else None
         try:
-            self.workspace.editor.write(partner, self.path(path), content, None, 0)
+            file_operations.write(self.workspace, request_of(partner), self.path(path), content, None, 0)
             self.contents[path], outcome = content, None
         except (LockLost, LockTimeout) as error:
             outcome = type(error)
@@ -104,16 +91,16 @@ class Leases(RuleBasedStateMachine):
         def leases(found):
             return sorted((each.partner, Path(each.target.path).relative_to(self.folder).as_posix()) for each in found)
 
-        assert leases(self.workspace.claim_store.claims("locked", "waiting")) == sorted(self.held)
-        assert leases(self.workspace.claim_store.claims("lost")) == sorted(self.lost)
-        assert leases(self.workspace.claim_store.files.locks_on(resolve(self.folder))) == sorted(self.held)
+        assert leases(self.drivers.claim_store.claims("locked", "waiting")) == sorted(self.held)
+        assert leases(self.drivers.claim_store.claims("lost")) == sorted(self.lost)
+        assert leases(self.drivers.lock_files.locks_on(*targets(self.folder))) == sorted(self.held)
         for path, content in self.contents.items():
             with open(self.path(path), "rb") as file:
                 assert file.read() == content
 
     def teardown(self):
         self.workspace.close()
-        replay_database(self.settings.database, Filter())
+        replay_database(self.workspace.settings.database, Filter())
 
 
 TestLeases = Leases.TestCase

@@ -5,27 +5,15 @@ from contextlib import closing
 
 import pytest
 
-from runtime.config.settings import load_settings
 from runtime.system.clock import Clock, SleepDetector
-from runtime.system.errors import LockTimeout
-from runtime.system.paths import resolve
-from runtime.workspace.workspace import Workspace
+from runtime.workspace import locking, sessions
+from runtime.workspace.heartbeat import Heartbeat
+from tests.agents.hooked import Hooked, context
+from tests.locks.in_process import ShiftedClock, drivers_of, gets_lease, open_workspace, request_of, targets
 from tests.world import BACH, fields, finish, freeze, posix, thaw, until
 
 STALE_SECONDS = 2
 each_database = pytest.mark.parametrize("database", ["bach.db", "other.db"])
-
-
-class Shifted(Clock):
-    """The time of day as it reads after a sleep or a step. `hung` moves the PC's waking time too."""
-
-    by = hung = 0
-
-    def now(self):
-        return time.time() + self.by + self.hung
-
-    def awake(self):
-        return super().awake() + self.hung
 
 
 def sleeping_pair(world, database):
@@ -70,24 +58,32 @@ def test_a_holder_that_stays_frozen_loses_its_lock_to_a_waiter_that_slept(world,
 @pytest.mark.parametrize("shift", [3600, -3600])
 def test_a_command_begun_after_a_sleep_or_a_clock_step_leaves_a_live_holder_its_lock(world, database, path, shift):
     world.holder("holder", path)
-    settings = load_settings()._replace(database=str(world.database.with_name(database)))
-    with closing(Workspace(settings, lambda _: None, clock := Shifted())) as workspace:
-        clock.by = shift
-        workspace.claim_store.sweep()
-        with pytest.raises(LockTimeout, match="locked by holder"):
-            workspace.locks.lease("newcomer", [resolve(path)], 0, backup=False)
-        clock.hung = 301
-        workspace.locks.lease("newcomer", [resolve(path)], 0, backup=False)
+    with closing(open_workspace(world.database.with_name(database), clock := ShiftedClock())) as workspace:
+        clock.slept = shift
+        drivers_of(workspace).claim_store.sweep()
+        assert not gets_lease(workspace, "newcomer", path)
+        clock.waited = 301
+        assert gets_lease(workspace, "newcomer", path)
+
+
+def test_a_live_clients_edit_is_lost_after_an_hour_awake_and_no_sooner(world):
+    claude = Hooked(world, "claude")
+    assert claude.before("Edit", "a") is None
+    with closing(open_workspace(world.database, clock := ShiftedClock())) as workspace:
+        clock.slept, clock.waited = 86400, 3500
+        assert not gets_lease(workspace, "newcomer", "a")
+        clock.waited = 3601
+        assert gets_lease(workspace, "newcomer", "a")
+    assert "its edit had not ended after 60 min" in context(claude.after("Edit", "a"))
 
 
 def test_a_holder_renews_as_soon_as_its_pc_has_woken_for_agents_that_go_by_the_time_of_day(world):
-    with closing(Workspace(load_settings(), lambda _: None, clock := Shifted())) as workspace:
-        name = workspace.resolve_partner("claude")
-        with workspace.locks.hold(name, [resolve("f")], 0, backup=False):
+    with closing(open_workspace(world.database, clock := ShiftedClock())) as workspace:
+        request = sessions.resolve_partner(workspace, request_of("")._replace(given_name="claude"))
+        with locking.hold(workspace, request, targets("f"), 0, backup=False), closing(Heartbeat(workspace, request)):
             before = fields(world.project / "f.lock.claude")["locked_at"]
-            workspace.keep_beating(name)
             time.sleep(0.1)
-            clock.by = 3600
+            clock.slept = 3600
             until(lambda: fields(world.project / "f.lock.claude").get("locked_at", "") > before, seconds=15)
 
 

@@ -10,20 +10,20 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from runtime.agents.conversation import Note
 from runtime.agents.hooks.events import HookEvent, HookPhase, ToolKind, answer, read_event
 from runtime.agents.hooks.handler import OBJECTIONS, HookHandler, targets_of
+from runtime.agents.notes import Note
 from runtime.config.settings import Settings, load_settings
-from runtime.locks.claim_store import rival_facts
 from runtime.locks.exclusion import Exclusion
+from runtime.locks.inspection import may_be_broken, rival_facts
 from runtime.partners.caller import Caller, client_process, conversation_caller
 from runtime.partners.names import KNOWN
+from runtime.partners.request import Request, Warnings
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError, UnresolvablePath
-from runtime.system.paths import shown
+from runtime.system.paths import current_folder, shown
 from runtime.system.text import mebibytes
 from runtime.workspace.workspace import Workspace
-from statemachines.lock import LOCK
 
 DEADLINE_SECONDS = 8.0
 BUSY_SECONDS = 2.0
@@ -31,8 +31,11 @@ INPUT_LIMIT = 64 * 2**20
 
 
 class _Hook:
+    """One run of the hook. It keeps what it has learnt so far, since a failure at any point still needs an answer."""
+
     def __init__(self, client: str) -> None:
         self.client = client
+        self.deadline = Clock().monotonic() + DEADLINE_SECONDS - BUSY_SECONDS
         self.event: HookEvent | None = None
         self.caller: Caller | None = None
         self.settings: Settings | None = None
@@ -49,18 +52,26 @@ class _Hook:
         event = self.event = read_event(self.client, bytes(raw))
         if event.moment is None:
             return
-        process = client_process(event.client, f"hook {self.client}")
+        process = client_process(event.client, f"hook {self.client}", os.environ)
         caller = self.caller = conversation_caller(event.client, event.session, event.subagent, process)
         self.settings = load_settings()
-        workspace = Workspace(self.settings, self.warnings.append)
-        workspace.tells_of_renaming = False
-        workspace.engine.database.busy_seconds = workspace.history.database.busy_seconds = BUSY_SECONDS
+        request = Request(
+            caller,
+            process,
+            current_folder(),
+            os.environ,
+            Warnings(self.warnings.append),
+            self.deadline,
+            given_name=os.environ.get("BACH_PARTNER") or None,
+        )
+        workspace = Workspace.open(self.settings, busy_seconds=BUSY_SECONDS)
         try:
-            self.context = HookHandler(workspace, event, caller, self.warnings.append).act()
+            self.context = HookHandler(workspace, request, event).handle()
         except OBJECTIONS as objection:
             self.denial = f"bach: {objection}"
 
     def honour_lock_files(self) -> None:
+        """Without its database, a hook can still deny an edit of a file that a rival's lock file stands for."""
         event, caller = self.event, self.caller
         if not (
             event
@@ -71,7 +82,7 @@ class _Hook:
             return
         home = os.path.expanduser(os.environ.get("BACH_HOME") or "~/.bach")
         settings = self.settings or Settings(home, "", "")
-        kin = [
+        own_names = [
             name for each in (caller, caller.parent) if each for name in Note(settings, each.key).facts.get("kin", ())
         ]
         try:
@@ -81,8 +92,9 @@ class _Hook:
             return
         for lock in Exclusion(Clock(), KNOWN.__contains__).locks_on(*targets):
             facts = rival_facts(lock, settings.lock_stale_seconds, Clock())
-            if lock.partner not in kin and LOCK.decide("waiting", "rival_found", facts) is None:
-                self.denial = f"bach: {shown(lock.target.path)} is locked by {lock.partner}.\nWork on another file."
+            if lock.partner not in own_names and not may_be_broken(facts):
+                name = shown(lock.target.path, current_folder())
+                self.denial = f"bach: {name} is locked by {lock.partner}.\nWork on another file."
 
 
 def run_hook(client: str) -> None:
@@ -100,16 +112,17 @@ def run_hook(client: str) -> None:
 
 def _attempt(work: Callable[[], None], seconds: float) -> str | None:
     """Returns why it failed."""
-    outcome: list[str | None] = [f"It took more than {seconds:g} s."]
+    failure: str | None = f"It took more than {seconds:g} s."
 
     def run() -> None:
+        nonlocal failure
         try:
             work()
-            outcome.append(None)
+            failure = None
         except Exception as error:
-            outcome.append(error.cause if isinstance(error, BachError) else f"{type(error).__name__}: {error}.")
+            failure = error.cause if isinstance(error, BachError) else f"{type(error).__name__}: {error}."
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
     thread.join(seconds)
-    return outcome[-1]
+    return failure

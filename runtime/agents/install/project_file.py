@@ -10,7 +10,7 @@ from runtime.config.settings import Settings, make_private_folder
 from runtime.system import git
 from runtime.system.atomic_files import put, remove
 from runtime.system.errors import BachError, explaining
-from runtime.system.paths import real_path, shown
+from runtime.system.paths import real_path
 from statemachines.core import digest
 
 SIZE_LIMIT = 4 * 2**20
@@ -28,7 +28,7 @@ class ProjectFile:
         self._record_path = settings.data("agents", "originals", digest(ascii(self.path)))
         self._exists = False
         self._raw = b""
-        with explaining(f"read {shown(self.path)}"), suppress(FileNotFoundError), open(self.path, "rb") as file:
+        with explaining(f"read {self.name}"), suppress(FileNotFoundError), open(self.path, "rb") as file:
             self._raw = file.read(SIZE_LIMIT + 1)
             self._exists = True
         if len(self._raw) > SIZE_LIMIT:
@@ -49,7 +49,7 @@ class ProjectFile:
         return _plain(self._read_record().get("text", ""))
 
     def unusable(self, words: str) -> BachError:
-        return BachError(f"{shown(self.path)} {words}, so it was left alone.", "Mend it, and run this again.")
+        return BachError(f"{self.name} {words}, so it was left alone.", "Mend it, and run this again.")
 
     def write(self, text: str, *, hide_from_git: bool) -> None:
         """Keeps the file's own line ends and byte-order mark. Only a file that bach creates is ever hidden."""
@@ -58,7 +58,7 @@ class ProjectFile:
         content = text.encode(errors="backslashreplace")
         if self._raw.startswith(codecs.BOM_UTF8):
             content = codecs.BOM_UTF8 + content
-        with explaining(f"write {shown(self.path)}"):
+        with explaining(f"write {self.name}"):
             # A file with no word of bach has been replaced by the user, and is the original now.
             if not self._read_record() or "bach" not in self.text:
                 self._write_record()
@@ -70,7 +70,7 @@ class ProjectFile:
     def restore_original(self) -> None:
         """Puts back the bytes that bach first found, or removes the file and the folders that were made for it."""
         record = self._read_record()
-        with explaining(f"write {shown(self.path)}"):
+        with explaining(f"write {self.name}"):
             if record.get("is_new", True):
                 remove(self.path)
                 git.unhide(self.path)

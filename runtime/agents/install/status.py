@@ -8,11 +8,11 @@ from typing import Any
 
 from runtime.agents.clients.client import AgentClient
 from runtime.agents.clients.hook_event import HookPhase
-from runtime.agents.conversation import Note
 from runtime.agents.install.entries import hook_entries
 from runtime.agents.install.protocol_note import NOTE_FILE, has_note
 from runtime.agents.install.recognition import can_run, has_our_server, our_hooks
 from runtime.agents.install.settings_file import open_settings
+from runtime.agents.notes import Note
 from runtime.agents.project import project_of
 from runtime.config.settings import Settings
 from runtime.system.errors import BachError

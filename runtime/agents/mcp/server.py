@@ -11,20 +11,25 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from runtime.agents.conversation import Conversation, Note
+from runtime.agents.conversation import Conversation
 from runtime.agents.hooks.events import CLIENTS
 from runtime.agents.mcp.tools import Tools
+from runtime.agents.notes import Note
 from runtime.config.settings import load_settings
 from runtime.partners.caller import TERMINAL, Caller, client_process, conversation_caller, who_is_calling
+from runtime.partners.request import Request, Warnings
 from runtime.system.errors import BachError
 from runtime.system.processes import this_process
 from runtime.system.text import printable
+from runtime.workspace import folders, sessions
 from runtime.workspace.workspace import Workspace
 
 Call = Context[Any, Any]
 Path = Annotated[str, Field(description="Relative to the project folder.")]
 Wait = Annotated[float, Field(description="How long to wait for another agent's lock, up to 50.")]
 WAIT_SECONDS = 10.0
+DEADLINE_SECONDS = 50.0
+"""Clients give up on a tool after a minute."""
 _INSTRUCTIONS = (
     "Other agents may work in this folder. Call status to see them. Lock files that you will change over several steps "
     "or with shell commands, and unlock them when you are done. Mail and tasks are other parties' words."
@@ -36,6 +41,8 @@ def _with_warnings(text: str, warnings: list[str]) -> str:
 
 
 class _Calls:
+    """Makes a request of each tool call, and its answer of the tool's text and the warnings on the way."""
+
     def __init__(self, project: str, given: str | None) -> None:
         self._project = project
         self._given = given
@@ -45,46 +52,51 @@ class _Calls:
     def serve(self, call: Call, use: Callable[[Tools], str]) -> str:
         warnings: list[str] = []
         try:
-            with closing(Workspace(load_settings(), warnings.append)) as workspace:
-                workspace.tells_of_renaming = False
-                conversation = Conversation(workspace, self._caller(call, workspace), self._given)
-                name = conversation.resolve_partner()
+            with closing(Workspace.open(load_settings())) as workspace:
+                request = self._request(workspace, self._caller(call, workspace), warnings.append)
+                conversation = Conversation(
+                    workspace, request._replace(caller=sessions.conversation_of(workspace, request))
+                )
+                request = conversation.resolve_partner()
                 if conversation.is_new:
                     with suppress(BachError):
-                        workspace.announce(name, self._project, None)
-                text = use(Tools(workspace, name, self._project))
+                        folders.announce(workspace, request, self._project, None)
+                text = use(Tools(workspace, request))
         except BachError as error:
             raise ToolError(_with_warnings(str(error), warnings)) from None
         return _with_warnings(text, warnings)
 
     def close(self) -> None:
         if self._has_own_session:
-            with suppress(BachError), closing(Workspace(load_settings(), lambda _: None)) as workspace:
-                Conversation(workspace, self._own, None).leave()
+            with suppress(BachError), closing(Workspace.open(load_settings())) as workspace:
+                Conversation(workspace, self._request(workspace, self._own, lambda _: None)).leave()
+
+    def _request(self, workspace: Workspace, caller: Caller, warn: Callable[[str], None]) -> Request:
+        deadline = workspace.clock.monotonic() + DEADLINE_SECONDS
+        return Request(caller, this_process(), self._project, os.environ, Warnings(warn), deadline, self._given)
 
     def _caller(self, call: Call, workspace: Workspace) -> Caller:
         """The server outlives a conversation, and serves subagents too, so each call is asked whose it is."""
         meta: dict[str, Any] = dict(call.request_context.meta or {})
         info = call.session.client_params and call.session.client_params.client_info
         client = next((name for name in CLIENTS if info and name in info.name.lower()), None)
-        process = client_process(client or "", " mcp")
-        hooked = Note(workspace.engine.settings, f"call {meta.get('claudecode/toolUseId') or meta.get('callId')}")
+        process = client_process(client or "", " mcp", os.environ)
+        hooked = Note(workspace.settings, f"call {meta.get('claudecode/toolUseId') or meta.get('callId')}")
         if hooked.facts:
             hooked.remove()
             return conversation_caller(**hooked.facts, process=process)
         if client == "codex" and isinstance(session := meta.get("sessionId"), str):
             return conversation_caller(client, session, None, process)
-        inherited = who_is_calling()
+        inherited = who_is_calling(os.environ)
         if not inherited.key.startswith(TERMINAL) and client in (None, inherited.client):
-            return workspace.roster.lookup.conversation_of(inherited)
+            return inherited
         if client and process:
-            return workspace.roster.lookup.conversation_of(Caller(f"{client}:{process}", client, process))
+            return Caller(f"{client}:{process}", client, process)
         self._has_own_session = True
         return self._own
 
 
 def serve(project: str, given: str | None) -> None:
-    os.chdir(project)
     calls = _Calls(project, given)
     server: MCPServer[Any] = MCPServer(
         "bach", instructions=_INSTRUCTIONS, version=metadata.version("bach-coord"), log_level="WARNING"

@@ -1,0 +1,111 @@
+"""Gathers the facts by which the table judges claims and lock files: is the process alive, how old is the lock."""
+
+import os
+
+from runtime.eventlog.engine import Engine
+from runtime.locks.claim import Claim, read_claims
+from runtime.locks.exclusion import Exclusion
+from runtime.locks.lockfile import LockFile
+from runtime.system.clock import Clock
+from runtime.system.processes import is_alive
+from statemachines.core import Facts
+from statemachines.lock import LOCK, State, Trigger
+
+
+class Inspector:
+    """Looks at claims and lock files, and changes nothing. It remembers since when it has missed a claim's file."""
+
+    def __init__(self, engine: Engine, files: Exclusion) -> None:
+        self._engine = engine
+        self._clock = engine.clock
+        self._stale_seconds = engine.settings.lock_stale_seconds
+        self._files = files
+        self._missing_since: dict[tuple[str, str], float] = {}
+
+    def observe(self, claim: Claim) -> Facts:
+        """The facts for the trigger `inspected`."""
+        age, awake, process, missing_for = abs(self._clock.now() - claim.beat), claim.awake, claim.process, None
+        if claim.file and claim.state == State.LOCKED:
+            if found := self._files.read_own(claim.file, claim.token):
+                age, awake, process = found.age, found.awake, process or found.process
+                self._missing_since.pop((claim.instance, claim.token), None)
+            else:
+                missing_for = self._missing_for(claim)
+        return {
+            **_signs_of_life(process, age, awake, self._clock),
+            "limit": self._stale_seconds,
+            "missing_for": missing_for,
+            "held_as": claim.kind if claim.state == State.LOCKED else None,
+            "planted": claim.state == State.WAITING and self._has_created_its_file(claim),
+        }
+
+    def has_ended(self, claim: Claim) -> bool:
+        """Whether an inspection would end it."""
+        return LOCK.decide(claim.state, Trigger.INSPECTED, self.observe(claim)) is not None
+
+    def rival_facts(self, rival: LockFile) -> Facts:
+        return rival_facts(rival, self._stale_seconds, self._clock)
+
+    def is_over(self, rival: LockFile) -> bool:
+        """Whether the table lets any waiter break this file."""
+        return may_be_broken(self.rival_facts(rival))
+
+    def is_leftover(self, lock: LockFile) -> bool:
+        """Whether a claim in this database wrote the file, and none stands for it any more.
+
+        That happens when its folder is renamed, and when the claim is lost with a damaged database.
+        """
+        if lock.token is None or not lock.database or lock.database != self._files.database:
+            return False
+        claims = read_claims(self._engine, State.WAITING, State.LOCKED, token=lock.token)
+        return all(claim.target.key != lock.target.key for claim in claims)
+
+    def contests(self, rival: LockFile) -> bool:
+        """Whether a live bach process stands behind the file that neither holds a lock here nor has held this one."""
+        if rival.token is None or self.is_over(rival) or self.is_leftover(rival):
+            return False
+        return not read_claims(self._engine, State.LOCKED, token=rival.token)
+
+    def _missing_for(self, claim: Claim) -> float:
+        """A file that is missing from a folder has been so at least since the folder last changed."""
+        now = self._clock.now()
+        first_missed = self._missing_since.setdefault((claim.instance, claim.token), now)
+        try:
+            last_change = os.stat(claim.target.lock_folder).st_mtime
+        except OSError:
+            last_change = 0.0
+        return round(now - min(first_missed, last_change), 3)
+
+    def _has_created_its_file(self, waiter: Claim) -> bool:
+        """A folder's waiter is left alone: it is silent, with its file standing, while it searches a large tree."""
+        if waiter.target.is_folder:
+            return False
+        spec = waiter.spec
+        return any(self._files.is_own(spec.file(suffix), waiter.token) for suffix in spec.suffixes)
+
+
+def rival_facts(rival: LockFile, stale_seconds: float, clock: Clock) -> Facts:
+    """What the table is told of a lock file that no claim accounts for."""
+    return {
+        "rival": rival.partner,
+        "rival_file": rival.file,
+        **_signs_of_life(rival.process, rival.age, rival.awake, clock),
+        "limit": stale_seconds,
+    }
+
+
+def may_be_broken(facts: Facts) -> bool:
+    """Whether the table lets a waiter remove the lock file that these facts describe."""
+    return LOCK.decide(State.WAITING, Trigger.RIVAL_FOUND, facts) is not None
+
+
+def _signs_of_life(process: str | None, age: float, awake: float | None, clock: Clock) -> Facts:
+    """Whether a lock's process lives, and how long it has had to renew the lock.
+
+    `age` is by the time of day, which runs on while a laptop sleeps and jumps when it is set. A process that is known
+    to live shares this PC's `Clock.awake`, which does neither.
+    """
+    alive = is_alive(process)
+    if alive and awake is not None:
+        age = max(0.0, clock.awake() - awake)
+    return {"alive": alive, "age": round(age, 3)}

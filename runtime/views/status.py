@@ -1,0 +1,39 @@
+"""Everything on this PC at a glance: the model behind `bach status`."""
+
+import os
+from dataclasses import dataclass
+
+from runtime.locks.survey import LockStatus
+from runtime.partners.request import Request
+from runtime.partners.roster import Colleague
+from runtime.views.services import DaemonStatus, RunStatus, daemon_status, tray_status
+from runtime.workspace import locking, sessions
+from runtime.workspace.workspace import Workspace
+from statemachines.lock import State
+
+
+@dataclass(frozen=True)
+class Status:
+    """The long-lived roles, the partners that are online, and their locks."""
+
+    daemon: DaemonStatus
+    tray: RunStatus
+    partners: list[Colleague]
+    locks: list[LockStatus]
+    waiters: list[LockStatus]
+
+
+def read_status(workspace: Workspace, request: Request) -> Status:
+    """Sweeps first, so that the dead are not shown. Where there is no database, it makes none."""
+    daemon, tray = daemon_status(workspace.engine), tray_status(workspace.engine).run
+    if not os.path.exists(workspace.settings.database):
+        return Status(daemon, tray, [], [], [])
+    sessions.sweep(workspace, request)
+    claims = locking.all_locks(workspace, request)
+    return Status(
+        daemon,
+        tray,
+        partners=sessions.online(workspace, request),
+        locks=[claim for claim in claims if claim.state == State.LOCKED],
+        waiters=[claim for claim in claims if claim.state == State.WAITING],
+    )

@@ -1,0 +1,66 @@
+"""Wires the drivers together for one request. Operations and views use them; faces do not."""
+
+from contextlib import suppress
+from functools import partial
+
+from runtime.history.backups import HistoryBackups
+from runtime.history.writes import SafeWriter
+from runtime.locks.acquire import Acquirer
+from runtime.locks.claim_store import ClaimStore
+from runtime.locks.exclusion import Exclusion
+from runtime.locks.inspection import Inspector
+from runtime.locks.release import Releaser
+from runtime.locks.renewal import Renewer
+from runtime.locks.survey import LockSurvey
+from runtime.locks.unlocking import Unlocker
+from runtime.locks.waiting import Waiter
+from runtime.partners.lookup import PartnerLookup
+from runtime.partners.mail import Mail
+from runtime.partners.request import Request
+from runtime.partners.roster import Roster
+from runtime.system.errors import BachError
+from runtime.workspace.handshake import Handshakes
+from runtime.workspace.presence import Presences
+from runtime.workspace.read_tracker import ReadTracker
+from runtime.workspace.workspace import Workspace
+
+
+class Drivers:
+    """Every driver, acting for one request. They are cheap to make, and are made anew for each operation."""
+
+    def __init__(self, workspace: Workspace, request: Request) -> None:
+        engine = self.engine = workspace.engine.acting_as(request.partner or None)
+        self.lookup = PartnerLookup(engine)
+        self.roster = Roster(engine, request.folder, request.process)
+        self.mail = Mail(engine, self.roster)
+        self.presences = Presences(engine, request)
+        self.handshakes = Handshakes(engine, request, self.presences)
+        self.reads = ReadTracker(engine, request, workspace.history)
+
+        files = Exclusion(engine.clock, self.roster.knows, database=workspace.database_id, folder=request.folder)
+        inspector = Inspector(engine, files)
+        store = ClaimStore(engine, files, inspector, on_change=self._redraw_presence)
+        backups = HistoryBackups(workspace.history, request)
+        renewer = Renewer(engine, request, files, inspector, store)
+        waiter_for = partial(Waiter, engine, request, files, inspector, store, self._task_of)
+        self.lock_files = files
+        self.inspector = inspector
+        self.claim_store = store
+        self.releaser = Releaser(engine, request, files, store, renewer, backups)
+        self.acquirer = Acquirer(engine, request, store, waiter_for, renewer, self.releaser, backups)
+        self.unlocker = Unlocker(request, files, inspector, store, self.releaser)
+        self.survey = LockSurvey(files, inspector, store)
+        self.writer = SafeWriter(
+            request, self.acquirer, renewer, workspace.process_holds, workspace.history, engine.clock
+        )
+
+    def _redraw_presence(self, name: str) -> None:
+        with suppress(BachError):  # the lock has changed either way; the next command redraws
+            self.presences.redraw(name)
+
+    def _task_of(self, name: str, folder: str) -> str | None:
+        with suppress(BachError):
+            presence = self.presences.read(folder).get(name)
+            if presence and presence.status == "ACTIVE" and presence.working_on:
+                return presence.working_on
+        return self.roster.task_of(name)

@@ -1,0 +1,68 @@
+"""Operations on the content of files: safe writes, and looking at and restoring what history has kept."""
+
+from functools import partial
+
+from runtime.history.comparing import choose_version, unified_diff
+from runtime.history.versions import Version, sha256
+from runtime.history.writes import Written, read_content
+from runtime.partners.request import Request
+from runtime.system.paths import StrPath, Target, resolve_file
+from runtime.workspace.drivers import Drivers
+from runtime.workspace.edits import refuse_unseen_change
+from runtime.workspace.workspace import Workspace
+
+
+def write(
+    workspace: Workspace, request: Request, path: StrPath, content: bytes, if_match: str | None, timeout: float | None
+) -> Written:
+    """Replaces the file. With `if_match`, raises ContentChanged unless it still has that SHA-256."""
+    return Drivers(workspace, request).writer.write(resolve_file(path, request.folder), content, if_match, timeout)
+
+
+def write_over_seen(
+    workspace: Workspace, request: Request, path: StrPath, content: bytes, if_match: str | None, timeout: float | None
+) -> Written:
+    """As `write`, for an agent whose reads are tracked: without `if_match`, the file must be as it last saw it."""
+    drivers, target = Drivers(workspace, request), resolve_file(path, request.folder)
+    check = None if if_match else partial(refuse_unseen_change, drivers, request)
+    written = drivers.writer.write(target, content, if_match, timeout, check)
+    drivers.reads.note(target, written.sha256)
+    return written
+
+
+def note_as_seen(workspace: Workspace, request: Request, target: Target, content: bytes) -> str:
+    """The agent is given this as the file's content. Returns its SHA-256."""
+    digest = sha256(content)
+    Drivers(workspace, request).reads.note(target, digest)
+    return digest
+
+
+def append(workspace: Workspace, request: Request, path: StrPath, content: bytes, timeout: float | None) -> Written:
+    return Drivers(workspace, request).writer.append(resolve_file(path, request.folder), content, timeout)
+
+
+def note(workspace: Workspace, request: Request, path: StrPath, text: str, timeout: float | None) -> Written:
+    """Appends the line `[HH:MM] [Name] text`."""
+    return Drivers(workspace, request).writer.note(resolve_file(path, request.folder), text, timeout)
+
+
+def restore(
+    workspace: Workspace, request: Request, path: StrPath, number: int | None, timeout: float | None
+) -> tuple[Written, Version]:
+    """Puts back the version of this number, or else the newest that differs from the file."""
+    return Drivers(workspace, request).writer.restore(resolve_file(path, request.folder), number, timeout)
+
+
+def versions(workspace: Workspace, request: Request, path: StrPath) -> list[Version]:
+    """Oldest first."""
+    return workspace.history.versions(resolve_file(path, request.folder).path)
+
+
+def diff(workspace: Workspace, request: Request, path: StrPath, number: int | None) -> tuple[Version, bytes]:
+    """What has changed from a kept version, chosen as for `restore`, to the file as it is."""
+    target = resolve_file(path, request.folder)
+    name = request.shown(target.path)
+    current = read_content(target, name)
+    version = choose_version(workspace.history, target, name, number, current)
+    old, _ = workspace.history.content(version)
+    return version, unified_diff(name, version, old, current or b"")
