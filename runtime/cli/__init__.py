@@ -8,17 +8,28 @@ from runtime.cli.streams import fill_closed_streams
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Runs one command line, by default that of this process, and returns its exit code."""
     fill_closed_streams()
     words = list(sys.argv[1:] if arguments is None else arguments)
     gc.set_threshold(50_000)  # imports make no garbage, and would be searched for it again and again
-    # A hook runs on every tool call, so it loads no argparse and spends no time on ending.
-    if words[:1] == ["hook"] and words[1:2] in (["claude"], ["gemini"], ["codex"], ["copilot"]) and len(words) == 2:
-        from runtime.agents.hooks.run import run_hook
-
-        run_hook(words[1])
-        os._exit(0)
+    if len(words) == 2 and words[0] == "hook":
+        _exit_through_hook(words[1])
     from runtime.cli.dispatch import dispatch
 
     code = dispatch(words)
     gc.freeze()  # or Python searches every object once more as it ends
     return code
+
+
+def _exit_through_hook(client: str) -> None:
+    """A hook runs on every tool call, so it loads no argparse and spends no time on ending.
+
+    Returns only for an unknown client, which `dispatch` then refuses.
+    """
+    from runtime.agents.clients.catalog import CLIENTS
+
+    if client in CLIENTS:
+        from runtime.agents.hooks.run import run_hook
+
+        run_hook(client)
+        os._exit(0)
