@@ -1,1 +1,1 @@
-"""Who is calling, who is online, and their mail."""
+"""Partners: who is calling, the sessions that give callers their names, and their mail."""

@@ -4,29 +4,33 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.partners.caller import SUBAGENT, TERMINAL, Caller
 from runtime.partners.names import checked_name
 from runtime.system.processes import is_alive
-from statemachines.partner import PARTNER, Opener
+from statemachines.partner import PARTNER, Opener, State
 
 _COMMANDS = (Opener.STARTUP, Opener.FIRST_COMMAND)
 
 
 class PartnerLookup:
+    """Finds the partners that belong to a caller."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
     def name_of(self, caller: Caller, given: str | None) -> str | None:
         """Whom the caller means, without clocking anybody in."""
         if given is None:
-            own = default_of(self.mine(caller))
+            own = default_of(self.partners_of(caller))
             return own.name if own else None
         name = checked_name(given)
-        if own := alias_of(self.mine(caller), name):
+        if own := alias_of(self.partners_of(caller), name):
             return own.name
         # A caller whose name went to a newcomer while it was silent does not mean that newcomer.
         return None if any(name in names for names in self.lost_names(caller).items()) else name
 
     def unnamed(self, caller: Caller) -> list[str]:
         """The partners that this caller was clocked in as without having asked."""
-        return [partner.name for partner in self.mine(caller) if is_held(partner, caller, Opener.FIRST_COMMAND)]
+        return [
+            partner.name for partner in self.partners_of(caller) if is_opened_by(partner, caller, Opener.FIRST_COMMAND)
+        ]
 
     def conversation_of(self, caller: Caller) -> Caller:
         """A caller that is known only by its client's process is the conversation that hooks last began in it."""
@@ -35,7 +39,7 @@ class PartnerLookup:
         hooked = [
             partner
             for partner in self._engine.mentioning(PARTNER, caller.process or "")
-            if partner.state != "offline" and caller.process in partner.context["processes"]
+            if partner.state != State.OFFLINE and caller.process in partner.context["processes"]
             if (owner := partner.context["owner"]).startswith(f"{caller.client}:") and SUBAGENT not in owner
         ]
         newest = max(hooked, key=lambda partner: partner.context["since"], default=None)
@@ -43,18 +47,20 @@ class PartnerLookup:
 
     def names_of(self, caller: Caller | None) -> list[str]:
         """All that it has spoken for, and that are not clocked out."""
-        return [partner.name for partner in self.mine(caller) if partner.state != "offline"] if caller else []
+        return (
+            [partner.name for partner in self.partners_of(caller) if partner.state != State.OFFLINE] if caller else []
+        )
 
     def family_of(self, caller: Caller) -> list[str]:
         """The partners that it and its subagents are clocked in as."""
         return [
             partner.name
-            for partner in self._engine.instances(PARTNER, "online", "crashed")
+            for partner in self._engine.instances(PARTNER, State.ONLINE, State.CRASHED)
             if partner.context.get("opened_by") in _COMMANDS
             and caller.key in (partner.context["owner"], partner.context["owner"].partition(SUBAGENT)[0])
         ]
 
-    def mine(self, caller: Caller) -> list[Instance]:
+    def partners_of(self, caller: Caller) -> list[Instance]:
         """The names that this caller was the last to hold, newest first."""
         partners = [p for p in self._engine.mentioning(PARTNER, caller.key) if p.context["owner"] == caller.key]
         return sorted(partners, key=lambda partner: -partner.context["since"])
@@ -71,16 +77,17 @@ class PartnerLookup:
 
 def default_of(mine: list[Instance]) -> Instance | None:
     """A terminal keeps the name it clocked in under, whatever Python programs come and go in it."""
-    commands = (p for p in mine if p.context["opened_by"] in _COMMANDS and p.state != "offline")
+    commands = (p for p in mine if p.context["opened_by"] in _COMMANDS and p.state != State.OFFLINE)
     programs = (
-        p for p in mine if p.context["opened_by"] == Opener.PROGRAM and p.state == "online" and session_alive(p)
+        p for p in mine if p.context["opened_by"] == Opener.PROGRAM and p.state == State.ONLINE and session_alive(p)
     )
     return next(commands, None) or next(programs, None)
 
 
-def is_held(partner: Instance, caller: Caller, by: Opener) -> bool:
+def is_opened_by(partner: Instance, caller: Caller, by: Opener) -> bool:
+    """Whether the caller opened the partner's session in this way, and has not clocked out."""
     facts = partner.context
-    return partner.state != "offline" and facts.get("owner") == caller.key and facts.get("opened_by") == by
+    return partner.state != State.OFFLINE and facts.get("owner") == caller.key and facts.get("opened_by") == by
 
 
 def terminal_lives(partner: Instance) -> bool | None:
@@ -90,6 +97,7 @@ def terminal_lives(partner: Instance) -> bool | None:
 
 
 def alias_of(mine: list[Instance], asked: str) -> Instance | None:
+    """The one of a caller's partners that this name means to it: `claude` may be its `claude-2`."""
     return next((partner for partner in mine if asked in (partner.context["asked"], partner.name)), None)
 
 
@@ -100,4 +108,6 @@ def living_processes(partner: Instance) -> list[str]:
 def session_alive(partner: Instance) -> bool | None:
     """Whether any process behind the session lives; None if there is none to watch."""
     answers = {is_alive(process) for process in partner.context.get("processes", ())}
-    return True if True in answers else False if answers == {False} else None
+    if True in answers:
+        return True
+    return False if answers == {False} else None

@@ -14,7 +14,9 @@ from runtime.system.errors import DatabaseUnavailable
 _ONLINE = "status = 'online' AND partner_name = ? COLLATE NOCASE"
 
 
-class Row(NamedTuple):
+class SessionRow(NamedTuple):
+    """One session, of bach or of BACH."""
+
     name: str
     status: str
     task: str | None
@@ -24,26 +26,27 @@ class Row(NamedTuple):
 
 
 class SessionRows:
-    def __init__(self, database: Database, clock: Clock, folder: str) -> None:
-        self._folder = folder.encode(errors="replace").decode() or None
+    """Reads and writes the table. A row is no machine state: it is the copy that BACH understands."""
+
+    def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock
         self._known_columns: set[str] = set()
 
-    def online(self, name: str) -> Row | None:
+    def online(self, name: str) -> SessionRow | None:
         rows = self._select(f"WHERE {_ONLINE} ORDER BY rowid DESC LIMIT 1", name)
         return rows[0] if rows else None
 
-    def all_online(self) -> dict[str, Row]:
+    def all_online(self) -> dict[str, SessionRow]:
         return {row.name: row for row in self._select("WHERE status = 'online' ORDER BY rowid")}
 
-    def latest(self) -> dict[str, Row]:
+    def latest(self) -> dict[str, SessionRow]:
         """Each name's live session, or else its last."""
         newest = "SELECT max(rowid) FROM partner_presence GROUP BY partner_name"
         rows = self._select(f"WHERE rowid IN ({newest}) ORDER BY rowid")
         return {row.name: row for row in rows} | self.all_online()
 
-    def open(self, name: str, session: str, task: str | None) -> None:
+    def open(self, name: str, session: str, task: str | None, folder: str) -> None:
         now = local_text(self._clock.now())
         values = self._existing(
             partner_name=name,
@@ -52,7 +55,7 @@ class SessionRows:
             clocked_out=None,
             last_heartbeat=now,
             current_task=task,
-            working_dir=self._folder,
+            working_dir=folder.encode(errors="replace").decode() or None,
             session_id=session,
             created_at=now,
             updated_at=now,
@@ -92,11 +95,11 @@ class SessionRows:
         sql = f"UPDATE partner_presence SET {', '.join(f'{column} = ?' for column in values)} WHERE {where}"
         return self._database.change(sql, (*values.values(), name)).rowcount > 0
 
-    def _select(self, clause: str, *values: str) -> list[Row]:
+    def _select(self, clause: str, *values: str) -> list[SessionRow]:
         wanted = ("partner_name", "status", "current_task", "clocked_in", "last_heartbeat")
         columns = ", ".join(column if column in self._columns else "NULL" for column in wanted)
         return [
-            Row(fold(str(name)), str(status), task and str(task), parse_time(since), parse_time(beat))
+            SessionRow(fold(str(name)), str(status), task and str(task), parse_time(since), parse_time(beat))
             for name, status, task, since, beat in self._database.rows(
                 f"SELECT {columns} FROM partner_presence {clause}", values
             )

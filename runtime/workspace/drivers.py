@@ -14,6 +14,7 @@ from runtime.locks.renewal import Renewer
 from runtime.locks.survey import LockSurvey
 from runtime.locks.unlocking import Unlocker
 from runtime.locks.waiting import Waiter
+from runtime.partners.driver import PartnerDriver
 from runtime.partners.lookup import PartnerLookup
 from runtime.partners.mail import Mail
 from runtime.partners.request import Request
@@ -31,7 +32,8 @@ class Drivers:
     def __init__(self, workspace: Workspace, request: Request) -> None:
         engine = self.engine = workspace.engine.acting_as(request.partner or None)
         self.lookup = PartnerLookup(engine)
-        self.roster = Roster(engine, request.folder, request.process)
+        self.roster = Roster(engine)
+        self.partners = PartnerDriver(engine, request, self.roster, self.lookup)
         self.mail = Mail(engine, self.roster)
         self.presences = Presences(engine, request)
         self.handshakes = Handshakes(engine, request, self.presences)

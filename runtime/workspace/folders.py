@@ -24,7 +24,7 @@ def announce(workspace: Workspace, request: Request, folder: str, task: str | No
     drivers, task = Drivers(workspace, request), checked_task(task)
     path = drivers.presences.enter(request.partner, folder, task or drivers.roster.task_of(request.partner))
     if task:
-        drivers.roster.set_task(request.partner, task)
+        drivers.partners.set_task(request.partner, task)
     return path
 
 

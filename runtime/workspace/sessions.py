@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from runtime.partners.caller import Caller
+from runtime.partners.driver import Departure
 from runtime.partners.request import Request
-from runtime.partners.roster import Colleague, Departure
+from runtime.partners.roster import Colleague
 from runtime.system.errors import BachError
 from runtime.system.text import one_line
 from runtime.workspace.drivers import Drivers
@@ -33,10 +34,10 @@ def checked_task(task: str | None) -> str | None:
 def resolve_partner(workspace: Workspace, request: Request, tell_of_renaming: bool = True) -> Request:
     """The request with the partner that it speaks for, who is clocked in if need be. This is also its heartbeat."""
     request = _with_conversation(workspace, request)
-    roster = Drivers(workspace, request).roster
-    partner, asked = roster.resolve_partner(request.caller, request.given_name)
-    request = request.speaking_for(partner.name)
-    _arrive(workspace, request, roster.take_departures(), asked if tell_of_renaming else None)
+    partners = Drivers(workspace, request).partners
+    name, asked = partners.resolve_partner()
+    request = request.speaking_for(name)
+    _arrive(workspace, request, partners.departures, asked if tell_of_renaming else None)
     return request
 
 
@@ -45,10 +46,10 @@ def clock_in(
 ) -> Arrival:
     """Opens a session under the given name, or a numbered one. `former` is the name of a resumed conversation."""
     request = _with_conversation(workspace, request)
-    roster = Drivers(workspace, request).roster
-    partner, asked = roster.clock_in(request.caller, request.given_name, by, former)
-    request = request.speaking_for(partner.name)
-    _arrive(workspace, request, roster.take_departures(), asked if tell_of_renaming else None)
+    partners = Drivers(workspace, request).partners
+    name, asked = partners.clock_in(by, former)
+    request = request.speaking_for(name)
+    _arrive(workspace, request, partners.departures, asked if tell_of_renaming else None)
     return Arrival(request, asked)
 
 
@@ -90,7 +91,7 @@ def with_related_partners(workspace: Workspace, request: Request) -> Request:
 def beat(workspace: Workspace, request: Request, revive: bool = True) -> None:
     """A heartbeat. It can revive a session which has timed out, but never one which has clocked out."""
     drivers = Drivers(workspace, request)
-    state = drivers.roster.beat(request.partner).state
+    state = drivers.partners.beat(request.partner).state
     if state == State.CRASHED and revive:
         resolve_partner(workspace, request._replace(given_name=request.partner))
     elif state == State.ONLINE:
@@ -98,15 +99,15 @@ def beat(workspace: Workspace, request: Request, revive: bool = True) -> None:
 
 
 def set_task(workspace: Workspace, request: Request, task: str) -> None:
-    Drivers(workspace, request).roster.set_task(request.partner, task)
+    Drivers(workspace, request).partners.set_task(request.partner, task)
 
 
 def clock_out(workspace: Workspace, request: Request) -> list[str] | None:
     """Ends the session and its leases. Returns the paths freed, or None if the partner was not clocked in."""
     drivers = Drivers(workspace, request)
-    if not drivers.roster.clock_out(request.partner):
+    if not drivers.partners.clock_out(request.partner):
         return None
-    freed = _clean_up(drivers, drivers.roster.take_departures())
+    freed = _clean_up(drivers, drivers.partners.departures)
     return freed + _end_leases(drivers, Departure(request.partner, None, ()), lock.Trigger.PARTNER_LEFT)
 
 
@@ -123,15 +124,15 @@ def leave(workspace: Workspace, request: Request, others_here: bool) -> None:
     """A Python program is done with its partner. `others_here`: it has another open under the same name."""
     drivers = Drivers(workspace, request)
     leases = drivers.claim_store.leases(request.partner, lock.State.LOCKED)
-    drivers.roster.leave(request.partner, len(leases), others_here)
-    _clean_up(drivers, drivers.roster.take_departures())
+    drivers.partners.leave(request.partner, len(leases), others_here)
+    _clean_up(drivers, drivers.partners.departures)
 
 
 def sweep(workspace: Workspace, request: Request) -> None:
     """Cleans up, on record, after whoever has died or fallen silent."""
     drivers = Drivers(workspace, request)
-    drivers.roster.sweep()
-    _clean_up(drivers, drivers.roster.take_departures())
+    drivers.partners.sweep()
+    _clean_up(drivers, drivers.partners.departures)
     drivers.claim_store.sweep()
 
 

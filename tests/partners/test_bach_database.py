@@ -106,6 +106,15 @@ def test_a_live_session_of_bach_holds_its_name_and_can_be_spoken_for(world):
     ]
 
 
+def test_a_name_whose_only_session_was_bachs_and_has_timed_out_can_be_spoken_for(world):
+    make_bach_database(world, PRESENCE["full"], MESSAGES["full"])
+    bach_clocks_in(world, "gemini", age=1000)
+    world.bach("partner", "list")
+    world.bach("llm", "lock", "a", "--partner=gemini")
+    assert world.steps("partner", "gemini") == [("inspected", "crashed"), ("named", "online")]
+    assert world.bach("--shutdown", "--partner=gemini", "--json").json["unlocked"] == [str(world.project / "a")]
+
+
 def user_sends_through_bach(world, recipient, body):
     world.sql(
         "INSERT INTO messages (direction, sender, recipient, body, status, created_at) "
