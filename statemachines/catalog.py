@@ -1,4 +1,6 @@
-"""Every machine, by name."""
+"""Every machine, by name, and how they relate."""
+
+from typing import NamedTuple
 
 from statemachines.connector import CONNECTOR
 from statemachines.core import AnyMachine
@@ -11,3 +13,23 @@ from statemachines.tray import TRAY
 
 _ALL: tuple[AnyMachine, ...] = (DAEMON, TRAY, LOCK, PARTNER, HANDSHAKE, DELIVERY, CONNECTOR)
 MACHINES: dict[str, AnyMachine] = {machine.name: machine for machine in _ALL}
+
+
+class Relation(NamedTuple):
+    """What one machine's driver does to instances of another. It is an arrow in diagrams/README.md."""
+
+    subject: AnyMachine
+    does: str
+    to: AnyMachine
+
+
+RELATIONS = (
+    Relation(TRAY, "starts it, and acts on its exit code", DAEMON),
+    Relation(DAEMON, "polls while it holds the torch", CONNECTOR),
+    Relation(DAEMON, "answers and sends", DELIVERY),
+    Relation(CONNECTOR, "brings a message from a chat", DELIVERY),
+    Relation(DELIVERY, "posts to its mailbox", PARTNER),
+    Relation(PARTNER, "hands in a message for a chat", DELIVERY),
+    Relation(PARTNER, "claims a path, and frees its leases as it leaves", LOCK),
+    Relation(PARTNER, "agrees with each peer in a folder", HANDSHAKE),
+)

@@ -74,6 +74,9 @@ class MainPath(NamedTuple, Generic[StateT, TriggerT]):
     """From the initial state on: each trigger, and the state that it leads to."""
 
 
+AnyMainPath = MainPath[Any, Any]
+
+
 class Decision(NamedTuple, Generic[StateT, TriggerT]):
     """A table's answer to a trigger."""
 
@@ -83,6 +86,7 @@ class Decision(NamedTuple, Generic[StateT, TriggerT]):
 
 
 def facts_read_by(guard: Guard) -> tuple[str, ...]:
+    """The names of the guard's parameters."""
     return guard.__code__.co_varnames[: guard.__code__.co_argcount]
 
 
@@ -92,6 +96,7 @@ def canonical(value: object) -> str:
 
 
 def digest(text: str) -> str:
+    """The first half of the text's SHA-256, in hexadecimal."""
     return _sha256()(text.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
@@ -175,15 +180,20 @@ class Machine(Generic[StateT, TriggerT]):
             raise self._illegal(state, trigger)
         return True
 
+    def states_along(self, path: MainPath[StateT, TriggerT]) -> list[StateT]:
+        """The initial state, and the state after each step."""
+        return [self.initial, *(state for _, state in path.steps)]
+
     def edges_along(self, path: MainPath[StateT, TriggerT]) -> list[Edge[StateT, TriggerT]]:
-        """The edge of each step. Where several differ only in their guard, the first stands for them."""
+        """The edge of each step. Of several that fit, it is the one without a guard, or else the first."""
         edges = []
         source = self.initial
         for trigger, dest in path.steps:
             fitting = [edge for edge in self.edges if (edge.source, edge.trigger, edge.dest) == (source, trigger, dest)]
             if not fitting:
                 raise ValueError(f"machine {self.name}: its main path needs an edge {source} --{trigger}--> {dest}")
-            edges.append(fitting[0])
+            unguarded = [edge for edge in fitting if edge.when is None]
+            edges.append((unguarded or fitting)[0])
             source = dest
         return edges
 

@@ -1,10 +1,10 @@
-"""`bach timeline`."""
+"""`bach timeline`: writes a log as one page to explore in a browser."""
 
 from runtime.cli.call import Call, output_path
 from runtime.cli.events import add_filters, filter_of
 from runtime.cli.progress import progress_of
 from runtime.config.settings import load_settings
-from runtime.views.timeline.story import omissions
+from runtime.views.timeline.page_data import omissions
 from runtime.views.timeline.window import window_of_database, window_of_exports
 from runtime.views.timeline.writing import write_page
 
@@ -25,5 +25,6 @@ def timeline(call: Call) -> int:
         write_page(window, arguments.output, progress)
     count = len(window.events)
     data = {"written": arguments.output, "events": count, "left_out": window.is_cut, "pruned": window.is_pruned}
-    line = f"Wrote {arguments.output} with {count:,} event{'s' * (count != 1)}. Open it in a browser."
+    events = "1 event" if count == 1 else f"{count:,} events"
+    line = f"Wrote {arguments.output} with {events}. Open it in a browser."
     return call.report(data, [line, *omissions(window)])

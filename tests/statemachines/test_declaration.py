@@ -86,6 +86,12 @@ def test_a_main_path_that_leaves_the_table_is_refused_where_it_is_declared(steps
         kettle(Edge("on", "felt", "off"), main_paths=(MainPath("", steps),))
 
 
+def test_a_main_path_takes_the_edge_without_a_guard_where_several_fit():
+    usual = Edge("on", "felt", "off")
+    path = MainPath("", (("felt", "off"),))
+    assert kettle(Edge("on", "felt", "off", when=is_hot), usual, main_paths=(path,)).edges_along(path) == [usual]
+
+
 def test_a_main_path_does_not_change_the_version():
     edge = Edge("on", "felt", "off")
     assert kettle(edge, main_paths=(MainPath("It boils.", (("felt", "off"),)),)).version == kettle(edge).version

@@ -1,1 +1,1 @@
-"""One offline page to explore a log: `window` picks the events, `story` words them, `writing` makes the file."""
+"""One offline page to explore a log: `window` picks the events, `page_data` words them, `writing` makes the file."""

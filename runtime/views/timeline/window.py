@@ -25,6 +25,8 @@ SPANS = {
 
 @dataclass(frozen=True)
 class Window:
+    """The events that one timeline shows, oldest first."""
+
     events: list[Event]
     earlier: list[Event]
     """For each span that was open at the first event, its instance's last event before that."""
@@ -37,10 +39,12 @@ class Window:
 
 
 def instance_key(event: Event, is_merged: bool) -> tuple[str, str, str]:
+    """What tells the event's instance from every other in the window."""
     return event.machine, event.instance, event.pc if is_merged else ""
 
 
 def window_of_database(database: str, matching: Filter, limit: int = LIMIT) -> Window:
+    """The newest matching events of a database."""
     with reading(database) as reader:
         newest = list(islice(_newest_first(reader, matching), limit + 1))
         events = newest[:limit][::-1]
@@ -48,7 +52,7 @@ def window_of_database(database: str, matching: Filter, limit: int = LIMIT) -> W
         has_past = events and (is_cut or is_pruned or matching.since is not None)
         under_way = _under_way(reader, matching.machine, events[0].id) if has_past else ()
         earlier = list(filter(replace(matching, since=None).passes, under_way))
-        return Window(events, earlier, matching, is_cut, is_pruned, False)
+        return Window(events, earlier, matching, is_cut, is_pruned, is_merged=False)
 
 
 def _newest_first(reader: Reader, matching: Filter) -> Iterator[Event]:
@@ -59,13 +63,15 @@ def _newest_first(reader: Reader, matching: Filter) -> Iterator[Event]:
 
 
 def _under_way(reader: Reader, only: str | None, before: int) -> Iterator[Event]:
+    """For each span that was open before the event with this id, the event that left it so."""
     for machine, states in SPANS.items():
-        for instance, state, event in reader.left_in(machine, states, before) if only in (None, machine) else ():
-            yield event or _stand_in(reader, machine, instance, state)
+        if only in (None, machine):
+            for instance, state, event in reader.left_in(machine, states, before):
+                yield event or _stand_in(reader, machine, instance, state)
 
 
 def _stand_in(reader: Reader, machine: str, instance: str, state: str) -> Event:
-    """For a pruned event. The checkpoint knows whom it was about, but neither when nor on which PC."""
+    """An event in place of a pruned one. The checkpoint knows whom it was about, but neither when nor on which PC."""
     try:
         ((*_, context),) = reader.checkpoint((machine, instance))
         partner, path = map(json.loads(context).get, ("partner", "path"))
@@ -76,6 +82,7 @@ def _stand_in(reader: Reader, machine: str, instance: str, state: str) -> Event:
 
 
 def window_of_exports(files: Sequence[str], matching: Filter, progress: Progress, limit: int = LIMIT) -> Window:
+    """The newest matching events of one or more exported logs, merged."""
     exports = [ExportFile(file) for file in files]
     events: deque[Event] = deque()
     earlier: dict[tuple[str, str, str], Event] = {}

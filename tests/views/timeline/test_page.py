@@ -6,7 +6,7 @@ import pytest
 
 from runtime.eventlog.reader import Filter
 from runtime.system.clock import utc_text
-from runtime.views.timeline.story import machine_story
+from runtime.views.timeline.page_data import machine_data
 from runtime.views.timeline.window import window_of_database
 from runtime.views.timeline.writing import write_page, write_timeline
 from statemachines.catalog import MACHINES
@@ -282,4 +282,32 @@ def test_every_machine_is_laid_out_with_no_arrow_through_a_state(browser, show):
         const isThrough = (edge) => points(arrows.get(edge)).some((at) => centres.some((box) => isInside(at, box, 0)));
         return [new Set(centres.map(JSON.stringify)).size, machine.edges.filter((e) => !e.grouped && isThrough(e))]"""
     for machine in MACHINES.values():
-        assert browser.run(script, machine_story(machine)) == [len(machine.states), []]
+        assert browser.run(script, machine_data(machine)) == [len(machine.states), []]
+
+
+def test_each_main_path_runs_straight_down_a_column(browser, show):
+    tell()
+    show()
+    for machine in MACHINES.values():
+        places = browser.run("return Object.fromEntries(placesOf(arguments[0]))", machine_data(machine))
+        for path in machine.main_paths:
+            own = [places.pop(state) for state in machine.states_along(path) if state in places]
+            assert len(own) > 1
+            assert len({place["x"] for place in own}) == 1, machine.name
+            assert [place["y"] for place in own] == sorted({place["y"] for place in own}), machine.name
+
+
+def test_the_main_path_is_told_and_bold_and_the_way_taken_has_a_colour_of_its_own(browser, show):
+    tell()
+    show("--machine=daemon")
+    browser.press(Keys.HOME)
+    (path,) = MACHINES["daemon"].main_paths
+    assert browser.texts("#main-paths li > *") == ["starting → locked → torch_held → torch_lost → exit2", path.story]
+    looks = """return [...document.querySelectorAll(arguments[0])].map((line) => getComputedStyle(line))
+        .map((style) => [parseFloat(style.strokeWidth), style.stroke])"""
+    (taken,) = browser.run(looks, ".arrow.main.visited path")
+    ahead = browser.run(looks, ".arrow.main:not(.visited) path")
+    others = browser.run(looks, ".arrow:not(.main) path")
+    assert len(ahead) == 3
+    assert min(width for width, _ in (taken, *ahead)) > 2 * max(width for width, _ in others)
+    assert taken[1] not in {colour for _, colour in ahead + others}

@@ -69,11 +69,11 @@ function showSummary() {
   const start = () => `${localDay(firstTime)} ${localClock(firstTime).slice(0, 8)} (${zone})`;
   const parts = [
     counted(events.length, "event") + (events.length ? ` in ${duration(lastTime - firstTime)} from ${start()}` : ""),
-    story.filters && `only ${story.filters}`,
-    story.folder && `paths in ${story.folder}`,
+    pageData.filters && `only ${pageData.filters}`,
+    pageData.folder && `paths in ${pageData.folder}`,
   ];
   byId("summary").textContent = parts.filter(Boolean).join(" · ");
-  Object.assign(byId("omissions"), { textContent: story.omissions.join(" "), hidden: !story.omissions.length });
+  Object.assign(byId("omissions"), { textContent: pageData.omissions.join(" "), hidden: !pageData.omissions.length });
   byId("empty").hidden = events.length > 0;
   for (const id of ["main", "search", "machine", "help"]) byId(id).hidden = !events.length;
 }

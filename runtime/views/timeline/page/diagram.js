@@ -1,33 +1,43 @@
-// The machine of the selected event: its state, the edge just taken, and the way there.
+// The machine of the selected event: its state, the edge just taken, and the way there, all in blue.
+// The main path is straight and bold.
 // An edge that many states share is drawn only once it is taken; a hint under its destination stands for it.
 
 const drawings = new Map();
+
+/** The class attribute for those names whose value is true. */
+function classes(wanted) {
+  return Object.keys(wanted)
+    .filter((name) => wanted[name])
+    .join(" ");
+}
 
 function arrowOf(points, edgesAlong) {
   const [tip, tail] = [points.at(-1), points.at(-3)];
   const angle = (Math.atan2(tip.y - tail.y, tip.x - tail.x) * 180) / Math.PI;
   const line = points.filter((point, n) => n < points.length / 2 || Math.hypot(point.x - tip.x, point.y - tip.y) > 4);
+  const main = edgesAlong.some((edge) => edge.main);
   return element(
     "svg:g",
-    { class: edgesAlong.every((edge) => edge.grouped) ? "arrow grouped" : "arrow" },
+    { class: classes({ arrow: true, main, grouped: edgesAlong.every((edge) => edge.grouped) }) },
     element("svg:title", {}, edgesAlong.map(edgeText).join("\n")),
     element("svg:path", { d: `M${line.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}` }),
     element("svg:polygon", {
-      points: "0,0 -8,3.5 -8,-3.5",
+      points: main ? "1,0 -10,5.5 -10,-5.5" : "0,0 -8,3.5 -8,-3.5",
       transform: `translate(${tip.x} ${tip.y}) rotate(${angle})`,
     }),
   );
 }
 
-function boxOf({ name, meaning, final }, { x, y }, hint) {
+function boxOf({ name, meaning, final }, { x, y }, hint, main) {
   const squeezed = name.length > 12 ? { textLength: BOX.width - 6, lengthAdjust: "spacingAndGlyphs" } : {};
+  const hintX = main ? -6 : 0; // beside the bold arrow, which leaves at the middle
   return element(
     "svg:g",
-    { class: final ? "state final" : "state", transform: `translate(${x} ${y})` },
+    { class: classes({ state: true, final, main }), transform: `translate(${x} ${y})` },
     element("svg:title", {}, meaning),
     element("svg:rect", { x: -BOX.width / 2, y: -BOX.height / 2, ...BOX, rx: final ? 2 : 9 }),
     element("svg:text", squeezed, name),
-    ...(hint ? [element("svg:text", { class: "hint", y: BOX.height / 2 + 8 }, hint)] : []),
+    ...(hint ? [element("svg:text", { class: "hint", x: hintX, y: BOX.height / 2 + 8 }, hint)] : []),
   );
 }
 
@@ -39,8 +49,9 @@ function drawingOf(machine) {
     if (arrows.has(edge)) continue;
     const [a, b] = [places.get(edge.source), places.get(edge.dest)];
     const others = [...places.values()].filter((place) => place !== a && place !== b);
-    const points = curveBetween(a, b, others, between(edge.dest, edge.source).length > 0);
     const along = between(edge.source, edge.dest);
+    const leadsDownMainPath = along.some((each) => each.main) && a.y < b.y;
+    const points = curveBetween(a, b, others, between(edge.dest, edge.source).length > 0 && !leadsDownMainPath);
     const arrow = arrowOf(points, along);
     for (const each of along) arrows.set(each, arrow);
     if (!along.every((each) => each.grouped)) extent.push(...points.map(({ x, y }) => ({ x, y, isLine: true })));
@@ -50,7 +61,8 @@ function drawingOf(machine) {
     const drawn = new Set(entries.filter((edge) => !edge.grouped).map((edge) => edge.source));
     const hidden = new Set(entries.map((edge) => edge.source).filter((source) => !drawn.has(source))).size;
     const hint = hidden > 0 && `from ${counted(hidden, drawn.size ? "more state" : "state")}`;
-    boxes.set(state.name, boxOf(state, places.get(state.name), hint));
+    const isMain = machine.mainPaths.some((path) => path.states.includes(state.name));
+    boxes.set(state.name, boxOf(state, places.get(state.name), hint, isMain));
   }
   const [[left, width], [top, height]] = [
     ["x", BOX.width / 2 + 10],
@@ -60,6 +72,10 @@ function drawingOf(machine) {
     return [-reach(-1), reach(-1) + reach(1)];
   });
   return { boxes, arrows, width, viewBox: `${left} ${top} ${width} ${height}` };
+}
+
+function mainPathOf({ states, story }) {
+  return element("li", {}, element("b", {}, states.join(" → ")), element("p", { class: "quiet" }, story));
 }
 
 function showDiagram({ edge, instance, place }) {
@@ -83,6 +99,7 @@ function showDiagram({ edge, instance, place }) {
 
   const subject = instance.machine === "lock" ? `${instance.lane.name}, ${instance.path}` : instance.lane.name;
   byId("diagram-title").replaceChildren(`The ${machine.name} machine `, element("span", { class: "quiet" }, subject));
+  byId("main-paths").replaceChildren(...machine.mainPaths.map(mainPathOf));
   byId("edge").textContent = `${edge.source} → ${edge.dest} on ${edgeText(edge)}`;
   byId("meaning").textContent = `${edge.dest}: ${machine.states.find((state) => state.name === edge.dest).meaning}`;
   const ways = machine.edges

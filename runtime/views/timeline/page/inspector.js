@@ -65,7 +65,7 @@ function showMoment({ index, time }) {
   });
   if (lines.length > MOMENT_LIMIT) items.push(element("li", {}, `and ${lines.length - MOMENT_LIMIT} more`));
   if (!lines.length)
-    items.push(element("li", {}, `Nothing is held or waited for${story.filters ? " in these events" : ""}.`));
+    items.push(element("li", {}, `Nothing is held or waited for${pageData.filters ? " in these events" : ""}.`));
   const online = open.filter((span) => span.kind === "online").map((span) => span.instance.lane.name);
   if (online.length) items.push(element("li", { class: "online" }, `Online: ${online.join(", ")}`));
   byId("moment").replaceChildren(...items);

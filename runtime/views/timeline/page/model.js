@@ -1,12 +1,12 @@
-// The story that story.py wrote, as machines, instances, events, spans and lanes. Nothing here changes later.
+// The data that page_data.py wrote, as machines, instances, events, spans and lanes. Nothing here changes later.
 
 const ALARMING = new Set(["lost", "crashed", "failed", "failing", "refused", "dead", "exit1", "torch_lost", "unsure"]);
 const ROW_LIMIT = 8;
 
-const story = JSON.parse(byId("data").textContent);
-const machines = new Map(story.machines.map((machine) => [machine.name, machine]));
-const edges = story.edges.map(edgeOf);
-const instances = story.instances.map((instance) => ({ ...instance, events: [] }));
+const pageData = JSON.parse(byId("data").textContent);
+const machines = new Map(pageData.machines.map((machine) => [machine.name, machine]));
+const edges = pageData.edges.map(edgeOf);
+const instances = pageData.instances.map((instance) => ({ ...instance, events: [] }));
 const events = readEvents();
 const firstTime = events.reduce((time, event) => Math.min(time, event.time), Infinity);
 const lastTime = events.reduce((time, event) => Math.max(time, event.time), -Infinity);
@@ -15,7 +15,7 @@ const lanes = readLanes();
 
 /** The declared edge. What another version of bach has logged is added to its machine, or makes a new one. */
 function edgeOf([name, source, trigger, dest, guard]) {
-  if (!machines.has(name)) machines.set(name, { name, states: [], edges: [] });
+  if (!machines.has(name)) machines.set(name, { name, states: [], mainPaths: [], edges: [] });
   const machine = machines.get(name);
   for (const state of [source, dest]) {
     if (machine.states.some((known) => known.name === state)) continue;
@@ -28,9 +28,9 @@ function edgeOf([name, source, trigger, dest, guard]) {
 }
 
 function readEvents() {
-  let time = story.events.find((row) => row[1] !== null)?.[1] ?? 0;
-  return story.events.map(([id, at, number, edge, ...words], index) => {
-    const [sentence, grounds, facts, actor, pc] = words.map((text) => story.texts[text]);
+  let time = pageData.events.find((row) => row[1] !== null)?.[1] ?? 0;
+  return pageData.events.map(([id, at, number, edge, ...words], index) => {
+    const [sentence, grounds, facts, actor, pc] = words.map((text) => pageData.texts[text]);
     const instance = instances[number];
     time = at ?? time; // a damaged time borrows its neighbour's
     const place = instance.events.length;
@@ -42,8 +42,8 @@ function readEvents() {
 
 /** `from` and `to` count events. A span that the window cuts has no `opener` or no `closer`. */
 function spansOf(instance) {
-  if (!instance.hasSpans || !Object.hasOwn(story.spans, instance.machine)) return [];
-  const kinds = new Map(Object.entries(story.spans[instance.machine]));
+  if (!instance.hasSpans || !Object.hasOwn(pageData.spans, instance.machine)) return [];
+  const kinds = new Map(Object.entries(pageData.spans[instance.machine]));
   const found = [];
   let open = null;
   const enter = (state, opener) => {
@@ -81,5 +81,6 @@ function readLanes() {
     lane.busyUntil[span.row] = Math.max(lane.busyUntil[span.row] ?? 0, span.to);
   }
   const order = new Intl.Collator("en", { numeric: true }).compare;
-  return [...named.values()].sort((one, other) => one.ofPartner - other.ofPartner || order(one.name, other.name));
+  const sorted = [...named.values()].sort((one, other) => order(one.name, other.name));
+  return [...sorted.filter((lane) => !lane.ofPartner), ...sorted.filter((lane) => lane.ofPartner)];
 }

@@ -10,10 +10,12 @@ from xml.etree import ElementTree
 import pytest
 
 from runtime.api import Partner
-from runtime.views.notations import dot, mermaid
-from runtime.views.route import Route
-from runtime.views.sketch import grouped_edges
-from statemachines.catalog import MACHINES
+from runtime.views.diagrams.dot import dot
+from runtime.views.diagrams.mermaid import mermaid
+from runtime.views.diagrams.pages import page
+from runtime.views.diagrams.route import Route
+from runtime.views.diagrams.sketch import grouped_edges
+from statemachines.catalog import MACHINES, RELATIONS
 from tests.browser import one_browser
 from tests.views.timeline.night import HOSTILE, export, tell
 from tests.world import ROOT, needs_linux
@@ -29,14 +31,62 @@ def test_the_committed_diagrams_are_current(world):
 
 def test_the_check_names_a_stale_page_and_leaves_it(world):
     world.bach("diagram")
-    page = world.project / "diagrams" / "lock.md"
-    page.write_text(stale := page.read_text().replace("waiting --> locked", "waiting --> lost"))
+    file = world.project / "diagrams" / "lock.md"
+    file.write_text(stale := file.read_text().replace("waiting --> locked", "waiting --> lost"))
     world.attempt("diagram", "--check").refuses("lock.md")
-    assert page.read_text() == stale
+    assert file.read_text() == stale
+
+
+def mermaid_in(name):
+    return re.findall(r"```mermaid\n(.*?)```", (ROOT / "diagrams" / f"{name}.md").read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("name", MACHINES)
+def test_a_page_opens_with_the_main_paths_alone_and_then_shows_the_picture(name):
+    machine = MACHINES[name]
+    opening, _, rest = (ROOT / "diagrams" / f"{name}.md").read_text().partition("## The whole machine")
+    for path, chart in zip(machine.main_paths, mermaid_in(name)[:-1], strict=True):
+        assert re.findall(r'\("(\w+)"\)', chart) == machine.states_along(path)
+        assert f"{chart}```\n\n{path.story}" in opening
+    (picture,) = re.findall(r"!\[.*\]\((.*)\)", rest)
+    assert set(machine.states) <= set(texts_in((ROOT / "diagrams" / picture).read_bytes()))
+
+
+def test_a_page_lists_the_triggers_that_may_come_late():
+    machine = copy(MACHINES["lock"])
+    machine.may_come_late = {"released": "It is free already."}
+    assert "| `released` | It is free already. |" in page(machine).partition("may come late")[2]
+    machine.may_come_late = {}
+    assert "may come late" not in page(machine)
+
+
+def test_the_index_relates_every_machine_to_another():
+    (chart,) = mermaid_in("README")
+    arrows = re.findall(r'(\w+) -->\|"(.*)"\| (\w+)', chart)
+    assert arrows == [(relation.subject.name, relation.does, relation.to.name) for relation in RELATIONS]
+    assert {name for source, _, dest in arrows for name in (source, dest)} == set(MACHINES)
+
+
+def test_a_pages_picture_is_stale_if_drawn_from_another_table_but_not_if_by_another_graphviz(world):
+    needs_linux(shutil.which("dot"), "Graphviz")
+    world.bach("diagram", "lock", "-o", "diagrams")
+    picture = world.project / "diagrams" / "pictures" / "lock.svg"
+    picture.write_bytes(picture.read_bytes().replace(b"graphviz version", b"graphviz version 99, not"))
+    world.bach("diagram", "lock", "--check")
+    shutil.copy(ROOT / "diagrams" / "pictures" / "tray.svg", picture)
+    world.attempt("diagram", "lock", "--check").refuses("lock.svg")
+
+
+def test_without_graphviz_the_pages_are_written_and_the_lack_of_pictures_is_named(world):
+    assert "need Graphviz" in world.bach("diagram", PATH=world.temp).out
+    assert {path.stem for path in (world.project / "diagrams").iterdir()} == {*MACHINES, "README"}
+    world.bach("diagram", "--check", PATH=world.temp)
 
 
 def edges_in(text):
     """What a reader takes from a diagram in either notation: (source, dest, label), with the groups spelt out."""
+    text = re.sub(r'"(\w+)" -> "(\w+)"(.*), dir=back', r'"\2" -> "\1"\3', text)
+    text = re.sub(r'"(\w+)" \[label=<.*<hr/>', r'"\1" -> "\1" [label=<', text)  # what a state's box lists stays in it
     text = re.sub(r'<br>|<br align="left"/>|\\n', "|", text)
     text = re.sub(r"</?(?:i|b|font|table|tr|td)\b[^>]*>|\"", "", text)
     groups = {name: states for states, name in re.findall(r"state any of (.*) as (\w+)", text)}
@@ -56,10 +106,11 @@ def steps_in(text):
 @pytest.mark.parametrize("notation", [mermaid, dot])
 @pytest.mark.parametrize("name", MACHINES)
 def test_every_edge_is_drawn_once_with_its_guard_and_effects(name, notation):
-    declared = [
-        (e.source, e.dest, e.trigger + f" [{e.guard}]" * bool(e.guard) + f" / {', '.join(e.then)}" * bool(e.then))
-        for e in MACHINES[name].edges
-    ]
+    declared = []
+    for edge in MACHINES[name].edges:
+        guard = f" [{edge.guard}]" if edge.guard else ""
+        effects = f" / {', '.join(edge.then)}" if edge.then else ""
+        declared.append((edge.source, edge.dest, edge.trigger + guard + effects))
     assert sorted(edges_in(notation(MACHINES[name]))) == sorted(declared)
 
 
@@ -127,7 +178,9 @@ def test_graphviz_draws_every_machine_and_a_hostile_run(world):
     needs_linux(shutil.which("dot"), "Graphviz")
     assert world.bach("diagram", "--format", "svg", "-o", "pictures").err == ""
     for name, machine in MACHINES.items():
-        assert set(machine.states) <= set(texts_in((world.project / "pictures" / f"{name}.svg").read_bytes()))
+        texts = texts_in((world.project / "pictures" / f"{name}.svg").read_bytes())
+        assert set(machine.states) <= set(texts)
+        assert all(path.story in " ".join(texts) for path in machine.main_paths)
     tell(path=HOSTILE, pc="A")
     world.bach("diagram", "lock", "--run=last", "-o", "lock.png")
     assert (world.project / "lock.png").read_bytes().startswith(b"\x89PNG")
@@ -143,11 +196,11 @@ def test_mermaid_accepts_every_diagram_and_shows_hostile_text_as_text(world, bro
         return browser.run("return mermaid.parse(arguments[0], { suppressErrors: true }).then(Boolean)", text)
 
     for name, machine in MACHINES.items():
-        (committed,) = re.findall(r"```mermaid\n(.*?)```", (ROOT / "diagrams" / f"{name}.md").read_text(), re.DOTALL)
         steps = {edge: [*range(1, number + 2)] for number, edge in enumerate(machine.edges)}
-        assert is_accepted(committed), name
+        assert all(map(is_accepted, mermaid_in(name))), name
         assert is_accepted(mermaid(machine, Route(HOSTILE, 9999, steps, machine.initial, False))), name
-    assert not is_accepted(committed.replace("-->", "->", 2))
+    assert all(map(is_accepted, mermaid_in("README")))
+    assert not is_accepted(mermaid_in("connector")[-1].replace("-->", "->", 2))
 
     tell(path=HOSTILE, pc="A")
     render = "return mermaid.render('drawn', arguments[0]).then(({ svg }) => { document.body.innerHTML = svg })"

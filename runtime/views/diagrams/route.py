@@ -1,4 +1,4 @@
-"""The path that one instance took through its machine, read from a log."""
+"""The route that one instance really took through its machine, read from a log."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -10,9 +10,13 @@ from runtime.eventlog.reader import Filter, reading
 from runtime.views.words import parts_of
 from statemachines.core import AnyEdge, AnyMachine
 
+_CAPTION_LIMIT = 130
+
 
 @dataclass(frozen=True)
 class Route:
+    """The edges that one instance took, for a diagram to number."""
+
     name: str
     """The instance and its PC: text from anyone."""
     length: int
@@ -22,13 +26,35 @@ class Route:
     is_whole: bool
     """False if the log lacks the instance's first events."""
 
+    @property
+    def caption(self) -> str:
+        """The name, printable and short enough for a diagram. Each notation must still escape it."""
+        name = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in self.name)
+        if len(name) <= _CAPTION_LIMIT:
+            return name
+        return f"{name[: _CAPTION_LIMIT // 3]}...{name[-_CAPTION_LIMIT // 2 :]}"
+
+    @property
+    def summary(self) -> str:
+        """The line below the caption, which has no text of anyone's."""
+        parts = ["1 step" if self.length == 1 else f"{self.length} steps"]
+        if not self.is_whole:
+            parts.append("after earlier ones that the log lacks")
+        if unknown := self.length - sum(map(len, self.steps.values())):
+            parts.append(f"{unknown} of them along edges that this version lacks")
+        return ", ".join(parts)
+
 
 def passed_guard(event: Event) -> str | None:
+    """The name of the guard of the edge that the event took, if that has one."""
     return next((name for name, result in parts_of(event)[1].items() if result), None)
 
 
 def route_in(machine: AnyMachine, name: str | None, database: str) -> Route | None:
-    """Without a name, of the instance that moved last. A name may begin with its PC, as `bach log` prints it."""
+    """An instance's route in a database; without a name, that of the instance that moved last.
+
+    A name may begin with its PC, as `bach log` prints it.
+    """
     names = [None] if name is None else [name, name.partition("/")[2]]
     with reading(database) as reader, suppress(UnicodeEncodeError):  # undecodable bytes name nothing in SQLite
         routes = (_route(machine, reader.trail(machine.name, each), newest_first=True) for each in names)
@@ -37,6 +63,7 @@ def route_in(machine: AnyMachine, name: str | None, database: str) -> Route | No
 
 
 def route_in_export(machine: AnyMachine, name: str | None, export: str) -> Route | None:
+    """The same as `route_in`, from an exported log."""
     of_machine = Filter(machine=machine.name)
     if name is None:
         for event in events_in([export], of_machine):
@@ -50,17 +77,18 @@ def route_in_export(machine: AnyMachine, name: str | None, export: str) -> Route
 def _route(machine: AnyMachine, events: Iterable[Event], newest_first: bool) -> Route | None:
     declared = {(edge.source, edge.trigger, edge.dest, edge.guard): edge for edge in machine.edges}
     taken: list[AnyEdge | None] = []
-    ends: list[Event] = []
+    first = last = None
     for event in events:
         taken.append(declared.get((event.source, event.trigger, event.dest, passed_guard(event))))
-        ends[1:] = [event]
-    if not ends:
+        first = first or event
+        last = event
+    if first is None or last is None:
         return None
     if newest_first:
         taken.reverse()
-        ends.reverse()
+        first, last = last, first
     steps: dict[AnyEdge, list[int]] = {}
     for number, edge in enumerate(taken, 1):
         if edge:
             steps.setdefault(edge, []).append(number)
-    return Route(f"{ends[0].instance} on {ends[0].pc}", len(taken), steps, ends[-1].dest, ends[0].previous is None)
+    return Route(f"{first.instance} on {first.pc}", len(taken), steps, last.dest, first.previous is None)

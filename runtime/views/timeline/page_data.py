@@ -14,17 +14,18 @@ from runtime.eventlog.event import Event
 from runtime.eventlog.reader import PAGE
 from runtime.system.clock import local_seconds
 from runtime.system.text import printable
-from runtime.views.route import passed_guard
-from runtime.views.sketch import grouped_edges
+from runtime.views.diagrams.route import passed_guard
+from runtime.views.diagrams.sketch import grouped_edges, main_edges
 from runtime.views.timeline.window import SPANS, Progress, Window, instance_key
 from runtime.views.words import grounds, sentence
 from statemachines.catalog import MACHINES
 from statemachines.core import AnyMachine
 
 _FEW_STATES = 6
+"""A machine with no more states than this has room for all its arrows."""
 
 
-class _Table(dict[Hashable, int]):
+class _Numbering(dict[Hashable, int]):
     """Numbers whatever is looked up in it."""
 
     def __missing__(self, key: Hashable) -> int:
@@ -32,14 +33,15 @@ class _Table(dict[Hashable, int]):
         return number
 
 
-def story(window: Window, progress: Progress) -> dict[str, Any]:
+def page_data(window: Window, progress: Progress) -> dict[str, Any]:
+    """All that the page shows: the events in words, their instances, and the machines that occur."""
     folder = _common_folder(event.path for event in (*window.earlier, *window.events) if event.machine == "lock")
 
     @cache
     def shown(path: str) -> str:
         return str(path).removeprefix(folder) or str(path)
 
-    texts, edges = _Table(), _Table()
+    texts, edges = _Numbering(), _Numbering()
     numbers: dict[tuple[str, str, str], int] = {}
     instances: list[dict[str, Any]] = []
 
@@ -65,14 +67,14 @@ def story(window: Window, progress: Progress) -> dict[str, Any]:
         asked = "" if event.guards == "{}" else grounds(event)
         words = (sentence(event, shown), asked, event.facts, event.actor or "", event.pc)
         instance = instance_of(event, event.source, None)
-        rows.append([event.id, _milliseconds(event.at), instance, edge, *map(texts.__getitem__, words)])
+        rows.append([event.id, _milliseconds(event.at), instance, edge, *(texts[word] for word in words)])
     present = {instance["machine"] for instance in instances}
     return {
         "events": rows,
         "texts": list(map(_text, texts)),
         "edges": [[part and _text(part) for part in edge] for edge in edges if isinstance(edge, tuple)],
         "instances": instances,
-        "machines": [machine_story(machine) for name, machine in MACHINES.items() if name in present],
+        "machines": [machine_data(machine) for name, machine in MACHINES.items() if name in present],
         "spans": SPANS,
         "folder": _text(folder),
         "filters": _filters(window),
@@ -81,12 +83,15 @@ def story(window: Window, progress: Progress) -> dict[str, Any]:
 
 
 def omissions(window: Window) -> list[str]:
+    """A sentence on the events that the window lacks, if it lacks any."""
     if window.is_cut:
         return [
             f"Only the newest {len(window.events):,} events are shown; older ones were left out. "
             f"To see them, add --until {window.events[0].at if window.is_merged else window.events[0].id}."
         ]
-    return ["Older events have been pruned from this log."] * window.is_pruned
+    if window.is_pruned:
+        return ["Older events have been pruned from this log."]
+    return []
 
 
 def _text(value: object) -> str:
@@ -110,7 +115,9 @@ def _common_folder(paths: Iterable[str | None]) -> str:
 
 def _instance(event: Event, window: Window, shown: Callable[[str], str]) -> dict[str, Any]:
     of_partner = bool(event.partner) and event.machine != "delivery"
-    lane = (f"{event.partner} on {event.pc}" if window.is_merged else event.partner) if of_partner else event.pc
+    lane: str | None = event.pc
+    if of_partner:
+        lane = f"{event.partner} on {event.pc}" if window.is_merged else event.partner
     return {
         "machine": _text(event.machine),
         "name": _text(event.instance),
@@ -122,16 +129,25 @@ def _instance(event: Event, window: Window, shown: Callable[[str], str]) -> dict
     }
 
 
-def machine_story(machine: AnyMachine) -> dict[str, Any]:
-    """The page has little room, so an edge into a final state also hides behind a grouped one beside it."""
+def machine_data(machine: AnyMachine) -> dict[str, Any]:
+    """A table, for the page's diagram.
+
+    The page has little room, so an edge into a final state also hides behind a grouped one beside it.
+    """
+    main = main_edges(machine)
     grouped = grouped_edges(machine) if len(machine.states) > _FEW_STATES else {}
     endings = {(edge.source, edge.dest) for edge in grouped if machine.states[edge.dest].final}
     return {
         "name": machine.name,
         "states": [{"name": s.name, "meaning": s.meaning, "final": s.final} for s in machine.states.values()],
+        "mainPaths": [{"states": machine.states_along(path), "story": path.story} for path in machine.main_paths],
         "edges": [
             {
-                **{part: getattr(edge, part) for part in ("source", "trigger", "dest", "guard")},
+                "source": edge.source,
+                "trigger": edge.trigger,
+                "dest": edge.dest,
+                "guard": edge.guard,
+                "main": edge in main,
                 "effects": edge.then,
                 "grouped": edge in grouped or (edge.source, edge.dest) in endings,
             }
@@ -141,6 +157,7 @@ def machine_story(machine: AnyMachine) -> dict[str, Any]:
 
 
 def _filters(window: Window) -> str:
+    """The command's filters, in words."""
     return ", ".join(
         _text(f"{name.replace('_id', ' event')} {local_seconds(value) if name in ('since', 'until') else value}")
         for name, value in asdict(window.matching).items()
