@@ -93,7 +93,7 @@ def _anchors(machine: AnyMachine, drawn: Sketch) -> list[str]:
     groups = dict.fromkeys(
         arrow.source for arrow in drawn.arrows if arrow.source in drawn.groups and arrow.dest in ends
     )
-    return [f'"{drawn.groups[name][-1]}" -> "{name}" [style=invis, weight=0]' for name in groups]
+    return [f'"{drawn.groups[name][-1]}" -> "{name}" [style=invis, weight=0, minlen=2]' for name in groups]
 
 
 def _path_number(machine: AnyMachine, state: str) -> int:
@@ -113,7 +113,7 @@ def _arrow(machine: AnyMachine, arrow: Arrow, drawn: Sketch) -> str:
     text = "".join(_label(label, arrow.is_main) for label in arrow.labels)
     looks: dict[str, object] = {"label": f'<<table border="0"><tr><td>{text}</td></tr></table>>'}  # for its padding
     if arrow.is_main:
-        looks |= {"color": "black", "penwidth": 3.5, "fontsize": 14}
+        looks |= {"color": "black", "penwidth": 3.5, "arrowsize": 1.2, "fontsize": 14}
     if arrow.is_on_route:
         looks["color"] = f'"{ROUTE_COLOUR}"'
     if _leads_back(machine, arrow, drawn):
