@@ -56,6 +56,7 @@ def test_a_holder_that_stays_frozen_loses_its_lock_to_a_waiter_that_slept(world,
 
 @pytest.mark.parametrize(("database", "path"), [("bach.db", "f"), ("other.db", "f"), ("bach.db", "no folder/f")])
 @pytest.mark.parametrize("shift", [3600, -3600])
+@pytest.mark.core
 def test_a_command_begun_after_a_sleep_or_a_clock_step_leaves_a_live_holder_its_lock(world, database, path, shift):
     world.holder("holder", path)
     with closing(open_workspace(world.database.with_name(database), clock := ShiftedClock())) as workspace:
