@@ -1,3 +1,5 @@
+"""`python -m runtime.cli`, the same as `bach`."""
+
 import sys
 
 from runtime.cli import main

@@ -11,7 +11,7 @@ from runtime.history.versions import FILE_LIMIT, History, sha256
 from runtime.locks.abandoned import AbandonedLock
 from runtime.locks.claim import Claim
 from runtime.partners.request import Request
-from runtime.system import git
+from runtime.system import git, git_exclude
 from runtime.system.atomic_files import put, remove
 from runtime.system.errors import DatabaseUnavailable, explaining
 from runtime.system.paths import NO_SUCH_PLACE
@@ -128,12 +128,12 @@ class HistoryBackups:
             raise _CannotKeep(f"cannot be looked up in history ({error.cause.rstrip('.')})") from error
         with explaining(f"write the backup {self._shown(bak)}"):
             put(bak, content, claim.token, like=path, confirm=confirm)
-        git.hide(bak)
+        git_exclude.hide(bak)
 
     def _remove_bak(self, bak: str) -> None:
         with explaining(f"remove the backup {self._shown(bak)}"):
             remove(bak)
-        git.unhide(bak)
+        git_exclude.unhide(bak)
 
     def _pin(self, path: str, foreign: _Snapshot, has_history: bool) -> None:
         if not has_history:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from runtime.locks.document import DOCUMENT_LIMIT, Document, read_bytes, read_document
 from runtime.locks.lockfile import second_name
-from runtime.system import git
+from runtime.system import git_exclude
 from runtime.system.atomic_files import remove, stage, staged_path
 from runtime.system.paths import NO_SUCH_PLACE
 from runtime.system.sharing import retry_while_shared
@@ -56,7 +56,7 @@ class Disk:
                     retry_while_shared(lambda: os.rename(staged, second_name(path, token)))
         finally:
             remove(staged)
-        git.hide(path)
+        git_exclude.hide(path)
         return True
 
     def rewrite(self, path: str, token: str, content: bytes) -> bool:
@@ -73,7 +73,7 @@ class Disk:
         return True
 
     def remove_lock(self, path: str, token: str | None) -> None:
-        git.unhide(path)  # while the name is still not free for the next holder
+        git_exclude.unhide(path)  # while the name is still not free for the next holder
         remove(path)
         if token:
             self.remove_second_name(path, token)

@@ -89,9 +89,12 @@ class Mail:
 
     def newest(self, limit: int, to: str | None = None, sender: str | None = None) -> list[Message]:
         """A mailbox leaves out what is archived; the list of everyone's messages does not."""
-        clause, *values = (_TO, to) if to else (_FROM, sender) if sender else ("1",)
-        hidden = "'deleted', 'archived'" if values else "'deleted'"
-        return self._select(f"{clause} AND status NOT IN ({hidden}) ORDER BY id DESC LIMIT ?", *values, limit)
+        in_mailbox = "status NOT IN ('deleted', 'archived') ORDER BY id DESC LIMIT ?"
+        if to:
+            return self._select(f"{_TO} AND {in_mailbox}", to, limit)
+        if sender:
+            return self._select(f"{_FROM} AND {in_mailbox}", sender, limit)
+        return self._select("status != 'deleted' ORDER BY id DESC LIMIT ?", limit)
 
     def counts(self, name: str) -> dict[str, int]:
         (row,) = self._database.rows(

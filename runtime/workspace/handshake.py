@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from runtime.eventlog.engine import Engine
 from runtime.locks.document import Document, render, stamped
 from runtime.partners.request import Request
-from runtime.system import git
+from runtime.system import git_exclude
 from runtime.system.atomic_files import put, remove
 from runtime.system.errors import BachError, explaining
 from runtime.system.paths import path_key
@@ -155,7 +155,7 @@ class Handshakes:
         with explaining(f"write {self._request.shown(path)}"):
             if states:
                 put(path, render(fields, heading=f"HANDSHAKE {'RESPONSE' if replying else 'REQUEST'}"))
-                git.hide(path)
+                git_exclude.hide(path)
             else:
-                git.unhide(path)
+                git_exclude.unhide(path)
                 remove(path)

@@ -11,7 +11,7 @@ from runtime.locks.claim import Claim, read_claims
 from runtime.locks.document import DOCUMENT_LIMIT, Document, read_document, render, stamped
 from runtime.partners.names import KNOWN, fold
 from runtime.partners.request import Request
-from runtime.system import git
+from runtime.system import git_exclude
 from runtime.system.atomic_files import put
 from runtime.system.clock import local_text
 from runtime.system.errors import BachError, explaining
@@ -169,7 +169,7 @@ class Presences:
                     f"{self._request.shown(path)} exists and is not a presence file.", "Move it, or use another name."
                 )
             put(path, content)
-        git.hide(path)
+        git_exclude.hide(path)
 
     def _write_if_possible(self, partner: str, place: _Place, content: bytes) -> None:
         """A folder that has been removed or made read-only must not fail every later command."""

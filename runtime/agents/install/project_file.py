@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from runtime.config.settings import Settings, make_private_folder
-from runtime.system import git
+from runtime.system import git, git_exclude
 from runtime.system.atomic_files import put, remove
 from runtime.system.errors import BachError, explaining
 from runtime.system.paths import real_path
@@ -65,7 +65,7 @@ class ProjectFile:
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
             self._replace_content(content)
         if hide_from_git and not self._exists:
-            git.hide(self.path)
+            git_exclude.hide(self.path)
 
     def restore_original(self) -> None:
         """Puts back the bytes that bach first found, or removes the file and the folders that were made for it."""
@@ -73,7 +73,7 @@ class ProjectFile:
         with explaining(f"write {self.name}"):
             if record.get("is_new", True):
                 remove(self.path)
-                git.unhide(self.path)
+                git_exclude.unhide(self.path)
                 for folder in record.get("folders", ()):
                     with suppress(OSError):
                         os.rmdir(folder)
@@ -83,7 +83,7 @@ class ProjectFile:
 
     def forget_original(self) -> None:
         """Leaves the file to the user as it is now."""
-        git.unhide(self.path)
+        git_exclude.unhide(self.path)
         remove(self._record_path)
 
     def _read_record(self) -> dict[str, Any]:
