@@ -250,5 +250,12 @@ DAEMON = Machine(
         Trigger.FAILED: "An error that the daemon cannot work around.",
         Trigger.INSPECTED: "A later run has looked at this run's process.",
     },
+    may_come_late={
+        Trigger.STOP_ASKED: "The daemon is winding down already.",
+        Trigger.TRAY_INSPECTED: "The tray is looked at in every round, also while the daemon holds nothing yet or is "
+        "winding down already.",
+        Trigger.STORE_FAILED: "A daemon that stands by or is unsure has no work to pause, and looks again.",
+        Trigger.CLAIM_REFUSED: "A claim by force fails only if the record is deleted under it, and is made again.",
+    },
     keeps=("step", "process", "lock_file", "store"),
 )

@@ -107,6 +107,7 @@ _LIVE = (*_STARTS, State.SUPERVISING, *_IDLE, State.PAUSING, State.QUITTING)
 _ANEW = (Effect.FORGET_FAILURES,)
 _STOP = (Effect.STOP_DAEMON,)
 _FAIL = (Effect.REPORT_FAILURE,)
+_STALE_MENU = "The menu that was clicked showed an earlier state."
 
 TRAY = Machine(
     "tray",
@@ -199,6 +200,12 @@ TRAY = Machine(
         Trigger.STOP_ASKED: "The menu item Quit, Ctrl-C, SIGTERM or `--stop`.",
         Trigger.FAILED: "An error that the tray cannot work around.",
         Trigger.INSPECTED: "A later run has looked at this run's process.",
+    },
+    may_come_late={
+        Trigger.TORCH_ASKED: _STALE_MENU,
+        Trigger.PAUSE_ASKED: _STALE_MENU,
+        Trigger.RESUME_ASKED: _STALE_MENU,
+        Trigger.STOP_ASKED: "The tray is quitting already.",
     },
     keeps=("step", "process", "lock_file", "cause"),
 )

@@ -15,7 +15,7 @@ def open_file(path: str) -> None:
 
 
 def has_tray_host(backend: str) -> bool:
-    """On Linux an icon with nowhere to appear fails silently."""
+    """Whether a panel would show the icon. On Linux an icon with nowhere to appear fails silently."""
     if backend == "appindicator" and _has_status_notifier():
         return True
     if backend not in ("appindicator", "gtk", "xorg"):

@@ -15,16 +15,17 @@ from typing import IO
 from loguru import logger
 
 from runtime.service.trigger_queue import TriggerQueue
+from statemachines.tray import Trigger
 from tray.spawning import spawn_module
 from tray.view import View
 
 
 class Display:
-    """Does nothing until it is opened, which a headless tray never does."""
+    """Sends views and notices to the icon, and queues its clicks. A headless tray never opens it."""
 
-    def __init__(self, inbox: TriggerQueue) -> None:
+    def __init__(self, triggers: TriggerQueue[Trigger]) -> None:
         self.is_open = False
-        self._inbox = inbox
+        self._triggers = triggers
         self._outgoing: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._writer: threading.Thread | None = None
         self._shown: View | None = None
@@ -63,7 +64,7 @@ class Display:
             with suppress(ValueError):  # a desktop library has printed something
                 kind, text = json.loads(line)
                 if kind == "click":
-                    self._inbox.put((text, {"by": "menu"}))
+                    self._triggers.put(Trigger(text), by="menu")
                 elif not explained:
                     explained = True
                     logger.warning("{} Supervision goes on.", text)

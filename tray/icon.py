@@ -12,13 +12,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from runtime.system.text import first_of
+from statemachines.tray import Trigger
 from tray.desktop import has_tray_host, open_file
 from tray.pictures import picture
 from tray.timeline import make_timeline
-from tray.view import View
+from tray.view import Look, View
 from tray.xorg import mend_xorg
 
 NOTICE_SECONDS = 6
@@ -29,25 +30,26 @@ HOST_SECONDS = 3
 """At log-in the panel may start after the tray."""
 LIST_LIMIT = 20
 
-_MENUS = (
+_HOW_TO_GET_MENUS = (
     "Install GTK and PyGObject (on Debian: apt install gir1.2-ayatanaappindicator3-0.1 libgirepository1.0-dev "
     'libcairo2-dev, then pip install "bach-coord[gtk]")'
 )
 
 
-def _tell(kind: str, text: str) -> None:
+def _tell(kind: Literal["click", "trouble"], text: str) -> None:
+    """Writes a line for `Display` in the supervisor."""
     with suppress(OSError):
         os.write(1, json.dumps([kind, text]).encode() + b"\n")
 
 
 def _cut(text: str, length: int) -> str:
-    """Windows refuses longer texts, and counts them in UTF-16."""
+    """Shortens a text to a limit of Windows, which counts in UTF-16."""
     units = text.encode("utf-16-le")
     return text if len(units) <= 2 * length else units[: 2 * (length - 3)].decode("utf-16-le", "ignore") + "..."
 
 
 def _listen(lines: queue.SimpleQueue[bytes]) -> NoReturn:
-    """Calls no desktop library, so it always sees the tray go."""
+    """Queues the supervisor's lines. It calls no desktop library, so it always sees the supervisor go."""
     for line in sys.stdin.buffer:
         lines.put(line)
     lines.put(b"")
@@ -56,17 +58,19 @@ def _listen(lines: queue.SimpleQueue[bytes]) -> NoReturn:
 
 
 class Icon:
+    """Shows the views and notices that arrive as `lines` from the supervisor, and tells it of clicks."""
+
     def __init__(self, pystray: Any, lines: queue.SimpleQueue[bytes]) -> None:
         self._lines = lines
         self._pystray = pystray
         self._backend: str = pystray.Icon.__module__.rpartition("._")[2]
-        self._icon = pystray.Icon("bach", picture("waiting"), "bach")
-        self._look = "waiting"
+        self._icon = pystray.Icon("bach", picture(Look.WAITING), "bach")
+        self._look = Look.WAITING
         self._ready = threading.Event()
         self._timeline: threading.Thread | None = None
 
     def run(self) -> None:
-        threading.Thread(target=self._follow, daemon=True).start()
+        threading.Thread(target=self._show_messages, daemon=True).start()
         if self._backend == "xorg":
             mend_xorg(self._icon)
         self._icon.run(self._appear)
@@ -78,7 +82,7 @@ class Icon:
             remedy = "Install a panel that does, such as trayer, or GNOME's AppIndicator extension."
             _tell("trouble", f"Nothing on this desktop shows tray icons. {remedy}")
         elif not self._icon.HAS_MENU:
-            _tell("trouble", f"The icon has no menu with pystray's {self._backend} back end. {_MENUS}.")
+            _tell("trouble", f"The icon has no menu with pystray's {self._backend} back end. {_HOW_TO_GET_MENUS}.")
 
     def _become_visible(self) -> None:
         self._icon.visible = True
@@ -100,7 +104,7 @@ class Icon:
         else:
             attempt()
 
-    def _follow(self) -> NoReturn:
+    def _show_messages(self) -> NoReturn:
         noticed_at = -float(NOTICE_SECONDS)
         try:
             while line := self._lines.get():
@@ -124,7 +128,8 @@ class Icon:
 
     def _show(self, view: View) -> None:
         if view.look != self._look:
-            self._look, self._icon.icon = view.look, picture(view.look)
+            self._look = view.look
+            self._icon.icon = picture(view.look)
         tooltip = _cut(f"bach - {view.torch} - {view.state}", 127)
         self._icon.title = (
             tooltip.encode("latin-1", "replace").decode("latin-1") if self._backend == "xorg" else tooltip
@@ -146,21 +151,27 @@ class Icon:
             shown = first_of(lines, LIST_LIMIT)
             return item(f"{title}: {len(lines)}", menu(*map(label, shown)) if lines else None, enabled=bool(lines))
 
-        def click(trigger: str) -> Callable[[], None]:
+        def click(trigger: Trigger) -> Callable[[], None]:
             return lambda: _tell("click", trigger)
 
-        toggle = ("Resume", "resume_asked") if "resume_asked" in view.triggers else ("Pause", "pause_asked")
+        def action(text: str, trigger: Trigger) -> Any:
+            return item(text, click(trigger), enabled=trigger in view.triggers)
+
+        if Trigger.RESUME_ASKED in view.triggers:
+            pause_or_resume = action("Resume", Trigger.RESUME_ASKED)
+        else:
+            pause_or_resume = action("Pause", Trigger.PAUSE_ASKED)
         return menu(
             label(view.state),
             label(view.torch),
             listing("Partners online", view.partners),
             listing("Locks held", view.locks),
             menu.SEPARATOR,
-            item("Take the torch", click("torch_asked"), enabled="torch_asked" in view.triggers),
-            item(toggle[0], click(toggle[1]), enabled=toggle[1] in view.triggers),
+            action("Take the torch", Trigger.TORCH_ASKED),
+            pause_or_resume,
             item("Open timeline", lambda: self._start_timeline(view.timeline)),
             item("Open log", lambda: self._open("log", view.log)),
-            item("Quit", click("stop_asked")),
+            item("Quit", click(Trigger.STOP_ASKED)),
         )
 
     def _open(self, what: str, path: str) -> None:
@@ -188,7 +199,7 @@ def _fail(error: Exception) -> NoReturn:
 
 
 def _end() -> NoReturn:
-    """Not a plain exit: after a failed start, pystray leaves a thread that would be waited for for ever."""
+    """Ends the process at once: after a failed start, pystray leaves a thread that a plain exit would wait for."""
     shutil.rmtree(_SCRATCH, ignore_errors=True)
     os._exit(0)
 
@@ -207,7 +218,7 @@ if __name__ == "__main__":
                 "trouble", "There is no display, so there is no icon. Start the tray on a desktop, or pass --headless."
             )
         else:
-            remedy = f"{_MENUS}, and a session D-Bus" if sys.platform == "linux" else "Install pystray again"
+            remedy = f"{_HOW_TO_GET_MENUS}, and a session D-Bus" if sys.platform == "linux" else "Install pystray again"
             _tell(
                 "trouble",
                 f"The icon cannot be shown: {str(error) or type(error).__name__}. {remedy}; or pass --headless.",

@@ -1,38 +1,40 @@
-"""The icon's five looks. Each has its own shape, so that colour is never the only sign."""
+"""Draws the icon's five looks. Each has its own shape, so that colour is never the only sign."""
 
 from PIL import Image, ImageDraw
 
+from tray.view import Look
+
 SIZE = 64
 LOOKS = {
-    "holding": (46, 160, 67),
-    "waiting": (110, 130, 160),
-    "unsure": (245, 130, 20),
-    "paused": (240, 190, 10),
-    "failed": (220, 50, 47),
+    Look.HOLDING: (46, 160, 67),
+    Look.WAITING: (110, 130, 160),
+    Look.UNSURE: (245, 130, 20),
+    Look.PAUSED: (240, 190, 10),
+    Look.FAILED: (220, 50, 47),
 }
 _CANVAS = 256
 _WHITE = (255, 255, 255)
 
 
-def picture(look: str) -> Image.Image:
+def picture(look: Look) -> Image.Image:
     image = Image.new("RGBA", (_CANVAS, _CANVAS))
     draw = ImageDraw.Draw(image)
     colour = LOOKS[look]
     match look:
-        case "holding":  # a flame on a disc
+        case Look.HOLDING:  # a flame on a disc
             draw.ellipse((8, 8, 248, 248), fill=colour)
             draw.ellipse((74, 104, 182, 212), fill=_WHITE)
             draw.polygon([(77, 140), (92, 92), (108, 112), (134, 36), (179, 140)], fill=_WHITE)
-        case "waiting":  # a ring
+        case Look.WAITING:  # a ring
             draw.ellipse((16, 16, 240, 240), outline=colour, width=44)
-        case "unsure":  # a warning triangle
+        case Look.UNSURE:  # a warning triangle
             draw.polygon([(128, 10), (252, 238), (4, 238)], fill=colour)
             draw.rounded_rectangle((113, 84, 143, 172), 10, fill=_WHITE)
             draw.ellipse((111, 186, 145, 220), fill=_WHITE)
-        case "paused":  # two bars
+        case Look.PAUSED:  # two bars
             for left in (40, 146):
                 draw.rounded_rectangle((left, 24, left + 70, 232), 14, fill=colour)
-        case _:  # a cross on a square
+        case Look.FAILED:  # a cross on a square
             draw.rounded_rectangle((16, 16, 240, 240), 30, fill=colour)
             for ends in ((72, 72, 184, 184), (72, 184, 184, 72)):
                 draw.line(ends, fill=_WHITE, width=36)

@@ -13,7 +13,7 @@ def spawn_module(
     pipes: int = subprocess.DEVNULL,
     stderr: IO[bytes] | int = subprocess.DEVNULL,
 ) -> subprocess.Popen[bytes]:
-    """The child has no console window, and no share in the terminal's Ctrl-C: the tray ends it in order."""
+    """Runs `python -m`, with no console window and no share in the terminal's Ctrl-C: the tray ends it in order."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", *arguments],  # -P: a runtime.py in the current folder must not be run
         env={**os.environ, **variables},

@@ -1,4 +1,4 @@
-"""Drives the tray machine. It works the same with and without an icon."""
+"""Drives the tray machine: starts or adopts a daemon, watches it, and restarts it."""
 
 from contextlib import closing, suppress
 from functools import partial
@@ -8,16 +8,16 @@ from loguru import logger
 from runtime.eventlog.engine import Engine
 from runtime.service.instance_lock import InstanceLock, lock_path
 from runtime.service.log import TRAY_LOG, open_log
-from runtime.service.loop import Loop
+from runtime.service.loop import Loop, Role
 from runtime.service.requests import ServiceRequest
 from runtime.service.runs import Runs
-from runtime.service.trigger_queue import TriggerQueue
+from runtime.service.trigger_queue import QueuedTrigger, TriggerQueue
 from runtime.system.errors import BachError, DatabaseUnavailable
 from runtime.system.processes import pid_of, this_process
 from runtime.torch.choice import choose_store
 from statemachines.core import Facts
 from statemachines.daemon import DAEMON
-from statemachines.tray import TRAY, Activity, Effect
+from statemachines.tray import TRAY, Activity, Effect, State, Trigger
 from tray.daemon_process import DaemonProcess
 from tray.display import Display
 from tray.torch_reader import TorchReader
@@ -31,13 +31,25 @@ HEALTHY_SECONDS = 30
 STOP_SECONDS = 8
 
 
-class Supervisor(Loop):
-    def __init__(self, engine: Engine, inbox: TriggerQueue, standby: bool, headless: bool) -> None:
-        super().__init__(engine, TRAY, InstanceLock(lock_path(TRAY.name)), inbox, WATCH_SECONDS)
+_ROLE = Role(
+    TRAY,
+    lock_taken=Trigger.LOCK_TAKEN,
+    lock_busy=Trigger.LOCK_BUSY,
+    stop_asked=Trigger.STOP_ASKED,
+    failed=Trigger.FAILED,
+    inspected=Trigger.INSPECTED,
+)
+
+
+class Supervisor(Loop[State, Trigger]):
+    """One run of the tray. It works the same with and without an icon."""
+
+    def __init__(self, engine: Engine, triggers: TriggerQueue[Trigger], standby: bool, headless: bool) -> None:
+        super().__init__(engine, _ROLE, InstanceLock(lock_path(TRAY.name)), triggers, WATCH_SECONDS)
         self._headless = headless
-        self._daemons = Runs(engine, DAEMON, lock_path(DAEMON.name))
-        self._charge = DaemonProcess(self._daemons, "none", None)
-        self._display = Display(inbox)
+        self._daemons = Runs(self.engine, DAEMON, lock_path(DAEMON.name))
+        self._daemon = DaemonProcess(self._daemons, "none", None)  # until one is started or adopted
+        self._display = Display(triggers)
         self._torch_reader = TorchReader(self.settings, self.clock)
         self._torch = self.settings.torch
         self._failures = 0
@@ -45,21 +57,21 @@ class Supervisor(Loop):
         self._moved_at = self._started_at = self._viewed_at = self.clock.monotonic()
         self.activities = {
             Activity.TAKE_LOCK: lambda: self.take_lock({"standby": standby}),
-            Activity.START_BY_FORCE: lambda: self._find_daemon() or self._start_daemon(standby=False),
-            Activity.START_STANDING_BY: lambda: self._find_daemon() or self._start_daemon(standby=True),
+            Activity.START_BY_FORCE: lambda: self._find_or_start_daemon(standby=False),
+            Activity.START_STANDING_BY: lambda: self._find_or_start_daemon(standby=True),
             Activity.WATCH_DAEMON: self._watch_daemon,
-            Activity.AWAIT_EXIT: lambda: self._watch_daemon() or self._wait(STOP_SECONDS),
+            Activity.AWAIT_EXIT: self._await_exit,
             Activity.AWAIT_RETRY: lambda: self._wait(FIRST_DELAY_SECONDS * 2 ** (self._failures - 1)),
             Activity.LOOK_FOR_DAEMON: self._find_daemon,
         }
         self.effects = {
             Effect.SETTLE_IN: self._settle_in,
             Effect.ADOPT_DAEMON: self._adopt_daemon,
-            Effect.ASK_FOR_TORCH: lambda _: self._charge.requests.make(ServiceRequest.FORCE),
-            Effect.STOP_DAEMON: lambda _: self._charge.requests.make(ServiceRequest.STOP),
+            Effect.ASK_FOR_TORCH: lambda _: self._daemon.ask(ServiceRequest.FORCE),
+            Effect.STOP_DAEMON: lambda _: self._daemon.ask(ServiceRequest.STOP),
             Effect.KILL_DAEMON: self._kill_daemon,
-            Effect.FORGET_FAILURES: lambda _: self._count_failures(0),
-            Effect.COUNT_AS_FIRST: lambda _: self._count_failures(1),
+            Effect.FORGET_FAILURES: lambda _: self._set_failures(0),
+            Effect.COUNT_AS_FIRST: lambda _: self._set_failures(1),
             Effect.NOTIFY_HANDOVER: self._notify_handover,
             Effect.NOTIFY_GIVING_UP: self._notify_giving_up,
             Effect.REPORT_FAILURE: self.report_failure,
@@ -71,8 +83,8 @@ class Supervisor(Loop):
         finally:
             self._display.close()
 
-    def step(self, news: tuple[str, Facts] | None = None) -> bool:
-        moved = super().step(news)
+    def step(self, queued: QueuedTrigger[Trigger] | None = None) -> bool:
+        moved = super().step(queued)
         now = self.clock.monotonic()
         if moved:
             self._moved_at = now
@@ -80,35 +92,43 @@ class Supervisor(Loop):
         if self._display.is_open and (moved or now - self._viewed_at >= VIEW_SECONDS):
             self._viewed_at = now
             holder = partial(self._torch_reader.holder, self._torch)
-            self._display.show(view_of(self.engine, self.journal, self._charge.run, self._cause, holder))
-            self.engine.database.close()
+            self._display.show(view_of(self.engine, self.journal, self._daemon.run, self._cause, holder))
+            self._database.close()
         return moved
 
     def _find_daemon(self) -> bool:
+        """Reports a daemon that is running on this PC, and says whether there is one."""
         with suppress(DatabaseUnavailable):  # then a daemon of our own will say what is wrong
             if run := self._daemons.live():
                 found = {"daemon": run.name, "daemon_process": run.context["process"], "store": run.context["store"]}
-                return self.fire("daemon_found", found)
+                return self.fire(Trigger.DAEMON_FOUND, found)
         return False
 
-    def _start_daemon(self, standby: bool) -> bool:
-        self._charge = DaemonProcess.start(self._daemons, standby, self._torch)
+    def _find_or_start_daemon(self, standby: bool) -> None:
+        if self._find_daemon():
+            return
+        self._daemon = DaemonProcess.start(self._daemons, standby, self._torch)
         self._started_at = self.clock.monotonic()
-        return self.fire("daemon_started", {"daemon": self._charge.run})
+        self.fire(Trigger.DAEMON_STARTED, {"daemon": self._daemon.run})
 
     def _watch_daemon(self) -> bool:
-        if not self._charge.has_ended():
+        """Reports the daemon's end, and says whether it has ended."""
+        if not self._daemon.has_ended():
             return False
         uptime = round(self.clock.monotonic() - self._started_at, 3)
         self._failures += 1
-        facts = self._charge.exit_report()
+        facts = self._daemon.exit_report()
         self._cause = facts["cause"]
         logger.info("The daemon has ended. {}", self._cause)
         counts = {"uptime": uptime, "healthy": HEALTHY_SECONDS, "failures": self._failures, "limit": FAILURE_LIMIT}
-        return self.fire("daemon_exited", {**facts, **counts})
+        return self.fire(Trigger.DAEMON_EXITED, {**facts, **counts})
 
-    def _wait(self, limit: float) -> bool:
-        return self.fire("waited", {"waited": round(self.clock.monotonic() - self._moved_at, 3), "limit": limit})
+    def _await_exit(self) -> None:
+        if not self._watch_daemon():
+            self._wait(STOP_SECONDS)
+
+    def _wait(self, limit: float) -> None:
+        self.fire(Trigger.WAITED, {"waited": round(self.clock.monotonic() - self._moved_at, 3), "limit": limit})
 
     def _settle_in(self, _: Facts) -> None:
         open_log(self.settings, TRAY_LOG)
@@ -118,9 +138,9 @@ class Supervisor(Loop):
             self._display.open()
 
     def _adopt_daemon(self, facts: Facts) -> None:
-        self._charge = DaemonProcess(self._daemons, facts["daemon"], facts["daemon_process"])
+        self._daemon = DaemonProcess(self._daemons, facts["daemon"], facts["daemon_process"])
         self._started_at = self.clock.monotonic()
-        self._charge.couple()
+        self._daemon.tie_to_this_tray()
         logger.info("Adopted the running daemon (PID {})", pid_of(facts["daemon_process"]))
         self._torch = facts["store"]  # a successor on another store would hold a second torch
         with suppress(BachError), closing(choose_store(self.settings, self.clock)) as own:
@@ -131,10 +151,10 @@ class Supervisor(Loop):
 
     def _kill_daemon(self, _: Facts) -> None:
         logger.warning("The daemon has not stopped after {} s; killing it", STOP_SECONDS)
-        self._charge.kill()
+        self._daemon.kill()
         self._moved_at = self.clock.monotonic()
 
-    def _count_failures(self, failures: int) -> None:
+    def _set_failures(self, failures: int) -> None:
         self._failures = failures
 
     def _notify_handover(self, facts: Facts) -> None:

@@ -6,10 +6,13 @@ from tray.spawning import spawn_module
 
 
 def make_timeline(path: str) -> str | None:
-    """Waits for it, and returns what went wrong, if anything."""
+    """Runs `bach timeline` to its end, and returns what went wrong, if anything."""
     try:
         command = spawn_module(["runtime.cli", "timeline", "-o", path], {}, stderr=subprocess.PIPE)
     except OSError as error:
         return f"Cannot start bach timeline: {error}."
-    complaint = command.communicate()[1].decode(errors="replace").partition("\n")[0].strip()
-    return (complaint or f"bach timeline exited {command.returncode}.") if command.returncode else None
+    _, stderr = command.communicate()
+    if command.returncode == 0:
+        return None
+    first_line = stderr.decode(errors="replace").partition("\n")[0].strip()
+    return first_line or f"bach timeline exited {command.returncode}."

@@ -12,7 +12,7 @@ ANSWER_SECONDS = 0.1
 
 
 class TorchReader:
-    """Reads in a thread, because a store that does not answer must not hold up supervision.
+    """Reads the torch's store in a thread, because one that does not answer must not hold up supervision.
 
     The store stays open: logging in to PostgreSQL for each look would cost more than all else that the tray does.
     """

@@ -4,67 +4,90 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
-from runtime.eventlog.engine import Engine, Instance
+from runtime.eventlog.engine import Engine
 from runtime.eventlog.journal import Journal
 from runtime.partners.roster import Roster
 from runtime.service.log import DAEMON_LOG, TRAY_LOG
 from runtime.system.errors import BachError
 from runtime.system.text import one_line
-from statemachines.daemon import DAEMON
-from statemachines.lock import LOCK
+from statemachines import daemon, lock
+from statemachines.tray import State, Trigger
 
+
+class Look(StrEnum):
+    """Which picture the icon shows."""
+
+    HOLDING = auto()
+    WAITING = auto()
+    UNSURE = auto()
+    PAUSED = auto()
+    FAILED = auto()
+
+
+# The look and the menu's first line. In a state of the tray that is not listed, the daemon's state decides.
 _TRAY_STATES = {
-    "backing_off": ("unsure", "Restarting the daemon. {cause}"),
-    "pausing": ("paused", "Pausing"),
-    "paused": ("paused", "Paused"),
-    "failed": ("failed", "Failed. {cause}"),
-    "quitting": ("paused", "Quitting"),
-    "exit0": ("paused", "Quitting"),
-    "exit2": ("paused", "Torch handed over"),
+    State.BACKING_OFF: (Look.UNSURE, "Restarting the daemon. {cause}"),
+    State.PAUSING: (Look.PAUSED, "Pausing"),
+    State.PAUSED: (Look.PAUSED, "Paused"),
+    State.FAILED: (Look.FAILED, "Failed. {cause}"),
+    State.QUITTING: (Look.PAUSED, "Quitting"),
+    State.EXIT0: (Look.PAUSED, "Quitting"),
+    State.EXIT2: (Look.PAUSED, "Torch handed over"),
 }
-_DAEMON_STATES = {
-    "standby": ("waiting", "Standing by"),
-    "torch_held": ("holding", "Holding the torch"),
-    "unsure": ("unsure", "Unsure of the torch; work is paused"),
+_DAEMON_STATES: dict[str, tuple[Look, str]] = {
+    daemon.State.STANDBY: (Look.WAITING, "Standing by"),
+    daemon.State.TORCH_HELD: (Look.HOLDING, "Holding the torch"),
+    daemon.State.UNSURE: (Look.UNSURE, "Unsure of the torch; work is paused"),
 }
+_STARTING = (Look.WAITING, "Starting")
+_MENU_TRIGGERS = (Trigger.TORCH_ASKED, Trigger.PAUSE_ASKED, Trigger.RESUME_ASKED)
 
 
 @dataclass(frozen=True)
 class View:
-    look: str
-    """holding, waiting, unsure, paused or failed"""
+    """All that the icon and its menu show. It reaches the icon as JSON, so compare its enums there with `==`."""
+
+    look: Look
     state: str
     torch: str
     partners: list[str]
     locks: list[str]
-    triggers: list[str]
+    triggers: list[Trigger]
     """The menu items that would do something now."""
     log: str
     timeline: str
     """Where Open timeline writes."""
 
 
-def view_of(engine: Engine, tray: Journal, daemon_run: str, cause: str, holder: Callable[[], str]) -> View:
-    daemon = Instance(daemon_run, DAEMON.initial, None, "", {}, 0)
+def view_of(
+    engine: Engine, tray: Journal[State, Trigger], daemon_run: str, cause: str, holder: Callable[[], str]
+) -> View:
+    """`cause` is why the last daemon ended. `holder` names the torch's holder, and is asked unless that is this PC."""
+    settings = engine.settings
+    daemon_state: str = daemon.DAEMON.initial
     partners, locks = [], []
     with suppress(BachError):
-        if tray.state.name == "supervising":  # the log leaves a killed daemon in the state that it died in
-            daemon = engine.instance(DAEMON, daemon_run)
+        if tray.state.name == State.SUPERVISING:  # the log leaves a killed daemon in the state that it died in
+            daemon_state = engine.instance(daemon.DAEMON, daemon_run).state
         partners = [f"{other.name}: {other.task}" if other.task else other.name for other in Roster(engine).online()]
-        locks = [f"{lock.context['partner']}: {lock.context['path']}" for lock in engine.instances(LOCK, "locked")]
-    look, state = _TRAY_STATES.get(tray.state.name) or _DAEMON_STATES.get(daemon.state, ("waiting", "Starting"))
-    triggers = [trigger for trigger in ("torch_asked", "pause_asked", "resume_asked") if tray.accepts(trigger)]
-    if daemon.state in ("torch_held", "unsure"):  # it would not act on the request
-        triggers.remove("torch_asked")
-    logs = [engine.settings.data("logs", name) for name in (DAEMON_LOG, TRAY_LOG)]
+        held = engine.instances(lock.LOCK, lock.State.LOCKED)
+        locks = [f"{claim.context['partner']}: {claim.context['path']}" for claim in held]
+    look, state = _TRAY_STATES.get(tray.state.name) or _DAEMON_STATES.get(daemon_state, _STARTING)
+    triggers = [trigger for trigger in _MENU_TRIGGERS if tray.accepts(trigger)]
+    if daemon_state in (daemon.State.TORCH_HELD, daemon.State.UNSURE):  # it would not act on the request
+        triggers.remove(Trigger.TORCH_ASKED)
+    log = settings.data("logs", DAEMON_LOG)
+    if look == Look.FAILED or not os.path.exists(log):  # a daemon that cannot start has logged nothing
+        log = settings.data("logs", TRAY_LOG)
     return View(
         look=look,
         state=one_line(state.format(cause=cause)),
-        torch=one_line(f"Torch: {engine.settings.pc_name} (this PC)" if look == "holding" else f"Torch: {holder()}"),
-        partners=[one_line(partner) for partner in partners],
-        locks=[one_line(lock) for lock in locks],
+        torch=one_line(f"Torch: {settings.pc_name} (this PC)" if look == Look.HOLDING else f"Torch: {holder()}"),
+        partners=[one_line(line) for line in partners],
+        locks=[one_line(line) for line in locks],
         triggers=triggers,
-        log=logs[look == "failed" or not os.path.exists(logs[0])],  # a daemon that cannot start has logged nothing
-        timeline=engine.settings.data("timeline.html"),
+        log=log,
+        timeline=settings.data("timeline.html"),
     )

@@ -15,7 +15,7 @@ class _Connections(threading.local):
 
 
 def mend_xorg(icon: Any) -> None:
-    """Call this in the thread that will run the icon."""
+    """Changes this one icon, and not pystray. Call it in the thread that will run the icon."""
     # pystray starts the set-up thread before it notes this one, which the set-up needs.
     icon._thread = threading.current_thread()
     # It asks to be docked again for each picture, after which a panel may show nothing.

@@ -15,7 +15,7 @@ from runtime.system.processes import pid_of
 from runtime.torch.choice import choose_store
 from runtime.views import services
 from statemachines.core import AnyMachine
-from statemachines.daemon import DAEMON
+from statemachines.daemon import DAEMON, Trigger
 
 
 def _add_store(call: Call) -> None:
@@ -46,7 +46,7 @@ def run(call: Call) -> int:
         return stop(call, Engine(settings), DAEMON)
     if arguments.run_id and not re.fullmatch("[0-9a-f]{12}", arguments.run_id):
         call.error("--run-id is for the tray")
-    inbox = queue_for_signals()  # before the slow imports, so that an early Ctrl-C also stops it in order
+    triggers = queue_for_signals(Trigger.STOP_ASKED)  # before the slow imports, for an early Ctrl-C
     from runtime.bridge.config import read_bridge_config
     from runtime.daemon.driver import Daemon
     from runtime.system.program import Program
@@ -55,7 +55,7 @@ def run(call: Call) -> int:
     store = choose_store(settings, engine.clock)
     program = Program(command) if command else None
     lock = InstanceLock(lock_path(DAEMON.name))
-    return Daemon(engine, store, lock, inbox, arguments.standby, program, read_bridge_config(settings)).serve()
+    return Daemon(engine, store, lock, triggers, arguments.standby, program, read_bridge_config(settings)).serve()
 
 
 def stop(call: Call, engine: Engine, machine: AnyMachine) -> int:

@@ -1,4 +1,4 @@
-"""`python -m tray` (`bach tray`) and `bach tray autostart`."""
+"""The commands that run, show and stop the tray (`bach tray`), and `bach tray autostart`."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ from runtime.config.settings import KEYS, load_settings
 from runtime.eventlog.engine import Engine
 from runtime.service.trigger_queue import queue_for_signals
 from runtime.views.services import tray_status
-from statemachines.tray import TRAY
+from statemachines.tray import TRAY, Trigger
 from tray.autostart import UNIT, carried_variables, switch_service, switch_tray
 
 
@@ -29,10 +29,10 @@ def run(call: Call) -> int:
         if status.cause:
             lines.append(f"The daemon failed: {status.cause}")
         return call.report({**asdict(status.run), "cause": status.cause}, lines)
-    inbox = queue_for_signals()
+    triggers = queue_for_signals(Trigger.STOP_ASKED)  # before the slow imports, for an early Ctrl-C
     from tray.supervisor import Supervisor
 
-    return Supervisor(engine, inbox, arguments.standby, arguments.headless).serve()
+    return Supervisor(engine, triggers, arguments.standby, arguments.headless).serve()
 
 
 def autostart(call: Call) -> int:

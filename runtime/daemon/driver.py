@@ -1,4 +1,4 @@
-"""Drives the daemon machine."""
+"""Drives the daemon machine: takes the torch, keeps it with heartbeats, and starts and stops the work."""
 
 from contextlib import suppress
 
@@ -10,7 +10,7 @@ from runtime.daemon.work import Work
 from runtime.eventlog.engine import Engine
 from runtime.service.instance_lock import InstanceLock
 from runtime.service.log import DAEMON_LOG, open_log
-from runtime.service.loop import Loop
+from runtime.service.loop import Loop, Role
 from runtime.service.requests import ServiceRequest
 from runtime.service.trigger_queue import TriggerQueue
 from runtime.system.clock import Mark
@@ -21,27 +21,40 @@ from runtime.torch.choice import conflict_warnings, sync_warning, take_over_warn
 from runtime.torch.silence import Silence
 from runtime.torch.store import Claimant, ClaimPending, Record, Seizure, Store, StoreUnreachable
 from statemachines.core import Facts
-from statemachines.daemon import DAEMON, Activity, Effect
+from statemachines.daemon import DAEMON, Activity, Effect, State, Trigger
 
 LOOK_SECONDS = 0.5
 SLEEP_GAP_SECONDS = 5.0
 
 
-class Daemon(Loop):
+_ROLE = Role(
+    DAEMON,
+    lock_taken=Trigger.LOCK_TAKEN,
+    lock_busy=Trigger.LOCK_BUSY,
+    stop_asked=Trigger.STOP_ASKED,
+    failed=Trigger.FAILED,
+    inspected=Trigger.INSPECTED,
+)
+
+
+class Daemon(Loop[State, Trigger]):
+    """One run of the daemon. It reports what the torch's store shows, and the table decides what that means."""
+
     def __init__(
         self,
         engine: Engine,
         store: Store,
         lock: InstanceLock,
-        inbox: TriggerQueue,
+        triggers: TriggerQueue[Trigger],
         standby: bool,
         program: Program | None = None,
-        plan: BridgeConfig | None = None,
+        bridge_config: BridgeConfig | None = None,
     ) -> None:
-        super().__init__(engine, DAEMON, lock, inbox, min(LOOK_SECONDS, engine.settings.heartbeat_seconds / 2))
+        super().__init__(engine, _ROLE, lock, triggers, min(LOOK_SECONDS, engine.settings.heartbeat_seconds / 2))
         self._store = store
+        self._wake = triggers.wake
         self._standby = standby
-        self._bridge = Bridge(engine, store, plan or BridgeConfig(), self._wake)
+        self._bridge = Bridge(self.engine, store, bridge_config or BridgeConfig(), self._wake)
         self._work = Work(engine.settings, program, self._bridge)
         self._epoch = 0
         self._warned: set[str] = set()
@@ -49,7 +62,9 @@ class Daemon(Loop):
         self._silence = Silence(engine.clock, store.dates_are_comparable)
         self._seen: Record | None = None
         self._claimed_at: Mark | None = None
+        """When a claim was made that the store has not decided yet."""
         self._may_hold = False
+        """Whether a claim of this run may have reached the store, so that there is something to release."""
         self._record_needs_beat = False
         self._store_trouble = ""
         self._beat_at = self._woke_at = self.clock.mark()
@@ -60,7 +75,7 @@ class Daemon(Loop):
             Activity.CLAIM_TORCH: lambda: self._seize(force=False),
             Activity.KEEP_TORCH: self._keep_torch,
             Activity.CONFIRM_TORCH: self._confirm_torch,
-            Activity.WIND_DOWN: lambda: self.fire("wound_down", {}),
+            Activity.WIND_DOWN: lambda: self.fire(Trigger.WOUND_DOWN, {}),
         }
         self.effects = {
             Effect.SETTLE_IN: self._settle_in,
@@ -83,21 +98,22 @@ class Daemon(Loop):
             self._work.end()
             self._store.close()
 
-    def heed_requests(self) -> bool:
+    def check_requests(self) -> bool:
         if exit_report := self._work.exit_report():
-            return self.fire("program_ended", exit_report)
-        if super().heed_requests() or self.fire(
-            "tray_inspected", {"alive": is_alive(self.requests.read(ServiceRequest.TRAY))}
-        ):
+            return self.fire(Trigger.PROGRAM_ENDED, exit_report)
+        if super().check_requests():
             return True
-        return (
-            self.journal.accepts("force_asked")
-            and self.requests.take(ServiceRequest.FORCE)
-            and self.fire("force_asked", {})
-        )
+        if self.fire(Trigger.TRAY_INSPECTED, {"alive": is_alive(self.requests.read(ServiceRequest.TRAY))}):
+            return True
+        # In other states the request is left in place: a daemon that is starting or claiming may yet stand by.
+        if self.journal.accepts(Trigger.FORCE_ASKED) and self.requests.take(ServiceRequest.FORCE):
+            return self.fire(Trigger.FORCE_ASKED, {})
+        return False
 
     def _seize(self, force: bool) -> None:
-        asked_at, held_before, self._may_hold = self.clock.mark(), self._may_hold, True
+        asked_at = self.clock.mark()
+        held_before = self._may_hold
+        self._may_hold = True
         try:
             seizure = self._store.seize(self._me, force=force, seen=self._seen)
         except ClaimPending:
@@ -105,23 +121,24 @@ class Daemon(Loop):
             return
         except StoreUnreachable as error:
             self._may_hold = held_before or not error.lasting  # a claim that timed out may have been made
-            self._store_failed("Cannot take the torch yet", error)
+            self._report_store_failure("Cannot take the torch yet", error)
             return
-        self._beat_at, self._claimed_at = self._claimed_at or asked_at, None
+        self._beat_at = self._claimed_at or asked_at
+        self._claimed_at = None
         if seizure:
             self._epoch = seizure.epoch
             if warning := take_over_warning(seizure.previous):
                 logger.warning("{}", warning)
-            self.fire("torch_seized", {"forced": force, **_seizure_facts(seizure)})
+            self.fire(Trigger.TORCH_SEIZED, {"forced": force, **_seizure_facts(seizure)})
         else:
-            self.fire("claim_refused", {})
+            self.fire(Trigger.CLAIM_REFUSED, {})
 
     def _watch_torch(self) -> None:
         try:
             record = self._seen = self._store.read()
         except StoreUnreachable as error:
             self._silence.interrupt()
-            self._store_failed("Cannot see the torch", error)
+            self._report_store_failure("Cannot see the torch", error)
             return
         run = record.run if record else None
         facts = {
@@ -129,7 +146,7 @@ class Daemon(Loop):
             "limit": self.settings.torch_expiry_seconds,
             "ended_runs": [run] if run and self._has_ended(run) else [],
         }
-        self._looked(record, facts)
+        self._report_look(record, facts)
 
     def _has_ended(self, run: str) -> bool:
         try:
@@ -138,27 +155,28 @@ class Daemon(Loop):
             return False
 
     def _keep_torch(self) -> None:
-        gap, self._woke_at = self.clock.since(self._woke_at), self.clock.mark()
-        if not self.fire("woke", {"gap": round(gap, 3), "limit": SLEEP_GAP_SECONDS}):
+        gap = self.clock.since(self._woke_at)
+        self._woke_at = self.clock.mark()
+        if not self.fire(Trigger.WOKE, {"gap": round(gap, 3), "limit": SLEEP_GAP_SECONDS}):
             is_due = self.clock.since(self._beat_at) >= self.settings.heartbeat_seconds
             self._look(beat=is_due or self._record_needs_beat or self._bridge.wants_beat)
 
     def _confirm_torch(self) -> None:
         if self._work.is_started:
-            self.fire(
-                "waited", {"unconfirmed": round(self.clock.since(self._beat_at), 3), "limit": self._work.trust_seconds}
-            )
+            unconfirmed = round(self.clock.since(self._beat_at), 3)
+            self.fire(Trigger.WAITED, {"unconfirmed": unconfirmed, "limit": self._work.trust_seconds})
         self._look(beat=True)
         self._woke_at = self.clock.mark()
 
     def _look(self, beat: bool) -> None:
+        """Reads the record, after a heartbeat if `beat`, and reports it."""
         sent_at = self.clock.mark()
         try:
             record = self._store.renew(self._me, self._bridge.cursors()) if beat else self._store.read()
             if record and record.is_claim_of(self._me):
                 self._bridge.confirm(sent_at, beat)
         except StoreUnreachable as error:
-            self._store_failed("Heartbeat failed (DB problem)", error)
+            self._report_store_failure("Heartbeat failed (DB problem)", error)
             return
         if beat and record and record.is_claim_of(self._me):
             self._beat_at = sent_at
@@ -167,24 +185,27 @@ class Daemon(Loop):
         self._record_needs_beat = record is not None and record.needs_beat
         forced, epoch_seen = (record.forced, record.epoch_seen) if record else (None, None)
         mine = {"run": self._me.run, "standby": self._standby, "epoch": self._epoch}
-        self._looked(record, {**mine, "holder_forced": forced, "epoch_seen": epoch_seen})
+        self._report_look(record, {**mine, "holder_forced": forced, "epoch_seen": epoch_seen})
 
-    def _looked(self, record: Record | None, facts: Facts) -> None:
+    def _report_look(self, record: Record | None, facts: Facts) -> None:
         self._store_trouble = ""
         holder, run, active = (record.pc, record.run, record.active) if record else (None, None, False)
-        self.fire("looked", {"holder": holder, "holder_run": run, "active": active, **facts})
+        self.fire(Trigger.LOOKED, {"holder": holder, "holder_run": run, "active": active, **facts})
 
-    def _store_failed(self, what: str, error: StoreUnreachable) -> None:
+    def _report_store_failure(self, what: str, error: StoreUnreachable) -> None:
         if error.cause != self._store_trouble:
             logger.warning("{}: {}", what, error.cause)
         self._store_trouble = error.cause
-        self.fire("store_failed", {"lasting": error.lasting, "cause": error.cause, "remedy": error.remedy})
+        self.fire(Trigger.STORE_FAILED, {"lasting": error.lasting, "cause": error.cause, "remedy": error.remedy})
 
     def _settle_in(self, facts: Facts) -> None:
         open_log(self.settings, DAEMON_LOG)
         logger.info(
             "Daemon started on {} (PID {}, run {}, torch {}){}",
-            *(self._me.pc, pid_of(this_process()), self._me.run, self._store.name),
+            self._me.pc,
+            pid_of(this_process()),
+            self._me.run,
+            self._store.name,
             "; standing by" if facts["standby"] else "",
         )
         if warning := sync_warning(self.settings, self._store.name):
@@ -192,9 +213,6 @@ class Daemon(Loop):
         self._warn_of_conflicts()
         self._store.watch(self._wake)
         self.close_dead_runs()
-
-    def _wake(self) -> None:
-        self.inbox.put(("hint", {}))  # no trigger: it only ends the pause
 
     def _warn_of_conflicts(self) -> None:
         for warning in conflict_warnings(self.settings, self._store):

@@ -1,4 +1,4 @@
-"""What the daemon does with the torch: the bridge and the user's program, while the last heartbeat vouches."""
+"""What the daemon runs while it holds the torch: the chat bridge, and the user's program."""
 
 from loguru import logger
 
@@ -12,6 +12,12 @@ FINISH_SECONDS = 5.0
 
 
 class Work:
+    """Starts and stops the bridge and the program together.
+
+    Each good heartbeat lets them run for `trust_seconds`, after which they stop by themselves. `beat_age` is how long
+    ago that heartbeat was sent.
+    """
+
     def __init__(self, settings: Settings, program: Program | None, bridge: Bridge) -> None:
         self._bridge = bridge
         self._program = program
@@ -37,26 +43,28 @@ class Work:
             self._program.extend(self.trust_seconds - beat_age)
 
     def end(self) -> None:
-        """In haste, since another PC may be working already."""
+        """Stops the work at once, since another PC may be working already."""
         self._bridge.pause()
-        self._end(self._grace)
+        self._end_program(self._grace)
         self._bridge.end()
 
     def finish(self) -> None:
-        """At leisure, while the torch is still held."""
+        """Stops the work and gives it time to finish, since the torch is still held."""
         self._bridge.finish()
-        self._end(FINISH_SECONDS)
+        self._end_program(FINISH_SECONDS)
 
     def exit_report(self) -> Facts | None:
         """How the program ended by itself, if it just has."""
-        if self._program is None or (outcome := self._program.outcome()) is None:
+        if self._program is None or (ending := self._program.outcome()) is None:
             return None
-        (code,) = outcome
-        cause = f"{self._program.name} {'was cut off' if code is None else f'exited with code {code}'}."
+        if ending.code is None:
+            cause = f"{self._program.name} was cut off."
+        else:
+            cause = f"{self._program.name} exited with code {ending.code}."
         logger.info("{}", cause)
-        return {"code": code, "cause": cause, "remedy": "See its output above."}
+        return {"code": ending.code, "cause": cause, "remedy": "See its output above."}
 
-    def _end(self, grace: float) -> None:
+    def _end_program(self, grace: float) -> None:
         if self._program and self._program.is_started:
             self._program.end(grace)
             logger.info("Ended {}", self._program.name)

@@ -23,9 +23,10 @@ def _open(path: str, flags: int) -> int:
 
 
 class InstanceLock:
-    """Unlocking a file and then deleting it gives two holders, one of the old file and one of a new one.
+    """The lock that keeps a second daemon, or a second tray, from starting.
 
-    So the file is deleted while it is held, and a taker checks that it locked the file that has the name.
+    Unlocking a file and then deleting it gives two holders, one of the old file and one of a new one. So the file is
+    deleted while it is held, and a taker checks that it locked the file that is still at the path.
     """
 
     def __init__(self, path: str) -> None:
@@ -33,6 +34,7 @@ class InstanceLock:
         self._file: BinaryIO | None = None
 
     def take(self) -> bool:
+        """Does not wait. False means that another process holds it."""
         import portalocker  # 70 ms, which --status need not pay
 
         with explaining(f"lock {self.path}"):
@@ -43,7 +45,7 @@ class InstanceLock:
                 except portalocker.AlreadyLocked:
                     file.close()
                     return False
-                if self._has_the_name(file):
+                if self._is_at_path(file):
                     self._file = file
                 else:
                     file.close()
@@ -55,7 +57,7 @@ class InstanceLock:
         file, self._file = self._file, None
         if file is None:
             return
-        ours = self._has_the_name(file)
+        ours = self._is_at_path(file)
         if sys.platform == "win32":
             file.close()  # Windows deletes no open file, which also protects the next holder's
         if ours:
@@ -63,7 +65,7 @@ class InstanceLock:
                 os.unlink(self.path)
         file.close()
 
-    def _has_the_name(self, file: BinaryIO) -> bool:
+    def _is_at_path(self, file: BinaryIO) -> bool:
         try:
             return os.path.samestat(os.fstat(file.fileno()), retry_while_shared(lambda: os.stat(self.path)))
         except FileNotFoundError:

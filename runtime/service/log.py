@@ -15,7 +15,7 @@ _FORMAT = "[{time:YYYY-MM-DD HH:mm:ss}] [{level}] {message}"
 
 
 def open_log(settings: Settings, name: str) -> None:
-    """Call this only with the role's instance lock in hand."""
+    """Sends log lines to the file and to standard output. The caller must hold the role's instance lock."""
     path = settings.data("logs", name)
     logger.configure(handlers=[], patcher=lambda record: record.update({"message": printable(record["message"])}))
     # diagnose=False: the default prints the values of variables, secrets among them.

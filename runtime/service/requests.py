@@ -13,13 +13,18 @@ from runtime.system.errors import explaining
 
 
 class ServiceRequest(StrEnum):
+    """The kinds of request. The value ends the file's name."""
+
     STOP = auto()
     FORCE = auto()
+    """Take the torch by force. It stays until the daemon stands by."""
     TRAY = auto()
     """Stands for the whole run, and holds the identity of the tray that the daemon is to end with."""
 
 
 class ServiceRequests:
+    """The request files of one run. Other processes make them, and the run takes them."""
+
     def __init__(self, settings: Settings, run: str) -> None:
         self._paths = {kind: settings.data("requests", f"{run}.{kind}") for kind in ServiceRequest}
 

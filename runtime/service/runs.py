@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
+from typing import Generic
 
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.event import Event
@@ -11,15 +12,15 @@ from runtime.service.instance_lock import lock_path
 from runtime.service.requests import ServiceRequest, ServiceRequests
 from runtime.system.errors import BachError
 from runtime.system.processes import is_alive, pid_of
-from statemachines.core import AnyMachine
-from statemachines.daemon import DAEMON
+from statemachines.core import AnyMachine, Machine, StateT, TriggerT
+from statemachines.daemon import DAEMON, State
 
 STOP_SECONDS = 15
 
 
 def torch_here_since(engine: Engine) -> float | None:
-    """None unless a live daemon that uses this database holds the torch."""
-    holders = engine.instances(DAEMON, "torch_held")
+    """When a live daemon that uses this database took the torch, or None if none holds it."""
+    holders = engine.instances(DAEMON, State.TORCH_HELD)
     return max((run.beat for run in holders if is_alive(run.context["process"])), default=None)
 
 
@@ -48,23 +49,25 @@ def stop_run(engine: Engine, machine: AnyMachine, run: Instance) -> None:
 
 
 @dataclass(frozen=True)
-class Runs:
+class Runs(Generic[StateT, TriggerT]):
+    """The runs of one machine in the event log. `lock_file` tells this PC's from others in the same database."""
+
     engine: Engine
-    machine: AnyMachine
+    machine: Machine[StateT, TriggerT]
     lock_file: str
 
     def live(self) -> Instance | None:
-        runs = (run for run in self._open() if run.context["lock_file"] == self.lock_file)
+        runs = (run for run in self._open_runs() if run.context["lock_file"] == self.lock_file)
         return next((run for run in runs if is_alive(run.context["process"])), None)
 
-    def close_dead(self) -> list[str]:
-        """Called by the run that holds the lock file. Returns the runs that it found dead."""
+    def close_dead(self, inspected: TriggerT) -> list[str]:
+        """Fires `inspected` at every other open run, and returns the dead ones. The caller holds the lock file."""
         closed = []
         with self.engine.transaction(self.machine):
-            for run in self._open():
+            for run in self._open_runs():
                 same_lock = run.context["lock_file"] == self.lock_file and self._is_from_this_pc(run)
                 facts = {"alive": is_alive(run.context["process"]), "same_lock": same_lock}
-                if run.name != self.engine.run and self.engine.fire(self.machine, run.name, "inspected", facts):
+                if run.name != self.engine.run and self.engine.fire(self.machine, run.name, inspected, facts):
                     closed.append(run.name)
         for name in closed:
             ServiceRequests(self.engine.settings, name).clear()
@@ -76,10 +79,10 @@ class Runs:
         return self.machine.states[run.state].final and self._is_from_this_pc(run)
 
     def last_events(self, name: str, count: int) -> list[Event]:
-        """Newest first."""
+        """The last events of a run, newest first."""
         return list(islice(self.engine.backwards(self.engine.instance(self.machine, name)), count))
 
-    def _open(self) -> list[Instance]:
+    def _open_runs(self) -> list[Instance]:
         return self.engine.instances(self.machine, *(s.name for s in self.machine.states.values() if not s.final))
 
     def _is_from_this_pc(self, run: Instance) -> bool:

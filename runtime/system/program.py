@@ -1,7 +1,4 @@
-"""A program that runs only while the torch is held: the user's, or the responder.
-
-This is the daemon's end of its warden.
-"""
+"""Finds and runs a program that may run only while the torch is held: the user's, or the responder."""
 
 import os
 import re
@@ -11,7 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from runtime.system.errors import BachError, explaining
 from runtime.system.process_tree import tree_root_flags
@@ -50,7 +47,16 @@ def find_program(name: str, path: str | None = None) -> str:
     return os.path.abspath(executable)
 
 
+class Ending(NamedTuple):
+    """How a program has ended."""
+
+    code: int | None
+    """Its exit code, or None if its time had run out."""
+
+
 class Program:
+    """A command that runs below a watchdog process, for as long as `extend` gives it time. See watchdog.py."""
+
     def __init__(self, command: list[str]) -> None:
         """Fails before the torch is touched, so that a mistyped program does not unseat a working one."""
         executable = find_program(command[0])
@@ -63,38 +69,39 @@ class Program:
         return self._watchdog is not None
 
     def start(self, epoch: int, seconds: float, grace: float) -> None:
-        """It may run for so many seconds unless that is extended, and is killed `grace` after it is told to end."""
+        """Starts it for `seconds`, unless those are extended. It is killed `grace` seconds after it is told to end."""
         self.launch(grace, env={**os.environ, "BACH_TORCH_EPOCH": str(epoch)})
         self.extend(seconds)
 
-    def launch(self, grace: float, **surroundings: Any) -> None:
-        """Starts the warden, which starts the program when it is first given time."""
+    def launch(self, grace: float, **popen_options: Any) -> None:
+        """Starts the watchdog, which starts the program when it is first given time."""
         with explaining(f"start {self.name}"):
             self._watchdog = subprocess.Popen(
                 [sys.executable, "-P", "-m", "runtime.system.watchdog", str(grace), *self._command],
                 stdin=subprocess.PIPE,
                 bufsize=0,
-                start_new_session=True,  # what kills the daemon's group must leave the warden to clean up
+                start_new_session=True,  # what kills the daemon's group must leave the watchdog to clean up
                 creationflags=tree_root_flags(),
-                **surroundings,
+                **popen_options,
             )
 
     def feed(self, content: bytes) -> None:
-        """The program's standard input."""
+        """Gives the program its standard input. Call it between `launch` and the first `extend`."""
         self._tell(f"input {content.hex()}")
 
     def extend(self, seconds: float) -> None:
+        """Lets it run for so many seconds from now."""
         self._tell(f"until {time.time() + seconds}")
 
-    def outcome(self, waiting: float = 0) -> tuple[int | None] | None:
-        """None while it runs. Then its exit code, or None for that if its time had run out."""
+    def outcome(self, waiting: float = 0) -> Ending | None:
+        """How it has ended, or None if it still runs after `waiting` seconds."""
         deadline = time.monotonic() + waiting
         while self._watchdog and self._watchdog.poll() is None and time.monotonic() < deadline:
             time.sleep(0.005)
         if self._watchdog is None or (code := self._watchdog.poll()) is None:
             return None
         self.end(0)
-        return (None if code == CUT_OFF else code,)
+        return Ending(None if code == CUT_OFF else code)
 
     def end(self, grace: float) -> None:
         """Returns when the program and all that it started have ended."""
@@ -104,7 +111,7 @@ class Program:
         watchdog, self._watchdog = self._watchdog, None
         with suppress(subprocess.TimeoutExpired):
             watchdog.communicate(timeout=grace + KILL_SECONDS)
-        if watchdog.returncode is None or watchdog.returncode < 0:  # the warden itself is stuck, or was killed
+        if watchdog.returncode is None or watchdog.returncode < 0:  # the watchdog itself is stuck, or was killed
             if sys.platform != "win32":
                 with suppress(OSError):
                     os.killpg(watchdog.pid, signal.SIGKILL)

@@ -90,7 +90,7 @@ def test_the_whole_process_tree_ends(world, pc, shared, cause, code):
 
 @linux
 @pytest.mark.parametrize("daemon_too", [False, True])
-def test_the_program_ends_with_its_warden(world, pc, daemon_too):
+def test_the_program_ends_with_its_watchdog(world, pc, daemon_too):
     daemon = pc.start("--", "sh", "-c", "mkdir a-1-$$ b-1-$$ c-1-$$; exec sleep 120")
     tree = tree_of(world)
     (watchdog,) = psutil.Process(daemon.pid).children()

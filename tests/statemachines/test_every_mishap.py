@@ -15,12 +15,13 @@ from runtime.service.log import silence_log
 from runtime.service.requests import ServiceRequest
 from runtime.service.trigger_queue import TriggerQueue
 from runtime.system.processes import this_process
+from runtime.system.program import Ending
 from runtime.torch.store import Record, Seizure, Store, StoreUnreachable, StoreUnusable
 from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY
 from tests.edges import DECLARED, edges_below
 from tests.locks.test_model import FastForward
-from tray import daemon_process as charge
+from tray import daemon_process
 from tray.supervisor import FAILURE_LIMIT, Supervisor
 
 DEAD = f"{this_process()}0"  # this PID, with another start time
@@ -120,7 +121,10 @@ DAEMON_MISHAPS = {
     "expired": shows(age=999),
     "own dead run": lambda daemon: shows(run=daemon.forerunner)(daemon),
     "sleep": lambda daemon: skip(daemon, 200),
-    **{f"program {code}": lambda daemon, code=code: vars(daemon.child).update(ending=(code,)) for code in (0, 1, None)},
+    **{
+        f"program {code}": lambda daemon, code=code: vars(daemon.child).update(ending=Ending(code))
+        for code in (0, 1, None)
+    },
 }
 DAEMON_WAYS = {
     "starting": [],
@@ -152,6 +156,7 @@ def test_the_daemon_takes_every_edge_and_never_ends_with_its_program_running(wor
             daemon.step()
         assert not child.is_started or daemon.journal.state.name in ("torch_held", "unsure"), (state, mishap)
         assert (daemon.failure is not None) == (daemon.journal.state.name == "exit1"), (state, mishap)
+        assert "IllegalTrigger" not in str(daemon.failure), (state, mishap)
         lock.release()
         daemon.rival.release()
         forerunner = daemon.engine.run if way else forerunner
@@ -160,7 +165,7 @@ def test_the_daemon_takes_every_edge_and_never_ends_with_its_program_running(wor
 
 def exits(code, after=0):
     def end_child(tray):
-        if (child := tray._charge._child) and child.poll() is None:
+        if (child := tray._daemon._child) and child.poll() is None:
             skip(tray, after)
             child.communicate(str(code).encode())
 
@@ -178,6 +183,7 @@ TRAY_MISHAPS = {
     "none": lambda _: None,
     "bug": break_it,
     "lock busy": lambda tray: tray.rival.take(),
+    "stop": lambda tray: tray.requests.make(ServiceRequest.STOP),
     "wait": lambda tray: skip(tray, 9),
     "daemon": a_daemon_appears,
     "late failure": exits(1, after=60),
@@ -216,7 +222,7 @@ def test_the_tray_takes_every_edge_and_forces_only_for_a_person(world, monkeypat
         )
         return children[-1][1]
 
-    monkeypatch.setattr(charge, "spawn_module", spawn)
+    monkeypatch.setattr(daemon_process, "spawn_module", spawn)
     for (state, way), mishap in [*product(TRAY_WAYS.items(), [*TRAY_MISHAPS, "death"]), (("starting", []), "standby")]:
         tray = Supervisor(
             Engine(load_settings(), Skipping()), TriggerQueue(), standby=mishap == "standby", headless=True
@@ -226,8 +232,9 @@ def test_the_tray_takes_every_edge_and_forces_only_for_a_person(world, monkeypat
             tray.step(TRAY_MISHAPS[step](tray))
         assert tray.journal.state.name == state
         if mishap != "death":
-            news = TRAY_MISHAPS.get(mishap, TRAY_MISHAPS["none"])(tray)
-            tray.step(news if isinstance(news, tuple) else None)
+            queued = TRAY_MISHAPS.get(mishap, TRAY_MISHAPS["none"])(tray)
+            tray.step(queued if isinstance(queued, tuple) else None)
+        assert "IllegalTrigger" not in str(tray.failure), (state, mishap)
         assert all("--standby" in words for words, _ in children[1:]), (state, mishap)
         while children:
             (child := children.pop()[1]).kill()

@@ -8,6 +8,7 @@ from runtime.eventlog.engine import Engine
 from runtime.service.instance_lock import InstanceLock
 from runtime.service.trigger_queue import TriggerQueue
 from runtime.system.clock import Clock
+from runtime.system.program import Ending
 from runtime.torch.choice import choose_store
 from runtime.torch.store import Store, StoreUnreachable
 
@@ -58,7 +59,7 @@ class Network(Store):
 
 
 class Work:
-    """Stands in for the program and its warden, which does nothing but what the driver has told it."""
+    """Stands in for the program and its watchdog, which does nothing but what the driver has told it."""
 
     name = "work"
 
@@ -75,7 +76,7 @@ class Work:
     def outcome(self):
         if self.is_started and self.simulation.time >= self.until:
             self.is_started = False
-            return (None,)
+            return Ending(None)
         return None
 
     def end(self, grace):
@@ -117,8 +118,7 @@ class SimulatedPc:
             store = choose_store(settings, self.clock)
         else:
             store = Network(self, choose_store(settings, PcClock(simulation, 0)))
-        engine = Engine(settings, self.clock)
-        engine.run = f"{simulation.chance.getrandbits(48):012x}"
+        engine = Engine(settings, self.clock, run=f"{simulation.chance.getrandbits(48):012x}")
         self.lock, self.work = InstanceLock(str(self.root / "lock")), Work(simulation)
         self.daemon, self.forced = Daemon(engine, store, self.lock, TriggerQueue(), standby, self.work), not standby
 
@@ -126,9 +126,9 @@ class SimulatedPc:
         self.lock.release()
         self.daemon = None
 
-    def step(self, news=None):
-        while self.daemon and self.daemon.step(news):
-            news = None
+    def step(self, queued=None):
+        while self.daemon and self.daemon.step(queued):
+            queued = None
             if (code := self.daemon.journal.state.exit_code) is not None:
                 self.simulation.exits.append(code)
                 self.crash()

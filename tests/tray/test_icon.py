@@ -75,7 +75,7 @@ def test_a_daemon_that_was_killed_is_not_shown_as_the_holder(world, pc):
     assert view_after(run, *paused, ("resume_asked", {})).look == "waiting"
 
 
-def test_the_lookout_does_not_wait_for_a_store_that_is_silent(world):
+def test_the_torch_reader_does_not_wait_for_a_store_that_is_silent(world):
     pytest.importorskip("psycopg")
     torch_reader = TorchReader(load_settings(), Clock())
     with socket.create_server(("127.0.0.1", 0)) as silent:
