@@ -40,12 +40,15 @@ def autostart(call: Call) -> int:
     call.add_argument("--systemd", action="store_true", help="for a server: a user unit that runs the daemon alone")
     arguments = call.parse()
     on = arguments.switch == "on"
-    variables = {}
+    switch = switch_service if arguments.systemd else switch_tray
     if on:
         settings = load_settings()
         variables = carried_variables(settings)
+        place = switch(on, variables)
         save_path(settings)
-    place = (switch_service if arguments.systemd else switch_tray)(on, variables)
+    else:
+        variables = {}
+        place = switch(on, variables)
     lines = [f"Autostart is {arguments.switch}: {place}"]
     if arguments.systemd and on:
         lines.append(f"To start it now: systemctl --user daemon-reload && systemctl --user start {UNIT}")

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from runtime.system.errors import BachError
 from tests.world import WINDOWS, WINE, linux, needs, until
-from tray.autostart import RUN_KEY, launch_agent
+from tray.autostart import RUN_KEY, launch_agent, switch_tray
 
 AWKWARD = 'a "b" $HOME 100% \\ `c`'
 
@@ -79,3 +80,74 @@ def test_each_entry_carries_the_path_without_its_relative_or_unwritable_folders(
     config, carried = world.home.parent / ".config", '"PATH=/opt/my tools:/usr/bin"'
     assert f'Exec="env" {carried} ' in (config / "autostart" / "bach-tray.desktop").read_text()
     assert f"Environment={carried}\n" in (config / "systemd" / "user" / "bach.service").read_text()
+
+
+UNIT_OF_0_1 = """[Unit]
+Description=bach daemon
+StartLimitIntervalSec=300
+StartLimitBurst=5
+[Service]
+ExecStart="/old/python" "-P" "-m" "runtime.daemon" "--standby"
+Restart=on-failure
+RestartSec=5
+# Exit code 2: another PC has taken the torch.
+RestartPreventExitStatus=2
+SuccessExitStatus=2
+[Install]
+WantedBy=default.target
+"""
+DESKTOP_ENTRY_OF_0_1 = """[Desktop Entry]
+Type=Application
+Name=bach tray
+Exec="env" "/old/python" "-P" "-m" "tray" "--standby"
+"""
+
+
+@linux
+@pytest.mark.parametrize(
+    ("name", "flags", "old"),
+    [
+        ("systemd/user/bach.service", ["--systemd"], UNIT_OF_0_1),
+        ("autostart/bach-tray.desktop", [], DESKTOP_ENTRY_OF_0_1),
+    ],
+    ids=["unit", "desktop"],
+)
+def test_only_an_entry_that_bach_wrote_is_replaced_or_removed(world, name, flags, old):
+    entry = world.home.parent / ".config" / name
+    entry.parent.mkdir(parents=True)
+    for switch, text in [("on", "[Service]\nExecStart=/usr/bin/mine\n"), ("off", old + "Mine=1\n")]:
+        entry.write_text(text)
+        refusal = world.run([sys.executable, "-m", "tray", "autostart", switch, *flags]).expect(1)
+        assert "was not written by bach" in refusal.err
+        assert (entry.read_text(), list(entry.parent.iterdir())) == (text, [entry])
+    entry.write_text(old)
+    world.bach("tray", "autostart", "on", *flags, BACH_HOME=world.root / AWKWARD)
+    assert "/old/python" not in entry.read_text()
+    world.bach("tray", "autostart", "off", *flags)
+    assert not entry.exists()
+
+
+@linux
+def test_a_link_that_enables_another_unit_of_the_name_stays(world):
+    link = world.home.parent / ".config/systemd/user/default.target.wants/bach.service"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(world.root / "bach.service")
+    world.run([sys.executable, "-m", "tray", "autostart", "off", "--systemd"]).expect(1)
+    assert link.is_symlink()
+
+
+@linux
+def test_only_a_launch_agent_that_bach_wrote_is_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    agent = tmp_path / "Library/LaunchAgents/bach-tray.plist"
+    agent.parent.mkdir(parents=True)
+    with monkeypatch.context() as on_a_mac:
+        on_a_mac.setattr(sys, "platform", "darwin")
+        for content in (b"<plist", launch_agent(["/usr/bin/mine"], {})):
+            agent.write_bytes(content)
+            with pytest.raises(BachError, match="not written by bach"):
+                switch_tray(False, {})
+            assert agent.read_bytes() == content
+        agent.write_bytes(launch_agent(["/old/python", "-P", "-m", "tray", "--standby"], {"BACH_HOME": AWKWARD}))
+        switch_tray(False, {})
+    assert not agent.exists()
