@@ -1,7 +1,7 @@
 """Starts child processes so that they can be ended, and finds and ends everything below this process.
 
-The warden and `llm run` both use it. psutil and ctypes are imported where they are needed, since `llm run` is an
-everyday command.
+The watchdog and `llm run` both use it. psutil and ctypes are imported where they are needed, since `llm run` is
+an everyday command.
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
 """Runs a program for the daemon, and ends its whole process tree when the daemon cannot.
 
-A daemon that is killed, frozen or stuck in its store ends nothing. So the program runs on borrowed time:
+A daemon that is killed, frozen or stuck in its store ends nothing. So the program runs only for a set time:
 the daemon writes `until TIME` to this process after each good heartbeat, and `end GRACE` to stop it. The
 tree is also ended when that time passes, when the pipe closes, and when the program itself exits.
 A line `input HEX` before the first `until` gives the program its standard input.
@@ -23,14 +23,14 @@ CUT_OFF = 200
 CLOCK_SECONDS = 0.25
 
 
-def _follow_daemon(news: queue.SimpleQueue[tuple[str, float]], grace: float, stdin: list[bytes]) -> None:
+def _follow_daemon(news: queue.SimpleQueue[tuple[str, float]], grace: float, inputs: queue.SimpleQueue[bytes]) -> None:
     with open(0, "rb", buffering=0, closefd=False) as pipe:
         for line in pipe:
             word, _, value = line.decode().partition(" ")
             if not line.endswith(b"\n"):  # the daemon died while it wrote
                 break
             if word == "input":
-                stdin.append(bytes.fromhex(value))
+                inputs.put(bytes.fromhex(value))
             else:
                 news.put((word, float(value)))
     news.put(("end", grace))
@@ -55,8 +55,8 @@ def main(grace: float, command: list[str]) -> int:
     news: queue.SimpleQueue[tuple[str, float]] = queue.SimpleQueue()
     signal.signal(signal.SIGTERM, lambda *_: None)  # it is in the group that it, or the program, signals
     adopt_orphans()
-    stdin: list[bytes] = []
-    threading.Thread(target=_follow_daemon, args=(news, grace, stdin), daemon=True).start()
+    inputs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_follow_daemon, args=(news, grace, inputs), daemon=True).start()
     program, code = None, CUT_OFF
     # Either clock may end the time: one can be set back, and the other stands still while a laptop sleeps.
     by_wall = by_monotonic = float("inf")
@@ -65,18 +65,21 @@ def main(grace: float, command: list[str]) -> int:
             word, number = news.get(timeout=min(left, CLOCK_SECONDS))
         except queue.Empty:
             continue
-        if word != "until":
-            code, grace = (int(number), grace) if word == "exit" else (0, min(number, left + grace))
+        if word == "exit":
+            code = int(number)
+            break
+        if word == "end":
+            code, grace = 0, min(number, left + grace)
             break
         by_wall, by_monotonic = number, time.monotonic() + number - time.time()
         if program is None and news.empty() and number > time.time():
             try:
-                program = start_child(command, stdin=subprocess.PIPE if stdin else subprocess.DEVNULL)
+                program = start_child(command, stdin=subprocess.DEVNULL if inputs.empty() else subprocess.PIPE)
             except OSError as error:
                 print(f"Cannot run {command[0]}: {error.strerror}.", file=sys.stderr)
                 return 126
             if program.stdin:
-                threading.Thread(target=_feed, args=(program.stdin, stdin[0]), daemon=True).start()
+                threading.Thread(target=_feed, args=(program.stdin, inputs.get()), daemon=True).start()
             threading.Thread(target=_follow_program, args=(news, program), daemon=True).start()
     end_tree(grace)
     return code

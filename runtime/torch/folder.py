@@ -31,6 +31,8 @@ _CONFLICT_COPY = re.compile(r"claim-[0-9a-f]{16}.+\.json")
 
 @dataclass(frozen=True)
 class _Claim:
+    """The content of a claim file. The fields are its JSON keys."""
+
     epoch: int
     forced: bool
     made_ms: int
@@ -60,7 +62,11 @@ def _read_claim(path: str) -> _Claim | None:
 
 
 class FolderStore(Store):
-    """`memory` is a local file. A claim without force counts only once it has stood for `settle_seconds`."""
+    """The torch as one claim file for each installation in a synced folder.
+
+    `memory` is a local file for the highest claim seen. A claim without force counts only once it has stood for
+    `settle_seconds`.
+    """
 
     dates_are_comparable = False
 
@@ -98,8 +104,19 @@ class FolderStore(Store):
             now_ms, epoch_seen = int(now * 1000), previous.epoch if previous else 0
             epoch = max(epoch_seen + 1, now_ms if force else 0)
             kept = _read_claim(self._own_file) or self._highest
-            rest = (claimant.run, False, 0, claimant.pc, utc_text(now), kept.cursors if kept else "")
-            self._write(_Claim(epoch, force, now_ms, epoch_seen, *rest))
+            claim = _Claim(
+                epoch=epoch,
+                forced=force,
+                made_ms=now_ms,
+                epoch_seen=epoch_seen,
+                run=claimant.run,
+                released=False,
+                beats=0,
+                pc=claimant.pc,
+                at=utc_text(now),
+                cursors=kept.cursors if kept else "",
+            )
+            self._write(claim)
             # Standbys all see a release at about the same time, and each must see the others' claims.
             pending = (self._clock.monotonic() + (0 if force else self._settle_seconds), Seizure(epoch, previous))
         elif not (previous and previous.is_claim_of(claimant)):
@@ -153,7 +170,7 @@ class FolderStore(Store):
         with self._reaching():
             if self._is_yet_to_be_made():
                 os.makedirs(self._folder, exist_ok=True)
-            put(self._own_file, _spelt(claim), durable=True)
+            put(self._own_file, _as_json(claim), durable=True)
         self._learn(claim)
 
     def _learn(self, *claims: _Claim | None) -> None:
@@ -161,7 +178,7 @@ class FolderStore(Store):
         if self._highest and (not self._remembered or self._remembered.rank[:-1] != self._highest.rank[:-1]):
             with suppress(OSError):  # then this process alone remembers
                 make_private_folder(os.path.dirname(self._memory))
-                put(self._memory, _spelt(self._highest))
+                put(self._memory, _as_json(self._highest))
                 self._remembered = self._highest
 
     @contextmanager
@@ -176,5 +193,5 @@ class FolderStore(Store):
             ) from error
 
 
-def _spelt(claim: _Claim) -> bytes:
+def _as_json(claim: _Claim) -> bytes:
     return json.dumps({"format": 1, **asdict(claim)}, indent=1).encode() + b"\n"

@@ -9,6 +9,8 @@ from runtime.system.errors import BachError
 
 @dataclass(frozen=True)
 class Address:
+    """Where a PostgreSQL store is, and how to log in there."""
+
     name: str
     """The URL without password or options."""
     parameters: dict[str, str]
@@ -40,8 +42,11 @@ class Address:
         if not rest or runs_on or not re.fullmatch(r"[\d,]*", port):
             raise malformed
         server = f"[{host}]" if ":" in host else quote(host, safe=",")
-        name = f"postgresql://{quote(user)}{'@' * bool(user)}{server}{':' * bool(port)}{port}/{quote(database)}"
-        return cls(name, parameters)
+        if user:
+            server = f"{quote(user)}@{server}"
+        if port:
+            server = f"{server}:{port}"
+        return cls(f"postgresql://{server}/{quote(database)}", parameters)
 
     def without_secrets(self, text: str) -> str:
         for secret in filter(None, map(self.parameters.get, ("password", "sslpassword"))):

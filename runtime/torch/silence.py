@@ -9,7 +9,7 @@ UNWATCHED_SECONDS = 5.0
 
 
 class Silence:
-    """Counts, on this PC's clock, only time in which the store was watched.
+    """Measures how long the holder has not beaten: on this PC's clock, and only while the store was watched.
 
     After a laptop's sleep or an outage, a holder's heartbeats may just not have arrived yet. A record's own
     age is believed at the first look only, and only if `believe_age`.

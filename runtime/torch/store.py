@@ -15,7 +15,7 @@ class StoreUnreachable(BachError):
 
 
 class StoreUnusable(StoreUnreachable):
-    """As above, and waiting will not help."""
+    """The store could not be read or written, and waiting will not help."""
 
     lasting = True
 
@@ -26,6 +26,8 @@ class ClaimPending(Exception):
 
 @dataclass(frozen=True)
 class Claimant:
+    """The daemon that claims, holds or releases the torch."""
+
     pc: str
     run: str
     """PC names repeat, so a holder is known by the token of its run."""
@@ -55,18 +57,22 @@ class Record(NamedTuple):
         return self.active and self.run == claimant.run
 
     def unchanged_since(self, seen: "Record | None") -> bool:
-        return seen is not None and (self.pc, self.run, self.active, self.beat) == (
-            *(seen.pc, seen.run, seen.active, seen.beat),
-        )
+        if seen is None:
+            return False
+        return (self.pc, self.run, self.active, self.beat) == (seen.pc, seen.run, seen.active, seen.beat)
 
 
 @dataclass(frozen=True)
 class Seizure:
+    """A claim that succeeded: its epoch, and the record that it replaced."""
+
     epoch: int
     previous: Record | None
 
 
 class Store(ABC):
+    """A place where the PCs keep the torch. Using it raises `StoreUnreachable` if it cannot be read or written."""
+
     name: str
     """The setting that chose it, fit to be logged."""
     dates_are_comparable = True
