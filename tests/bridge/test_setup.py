@@ -7,6 +7,8 @@ from tests.bridge.stations import Station, hears
 from tests.bridge.telegram import ME, TOKEN
 from tests.world import WINDOWS, finish
 
+pytestmark = pytest.mark.slow
+
 
 def add(world, telegram, *flags, token=TOKEN, **env):
     return world.attempt("connector", "add", "telegram", "--base-url", telegram.url, *flags, stdin=token, **env)
@@ -17,6 +19,7 @@ def saved(world):
 
 
 @pytest.mark.core
+@pytest.mark.quick
 def test_telegram_is_set_up_with_a_token_and_one_message(world, telegram):
     telegram.say("/start 00000000", stranger=True)
     adding = world.start("connector", "add", "telegram", "--base-url", telegram.url)

@@ -12,6 +12,7 @@ def stored(world):
 
 
 @pytest.mark.parametrize("word", ["", " 1", "0_1", "+1", "1.0", "1-2", "١", "１", "9" * 30])
+@pytest.mark.slow
 def test_only_plain_digits_are_an_id(world, word):
     world.bach("msg", "send", "gemini", "text")
     world.attempt("msg", "delete", word).refuses("whole number", code=64)
@@ -59,6 +60,7 @@ def test_an_empty_output_path_is_refused(world, command):
         ("notes.png", "text"),
     ],
 )
+@pytest.mark.slow
 def test_a_diagram_replaces_a_diagram_but_no_other_file(world, name, content):
     if name.endswith((".svg", ".png")):
         needs_linux(shutil.which("dot"), "Graphviz")

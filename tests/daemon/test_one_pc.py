@@ -107,6 +107,7 @@ def test_a_heartbeat_is_a_timestamp_and_no_event(world, pc):
 
 
 @pytest.mark.core
+@pytest.mark.slow
 def test_the_instance_lock_never_has_two_holders(world):
     script = """
         from runtime.service.instance_lock import InstanceLock

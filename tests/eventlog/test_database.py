@@ -15,6 +15,7 @@ from statemachines.partner import PARTNER
 from tests.world import BACH, bound_by_permissions, finish, linux, needs, posix
 
 
+@pytest.mark.slow
 def test_many_first_commands_on_an_empty_home_all_succeed(world):
     commands = [world.start("llm", "lock", f"file{n}", "--partner", f"p{n}") for n in range(16)]
     commands += [world.start("--startup", "--partner=claude", "--json") for _ in range(8)]

@@ -5,6 +5,8 @@ import pytest
 
 from tests.eventlog.test_replay import ids, replayed, stored, story, tamper  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("through", [1, 3, 4, 7])
 def test_a_pruned_log_replays_to_the_same_state_also_as_an_export(story, through):  # noqa: F811

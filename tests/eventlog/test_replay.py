@@ -13,6 +13,8 @@ from statemachines import lock
 from statemachines.core import Edge, Machine, StateInfo
 from tests.world import finish, posix, until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def story(world):
@@ -45,6 +47,7 @@ def ids(world, *words):
 
 
 @pytest.mark.core
+@pytest.mark.quick
 def test_replay_rebuilds_the_stored_state_from_the_database_or_an_export(story):
     story.file("log.jsonl", story.bach("log", "--json").out)
     assert replayed(story) == replayed(story, "log.jsonl") == stored(story)
@@ -176,6 +179,7 @@ def test_two_holders_of_one_path_are_found_although_each_event_is_legal(story, p
     story.attempt("replay").refuses("Event 9 is illegal: codex was given", "while gemini held")
 
 
+@pytest.mark.quick
 def test_the_log_is_filtered_by_machine_partner_path_and_time(story):
     ((at,),) = story.sql("SELECT at FROM machine_events WHERE id = 4")
     assert ids(story, "--machine", "partner") == [1, 5]

@@ -59,6 +59,7 @@ def test_a_write_on_an_old_hash_is_refused_and_loses_nothing(world):
     assert sorted(path.name for path in world.project.iterdir()) == ["a", "a.bak"]
 
 
+@pytest.mark.slow
 def test_of_writers_on_one_hash_exactly_one_wins(world):
     file = world.file("a", "base")
     writers = [world.start("llm", "write", "a", "--if-match", sha256(b"base"), f"--partner=p{n}") for n in range(6)]

@@ -32,14 +32,9 @@ def longest_wait(values):
 
 
 @pytest.mark.parametrize(
-    ("databases", "same_name"),
-    [
-        (1, False),
-        pytest.param(2, False, marks=pytest.mark.slow),
-        pytest.param(1, True, marks=pytest.mark.slow),
-        pytest.param(2, True, marks=[pytest.mark.slow, pytest.mark.core]),
-    ],
+    ("databases", "same_name"), [(1, False), (2, False), (1, True), pytest.param(2, True, marks=pytest.mark.core)]
 )
+@pytest.mark.slow
 def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases, same_name):
     counter = world.file("counter", "0")
     workers = [
@@ -59,7 +54,6 @@ def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases
         world.bach("replay", BACH_DB=world.root / f"{number}.db")
 
 
-@pytest.mark.slow
 def test_processes_of_one_partner_take_turns(world):
     counter = world.file("counter", "0")
     workers = [world.python(COUNT, "claude", ROUNDS, CODEX_SESSION_ID="one caller") for _ in range(4)]
@@ -148,6 +142,7 @@ def test_a_killed_holder_blocks_nobody_for_more_than_2_seconds(world, database):
 
 
 @pytest.mark.parametrize("fate", ["killed", "stopped"])
+@pytest.mark.slow
 def test_a_killed_or_stopped_waiter_blocks_nobody_for_more_than_2_seconds(world, fate):
     world.bach("llm", "lock", "a", "--partner=holder")
     unlucky = world.start("llm", "lock", "a", "--partner=unlucky")
@@ -189,6 +184,7 @@ def test_an_interrupted_waiter_leaves_the_queue(world, sent):
     assert world.steps("lock", "waiter")[2:] == [("gave_up", "free")] * 2
 
 
+@pytest.mark.slow
 def test_opposite_orders_of_several_paths_do_not_deadlock(world):
     script = """
         with Partner("new") as me:
@@ -305,6 +301,7 @@ def test_a_long_process_lock_keeps_its_lease_and_its_other_paths_fresh(world):
     ("fate", "database"), [("SIGKILL", "bach.db"), ("SIGKILL", "other.db"), ("SIGSTOP", "bach.db")]
 )
 @posix
+@pytest.mark.slow
 def test_a_waiter_struck_just_after_creating_its_lock_file_blocks_nobody(world, fate, database):
     script = """
         import signal

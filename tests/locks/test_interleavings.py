@@ -179,6 +179,7 @@ CLAUDE, NAMESAKE, GEMINI = taker(spec("claude", 1)), taker(spec("claude", 2)), t
         pytest.param([evictor, CLAUDE, GEMINI], STALE, 2, id="a sweep removes it meanwhile"),
     ],
 )
+@pytest.mark.slow
 def test_no_interleaving_gives_two_holders(actors, files, holders):
     assert explore(actors, files) == holders
 

@@ -52,6 +52,7 @@ def test_several_paths_are_locked_all_or_none(world):
 @pytest.mark.parametrize(
     ("first", "second"), [("src", "src/deep/a"), ("src/deep/a", "src"), (".", "src/"), ("src", "src")]
 )
+@pytest.mark.slow
 def test_a_folder_and_what_is_below_it_exclude_each_other(world, first, second, database):
     world.file("src/deep/a")
     lock(world, "gemini", first, BACH_DB=world.database.with_name(database)).expect(0)

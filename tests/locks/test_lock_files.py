@@ -201,6 +201,7 @@ def test_a_lock_of_an_agent_with_any_name_counts(world, me):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_a_file_name_is_data(world, me, name):
     world.git("init", "-q")
     world.file(name, "old")

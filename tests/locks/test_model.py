@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -14,6 +15,8 @@ from runtime.system.errors import LockLost, LockTimeout
 from runtime.workspace import files as file_operations
 from runtime.workspace import locking
 from tests.locks.in_process import ShiftedClock, drivers_of, gets_lease, open_workspace, request_of, targets
+
+pytestmark = pytest.mark.slow
 
 partners = st.sampled_from(["claude", "gemini", "codex"])
 files = st.sampled_from(["a", "ab", "d/a", "d/b"])

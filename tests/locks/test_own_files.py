@@ -7,6 +7,8 @@ import pytest
 from tests.agents.hooked import Hooked, denial
 from tests.world import fields, posix
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _no_waits(world):
@@ -97,6 +99,7 @@ def rivals_for_bach(world, pattern, agent):
 
 @pytest.mark.parametrize(("path", "pattern"), [("n", "n.lock.*"), (".", ".dirlock.*")])
 @pytest.mark.parametrize("name", [pytest.param("claude", marks=pytest.mark.core), "user"])
+@pytest.mark.quick
 def test_an_agent_of_bach_with_the_holders_name_sees_a_rival_for_as_long_as_it_is_held(world, path, pattern, name):
     world.bach("llm", "lock", path, "--partner", name)
     (rival,) = rivals_for_bach(world, pattern, name)

@@ -35,6 +35,7 @@ def sleeping_pair(world, database):
 
 @each_database
 @posix
+@pytest.mark.slow
 def test_a_waiter_that_wakes_first_lets_the_live_holder_renew(world, database):
     holder, waiter = sleeping_pair(world, database)
     time.sleep(STALE_SECONDS / 4)
@@ -47,6 +48,7 @@ def test_a_waiter_that_wakes_first_lets_the_live_holder_renew(world, database):
 
 @each_database
 @posix
+@pytest.mark.slow
 def test_a_holder_that_stays_frozen_loses_its_lock_to_a_waiter_that_slept(world, database):
     holder, waiter = sleeping_pair(world, database)
     assert "holder fell silent while it held f" in finish(waiter).expect(0).err

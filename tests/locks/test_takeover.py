@@ -24,6 +24,7 @@ def change_shown_by(world, notice):
 
 
 @pytest.mark.parametrize("how", ["at once", "after a sweep", "from another database"])
+@pytest.mark.slow
 def test_the_next_holder_hears_whose_lock_it_was_and_how_to_see_the_change(world, how):
     die_half_way(world, **({"BACH_DB": world.root / "other.db"} if "another" in how else {}))
     if "sweep" in how:
@@ -100,6 +101,7 @@ def test_an_mcp_client_hears_it_even_if_its_call_is_refused(world):
 
 
 @pytest.mark.parametrize("client", ["claude", "gemini", "codex", "copilot"])
+@pytest.mark.slow
 def test_a_hooked_model_hears_it_with_the_result_of_its_edit(world, client):
     die_half_way(world)
     agent = Hooked(world, client, BACH_PARTNER="next")

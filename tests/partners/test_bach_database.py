@@ -50,6 +50,7 @@ def bach_clocks_in(world, name, age=0):
 
 @pytest.mark.parametrize("messages", MESSAGES.values(), ids=MESSAGES)
 @pytest.mark.parametrize("presence", PRESENCE.values(), ids=PRESENCE)
+@pytest.mark.slow
 def test_everything_works_and_nothing_of_bachs_is_lost_or_altered(world, presence, messages):
     make_bach_database(world, presence, messages)
     bach_clocks_in(world, "gemini")
@@ -126,6 +127,7 @@ def user_sends_through_bach(world, recipient, body):
 
 
 @pytest.mark.parametrize("messages", MESSAGES.values(), ids=MESSAGES)
+@pytest.mark.slow
 def test_what_the_user_sends_through_bach_is_unread_until_its_recipient_reads_it(world, messages):
     def as_claude(*words):
         return world.bach("msg", *words, "--json", "--partner=claude").json

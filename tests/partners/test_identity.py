@@ -68,6 +68,7 @@ def test_the_flag_beats_the_variable_and_may_stand_anywhere(world):
         ("COPILOT_AGENT_SESSION_ID", "copilot"),
     ],
 )
+@pytest.mark.slow
 def test_a_clients_session_is_one_caller_whichever_shell_it_uses(world, variable, client):
     names = [finish(world.start("session", "next", "--json", **{variable: id_})).json["partner"] for id_ in "aba"]
     assert names == [client, f"{client}-2", client]

@@ -108,6 +108,7 @@ def test_a_message_that_cannot_be_kept_is_refused(world, content, words):
     assert world.sql("SELECT length(body) FROM messages") == [(MESSAGE_LIMIT,)]
 
 
+@pytest.mark.slow
 def test_every_message_that_send_confirmed_is_there_once_after_kill_9(world):
     script = """
         me = Partner("new")

@@ -5,6 +5,8 @@ from tests.daemon.pcs import PC
 from tests.eventlog.test_replay import tamper
 from tests.world import backdate, until
 
+pytestmark = pytest.mark.slow
+
 
 def faults(world, *flags, code=1, **env):
     findings = world.attempt("doctor", "--json", *flags, **env).expect(code).json["findings"]
@@ -57,6 +59,7 @@ def test_a_daemon_goes_on_in_the_repaired_database_and_a_sound_one_is_left_alone
     world.bach("replay")
 
 
+@pytest.mark.quick
 def test_only_stale_files_of_the_protocol_are_removed(world):
     world.bach("llm", "lock", "live")
     world.hand_lock("sub/old", "gemini", age=999)

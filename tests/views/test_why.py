@@ -63,6 +63,7 @@ def test_a_lost_lock_a_dead_holder_and_a_foreign_file_are_told_apart_and_nothing
     assert world.steps("lock") == before
 
 
+@pytest.mark.slow
 def test_why_did_the_bridge_stop(world):
     torch = f"folder:{world.root / 'torch'}"
     a, b = PC(world, "PC-A", torch), PC(world, "PC-B", torch)

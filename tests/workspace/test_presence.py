@@ -200,6 +200,7 @@ def test_a_file_of_the_users_with_a_presence_files_name_is_not_overwritten(world
 
 @pytest.mark.parametrize("state", ["requested", "unanswered"])
 @pytest.mark.parametrize("then", ["it asks too", "it leaves", "we leave"])
+@pytest.mark.slow
 def test_an_open_request_ends_with_a_crossing_one_or_with_either_side(world, state, then):
     peer = world.file(".ollama_presence", "agent: ollama\nstatus: ACTIVE\n")
     world.attempt("llm", *(["presence"] if state == "requested" else ["handshake", "--timeout=0"]), "--partner=claude")

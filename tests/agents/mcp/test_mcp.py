@@ -74,6 +74,7 @@ def test_nothing_outside_the_project_or_in_its_settings_is_reached(world):
 
 
 @pytest.mark.parametrize("subagent", [None, "one"])
+@pytest.mark.slow
 def test_a_call_belongs_to_the_conversation_whose_hook_announced_it(world, subagent):
     Hooked(world, "claude", "cleared")
     claude = Hooked(world, "claude", BACH_LOCK_WAIT_SECONDS=0)

@@ -154,6 +154,7 @@ def test_a_log_with_a_hole_is_exported_and_replayed_from_the_repair_on(world):
 
 @posix
 @pytest.mark.parametrize("table", ["machine_states", "machine_events", "sqlite_master"])
+@pytest.mark.slow
 def test_programs_that_have_the_file_open_keep_their_locks_and_their_mail(world, table):
     send_mail(1)
     program = world.python(
@@ -233,6 +234,7 @@ def history(world):
 
 
 @pytest.mark.parametrize("name", ["bak_files", "contents", "sqlite_autoindex_contents_1", "sqlite_master"])
+@pytest.mark.slow
 def test_one_damaged_table_of_history_costs_no_version(world, history, name):
     before = everything(history)
     overwrite(history, 1 if name == "sqlite_master" else root_of(history, name))

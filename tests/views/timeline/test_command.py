@@ -56,6 +56,7 @@ def test_an_empty_private_file_is_filled_and_stays_private(world):
     "flags",
     [["--machine=daemon"], ["--partner=gemini"], ["--since", utc_text(START + 75), "--until=12"], ["--path=PLAN.md"]],
 )
+@pytest.mark.slow
 def test_the_filters_choose_what_they_do_in_the_log(world, flags):
     tell(str(world.project / "PLAN.md"))
     logged = [json.loads(line)["id"] for line in world.bach("log", "--json", *flags).out.splitlines()]
@@ -98,6 +99,7 @@ def test_the_log_is_not_read_far_beyond_the_window(world, monkeypatch, matching,
     assert tops == [16, 14]
 
 
+@pytest.mark.slow
 def test_the_command_and_the_page_say_that_events_were_left_out(world):
     tell()
     world.log_is_sound = False
