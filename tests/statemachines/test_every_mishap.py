@@ -14,13 +14,13 @@ from runtime.service.instance_lock import InstanceLock, lock_path
 from runtime.service.log import silence_log
 from runtime.service.requests import ServiceRequest
 from runtime.service.trigger_queue import TriggerQueue
+from runtime.system.clock import Clock
 from runtime.system.processes import this_process
 from runtime.system.program import Ending
 from runtime.torch.store import Record, Seizure, Store, StoreUnreachable, StoreUnusable
 from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY
 from tests.edges import DECLARED, edges_below
-from tests.locks.test_model import FastForward
 from tray import daemon_process
 from tray.supervisor import FAILURE_LIMIT, Supervisor
 
@@ -36,7 +36,12 @@ def _runs_pass_for_dead(world, monkeypatch):
     silence_log()
 
 
-class Skipping(FastForward):
+class Skipping(Clock):
+    skipped = 0
+
+    def now(self):
+        return super().now() + self.skipped
+
     def monotonic(self):
         return super().monotonic() + self.skipped
 
