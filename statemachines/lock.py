@@ -11,7 +11,7 @@ An edit is a claim that a client's hook makes for one tool call. It is bound to 
 that follows the call releases it. Clients skip that hook after a refusal or a failure, so the turn's end does too.
 
 Lock files of agents that use another database, or none, have no instance here. What a partner does
-about them is recorded on its own claim (`rival_found`, `rival_forced`).
+about them is recorded on its own claim (`rival_found`, `rival_forced`, `rival_swept`).
 """
 
 from enum import StrEnum, auto
@@ -44,6 +44,7 @@ class Trigger(StrEnum):
     LOOKED = auto()
     RIVAL_FOUND = auto()
     RIVAL_FORCED = auto()
+    RIVAL_SWEPT = auto()
     GAVE_UP = auto()
     INSPECTED = auto()
     RELEASED = auto()
@@ -179,6 +180,8 @@ LOCK = Machine(
     edges=(
         Edge(State.FREE, Trigger.REQUESTED, State.WAITING),
         Edge(State.FREE, Trigger.RIVAL_FORCED, State.FREE, then=(Effect.BREAK_RIVAL,)),
+        Edge(State.FREE, Trigger.RIVAL_SWEPT, State.FREE, when=process_dead, then=_RIVAL_ABANDONED),
+        Edge(State.FREE, Trigger.RIVAL_SWEPT, State.FREE, when=stale, then=_RIVAL_ABANDONED),
         Edge(State.WAITING, Trigger.LOOKED, State.LOCKED, when=nobody_in_the_way, then=(Effect.HOLD,)),
         Edge(State.WAITING, Trigger.LOOKED, State.FREE, when=closes_a_cycle, then=(Effect.REFUSE_DEADLOCK,)),
         Edge(State.WAITING, Trigger.LOOKED, State.FREE, when=out_of_time, then=(Effect.REPORT_TIMEOUT,)),
@@ -220,6 +223,7 @@ LOCK = Machine(
         Trigger.LOOKED: "The waiter has looked at the queue and at the lock files.",
         Trigger.RIVAL_FOUND: "The waiter met a lock file that no claim in this database accounts for.",
         Trigger.RIVAL_FORCED: "`unlock` was told to remove such a file.",
+        Trigger.RIVAL_SWEPT: "`doctor --fix` met such a file.",
         Trigger.GAVE_UP: "The waiter was interrupted or failed.",
         Trigger.INSPECTED: "Another process has looked at the claim's process, file and age.",
         Trigger.RELEASED: "The holder has removed its lock file.",

@@ -1,4 +1,4 @@
-"""`bach status` and `bach why`."""
+"""`bach status` and `bach why`, which print the views of those names."""
 
 import sys
 import time
@@ -12,8 +12,9 @@ from runtime.cli.opening import opened
 from runtime.cli.service_lines import daemon_lines, run_line
 from runtime.system.clock import local_seconds, parse_time
 from runtime.system.text import first_of, printable
-from runtime.views.status import read_status
-from runtime.views.why import explain
+from runtime.views.status import Status, read_status
+from runtime.views.why.explain import explain
+from runtime.views.why.explanation import Explanation
 from runtime.views.words import grounds, sentence
 
 WATCH_SECONDS = 1.0
@@ -23,15 +24,27 @@ LINES_SHOWN = 12
 def status(call: Call) -> int:
     call.add_argument("-w", "--watch", action="store_true", help="keep it up to date, until Ctrl-C")
     if not call.parse().watch:
-        return call.report(*_status(call))
+        return _print_status(call)
     with suppress(KeyboardInterrupt):
         if sys.stdout.isatty() and not call.as_json:
             _watch_on_terminal(call)
-        while True:
-            call.report(*_status(call))
-            print(end="" if call.as_json else "\n", flush=True)
-            time.sleep(WATCH_SECONDS)
+        else:
+            _watch_as_stream(call)
     return 0
+
+
+def _print_status(call: Call) -> int:
+    found = _read_status(call)
+    return call.report(_status_json(found), _status_lines(found))
+
+
+def _watch_as_stream(call: Call) -> None:
+    while True:
+        _print_status(call)
+        if not call.as_json:
+            print()
+        sys.stdout.flush()
+        time.sleep(WATCH_SECONDS)
 
 
 def _watch_on_terminal(call: Call) -> None:
@@ -40,18 +53,22 @@ def _watch_on_terminal(call: Call) -> None:
 
     with Live(auto_refresh=False) as screen:
         while True:
-            screen.update(Text("\n".join(map(printable, _status(call)[1]))), refresh=True)
+            lines = _status_lines(_read_status(call))
+            screen.update(Text("\n".join(map(printable, lines))), refresh=True)
             time.sleep(WATCH_SECONDS)
 
 
-def _status(call: Call) -> tuple[dict[str, Any], list[str]]:
+def _read_status(call: Call) -> Status:
     """Opens everything anew, so that a watcher sees a changed setting or a replaced database."""
     with opened(call) as (workspace, request):
         found = read_status(workspace, request)
-    daemon = found.daemon
-    for warning in daemon.warnings:
+    for warning in found.daemon.warnings:
         warn(warning)
-    lines = daemon_lines(daemon)
+    return found
+
+
+def _status_lines(found: Status) -> list[str]:
+    lines = daemon_lines(found.daemon)
     lines.insert(1, run_line("tray", found.tray))
     sections = {
         "Online": [colleague_line(partner) for partner in found.partners],
@@ -60,7 +77,12 @@ def _status(call: Call) -> tuple[dict[str, Any], list[str]]:
     }
     for title, entries in sections.items():
         lines += section(title, first_of(entries, LINES_SHOWN, " (--json has all)"))
-    data = {
+    return lines
+
+
+def _status_json(found: Status) -> dict[str, Any]:
+    daemon = found.daemon
+    return {
         "torch": daemon.torch,
         "connectors": daemon.connectors,
         "responder_trouble": daemon.responder_trouble,
@@ -70,7 +92,6 @@ def _status(call: Call) -> tuple[dict[str, Any], list[str]]:
         "locks": found.locks,
         "waiters": found.waiters,
     }
-    return data, lines
 
 
 def why(call: Call) -> int:
@@ -80,10 +101,16 @@ def why(call: Call) -> int:
     with opened(call) as (workspace, request):
         found = explain(workspace, request, subject)
     events = [{**event.as_json(), "text": sentence(event), "grounds": grounds(event)} for event in found.events]
-    lines = [*found.summary]
+    return call.report({**asdict(found), "events": events}, _why_lines(found))
+
+
+def _why_lines(found: Explanation) -> list[str]:
+    lines = list(found.summary)
     if found.events:
         lines += ["", "How it came to that:"]
     for event in found.events:
-        when = local_seconds(moment) if (moment := parse_time(event.at)) else event.at
-        lines += [f"  {when}  {sentence(event, shown_here)}", f"      #{event.id} {grounds(event)}"]
-    return call.report({**asdict(found), "events": events}, lines)
+        moment = parse_time(event.at)
+        when = local_seconds(moment) if moment else event.at
+        lines.append(f"  {when}  {sentence(event, shown_here)}")
+        lines.append(f"      #{event.id} {grounds(event)}")
+    return lines

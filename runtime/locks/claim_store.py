@@ -137,21 +137,33 @@ class ClaimStore:
             outcome = self.record(waiter, Trigger.RIVAL_FOUND, {**facts, "ticket": waiter.ticket})
             effects = outcome.effects if outcome else ()
             if Effect.TELL_SUCCESSOR in effects:
-                died, since = facts["alive"] is False, self._clock.now() - rival.age
-                self._abandoned.add(AbandonedLock(rival.target.path, rival.partner, None, died, since))
+                self._note_abandoned_file(rival, died=facts["alive"] is False)
         return Effect.BREAK_RIVAL in effects
 
     def force_files(self, partner: str, target: Target, is_victim: LockFileTest) -> list[LockFile]:
         """Removes lock files that belong to no claim here, on the record of the partner who asked."""
+        return self._break_files(partner, target, Trigger.RIVAL_FORCED, is_victim)
+
+    def sweep_file(self, partner: str, found: LockFile) -> None:
+        """As `force_files` for one file, which stays unless the table finds it abandoned as it is now."""
+        self._break_files(
+            partner,
+            found.target,
+            Trigger.RIVAL_SWEPT,
+            lambda lock: lock.proven and (lock.file, lock.token) == (found.file, found.token),
+        )
+
+    def _break_files(self, partner: str, target: Target, trigger: Trigger, is_victim: LockFileTest) -> list[LockFile]:
         tokens_by_file = {}
         for rival in filter(is_victim, self._files.locks_on(target)):
             facts = self._inspector.rival_facts(rival)
             with self._engine.transaction(LOCK):
                 name = self._free_instance(partner, rival.target).name
-                step = self._engine.fire(
-                    LOCK, name, Trigger.RIVAL_FORCED, facts, partner=partner, path=rival.target.path
-                )
-            if step and Effect.BREAK_RIVAL in step.effects:
+                step = self._engine.fire(LOCK, name, trigger, facts, partner=partner, path=rival.target.path)
+                effects = step.effects if step else ()
+                if Effect.TELL_SUCCESSOR in effects:
+                    self._note_abandoned_file(rival, died=facts["alive"] is False)
+            if Effect.BREAK_RIVAL in effects:
                 tokens_by_file[rival.file] = rival.token
         return self._evict(partner, [target], lambda lock: (lock.file, lock.token) in tokens_by_file.items())
 
@@ -172,6 +184,10 @@ class ClaimStore:
         request = self._engine.event(claim.ticket)
         since = (request and parse_time(request.at)) or claim.beat
         self._abandoned.add(AbandonedLock(claim.target.path, claim.partner, claim.session, died, since))
+
+    def _note_abandoned_file(self, rival: LockFile, died: bool) -> None:
+        since = self._clock.now() - rival.age
+        self._abandoned.add(AbandonedLock(rival.target.path, rival.partner, None, died, since))
 
     def _carry_out(self, outcomes: Sequence[Outcome]) -> None:
         claims_by_token: dict[str, list[Claim]] = {}

@@ -14,7 +14,7 @@ from statemachines.lock import State
 
 @dataclass(frozen=True)
 class Status:
-    """The long-lived roles, the partners that are online, and their locks."""
+    """The daemon, the tray, the partners that are online, and their locks."""
 
     daemon: DaemonStatus
     tray: RunStatus
@@ -24,10 +24,11 @@ class Status:
 
 
 def read_status(workspace: Workspace, request: Request) -> Status:
-    """Sweeps first, so that the dead are not shown. Where there is no database, it makes none."""
-    daemon, tray = daemon_status(workspace.engine), tray_status(workspace.engine).run
+    """How things stand, after a sweep so that the dead are not shown. Where there is no database, it makes none."""
+    daemon = daemon_status(workspace.engine)
+    tray = tray_status(workspace.engine).run
     if not os.path.exists(workspace.settings.database):
-        return Status(daemon, tray, [], [], [])
+        return Status(daemon, tray, partners=[], locks=[], waiters=[])
     sessions.sweep(workspace, request)
     claims = locking.all_locks(workspace, request)
     return Status(

@@ -36,12 +36,6 @@ def unlock(workspace: Workspace, request: Request, targets: Sequence[Target], fo
     return Drivers(workspace, request).unlocker.unlock(targets, force)
 
 
-def remove_stale_files(workspace: Workspace, request: Request, target: Target) -> None:
-    """Removes the lock files on a path that any taker could break, on the record of `user`."""
-    drivers = Drivers(workspace, request)
-    drivers.claim_store.force_files("user", target, lambda lock: lock.proven and drivers.inspector.is_over(lock))
-
-
 def leased_targets(workspace: Workspace, request: Request, with_lost: bool = False) -> list[Target]:
     states = (State.LOCKED, State.LOST) if with_lost else (State.LOCKED,)
     return [claim.target for claim in Drivers(workspace, request).claim_store.leases(request.partner, *states)]

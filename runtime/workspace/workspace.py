@@ -31,6 +31,13 @@ class Workspace:
         database = Database(settings.database, SCHEMA, busy_seconds=busy_seconds)
         return cls(Engine(settings, clock, database=database), busy_seconds)
 
+    @classmethod
+    def blank(cls, settings: Settings, clock: Clock | None = None) -> "Workspace":
+        """With an empty database in memory, for a look that must not create or touch bach.db."""
+        database = Database(settings.database, SCHEMA)
+        database.use_blank()
+        return cls(Engine(settings, clock, database=database))
+
     def close(self) -> None:
         self.history.database.close()
         self.engine.database.close()

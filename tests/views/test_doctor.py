@@ -3,6 +3,7 @@ import pytest
 from tests.bridge.stations import Station
 from tests.daemon.pcs import PC
 from tests.eventlog.test_replay import tamper
+from tests.locks.test_takeover import NEWS, change_shown_by, die_half_way
 from tests.world import backdate, until
 
 pytestmark = pytest.mark.slow
@@ -69,6 +70,26 @@ def test_only_stale_files_of_the_protocol_are_removed(world):
     assert faults(world, code=0) == {"stale files": "warning"}
     assert faults(world, "--fix", code=0) == {}
     assert world.litter() == [".bach0123456789ac.tmp", ".mine.tmp", "live.lock.user", "notes.lock.claude"]
+
+
+@pytest.mark.parametrize("database", ["this", "another"])
+def test_the_next_holder_hears_of_a_dead_holder_whose_lock_file_was_removed(world, database):
+    die_half_way(world, BACH_DB=world.database if database == "this" else world.root / "other.db")
+    assert world.bach("doctor", "--fix", "--json").json["fixed"] == ["Removed a.lock.gemini"]
+    notice = world.bach("llm", "lock", "a", "--partner=claude").err
+    assert NEWS in notice
+    assert change_shown_by(world, notice).endswith("-whole\n+half\n")
+    world.bach("llm", "unlock", "--partner=claude")
+    assert world.bach("llm", "lock", "a", "--partner=codex").err == ""
+
+
+def test_the_next_holder_hears_of_a_silent_holder_but_not_of_one_that_unlocked(world):
+    world.hand_lock("a", "gemini", age=999)
+    world.hand_lock("b", "gemini", age=999)
+    world.bach("llm", "unlock", "b", "--partner=gemini")
+    assert world.bach("doctor", "--fix", "--json").json["fixed"] == ["Removed a.lock.gemini"]
+    assert world.bach("llm", "lock", "b", "--partner=claude").err == ""
+    assert "gemini fell silent while it held a" in world.bach("llm", "lock", "a", "--partner=claude").err
 
 
 def test_sync_risk_conflict_copies_store_history_and_hooks(world):

@@ -4,7 +4,8 @@ import signal
 import pytest
 
 from runtime.eventlog.event import Event
-from runtime.views.words import _SENTENCES, sentence
+from runtime.views.templates import TEMPLATES, template_for
+from runtime.views.words import sentence
 from statemachines.catalog import MACHINES
 from tests.daemon.pcs import PC
 from tests.world import finish, posix, until
@@ -123,12 +124,33 @@ def test_watching_shows_a_change(world):
     finish(watcher).expect(0)
 
 
-@pytest.mark.parametrize("key", _SENTENCES)
-def test_each_sentence_belongs_to_an_edge_and_a_lacking_fact_does_no_harm(key):
-    machine, trigger, *guard = key.split()
-    edge = next(e for e in MACHINES[machine].edges if e.trigger == trigger and guard in ([], [e.guard]))
-    guards = f'{{"{guard[0]}": true}}' if guard else "7"
+def test_a_missing_file_that_is_locked_from_outside_is_not_called_unknown(world):
+    world.hand_lock("new", "gemini")
+    assert summary(world, "new")[0] == "new is locked."
+    assert not world.database.exists()
+
+
+@pytest.mark.parametrize(
+    ("machine", "trigger", "guard"),
+    [(machine, trigger, guard) for machine, templates in TEMPLATES.items() for trigger, guard in templates],
+)
+def test_each_sentence_belongs_to_an_edge_and_a_lacking_fact_does_no_harm(machine, trigger, guard):
+    # By identity, since two machines may have a trigger or a guard of the same name.
+    edges = [edge for edge in MACHINES[machine].edges if edge.trigger is trigger and guard in (None, edge.when)]
+    assert edges
+    edge = edges[0]
+    guards = f'{{"{edge.guard}": true}}' if guard else "7"
     event = Event(
         1, "", machine, "i", trigger, edge.source, edge.dest, "{}", guards, None, "PC", "", None, None, 0, "", ""
     )
     assert "{" not in sentence(event)
+
+
+def test_each_edge_that_why_can_show_has_a_sentence_unless_the_meaning_of_its_trigger_will_do():
+    without = {
+        (machine, edge.trigger)
+        for machine in ("lock", "partner", "daemon", "tray", "connector")
+        for edge in MACHINES[machine].edges
+        if not template_for(machine, edge.trigger, edge.guard)
+    }
+    assert without == {("tray", "pause_asked"), ("tray", "resume_asked"), ("tray", "torch_asked"), ("tray", "waited")}

@@ -10,7 +10,7 @@ import pytest
 from runtime.eventlog.repair.rebuild import loss_reports, repair
 from runtime.eventlog.repair.reconciling import reconcile_log
 from runtime.eventlog.schema import SCHEMA
-from runtime.views.checkup import integrity
+from runtime.views.checkup.storage import integrity
 from tests.eventlog.damage import cut_off, everything, overwrite, send_mail
 from tests.world import finish, needs_linux, posix, sql
 

@@ -22,7 +22,7 @@ from runtime.eventlog.repair.reconciling import reconcile_log
 from runtime.eventlog.replay import replay_database
 from runtime.eventlog.schema import SCHEMA
 from runtime.partners.deliveries import Deliveries
-from runtime.views import checkup
+from runtime.views.checkup import storage
 from tests.agents.mcp.test_mcp import Server
 from tests.eventlog.damage import PAGE, cut_off, everything, overwrite, page_with, root_of, send_mail
 from tests.world import finish, posix, sql
@@ -139,7 +139,7 @@ def test_random_damage_always_ends_in_a_database_that_works(world):
         copy = world.root / f"{attempt}.copy"
         copy.write_bytes(content[: len(content) - chance.choice([0, 0, 100, 9000])])
         repaired(copy)
-        assert checkup.damage_of(str(copy)) is None, attempt
+        assert storage.damage_of(str(copy)) is None, attempt
         replay_database(str(copy), Filter())
 
 
@@ -275,7 +275,7 @@ def test_a_network_disk_gets_no_wal_and_a_warning(world, monkeypatch):
     mounts = [SimpleNamespace(mountpoint=str(share), fstype="nfs4"), *psutil.disk_partitions(all=True)]
     monkeypatch.setattr(psutil, "disk_partitions", lambda **_: mounts)
     assert (journal_of(share / "new.db"), journal_of(local / "new.db")) == ("delete", "wal")
-    old, new = checkup.network_disks([str(share / "old.db"), str(share / "new.db"), str(local / "new.db")])
+    old, new = storage.network_disks([str(share / "old.db"), str(share / "new.db"), str(local / "new.db")])
     assert (old.verdict, new.verdict) == ("warning", "warning")
     assert "WAL" in old.detail
     assert "WAL" not in new.detail

@@ -1,0 +1,126 @@
+"""The sentence for each kind of event, which `words.py` fills in with the event's columns and facts.
+
+A key is a trigger and the guard that passed, or None for any other way that the trigger is taken.
+"""
+
+from enum import StrEnum
+
+from statemachines import connector, daemon, lock, partner, tray
+from statemachines.core import Guard
+
+_Templates = dict[tuple[StrEnum, Guard | None], str]
+
+_LOCK: _Templates = {
+    (lock.Trigger.REQUESTED, None): "{partner} asked for {path}",
+    (lock.Trigger.LOOKED, lock.nobody_in_the_way): "{partner} locked {path} after {waited:d}",
+    (lock.Trigger.LOOKED, lock.closes_a_cycle): (
+        "{partner} was refused {path}, since {cycle} would have waited for each other"
+    ),
+    (lock.Trigger.LOOKED, lock.out_of_time): "{partner} gave up on {path} after {waited:d}, behind {blockers}",
+    (lock.Trigger.RIVAL_FOUND, lock.process_dead): (
+        "{partner} removed {rival}'s lock on {path}, whose process had ended"
+    ),
+    (lock.Trigger.RIVAL_FOUND, lock.stale): "{partner} removed {rival}'s lock on {path}, not renewed for {age:d}",
+    (lock.Trigger.RIVAL_FOUND, lock.superseded): "{partner} removed its own leftover lock file for {path}",
+    (lock.Trigger.RIVAL_FORCED, None): "{partner} removed {rival}'s lock file for {path}",
+    (lock.Trigger.RIVAL_SWEPT, lock.process_dead): (
+        "{partner} removed {rival}'s lock on {path}, whose process had ended"
+    ),
+    (lock.Trigger.RIVAL_SWEPT, lock.stale): "{partner} removed {rival}'s lock on {path}, not renewed for {age:d}",
+    (lock.Trigger.GAVE_UP, None): "{partner} stopped waiting for {path}: {cause}",
+    (lock.Trigger.INSPECTED, lock.process_dead): "{partner}'s claim on {path} ended, because its process had",
+    (lock.Trigger.INSPECTED, lock.stale): "{partner} lost {path}, not renewed for {age:d}",
+    (lock.Trigger.INSPECTED, lock.edit_overdue): "{partner} lost {path}, since its edit had not ended after {age:d}",
+    (lock.Trigger.INSPECTED, lock.stalled_with_file): (
+        "{partner}'s request for {path} was dropped, because it had stalled"
+    ),
+    (lock.Trigger.INSPECTED, lock.file_gone): "{partner} lost {path}, because its lock file was removed",
+    (lock.Trigger.INSPECTED, lock.forgotten): "{partner}'s lost lock on {path} was forgotten",
+    (lock.Trigger.RELEASED, None): "{partner} unlocked {path}",
+    (lock.Trigger.RENEWED, None): "{partner} renewed its lock on {path}",
+    (lock.Trigger.RENEWAL_FAILED, None): "{partner} found that it had lost {path}",
+    (lock.Trigger.INTRUDER_SEEN, None): "{rival} wrote its own lock file for {path} while {partner} held it",
+    (lock.Trigger.OVERWRITE_ASKED, None): (
+        "{partner} was kept from overwriting {path}, which had changed since it read it"
+    ),
+    (lock.Trigger.TURN_ENDED, None): "{partner}'s turn ended, which unlocked {path}",
+    (lock.Trigger.FORCED, None): "{by} broke {partner}'s lock on {path}",
+    (lock.Trigger.PARTNER_CRASHED, None): "{partner} lost {path}, because its session had died or timed out",
+    (lock.Trigger.PARTNER_LEFT, None): "{partner} left, which freed {path}",
+    (lock.Trigger.HOLDER_RETURNED, None): "{partner} was told that it had lost {path}",
+    (lock.Trigger.ASKED_AGAIN, None): "{partner} asked anew for {path}, which it had lost",
+}
+
+_PARTNER: _Templates = {
+    (partner.Trigger.CLOCKED_IN, None): "{partner} clocked in",
+    (partner.Trigger.NAMED, None): "{partner} was clocked in by a command in its name",
+    (partner.Trigger.TASK_SET, None): '{partner} began "{task}"',
+    (partner.Trigger.PROGRAM_LEFT, None): "a program of {partner} ended",
+    (partner.Trigger.CLOCKED_OUT, None): "{partner} clocked out",
+    (partner.Trigger.INSPECTED, partner.process_dead): "{partner} was found dead",
+    (partner.Trigger.INSPECTED, partner.timed_out): "{partner} timed out after {silence:d} of silence",
+}
+
+_DAEMON: _Templates = {
+    (daemon.Trigger.LOCK_TAKEN, None): "the daemon on {pc} started",
+    (daemon.Trigger.LOCK_TAKEN, daemon.asked_to_stand_by): "the daemon on {pc} started, to stand by",
+    (daemon.Trigger.LOCK_BUSY, None): "a second daemon on {pc} was turned away",
+    (daemon.Trigger.TORCH_SEIZED, None): "{pc} took the torch{taking}",
+    (daemon.Trigger.LOOKED, daemon.no_longer_ours): "{holder} took the torch, as {pc} noticed",
+    (daemon.Trigger.LOOKED, daemon.torch_is_free): "{pc} found the torch free",
+    (daemon.Trigger.LOOKED, daemon.torch_expired): "{pc} found that {holder} had been silent for {silence:d}",
+    (daemon.Trigger.LOOKED, daemon.held_by_own_dead_run): "{pc} found the torch held by its own dead daemon",
+    (daemon.Trigger.LOOKED, daemon.no_record): "{pc} found the torch's record gone",
+    (daemon.Trigger.LOOKED, daemon.claims_crossed): "{pc} stood back for {holder}, whose claim had crossed its own",
+    (daemon.Trigger.LOOKED, daemon.left_by_a_standby): "{pc} stood back, since {holder} had held the torch unseen",
+    (daemon.Trigger.LOOKED, None): "{pc} confirmed its torch",
+    (daemon.Trigger.CLAIM_REFUSED, None): "another PC claimed the torch before {pc}",
+    (daemon.Trigger.STORE_FAILED, None): "{pc} could not reach the torch store: {cause}",
+    (daemon.Trigger.WOKE, None): "{pc} woke after {gap:d}, unsure of the torch",
+    (daemon.Trigger.WAITED, None): "{pc} ended its work, the torch being unconfirmed for {unconfirmed:d}",
+    (daemon.Trigger.PROGRAM_ENDED, None): "on {pc}, {cause}",
+    (daemon.Trigger.STOP_ASKED, None): "the daemon on {pc} was asked to stop by {by}",
+    (daemon.Trigger.FORCE_ASKED, None): "a person on {pc} asked for the torch",
+    (daemon.Trigger.TRAY_INSPECTED, None): "the tray of the daemon on {pc} died",
+    (daemon.Trigger.WOUND_DOWN, None): "the daemon on {pc} exited {exit_code}",
+    (daemon.Trigger.FAILED, None): "the daemon on {pc} failed: {cause}",
+    (daemon.Trigger.INSPECTED, None): "the daemon on {pc} was found dead; it had been killed, or the PC had gone down",
+}
+
+_TRAY: _Templates = {
+    (tray.Trigger.LOCK_TAKEN, None): "the tray on {pc} started",
+    (tray.Trigger.LOCK_BUSY, None): "a second tray on {pc} was turned away",
+    (tray.Trigger.DAEMON_STARTED, None): "the tray on {pc} started a daemon",
+    (tray.Trigger.DAEMON_FOUND, None): "the tray on {pc} adopted a running daemon",
+    (tray.Trigger.DAEMON_EXITED, tray.torch_was_lost): "the tray on {pc} exited 2",
+    (tray.Trigger.DAEMON_EXITED, tray.stopped_on_request): "the tray on {pc} paused",
+    (tray.Trigger.DAEMON_EXITED, tray.keeps_failing): "the tray on {pc} gave up after {failures} failures: {cause}",
+    (tray.Trigger.DAEMON_EXITED, None): "the tray on {pc} saw its daemon end, and went to {dest}",
+    (tray.Trigger.STOP_ASKED, None): "the tray on {pc} was asked to quit by {by}",
+    (tray.Trigger.FAILED, None): "the tray on {pc} failed: {cause}",
+    (tray.Trigger.INSPECTED, None): "the tray on {pc} was found dead",
+}
+
+_CONNECTOR: _Templates = {
+    (connector.Trigger.POLLED, None): "{instance} was listening",
+    (connector.Trigger.POLL_FAILED, None): "a poll failed: {cause}",
+}
+
+TEMPLATES = {
+    lock.LOCK.name: _LOCK,
+    partner.PARTNER.name: _PARTNER,
+    daemon.DAEMON.name: _DAEMON,
+    tray.TRAY.name: _TRAY,
+    connector.CONNECTOR.name: _CONNECTOR,
+}
+
+_BY_STORED_NAMES: dict[tuple[str, str, str | None], str] = {
+    (machine, trigger, guard.__name__ if guard else None): template
+    for machine, templates in TEMPLATES.items()
+    for (trigger, guard), template in templates.items()
+}
+
+
+def template_for(machine: str, trigger: str, guard: str | None) -> str | None:
+    """By the names in the log. None if the event has no sentence of its own."""
+    return _BY_STORED_NAMES.get((machine, trigger, guard)) or _BY_STORED_NAMES.get((machine, trigger, None))

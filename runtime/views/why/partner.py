@@ -1,0 +1,46 @@
+"""Explains a partner: whether it is online, what it holds, and whom it waits for."""
+
+from runtime.eventlog.engine import Engine, Instance
+from runtime.partners.request import Request
+from runtime.partners.roster import Colleague, Roster
+from runtime.system.text import duration
+from runtime.views.why.chains import claims_of, newest
+from runtime.views.why.claims import ClaimDescriber
+from runtime.views.why.explanation import EVENTS_SHOWN, Explanation, dated_sentence
+from statemachines import lock
+from statemachines.partner import PARTNER, State
+
+
+def explain_partner(engine: Engine, request: Request, roster: Roster, claims: ClaimDescriber, name: str) -> Explanation:
+    partner = engine.instance(PARTNER, name)
+    colleague = next((each for each in roster.online() if each.name == name), None)
+    state = State.ONLINE if colleague else partner.state
+    summary = [_online_line(colleague) if colleague else _absent_line(engine, request, partner)]
+
+    everyones = claims.in_states(lock.State.WAITING, lock.State.LOCKED, lock.State.LOST)
+    own = [claim for claim in everyones if claim.partner == name]
+    if not own:
+        summary.append("It holds no lock, and waits for none.")
+    waiting = [claim for claim in own if claim.state == lock.State.WAITING]
+    awaited = [holder for claim in waiting for holder in claims.blockers_of(claim).holders]
+    summary += [claims.describe(claim) for claim in own + awaited]
+
+    instances = [partner]
+    instances += [engine.instance(lock.LOCK, holder.instance) for holder in awaited]
+    instances += claims_of(engine, name, EVENTS_SHOWN)
+    return Explanation("partner", name, state, summary, newest(engine, instances, EVENTS_SHOWN))
+
+
+def _online_line(colleague: Colleague) -> str:
+    line = f"{colleague.name} is online"
+    if colleague.task:
+        line += f', working on "{colleague.task}"'
+    return f"{line}. It was last heard of {duration(colleague.silence or 0)} ago."
+
+
+def _absent_line(engine: Engine, request: Request, partner: Instance) -> str:
+    if partner.state == State.ONLINE:
+        return f"{partner.name} has been silent for too long. The next command that looks will close its session."
+    if last := next(engine.backwards(partner), None):
+        return f"{partner.name} is {partner.state}, since {dated_sentence(last, request.shown)}."
+    return f"{partner.name} is {partner.state}."
