@@ -71,6 +71,7 @@ class Acquirer:
         self._engine = engine
         self._clock = engine.clock
         self._wait_seconds = engine.settings.lock_wait_seconds
+        self._stale_seconds = engine.settings.lock_stale_seconds
         self._request = request
         self._store = store
         self._waiter_for = waiter_for
@@ -162,7 +163,8 @@ class Acquirer:
         }
         targets = list({target.key: target for target in wanted.targets}.values())
         owner_process = None if wanted.kind is LockKind.LEASE else request.process
-        sleep = SleepDetector(self._clock)
+        # A holder renews three times before it is stale, so a shorter gap, such as a slow look, cannot have made it so.
+        sleep = SleepDetector(self._clock, self._stale_seconds / 2)
         claims: list[Claim] = []
         while not claims:
             tickets = self._store.request(targets, {**facts, "token": new_token()}, wanted.database_only)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from runtime.eventlog.engine import Engine, Instance
-from runtime.locks.lockfile import LockFile, LockFileSpec
+from runtime.locks.lockfile import LockFile, LockFileSpec, LockIdentity
 from runtime.system.paths import Target
 from statemachines.core import Facts
 from statemachines.lock import LOCK, LockKind, State
@@ -65,6 +65,10 @@ class Claim(NamedTuple):
     @property
     def is_lease(self) -> bool:
         return self.kind is LockKind.LEASE
+
+    @property
+    def identity(self) -> LockIdentity:
+        return self.token, self.target.key
 
     @property
     def spec(self) -> LockFileSpec:

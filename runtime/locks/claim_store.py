@@ -212,7 +212,7 @@ class ClaimStore:
         victims = TargetSet(lock.target for lock in self._files.locks_on(*targets) if is_victim(lock))
         token = new_token()
         specs = [LockFileSpec(target, partner, token, this_process()) for target in targets if victims.overlaps(target)]
-        return self._files.evict(specs, is_victim, self._inspector.contests) if specs else []
+        return self._files.evict(specs, is_victim, self._inspector.contest_test()) if specs else []
 
 
 def _state_of(claim: Claim, instance: Instance) -> str:

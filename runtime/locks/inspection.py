@@ -1,10 +1,11 @@
 """Gathers the facts by which the table judges claims and lock files: is the process alive, how old is the lock."""
 
 import os
+from functools import cache
 
 from runtime.eventlog.engine import Engine
 from runtime.locks.claim import Claim, read_claims
-from runtime.locks.exclusion import Exclusion
+from runtime.locks.exclusion import Exclusion, LockFileTest
 from runtime.locks.lockfile import LockFile
 from runtime.system.clock import Clock
 from runtime.system.processes import is_alive
@@ -60,11 +61,23 @@ class Inspector:
         claims = read_claims(self._engine, State.WAITING, State.LOCKED, token=lock.token)
         return all(claim.target.key != lock.target.key for claim in claims)
 
-    def contests(self, rival: LockFile) -> bool:
-        """Whether a live bach process stands behind the file that neither holds a lock here nor has held this one."""
-        if rival.token is None or self.is_over(rival) or self.is_leftover(rival):
-            return False
-        return not read_claims(self._engine, State.LOCKED, token=rival.token)
+    def contest_test(self) -> LockFileTest:
+        """For one renewal or eviction: tells whether a file's owner may be about to break a lock.
+
+        That is a live bach process which neither holds a lock here nor has held this one. The held locks are read
+        once, however many files they have.
+        """
+
+        @cache
+        def held_tokens() -> set[str]:
+            return {claim.token for claim in read_claims(self._engine, State.LOCKED)}
+
+        def contests(rival: LockFile) -> bool:
+            if rival.token is None or rival.token in held_tokens() or self.is_over(rival) or self.is_leftover(rival):
+                return False
+            return not read_claims(self._engine, State.LOCKED, token=rival.token)  # it may have been granted since
+
+        return contests
 
     def _missing_for(self, claim: Claim) -> float:
         """A file that is missing from a folder has been so at least since the folder last changed."""

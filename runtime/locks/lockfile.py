@@ -19,6 +19,9 @@ _SECOND_NAME = re.compile(rf"\.by-{TOKEN.pattern}$")
 _COPY_ENDINGS = ("bak", "backup", "old", "new", "orig", "rej", "swp", "tmp")
 """What bach, git, patch and editors add to the name of a file such as `yarn.lock`."""
 
+LockIdentity = tuple[str | None, str]
+"""Ties a lock file to its claim: token and path key. The token alone travels along when a folder is renamed."""
+
 
 class LockFileSpec(NamedTuple):
     """What the lock file of one claim is to be called, and to hold."""
@@ -79,6 +82,10 @@ class LockFile(NamedTuple):
     """When it was last renewed, by `Clock.awake` of its process."""
     kind: str = ""
     database: str = ""
+
+    @property
+    def identity(self) -> LockIdentity:
+        return self.token, self.target.key
 
     @property
     def staged(self) -> str | None:

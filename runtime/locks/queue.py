@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from runtime.locks.claim import Claim
+from runtime.locks.lockfile import LockIdentity
 from runtime.system.paths import TargetSet
 from statemachines.lock import TICKET_SECONDS, State
 
@@ -18,8 +19,8 @@ class Blockers(NamedTuple):
     """Older tickets that are passed over."""
     cycle: list[str]
     """The partners of a deadlock that this request closes."""
-    enclosing: set[tuple[str, str]]
-    """The locks that the request works under, by token and path key."""
+    enclosing: set[LockIdentity]
+    """The locks that the request works under."""
 
 
 class LockQueue:
@@ -35,7 +36,7 @@ class LockQueue:
 
     def blockers_of(self, request: Sequence[Claim]) -> Blockers:
         me = request[0]
-        enclosing = {(held.token, held.target.key) for held in self._locked if held.encloses(me)}
+        enclosing = {held.identity for held in self._locked if held.encloses(me)}
         older = self._older(request)
         ahead = [ticket for ticket in older if ticket.token in self._requests]
         silent = [ticket for ticket in older if ticket.token not in self._requests]

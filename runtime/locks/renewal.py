@@ -42,7 +42,7 @@ class Renewer:
         if not claims:
             return []
         specs = {claim.file: claim.spec for claim in claims if claim.file}
-        renewed = self._files.renew(specs, self._inspector.contests)
+        renewed = self._files.renew(specs, self._inspector.contest_test())
         without_file = [claim for claim in claims if claim.file and claim.file not in renewed]
         self._store.fire_all(without_file, Trigger.RENEWAL_FAILED, {})
         held, lost = [], []

@@ -47,10 +47,10 @@ class LockSurvey:
         place = Target(folder, True)
         claims = self._store.claims(State.WAITING, State.LOCKED)
         statuses = self._statuses([claim for claim in claims if place.overlaps(claim.target)])
-        known = {claim.token for claim in claims}
+        known = {claim.identity for claim in claims}
         for lock in self._files.locks_on(place):
             is_over = self._inspector.is_over(lock)
-            if lock.token not in known and (lock.proven or not is_over):
+            if lock.identity not in known and (lock.proven or not is_over):
                 state = STALE if is_over else State.LOCKED
                 statuses.append(LockStatus(lock.target.path, lock.partner, state, "file", lock.age, lock.file))
         return statuses

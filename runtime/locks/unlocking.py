@@ -65,8 +65,10 @@ class Unlocker:
             if claim.target.overlaps(target) and not (claim.partner == self._partner and claim.is_lease)
         ]
         taken = self._releaser.take_away(claims, Trigger.FORCED, {"by": self._partner})
-        known = {claim.token for claim in self._store.claims(State.WAITING, State.LOCKED)}
-        removed = self._store.force_files(self._partner, target, lambda lock: lock.proven and lock.token not in known)
+        known = {claim.identity for claim in self._store.claims(State.WAITING, State.LOCKED)}
+        removed = self._store.force_files(
+            self._partner, target, lambda lock: lock.proven and lock.identity not in known
+        )
         broken = [(claim.partner, claim.target.path) for claim in taken]
         broken += [(lock.partner, lock.target.path) for lock in removed]
         for holder, path in broken:

@@ -152,7 +152,7 @@ class Waiter:
     def _shares(self, lock: LockFile, blockers: Blockers) -> bool:
         """Whether the file is that of a lock which this request works under."""
         me = self._claims[0]
-        if (lock.token, lock.target.key) in blockers.enclosing or me.is_own_by_hand(lock):
+        if lock.identity in blockers.enclosing or me.is_own_by_hand(lock):
             return True
         return self._is_own_leftover(lock) and me.works_under_own(lock.kind, lock.token) and not self._is_over(lock)
 

@@ -39,11 +39,10 @@ class Clock:
 
 
 class SleepDetector:
-    """Tells a loop that turns several times a second whether it has been stopped, or its PC has slept."""
+    """Tells a loop whether it has been stopped, or its PC has slept, for more than `gap_seconds` between two turns."""
 
-    GAP_SECONDS = 1.5
-
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, gap_seconds: float) -> None:
+        self._gap_seconds = gap_seconds
         self._clock = clock
         self._last_turn = clock.mark()
         self._woke: float | None = None
@@ -51,7 +50,7 @@ class SleepDetector:
     def awake_for(self) -> float | None:
         """Counts as a turn. Returns the seconds since the loop last woke, or None if it has never slept."""
         turn = self._clock.mark()
-        if max(abs(now - then) for now, then in zip(turn, self._last_turn, strict=True)) > self.GAP_SECONDS:
+        if max(abs(now - then) for now, then in zip(turn, self._last_turn, strict=True)) > self._gap_seconds:
             self._woke = turn[1]
         self._last_turn = turn
         return None if self._woke is None else round(turn[1] - self._woke, 3)

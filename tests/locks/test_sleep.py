@@ -102,7 +102,7 @@ class ByHand(Clock):
 
 @pytest.mark.parametrize(("day", "ticks"), [(8, 8), (8, 0), (-8, 0)], ids=["stopped", "suspended", "set back"])
 def test_a_loop_knows_how_long_it_has_been_awake(day, ticks):
-    detector = SleepDetector(clock := ByHand())
+    detector = SleepDetector(clock := ByHand(), 1.5)
     answers = []
     for clock.day, clock.ticks in ((1, 1), (2, 2), (2 + day, 2 + ticks), (3 + day, 3 + ticks)):
         answers.append(detector.awake_for())
