@@ -77,4 +77,5 @@ CONNECTOR = Machine(
         Trigger.POLL_FAILED: "A poll or its acknowledgement has failed.",
     },
     keeps=("cause",),
+    may_come_late={Trigger.POLLED: "The poll before it was good too, and has said all that there is to say."},
 )

@@ -7,9 +7,11 @@ accepts it. A responder may have changed files, so a run that was cut off is rep
 A message to a chat is marked `sending` before each call. Whoever finds that mark without an outcome cannot know
 whether the text arrived, and says so when it sends it again.
 
-A shift is one stretch of a daemon's work under the torch. What an earlier shift left undone, the next inspects.
+A tenure is one stretch of a daemon's work under the torch. What an earlier one left undone, the next inspects. The
+log calls a tenure a `shift`.
 """
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
 
 from statemachines.core import Edge, Machine, MainPath, StateInfo
@@ -49,6 +51,7 @@ class Trigger(StrEnum):
     HANDED_IN = auto()
     PART_SENT = auto()
     SEND_FAILED = auto()
+    PAUSE_SET = auto()
     RETRY_ASKED = auto()
     DROP_ASKED = auto()
 
@@ -74,8 +77,20 @@ class Effect(StrEnum):
     FORGET_CONVERSATION = auto()
     SEND = auto()
     SEND_AS_REPEAT = auto()
+    WAIT_AS_ASKED = auto()
+    COUNT_AND_BACK_OFF = auto()
     MARK_MAIL_READ = auto()
     REPORT_DEATH = auto()
+
+
+def not_taken(taken_by: Sequence[str] = ()) -> bool:
+    """The cursors do not name the message, so no PC has accepted it."""
+    return not taken_by
+
+
+def not_taken_elsewhere(taken_by: Sequence[str] = (), here: str = "") -> bool:
+    """No other PC has accepted the message."""
+    return all(taker == here for taker in taken_by)
 
 
 def taken_elsewhere(taken_by: list[str], here: str) -> bool:
@@ -143,13 +158,13 @@ def no_responder(responder: bool) -> bool:
     return not responder
 
 
-def responder_missing(responder_found: bool) -> bool:
+def responder_missing(responder_found: bool = True) -> bool:
     """The responder's program, that program's interpreter or its folder is not there."""
     return not responder_found
 
 
 def left_by_earlier_shift(left_by: str, shift: str) -> bool:
-    """The shift that had the message is over."""
+    """The tenure that had the message is over."""
     return left_by != shift
 
 
@@ -158,14 +173,24 @@ def torch_was_away(left_by: str, shift: str, last_holder: str | None, pc: str) -
     return left_by != shift and last_holder not in (None, pc)
 
 
+def tenure_goes_on(tenure_is_over: bool = False) -> bool:
+    """This PC may still send. Otherwise the hand-over notice or the next tenure reports the run."""
+    return not tenure_is_over
+
+
 def conversation_lost(conversation_unknown: bool, resumed: bool) -> bool:
     """The client did nothing, because it no longer has the conversation."""
     return conversation_unknown and resumed
 
 
-def may_have_arrived(unknown: bool) -> bool:
-    """An earlier try of this part has an unknown outcome."""
-    return unknown
+def is_due(due_in: float = 0, wait_limit: float = 0) -> bool:
+    """Its pause is over. One that is longer than any service may ask for comes from a clock that was set back."""
+    return due_in <= 0 or due_in > wait_limit
+
+
+def may_have_arrived(unknown: bool, due_in: float = 0, wait_limit: float = 0) -> bool:
+    """It is due, and an earlier try of this part has an unknown outcome."""
+    return unknown and is_due(due_in, wait_limit)
 
 
 def parts_remain(done: int, length: int) -> bool:
@@ -179,13 +204,13 @@ def refused_for_good(lasting: bool) -> bool:
 
 
 def asked_to_wait(retry_after: float) -> bool:
-    """The service's rate limit is reached."""
+    """The service's rate limit is reached, which does not count as a failure."""
     return retry_after > 0
 
 
-def out_of_tries(failures: int, tries: int) -> bool:
+def out_of_tries(tries: int, try_number: int = 0, failures: int = 0) -> bool:
     """The last try has failed."""
-    return failures >= tries
+    return (try_number or failures) >= tries  # older events call the number of the try `failures`
 
 
 _POST = Effect.POST_TO_ADDRESSEE
@@ -239,7 +264,9 @@ DELIVERY = Machine(
         StateInfo(State.DROPPED, "Taken out of the outbox by a person.", final=True),
     ),
     edges=(
-        *(Edge(s, Trigger.ARRIVED, State.RECEIVED) for s in (State.NEW, State.RECEIVED, State.LEFT)),
+        Edge(State.NEW, Trigger.ARRIVED, State.RECEIVED, when=not_taken),
+        Edge(State.RECEIVED, Trigger.ARRIVED, State.RECEIVED, when=not_taken_elsewhere),
+        Edge(State.LEFT, Trigger.ARRIVED, State.RECEIVED, when=not_taken_elsewhere),
         Edge(State.RECEIVED, Trigger.LOOKED_UP, State.LEFT, when=taken_elsewhere),
         Edge(State.RECEIVED, Trigger.LOOKED_UP, State.ACCEPTED, when=taken_here),
         Edge(State.RECEIVED, Trigger.LOOKED_UP, State.ACCEPTED, when=only_copy),
@@ -265,7 +292,7 @@ DELIVERY = Machine(
             State.RUNNING, Trigger.RESPONDED, State.QUEUED, when=conversation_lost, then=(Effect.FORGET_CONVERSATION,)
         ),
         Edge(State.RUNNING, Trigger.RESPONDED, State.ANSWERED, then=(Effect.SAY_ANSWER,)),
-        Edge(State.RUNNING, Trigger.CUT_OFF, State.REPORTED, then=(Effect.SAY_CUT_OFF,)),
+        Edge(State.RUNNING, Trigger.CUT_OFF, State.REPORTED, when=tenure_goes_on, then=(Effect.SAY_CUT_OFF,)),
         Edge(State.RUNNING, Trigger.INSPECTED, State.REPORTED, when=left_by_earlier_shift, then=(Effect.SAY_CUT_OFF,)),
         *(Edge(s, Trigger.NAMED_IN_NOTICE, State.REPORTED) for s in (State.QUEUED, State.RUNNING)),
         Edge(State.NEW, Trigger.HANDED_IN, State.PENDING),
@@ -273,13 +300,14 @@ DELIVERY = Machine(
             Edge(s, Trigger.TURN_CAME, State.SENDING, when=may_have_arrived, then=(Effect.SEND_AS_REPEAT,))
             for s in _UNSENT
         ),
-        *(Edge(s, Trigger.TURN_CAME, State.SENDING, then=(Effect.SEND,)) for s in _UNSENT),
+        *(Edge(s, Trigger.TURN_CAME, State.SENDING, when=is_due, then=(Effect.SEND,)) for s in _UNSENT),
         Edge(State.SENDING, Trigger.PART_SENT, State.PENDING, when=parts_remain),
         Edge(State.SENDING, Trigger.PART_SENT, State.SENT, then=(Effect.MARK_MAIL_READ,)),
         Edge(State.SENDING, Trigger.SEND_FAILED, State.DEAD, when=refused_for_good, then=_DEATH),
-        Edge(State.SENDING, Trigger.SEND_FAILED, State.WAITING, when=asked_to_wait),
+        Edge(State.SENDING, Trigger.SEND_FAILED, State.WAITING, when=asked_to_wait, then=(Effect.WAIT_AS_ASKED,)),
         Edge(State.SENDING, Trigger.SEND_FAILED, State.DEAD, when=out_of_tries, then=_DEATH),
-        Edge(State.SENDING, Trigger.SEND_FAILED, State.WAITING),
+        Edge(State.SENDING, Trigger.SEND_FAILED, State.WAITING, then=(Effect.COUNT_AND_BACK_OFF,)),
+        Edge(State.WAITING, Trigger.PAUSE_SET, State.WAITING),
         Edge(State.SENDING, Trigger.INSPECTED, State.PENDING, when=left_by_earlier_shift),
         *(Edge(s, Trigger.RETRY_ASKED, State.PENDING) for s in (State.WAITING, State.DEAD)),
         *(Edge(s, Trigger.DROP_ASKED, State.DROPPED) for s in (*_UNSENT, State.DEAD)),
@@ -291,13 +319,25 @@ DELIVERY = Machine(
         Trigger.TURN_CAME: "It is the oldest that waits for the responder, or for its chat.",
         Trigger.RESPONDED: "The responder has ended, or has run out of time.",
         Trigger.CUT_OFF: "The responder was ended because the torch could not be confirmed.",
-        Trigger.INSPECTED: "A shift has begun and found it unfinished.",
+        Trigger.INSPECTED: "A tenure has begun and found it unfinished.",
         Trigger.NAMED_IN_NOTICE: "The hand-over notice that lists it has been sent.",
         Trigger.HANDED_IN: "The daemon or a partner has something to say.",
         Trigger.PART_SENT: "The service has taken a part.",
         Trigger.SEND_FAILED: "The service has refused a part, or has not answered.",
+        Trigger.PAUSE_SET: "The sender has set the time of the next try, and the number of failures so far.",
         Trigger.RETRY_ASKED: "`bach connector retry`.",
         Trigger.DROP_ASKED: "`bach connector drop`.",
     },
     keeps=("shift", "consumed", "done", "failures", "unknown", "due", "cause"),
+    may_come_late={
+        Trigger.ARRIVED: "A service may report a message again after it has been accepted.",
+        Trigger.LOOKED_UP: "The hand-over notice, or another tenure, has looked it up first.",
+        Trigger.READ: "Another thread has routed it first.",
+        Trigger.TURN_CAME: "A person has dropped it, the notice has named it, or an earlier tenure still sends it.",
+        Trigger.RESPONDED: "The run has outlasted its tenure, and is reported as cut off.",
+        Trigger.CUT_OFF: "The notice or the next tenure has reported the run already.",
+        Trigger.NAMED_IN_NOTICE: "The notice also names messages that are in a mailbox, or whose answer is unsent.",
+        Trigger.PART_SENT: "The call has outlasted its tenure, and the next sends the part as a possible repeat.",
+        Trigger.SEND_FAILED: "The call has outlasted its tenure, and the next sends the part as a possible repeat.",
+    },
 )

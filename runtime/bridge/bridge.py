@@ -21,19 +21,22 @@ if TYPE_CHECKING:
     from runtime.bridge.workers import BridgeWorkers
 
 NOTICE_SECONDS = 5.0
-FAREWELL_SECONDS = 2.0
+STOP_NOTICE_SECONDS = 2.0
 """With flushing and ending, less than the tray gives a daemon to stop."""
 
 
 class Bridge:
-    def __init__(self, engine: Engine, store: Store, plan: BridgeConfig, wake_loop: Callable[[], None]) -> None:
+    """Begins, pauses and ends the work on chats as the daemon gains, doubts and loses the torch."""
+
+    def __init__(self, engine: Engine, store: Store, config: BridgeConfig, wake_loop: Callable[[], None]) -> None:
         self.last_holder: str | None = None
+        """The PC that held the torch before the tenure which `start` begins next."""
         self._engine = engine
         self._store = store
-        self._plan = plan
+        self._config = config
         self._wake_loop = wake_loop
         self._workers: BridgeWorkers | None = None
-        """That of the last shift stays, for its notice."""
+        """Those of the last tenure stay, for its notice."""
 
     @property
     def is_started(self) -> bool:
@@ -44,13 +47,14 @@ class Bridge:
         return self._tenure is not None and self._tenure.wants_beat
 
     def start(self) -> None:
+        """Begins a tenure, or resumes one that is paused."""
         if self._tenure:
             self._tenure.pause(False)
-        elif self._plan.connectors:
+        elif self._config.connectors:
             from runtime.bridge.workers import BridgeWorkers
 
             tenure = TorchTenure(self._engine.clock, self.last_holder, self._wake_loop)
-            self._workers = BridgeWorkers(self._workers_engine, self._agents.mail, self._agents, self._plan, tenure)
+            self._workers = BridgeWorkers(self._workers_engine, self._agents.mail, self._agents, self._config, tenure)
             self.last_holder = None
 
     def pause(self) -> None:
@@ -58,31 +62,36 @@ class Bridge:
             self._tenure.pause(True)
 
     def extend(self, seconds: float) -> None:
+        """Lets a running responder go on for this long."""
         if self._tenure:
             self._tenure.trust(seconds)
 
     def cursors(self) -> str | None:
-        """For a heartbeat. None leaves those in the store as they are."""
+        """The cursors for a heartbeat. None leaves those in the store as they are."""
         return self._tenure.offer() if self._tenure else None
 
     def confirm(self, looked: Mark, with_beat: bool) -> None:
-        """A look has shown the torch to be this run's. The first of a shift fetches the cursors, which can fail."""
+        """A look has shown the torch to be this run's. The first of a tenure fetches the cursors, which can fail."""
         if tenure := self._tenure:
             if not tenure.has_cursors:
-                tenure.cursors, tenure.has_cursors = Cursors.merged(self._store.cursors()), True
+                tenure.adopt(Cursors.merged(self._store.cursors()))
             tenure.confirm(looked, with_beat)
 
     def end(self) -> None:
+        """Ends the tenure at once, as when the torch is lost."""
         if self._workers and self._tenure:
             self._workers.end()
 
     def finish(self) -> None:
+        """Ends the tenure in good order, as when the daemon is stopped."""
         if self._workers and self._tenure:
             self._workers.flush()
             self._workers.end()
-            self.give_notice(f"The daemon on {self._engine.settings.pc_name} has stopped.", False, FAREWELL_SECONDS)
+            headline = f"The daemon on {self._engine.settings.pc_name} has stopped."
+            self.give_notice(headline, always=False, seconds=STOP_NOTICE_SECONDS)
 
     def give_notice(self, headline: str, always: bool, seconds: float = NOTICE_SECONDS) -> None:
+        """Tells the chats what the last tenure leaves unanswered. With `always`, each `notify` hears the headline."""
         if self._workers:
             copies = None
             with suppress(StoreUnreachable):
@@ -91,11 +100,14 @@ class Bridge:
 
     @property
     def _tenure(self) -> TorchTenure | None:
-        return self._workers.tenure if self._workers and not self._workers.tenure.is_over else None
+        """The tenure that is not over yet, if there is one."""
+        if self._workers is None or self._workers.tenure.is_over:
+            return None
+        return self._workers.tenure
 
     @cached_property
     def _workers_engine(self) -> Engine:
-        """With a connection of its own, so that the loop never waits for a thread's."""
+        """The threads' engine. It has a connection of its own, so that the loop never waits for a thread."""
         loop = self._engine
         database = Database(loop.settings.database, SCHEMA, may_create=False, is_durable=True)
         return Engine(loop.settings, loop.clock, actor=loop.actor, run=loop.run, database=database)

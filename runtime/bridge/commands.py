@@ -1,14 +1,15 @@
 """The commands that the daemon itself answers in a chat."""
 
-from runtime.bridge import wording
 from runtime.bridge.config import BridgeConfig
 from runtime.bridge.local_agents import LocalAgents
-from runtime.bridge.memory import Memory
+from runtime.bridge.parsing import parse
+from runtime.bridge.responder.conversations import Conversations
 from runtime.bridge.status import connector_status, responder_trouble, status_lines
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.service.runs import torch_here_since
 from runtime.system.text import duration, first_of, one_line
+from statemachines.delivery import State
 
 LINES_LIMIT = 100
 _HELP = """@name text: write to a partner
@@ -19,22 +20,19 @@ _HELP = """@name text: write to a partner
 /new: begin a new conversation with the responder"""
 
 
-def conversation_key(message: Delivery, plan: BridgeConfig) -> str:
-    """A client keeps its conversations by folder."""
-    responder = plan.responder
-    return f"conversation {message.address} {responder and responder.agent} {responder and responder.cwd!a}"
-
-
 class Commands:
-    def __init__(self, engine: Engine, agents: LocalAgents, plan: BridgeConfig, memory: Memory) -> None:
+    """Carries out `/status`, `/who`, `/locks`, `/new` and `/help`."""
+
+    def __init__(self, engine: Engine, agents: LocalAgents, config: BridgeConfig) -> None:
         self._engine = engine
         self._agents = agents
-        self._plan = plan
-        self._memory = memory
+        self._config = config
+        self._conversations = Conversations(engine.database, config.responder)
         self._pc = engine.settings.pc_name
 
     def obey(self, message: Delivery) -> str:
-        match wording.read(message.text).command:
+        """Returns the answer."""
+        match parse(message.text).command:
             case "status":
                 return self._status()
             case "who":
@@ -42,25 +40,27 @@ class Commands:
             case "locks":
                 return self._locks()
             case "new":
-                self._memory.keep(conversation_key(message, self._plan), f"ended by {message.id}")
+                self._conversations.end(message)
                 return "Your next message begins a new conversation."
-        other = "the responder" if self._plan.responder else "the mailbox of user"
+        other = "the responder" if self._config.responder else "the mailbox of user"
         return f"This is bach on {self._pc}.\n{_HELP}\nOther text goes to {other}."
 
     def _status(self) -> str:
         engine = self._engine
         lines = [f"{self._pc} holds the torch."]
-        for options in self._plan.connectors:
+        for options in self._config.connectors:
             lines += status_lines(connector_status(engine, options, torch_here_since(engine)))
         if trouble := responder_trouble(engine):
             lines.append(trouble)
-        elif self._plan.responder:
-            waiting = len(Deliveries(engine).in_state("queued", "running"))
-            lines.append(f"The responder {f'has {waiting} to answer' if waiting else 'is idle'}.")
+        elif self._config.responder:
+            waiting = len(Deliveries(engine).in_state(State.QUEUED, State.RUNNING))
+            lines.append(f"The responder has {waiting} to answer." if waiting else "The responder is idle.")
         return "\n".join(lines)
 
     def _who(self) -> str:
-        lines = [partner.name + (f": {partner.task}" if partner.task else "") for partner in self._agents.online()]
+        lines = [
+            f"{partner.name}: {partner.task}" if partner.task else partner.name for partner in self._agents.online()
+        ]
         return _listed(f"Online on {self._pc}:", lines) if lines else f"Nobody is online on {self._pc}."
 
     def _locks(self) -> str:
@@ -72,4 +72,5 @@ class Commands:
 
 
 def _listed(title: str, lines: list[str]) -> str:
-    return "\n".join([title, *(one_line(line)[:300] for line in first_of(lines, LINES_LIMIT))])
+    shown = [one_line(line)[:300] for line in first_of(lines, LINES_LIMIT)]
+    return "\n".join([title, *shown])

@@ -1,4 +1,4 @@
-"""What config.toml asks of the bridge. It is read before the torch is touched, so a mistake unseats nobody."""
+"""What config.toml asks of the bridge. It is read before the torch is touched, so a mistake stops no other PC."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.responder.presets import PRESETS
-from runtime.config.connectors import Options, connector_sections, read_options
+from runtime.config.connectors import ConnectorOptions, connector_sections, read_options
 from runtime.config.section import Section
 from runtime.config.settings import Settings
 
@@ -28,12 +28,15 @@ class ResponderOptions:
 
 @dataclass(frozen=True)
 class BridgeConfig:
-    connectors: tuple[Options, ...] = ()
+    """The checked settings of all connectors, and of the responder if there is one."""
+
+    connectors: tuple[ConnectorOptions, ...] = ()
     responder: ResponderOptions | None = None
 
     def without_tokens(self, text: str) -> str:
         for options in self.connectors:
-            text = text.replace(options.token, "***") if options.token else text
+            if options.token:
+                text = text.replace(options.token, "***")
         return text
 
 
@@ -67,6 +70,7 @@ def read_responder(settings: Settings) -> ResponderOptions:
 
 
 def _words(section: Section, key: str) -> tuple[str, ...]:
-    """With their spaces, which may mean something to the program."""
+    """A list of words as it was written. Spaces around a word stay, since they may mean something to the program."""
     trimmed = section.texts(key, r"[^\0]*", 'a list of words, as ["one", "another"]')
-    return tuple(map(str, given)) if isinstance(given := section.given.get(key), list) else trimmed
+    given = section.given.get(key)
+    return tuple(str(word) for word in given) if isinstance(given, list) else trimmed

@@ -2,10 +2,13 @@
 
 import os
 
+from runtime.bridge.cursors import Cursors
 from runtime.eventlog.database import Database
 
 
-class Memory:
+class BridgeMemory:
+    """Texts by key, in the table `bridge_memory`."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -16,9 +19,18 @@ class Memory:
     def keep(self, key: str, value: str | None) -> None:
         self._database.change("INSERT OR REPLACE INTO bridge_memory VALUES (?, ?)", (key, value))
 
+    def recall_marks(self) -> str:
+        """How far this PC has read, as a copy for `Cursors.merged`. The torch store's may be older."""
+        return self.recall("marks") or ""
+
+    def keep_marks(self, cursors: Cursors) -> None:
+        self.keep("marks", Cursors(cursors.marks).text)
+
     def inbox_id(self) -> str:
         """Names this database in the cursors. A PC's name would not do: it repeats, and outlives a lost inbox."""
         with self._database:
-            if not (name := self.recall("inbox")):
-                self.keep("inbox", name := os.urandom(6).hex())
+            name = self.recall("inbox")
+            if not name:
+                name = os.urandom(6).hex()
+                self.keep("inbox", name)
             return name

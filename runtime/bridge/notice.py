@@ -1,4 +1,7 @@
-"""The last word of a holder: that the torch has gone, and what stays unanswered. It bypasses the outbox."""
+"""The notice that a PC sends when its tenure ends: that the torch has gone, and what stays unanswered.
+
+It bypasses the outbox, which only a holder of the torch empties.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,12 +10,13 @@ from dataclasses import dataclass
 from loguru import logger
 
 from runtime.bridge.connector_session import ConnectorSession
-from runtime.bridge.connectors.connector import ConnectorError, Outgoing
-from runtime.bridge.wording import preview
+from runtime.bridge.connectors.connector import Connector, ConnectorError, Outgoing
+from runtime.bridge.text_parts import preview
 from runtime.partners.deliveries import UNSENT, Deliveries, Delivery
 from runtime.partners.mail import Mail
 from runtime.system.atomic_files import new_token
 from runtime.system.errors import DatabaseUnavailable
+from statemachines.delivery import State, Trigger
 
 
 @dataclass(frozen=True)
@@ -23,53 +27,60 @@ class UnansweredMessage:
     why: str
 
 
-def loose_ends(deliveries: Deliveries, mail: Mail, tenure: str) -> list[UnansweredMessage]:
-    pc = deliveries.engine.settings.pc_name
-    whys = {"queued": "not begun; send it again", "running": "cut off, and may be partly done"}
-    ends = {each.id: UnansweredMessage(each, whys[each.state]) for each in deliveries.in_state(*whys)}
+def find_unanswered(deliveries: Deliveries, mail: Mail, tenure_token: str, pc: str) -> list[UnansweredMessage]:
+    """The messages of this tenure whose senders still wait, oldest first."""
+    found: dict[int, UnansweredMessage] = {}
+    for waiting in deliveries.in_state(State.QUEUED, State.RUNNING):
+        why = "not begun; send it again" if waiting.state == State.QUEUED else "cut off, and may be partly done"
+        found[waiting.id] = UnansweredMessage(waiting, why)
     for unread in mail.unread(None):
-        if (message := deliveries.of_mail(unread.id)) and message.state == "posted":
-            ends[message.id] = UnansweredMessage(message, f"unread in a mailbox on {pc}")
+        message = deliveries.of_mail(unread.id)
+        if message and message.state == State.POSTED:
+            found[message.id] = UnansweredMessage(message, f"unread in a mailbox on {pc}")
     for answer in deliveries.in_state(*UNSENT):
         message = deliveries.get(answer.answers) if answer.answers else None
-        if message and message.state in ("posted", "answered", "reported"):  # a partner may reply to itself
-            ends.setdefault(
-                message.id, UnansweredMessage(message, f"the answer follows when {pc} next holds the torch")
-            )
-    return [end for _, end in sorted(ends.items()) if end.message.facts["shift"] == tenure]
+        # In any other state it did not come from the chat: a partner may reply to itself.
+        if message and message.state in (State.POSTED, State.ANSWERED, State.REPORTED):
+            why = f"the answer follows when {pc} next holds the torch"
+            found.setdefault(message.id, UnansweredMessage(message, why))
+    return [each for _, each in sorted(found.items()) if each.message.facts["shift"] == tenure_token]
 
 
 def send_notices(
-    line: ConnectorSession, deliveries: Deliveries, headline: str, ends: list[UnansweredMessage], always: bool
+    session: ConnectorSession, deliveries: Deliveries, headline: str, unanswered: list[UnansweredMessage], always: bool
 ) -> None:
-    """To each chat with a loose end and, if `always`, to the connector's `notify`."""
+    """Sends the notice to each of this connector's chats that waits for an answer and, if `always`, to its `notify`."""
+    connector = session.connector
     chats: defaultdict[tuple[str, str | None], list[UnansweredMessage]] = defaultdict(list)
-    if always and line.options.notify:
-        chats[line.options.notify, None] = []
-    for end in ends:
-        if end.message.connector == line.name:
-            chats[end.message.chat, end.message.reference if line.connector.answers_in_place else None].append(end)
-    for (chat, reference), own in chats.items():
+    if always and session.options.notify:
+        chats[session.options.notify, None] = []
+    for each in unanswered:
+        if each.message.connector == session.name:
+            reference = each.message.reference if connector.answers_in_place else None
+            chats[each.message.chat, reference].append(each)
+    for (chat, reference), of_chat in chats.items():
         try:
-            for text, named in _parts(line, headline, own):
-                with line.calling():
-                    line.connector.send(Outgoing(chat, text, new_token(), reference))
-                for end in named:
-                    deliveries.fire(end.message, "named_in_notice", {})
+            for text, named in _parts(connector, headline, of_chat):
+                with session.calling():
+                    connector.send(Outgoing(chat, text, new_token(), reference))
+                for each in named:
+                    deliveries.fire(each.message, Trigger.NAMED_IN_NOTICE, {})
         except (ConnectorError, DatabaseUnavailable) as error:
-            logger.warning("The notice to {}:{} failed: {}", line.name, chat, error.cause)
+            logger.warning("The notice to {}:{} failed: {}", session.name, chat, error.cause)
 
 
 def _parts(
-    line: ConnectorSession, headline: str, ends: list[UnansweredMessage]
+    connector: Connector, headline: str, unanswered: list[UnansweredMessage]
 ) -> Iterator[tuple[str, list[UnansweredMessage]]]:
-    opening = headline + "\nNot answered:" * bool(ends)
-    text, named = opening, list[UnansweredMessage]()
-    for end in ends:
-        entry = f"\n{preview(end.message.text)}: {end.why}"
-        if named and line.connector.size(text + entry) > line.connector.text_limit:
+    """The notice in texts that the service takes, each with the messages that it names."""
+    opening = f"{headline}\nNot answered:" if unanswered else headline
+    text = opening
+    named: list[UnansweredMessage] = []
+    for each in unanswered:
+        entry = f"\n{preview(each.message.text)}: {each.why}"
+        if named and connector.size(text + entry) > connector.text_limit:
             yield text, named
             text, named = opening, []
         text += entry
-        named.append(end)
+        named.append(each)
     yield text, named

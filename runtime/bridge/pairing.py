@@ -10,6 +10,8 @@ PAUSE_SECONDS = 0.5
 
 
 class Pairing:
+    """Makes up a code, and waits for the message that ends with it."""
+
     def __init__(self, connector: Connector) -> None:
         self.code = f"{secrets.randbelow(10**8):08}"
         self._connector = connector
@@ -17,6 +19,7 @@ class Pairing:
         self._marks: Mapping[str, int] = {} if connector.poll_waits else connector.poll({}).marks
 
     def wait(self, seconds: float) -> Incoming | None:
+        """The message with the code, or None if none comes in time."""
         deadline = time.monotonic() + seconds
         while True:
             pause = PAUSE_SECONDS
@@ -26,10 +29,10 @@ class Pairing:
                 for message in batch.messages:
                     if (message.text or "").split()[-1:] == [self.code]:
                         return message
-            except ConnectorError as trouble:
-                if trouble.lasting or time.monotonic() > deadline:
+            except ConnectorError as error:
+                if error.lasting or time.monotonic() > deadline:
                     raise
-                pause = max(1.0, trouble.retry_after)
+                pause = max(1.0, error.retry_after)
             if time.monotonic() + pause > deadline:
                 return None
             time.sleep(pause)

@@ -5,76 +5,98 @@ from contextlib import suppress
 from loguru import logger
 
 from runtime.bridge.connector_session import ConnectorSession
-from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, ConnectorError, Outgoing
-from runtime.bridge.connectors.web import WAIT_LIMIT
+from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, WAIT_LIMIT, ConnectorError, Outgoing
 from runtime.bridge.tenure import TorchTenure
-from runtime.bridge.wording import next_part, preview
-from runtime.partners.deliveries import Deliveries, Delivery
+from runtime.bridge.text_parts import next_part, preview
+from runtime.eventlog.engine import Engine
+from runtime.partners.deliveries import Deliveries, Delivery, EffectHandlers
 from runtime.partners.mail import Mail
 from runtime.system.errors import BachError
 from statemachines.core import Facts
-from statemachines.delivery import Effect
+from statemachines.delivery import Effect, Trigger
 
 TRIES = 20
 LOOK_SECONDS = 0.5
-"""Other processes fill the outbox too, and wake nobody."""
+"""How often the outbox is looked at. Other processes fill it too, and wake nobody."""
 
 
 class Sender:
-    def __init__(self, line: ConnectorSession, tenure: TorchTenure, deliveries: Deliveries, mail: Mail) -> None:
-        self._line = line
-        self._tenure = tenure
-        self._deliveries = deliveries
+    """The work of one connector's sending thread. The delivery machine says when to send, and what a failure means."""
+
+    def __init__(self, engine: Engine, mail: Mail, session: ConnectorSession, tenure: TorchTenure) -> None:
+        self._clock = engine.clock
+        self._deliveries = Deliveries(engine)
         self._mail = mail
-        self._clock = deliveries.engine.clock
-        self._effects = {Effect.MARK_MAIL_READ.value: self._mark_read, Effect.REPORT_DEATH.value: self._report_death}
+        self._session = session
+        self._tenure = tenure
 
-    def round(self) -> None:
-        self._line.has_mail.clear()
-        firsts = [each for each in self._deliveries.first_of_each_chat(self._line.name) if each.state != "sending"]
-        first = min(firsts, key=self._wait, default=None)
-        if first is None or self._wait(first):
-            self._line.has_mail.wait(min(self._wait(first), LOOK_SECONDS) if first else LOOK_SECONDS)
-            return
-        prefix: list[str] = []
-        marks = {Effect.SEND: "", Effect.SEND_AS_REPEAT: POSSIBLE_REPEAT}
-        effects = {effect.value: lambda _, mark=mark: prefix.append(mark) for effect, mark in marks.items()}
-        facts = {"shift": self._tenure.token, "unknown": first.facts["unknown"]}
-        if sending := self._deliveries.fire(first, "turn_came", facts, effects):
-            trigger, outcome = self._send(sending, *prefix)
-            self._tenure.retry_until_recorded(
-                lambda: self._deliveries.fire(sending, trigger, outcome, self._effects), self._line.complain
-            )
-            self._tenure.sleep(outcome.get("retry_after", 0))  # a rate limit may be the whole bot's
-
-    def _wait(self, message: Delivery) -> float:
-        """A wait that no service can have asked for comes from a clock that was set back."""
-        seconds: float = message.facts["due"] - self._clock.now()
-        return seconds if 0 < seconds <= WAIT_LIMIT else 0
-
-    def _send(self, message: Delivery, prefix: str) -> tuple[str, Facts]:
-        connector, done = self._line.connector, message.facts["done"]
-        part, end = next_part(message.text, done, connector.text_limit, connector.size)
-        is_tried = self._tenure.may_act  # the database may have kept it waiting
-        try:
-            if not is_tried:
-                raise ConnectorError("The torch was unsure.", retry_after=LOOK_SECONDS)
-            with self._line.calling():
-                connector.send(Outgoing(message.chat, prefix + part, f"{message.key}{done}", message.reference))
-        except ConnectorError as trouble:
-            if is_tried:
-                self._line.complain(f"Cannot send: {trouble.cause} {trouble.remedy}".strip())
-            failures = message.facts["failures"] + (not trouble.retry_after)
-            return "send_failed", {
-                "cause": trouble.cause,
-                "lasting": trouble.lasting,
-                "retry_after": trouble.retry_after,
-                "unknown": trouble.unknown or message.facts["unknown"],
-                "failures": failures,
-                "tries": TRIES,
-                "due": round(self._clock.now() + (trouble.retry_after or self._line.pause_after(failures)), 3),
+    def run_once(self) -> None:
+        """Sends one part of the oldest message that is due, or waits a moment if none is."""
+        self._session.has_mail.clear()
+        pause = LOOK_SECONDS
+        for message in self._deliveries.first_of_each_chat(self._session.name):
+            due_in = round(max(0.0, message.facts["due"] - self._clock.now()), 3)
+            facts = {
+                "shift": self._tenure.token,
+                "unknown": message.facts["unknown"],
+                "due_in": due_in,
+                "wait_limit": WAIT_LIMIT,
             }
-        return "part_sent", {"done": end, "length": len(message.text), "unknown": False, "failures": 0, "due": 0}
+            if moved := self._deliveries.fire(message, Trigger.TURN_CAME, facts):
+                self._send_part(moved.delivery, is_repeat=Effect.SEND_AS_REPEAT in moved.effects)
+                return
+            if due_in:
+                pause = min(pause, due_in)
+        self._session.has_mail.wait(pause)
+
+    def _send_part(self, message: Delivery, is_repeat: bool) -> None:
+        connector = self._session.connector
+        done = message.facts["done"]
+        part, end = next_part(message.text, done, connector.text_limit, connector.size)
+        if is_repeat:
+            part = POSSIBLE_REPEAT + part
+        if not self._tenure.may_act:  # the database has kept this thread waiting
+            self._report_failure(message, ConnectorError("The torch was unsure.", retry_after=LOOK_SECONDS))
+            return
+        try:
+            with self._session.calling():
+                connector.send(Outgoing(message.chat, part, f"{message.key}{done}", message.reference))
+        except ConnectorError as error:
+            self._session.complain(f"Cannot send: {error.cause} {error.remedy}".strip())
+            self._report_failure(message, error)
+        else:
+            facts = {"done": end, "length": len(message.text), "unknown": False, "failures": 0, "due": 0}
+            self._report(message, Trigger.PART_SENT, facts, {Effect.MARK_MAIL_READ: self._mark_read})
+
+    def _report_failure(self, message: Delivery, error: ConnectorError) -> None:
+        facts = {
+            "cause": error.cause,
+            "lasting": error.lasting,
+            "retry_after": error.retry_after,
+            "unknown": error.unknown or message.facts["unknown"],
+            "try_number": message.facts["failures"] + 1,
+            "tries": TRIES,
+        }
+        handlers: EffectHandlers = {
+            Effect.WAIT_AS_ASKED: lambda after: self._set_pause(after, error.retry_after, after.facts["failures"]),
+            Effect.COUNT_AND_BACK_OFF: self._count_and_back_off,
+            Effect.REPORT_DEATH: self._report_death,
+        }
+        self._report(message, Trigger.SEND_FAILED, facts, handlers)
+        self._tenure.sleep(error.retry_after)  # a rate limit may be the whole bot's, so the other chats wait too
+
+    def _report(self, message: Delivery, trigger: Trigger, facts: Facts, handlers: EffectHandlers) -> None:
+        self._tenure.retry_until_recorded(
+            lambda: self._deliveries.fire(message, trigger, facts, handlers), self._session.complain
+        )
+
+    def _count_and_back_off(self, message: Delivery) -> None:
+        failures = message.facts["failures"] + 1
+        self._set_pause(message, self._session.pause_after(failures), failures)
+
+    def _set_pause(self, message: Delivery, seconds: float, failures: int) -> None:
+        facts = {"due": round(self._clock.now() + seconds, 3), "failures": failures}
+        self._deliveries.fire(message, Trigger.PAUSE_SET, facts)
 
     def _mark_read(self, message: Delivery) -> None:
         for number in self._deliveries.mail_of(message):

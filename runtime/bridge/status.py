@@ -6,19 +6,25 @@ from dataclasses import dataclass
 from runtime.bridge.config import read_responder
 from runtime.bridge.health import RESPONDER, HealthFile
 from runtime.bridge.responder.launch import find_launch, trouble_words
-from runtime.config.connectors import Options, connector_sections, read_options
+from runtime.config.connectors import ConnectorOptions, connector_sections, read_options
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import UNSENT, Deliveries
 from runtime.service.runs import torch_here_since
 from runtime.system.errors import BachError
 from runtime.system.text import duration
-from statemachines.connector import CONNECTOR
+from statemachines import delivery
+from statemachines.connector import CONNECTOR, State
 
 SLACK_SECONDS = 5
+IDLE = "idle"
+SEND_ONLY = "send_only"
+SILENT = "silent"
 
 
 @dataclass(frozen=True)
 class ConnectorStatus:
+    """How one connector is doing. Its fields are keys of the JSON output."""
+
     name: str
     state: str
     """A state of the connector machine, or: silent (polls are overdue), idle (no torch here), send_only."""
@@ -29,38 +35,50 @@ class ConnectorStatus:
     dead: int
 
 
-def connector_status(engine: Engine, options: Options, held_since: float | None) -> ConnectorStatus:
-    """`held_since`: when this PC's daemon took the torch, if it holds it."""
-    health, now = HealthFile(engine.settings, engine.clock, options.name).health, engine.clock.now()
-    state, outbox = CONNECTOR.initial, []
+def connector_status(engine: Engine, options: ConnectorOptions, held_since: float | None) -> ConnectorStatus:
+    """How one connector is doing. `held_since` is when this PC's daemon took the torch, if it holds it."""
+    health = HealthFile(engine.settings, engine.clock, options.name).health
+    now = engine.clock.now()
+    state: str = CONNECTOR.initial
+    outbox = []
     if os.path.exists(engine.settings.database):
         state = engine.instance(CONNECTOR, options.name).state
-        outbox = [each.state for each in Deliveries(engine).in_state(*UNSENT, "dead") if each.connector == options.name]
+        undelivered = Deliveries(engine).in_state(*UNSENT, delivery.State.DEAD)
+        outbox = [each.state for each in undelivered if each.connector == options.name]
     if held_since is None:
-        state = "idle"
-    elif options.is_deaf:
-        state = "send_only"
-    elif state == "listening" and now - max(health.polled, held_since) > _longest_poll(options):
-        state = "silent"
+        state = IDLE
+    elif options.is_send_only:
+        state = SEND_ONLY
+    elif state == State.LISTENING and now - max(health.polled, held_since) > _longest_poll(options):
+        state = SILENT
 
     def age(moment: float) -> float | None:
         return round(max(0.0, now - moment), 3) if moment else None
 
-    dead = outbox.count("dead")
+    dead = outbox.count(delivery.State.DEAD)
     return ConnectorStatus(
-        options.name, state, age(health.polled), health.trouble or None, age(health.troubled), len(outbox) - dead, dead
+        name=options.name,
+        state=state,
+        last_poll_age=age(health.polled),
+        trouble=health.trouble or None,
+        trouble_age=age(health.troubled),
+        unsent=len(outbox) - dead,
+        dead=dead,
     )
 
 
-def _longest_poll(options: Options) -> float:
+def _longest_poll(options: ConnectorOptions) -> float:
     return options.poll_seconds + options.timeout_seconds + SLACK_SECONDS
 
 
 def statuses(engine: Engine) -> tuple[list[ConnectorStatus], list[str]]:
-    """Of all connectors in the settings, and their lines."""
+    """The status of each connector in the settings, and the lines that show them all."""
     sections = connector_sections(engine.settings)
     since = torch_here_since(engine) if sections and os.path.exists(engine.settings.database) else None
-    found = [connector_status(engine, read_options(*each, with_token=False), since) for each in sections.items()]
+    found = [
+        connector_status(engine, read_options(name, section, with_token=False), since)
+        for name, section in sections.items()
+    ]
     return found, [line for status in found for line in status_lines(status)]
 
 
@@ -79,11 +97,15 @@ def responder_trouble(engine: Engine) -> str | None:
 
 
 def status_lines(status: ConnectorStatus) -> list[str]:
-    poll = (
-        "no good poll yet" if status.last_poll_age is None else f"last good poll {duration(status.last_poll_age)} ago"
-    )
-    details = [status.state.replace("_", " "), *[poll] * (status.state != "send_only")]
-    details += [f"{status.unsent} to send"] * bool(status.unsent)
-    details += [f"{status.dead} dead (bach connector retry)"] * bool(status.dead)
-    trouble = [f"  {duration(status.trouble_age or 0)} ago: {status.trouble}"] if status.trouble else []
-    return [f"{status.name}: {', '.join(details)}", *trouble]
+    details = [status.state.replace("_", " ")]
+    if status.state != SEND_ONLY:
+        age = status.last_poll_age
+        details.append("no good poll yet" if age is None else f"last good poll {duration(age)} ago")
+    if status.unsent:
+        details.append(f"{status.unsent} to send")
+    if status.dead:
+        details.append(f"{status.dead} dead (bach connector retry)")
+    lines = [f"{status.name}: {', '.join(details)}"]
+    if status.trouble:
+        lines.append(f"  {duration(status.trouble_age or 0)} ago: {status.trouble}")
+    return lines

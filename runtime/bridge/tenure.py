@@ -13,11 +13,15 @@ from runtime.system.clock import Clock, Mark
 from runtime.system.errors import DatabaseUnavailable
 
 FRESH_SECONDS = 2.0
+"""How long a look at the torch counts."""
 T = TypeVar("T")
 
 
 class TorchTenure:
-    """`wake_loop` makes the daemon look at the torch at once."""
+    """Tells the bridge's threads whether they may act, and carries their cursors to the loop's next heartbeat.
+
+    `last_holder` is the PC that held the torch before. `wake_loop` makes the daemon look at the torch at once.
+    """
 
     def __init__(self, clock: Clock, last_holder: str | None, wake_loop: Callable[[], None]) -> None:
         self.token = os.urandom(4).hex()
@@ -33,7 +37,11 @@ class TorchTenure:
         self._is_paused = False
         self._looked: Mark | None = None
         self._trust = (clock.mark(), 0.0)
-        self._asked = self._offered = self._carried = 0
+        # Changes of the cursors that a thread waits for are numbered. These are the last one that was made, that was
+        # put into a heartbeat, and that has reached the store.
+        self._asked = 0
+        self._offered = 0
+        self._carried = 0
 
     @property
     def is_over(self) -> bool:
@@ -41,7 +49,10 @@ class TorchTenure:
 
     @property
     def may_act(self) -> bool:
-        """A daemon that was frozen, or is stuck in its store, has not paused its work. Its last look is old."""
+        """Whether a thread may call a service now.
+
+        It takes a fresh look at the torch, since a daemon that was frozen, or is stuck in its store, cannot pause.
+        """
         if self.is_over or self._is_paused or self._looked is None:
             return False
         return self._clock.since(self._looked) < FRESH_SECONDS
@@ -54,10 +65,17 @@ class TorchTenure:
 
     @property
     def wants_beat(self) -> bool:
+        """Whether a thread waits for a heartbeat to carry its cursors."""
         return self._asked > self._carried
 
     def trust(self, seconds: float) -> None:
+        """Lets work that has begun go on for this long from now."""
         self._trust = (self._clock.mark(), seconds)
+
+    def adopt(self, cursors: Cursors) -> None:
+        """Begins with the cursors that the torch store holds."""
+        self.cursors = cursors
+        self.has_cursors = True
 
     def offer(self) -> str | None:
         """The cursors for the heartbeat that is about to be sent."""
@@ -66,6 +84,7 @@ class TorchTenure:
             return self.cursors.text if self.has_cursors else None
 
     def confirm(self, looked: Mark, with_beat: bool) -> None:
+        """A look that began at `looked` has shown the torch to be here. `with_beat`: it carried the last offer."""
         with self._changed:
             self._looked = looked
             if with_beat:
@@ -83,27 +102,29 @@ class TorchTenure:
             self._changed.notify_all()
 
     def wait_for_torch(self) -> bool:
-        """False once the shift is over."""
+        """Waits until a thread may act. False once the tenure is over."""
         with self._changed:
             self._changed.wait_for(lambda: self.is_over or self.may_act)
         return not self.is_over
 
     def sleep(self, seconds: float) -> None:
+        """Sleeps, but not past the end of the tenure."""
         self._over.wait(seconds)
 
     def change_cursors(self, change: Callable[[Cursors], Cursors], wait: bool) -> bool:
-        """With `wait`, returns when a heartbeat has carried the change, or with False when none will."""
+        """Changes the cursors. With `wait`, returns when a heartbeat has carried that, or False when none will."""
         with self._changed:
             self.cursors = change(self.cursors)
             if not wait:
                 return True
-            self._asked = mine = self._asked + 1
+            self._asked += 1
+            mine = self._asked
             self._wake_loop()
             self._changed.wait_for(lambda: self.is_over or self._carried >= mine)
             return self._carried >= mine
 
     def retry_until_recorded(self, record: Callable[[], T], on_failure: Callable[[str], None]) -> T:
-        """For what has happened and must not be forgotten because the database is busy or full just now."""
+        """Calls `record` until the database takes it: what has happened must not be lost to a busy or full one."""
         while True:
             try:
                 return record()

@@ -1,10 +1,11 @@
-"""The threads of one shift: a listener and a sender for each connector, and one for the responder."""
+"""The threads of one tenure: a listener and a sender for each connector, and one for the responder."""
 
 import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from queue import SimpleQueue
 
 from loguru import logger
 
@@ -13,108 +14,137 @@ from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.cursors import Cursors
 from runtime.bridge.listener import Listener
 from runtime.bridge.local_agents import LocalAgents
-from runtime.bridge.notice import UnansweredMessage, loose_ends, send_notices
+from runtime.bridge.memory import BridgeMemory
+from runtime.bridge.notice import UnansweredMessage, find_unanswered, send_notices
 from runtime.bridge.responder.responder import Responder
 from runtime.bridge.router import Router
 from runtime.bridge.sender import Sender
 from runtime.bridge.tenure import FRESH_SECONDS, TorchTenure
 from runtime.eventlog.engine import Engine
+from runtime.partners.deliveries import Deliveries
 from runtime.partners.mail import Mail
 from runtime.system.errors import BachError
+from statemachines.delivery import State
 
 END_SECONDS = 2.5
 
 
 class BridgeWorkers:
+    """Starts the threads of one tenure, keeps them running, and ends them.
+
+    The daemon's loop calls it, and must not hang on a service or the database. So whatever may block runs in a
+    thread, for which the loop waits only so long.
+    """
+
     def __init__(
-        self, engine: Engine, mail: Mail, agents: LocalAgents, plan: BridgeConfig, tenure: TorchTenure
+        self, engine: Engine, mail: Mail, agents: LocalAgents, config: BridgeConfig, tenure: TorchTenure
     ) -> None:
         self.tenure = tenure
+        self._engine = engine
+        self._deliveries = Deliveries(engine)
         self._mail = mail
-        self._plan = plan
-        self._lines = {options.name: ConnectorSession(options, plan, engine) for options in plan.connectors}
-        self._router = Router(engine, mail, agents, plan, self._wake, lambda name, words: self._complain(words, name))
-        self._responder = Responder(engine, plan, tenure, self._router, self._lines)
-        self._waited_for: list[threading.Thread] = []
+        self._config = config
+        self._sessions = {options.name: ConnectorSession(engine, config, options) for options in config.connectors}
+        self._router = Router(engine, mail, agents, config, self._wake, self._complain)
+        self._responder = Responder(engine, config, self._router, self._sessions, tenure)
+        self._awaited: list[threading.Thread] = []
+        """The threads whose work would be lost or doubled if the daemon left in the middle of it."""
         self._has_begun = False
-        _start(partial(self._keep, self._begin, None, lambda: self._has_begun))
+        _start(self._begin)
 
     def flush(self) -> None:
         """Takes in nothing more, and gives the responder and the outbox a moment to finish."""
         self.tenure.is_closing = True
-
-        def wait() -> None:
-            with suppress(BachError):
-                while self.tenure.may_act and self._router.deliveries.in_state(
-                    "running", "pending", "sending", limit=1
-                ):
-                    self.tenure.sleep(0.02)
-
-        _join([_start(wait)], FRESH_SECONDS)
+        _join([_start(self._wait_until_idle)], FRESH_SECONDS)
 
     def end(self) -> None:
-        """Waits a little for what would otherwise be lost or doubled: a send, a consuming read, the responder."""
+        """Ends the tenure, and waits a little for a send, a read that consumes, and the responder."""
         self.tenure.end()
         self._wake()
-        _join(self._waited_for, END_SECONDS)
+        _join(self._awaited, END_SECONDS)
 
     def give_notice(self, headline: str, copies: list[str] | None, always: bool, seconds: float) -> None:
-        """`copies` are the cursors in the store after the shift has ended, if they could be read."""
-        ends: list[UnansweredMessage] = []
-        deliveries, deadline = self._router.deliveries, time.monotonic() + seconds
+        """Tells the chats what stays unanswered, within `seconds`.
 
-        def gather() -> None:
-            with suppress(BachError):  # the next shift reports them
-                if copies is not None:
-                    own = [each for each in deliveries.in_state("received") if each.facts["shift"] == self.tenure.token]
-                    self._router.look_up(own, Cursors.merged(copies))
-                self._router.route()
-                ends.extend(loose_ends(deliveries, self._mail, self.tenure.token))
+        `copies` are the cursors in the store after the tenure has ended, if they could be read.
+        """
+        deadline = time.monotonic() + seconds
+        found: SimpleQueue[list[UnansweredMessage]] = SimpleQueue()
+        _join([_start(lambda: found.put(self._find_unanswered(copies)))], seconds / 2)
+        unanswered = [] if found.empty() else found.get()
+        threads = [
+            _start(partial(send_notices, session, self._deliveries, headline, unanswered, always))
+            for session in self._sessions.values()
+        ]
+        _join(threads, deadline - time.monotonic())
 
-        _join([_start(gather)], seconds / 2)
-        notices = [partial(send_notices, line, deliveries, headline, [*ends], always) for line in self._lines.values()]
-        _join([*map(_start, notices)], deadline - time.monotonic())
+    def _wait_until_idle(self) -> None:
+        unfinished = (State.RUNNING, State.PENDING, State.SENDING)
+        with suppress(BachError):
+            while self.tenure.may_act and self._deliveries.in_state(*unfinished, limit=1):
+                self.tenure.sleep(0.02)
+
+    def _find_unanswered(self, copies: list[str] | None) -> list[UnansweredMessage]:
+        token = self.tenure.token
+        try:
+            if copies is not None:
+                own = [each for each in self._deliveries.in_state(State.RECEIVED) if each.facts["shift"] == token]
+                self._router.look_up(own, Cursors.merged(copies))
+            self._router.route()
+            return find_unanswered(self._deliveries, self._mail, token, self._engine.settings.pc_name)
+        except BachError:
+            return []  # the next tenure reports them
 
     def _begin(self) -> None:
-        own_marks = self._router.memory.recall("marks") or ""
+        while not self._has_begun and self.tenure.wait_for_torch():
+            self._attempt(self._take_over_and_start, None)
+
+    def _take_over_and_start(self) -> None:
+        own_marks = BridgeMemory(self._engine.database).recall_marks()
         self.tenure.change_cursors(lambda cursors: Cursors.merged([cursors.text, own_marks]), wait=False)
         self._router.take_over(self.tenure)
         self._has_begun = True
-        for name, line in self._lines.items():
-            self._employ(Sender(line, self.tenure, self._router.deliveries, self._mail).round, name, waited_for=True)
-            if advice := line.options.advice:
-                line.complain(advice)
-            if not line.options.is_deaf:
-                self._employ(Listener(line, self.tenure, self._router).round, name, line.connector.reading_consumes)
-        if self._plan.responder:
-            self._employ(self._responder.round, None, waited_for=True)
+        for name, session in self._sessions.items():
+            sender = Sender(self._engine, self._mail, session, self.tenure)
+            self._start_worker(sender.run_once, name, is_awaited=True)
+            if advice := session.options.advice:
+                session.complain(advice)
+            if not session.options.is_send_only:
+                listener = Listener(self._engine, self._router, session, self.tenure)
+                self._start_worker(listener.run_once, name, is_awaited=session.connector.reading_consumes)
+        if self._config.responder:
+            self._start_worker(self._responder.run_once, None, is_awaited=True)
 
-    def _employ(self, one_round: Callable[[], None], connector: str | None, waited_for: bool) -> None:
-        thread = _start(partial(self._keep, one_round, connector))
-        self._waited_for += [thread] * waited_for
+    def _start_worker(self, run_once: Callable[[], None], connector: str | None, is_awaited: bool) -> None:
+        def repeat() -> None:
+            while self.tenure.wait_for_torch():
+                self._attempt(run_once, connector)
 
-    def _keep(
-        self, one_round: Callable[[], None], connector: str | None, is_done: Callable[[], bool] = lambda: False
-    ) -> None:
-        """No failure ends a thread: a bridge that has gone deaf is worse than one that complains."""
-        while not is_done() and self.tenure.wait_for_torch():
-            try:
-                one_round()
-            except Exception as error:
-                self._complain(str(getattr(error, "cause", None) or f"The bridge failed: {error!r}."), connector)
-                self.tenure.sleep(1)
+        thread = _start(repeat)
+        if is_awaited:
+            self._awaited.append(thread)
+
+    def _attempt(self, work: Callable[[], None], connector: str | None) -> None:
+        """Lets no failure end a thread: a bridge that hears nothing more is worse than one that complains."""
+        try:
+            work()
+        except Exception as error:
+            words = error.cause if isinstance(error, BachError) else f"The bridge failed: {error!r}."
+            self._complain(words, connector)
+            self.tenure.sleep(1)
 
     def _complain(self, words: str, connector: str | None) -> None:
-        lines = [line for name, line in self._lines.items() if connector in (None, name)]
-        for line in lines:
-            line.complain(words)
-        if not lines:
-            logger.warning("{}", self._plan.without_tokens(words))
+        """Shows the words in the status of this connector, or with None of all."""
+        sessions = [session for name, session in self._sessions.items() if connector in (None, name)]
+        for session in sessions:
+            session.complain(words)
+        if not sessions:
+            logger.warning("{}", self._config.without_tokens(words))
 
     def _wake(self) -> None:
         self._responder.has_work.set()
-        for line in self._lines.values():
-            line.has_mail.set()
+        for session in self._sessions.values():
+            session.has_mail.set()
 
 
 def _start(work: Callable[[], None]) -> threading.Thread:

@@ -10,7 +10,8 @@ from typing import Any
 from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.pairing import Pairing
 from runtime.cli.call import Call, read_input, warn
-from runtime.config.connectors import KINDS, Options, connector_sections, keys_of, read_options
+from runtime.config.chat_services import CHAT_SERVICES
+from runtime.config.connectors import ConnectorOptions, connector_sections, keys_of, read_options
 from runtime.config.saving import save_section
 from runtime.config.section import Section
 from runtime.config.settings import Settings, load_settings
@@ -22,23 +23,15 @@ from statemachines.daemon import DAEMON
 
 PAIRING_SECONDS = 120
 TOKEN_LIMIT = 4096
-_TOKEN_SOURCES = {
-    "telegram": "In Telegram, send /newbot to @BotFather. It answers with a token.",
-    "discord": "In Discord's Developer Portal, make an application. Under Bot, turn on Message Content Intent "
-    "and reset the token.",
-    "homeassistant": "In Home Assistant, open your profile, then Security, and create a long-lived access token.",
-}
-_ID_SOURCES = {
-    "discord": "Give your user id with --allow (Developer Mode, Copy User ID), or a channel's with --channel.",
-    "signal": "Give your number with --allow.",
-}
 _SIGNAL_SOCKET = "tcp://127.0.0.1:7583"
 _LISTS = ("allow", "channels")
+FLAG_KEYS = ("token_env", "notify", "base_url", "account", "todo", "allow_anyone", *_LISTS)
+"""The keys of a section that a flag of `add` sets."""
 
 
 def add(call: Call) -> int:
     call.epilog = "The token is asked for, or read from standard input. Run it again to change a connector."
-    call.add_argument("name", type=str.lower, choices=KINDS)
+    call.add_argument("name", type=str.lower, choices=CHAT_SERVICES)
     call.add_argument("--token-env", metavar="VARIABLE", help="take the token from there, and do not save it")
     call.add_argument("--new-token", action="store_true", help="ask for the token although one is saved")
     call.add_argument("--allow", action="append", metavar="ID", help="add a sender who is heard")
@@ -55,8 +48,8 @@ def add(call: Call) -> int:
     options = _options(settings, name, values)
     account = open_connector(options).check()
     save_section(settings, name, values)
-    if name in _ID_SOURCES and not (options.allow or options.channels):
-        raise BachError(f"{name} is saved, but nobody is allowed to write yet.", _ID_SOURCES[name])
+    if CHAT_SERVICES[name].how_to_allow and not (options.allow or options.channels):
+        raise BachError(f"{name} is saved, but nobody is allowed to write yet.", CHAT_SERVICES[name].how_to_allow)
     if "allow" in keys_of(name) and not options.allow:
         values |= _pair(options, account, PAIRING_SECONDS if arguments.timeout is None else arguments.timeout)
         options = _options(settings, name, values)
@@ -65,19 +58,20 @@ def add(call: Call) -> int:
         _tell(f"For a lasting subscription, run signal-cli with --tcp, and add: --base-url {_SIGNAL_SOCKET}")
     if options.advice:
         warn(options.advice)
-    heard = [f"It hears {', '.join(options.allow)}."] * bool(options.allow)
-    return call.report(
-        {"name": name, "account": account, "allow": options.allow, "notify": options.notify},
-        [f"{name} works as {account}, and is saved in {settings.config}.", *heard, _next_step(settings)],
-    )
+    lines = [f"{name} works as {account}, and is saved in {settings.config}."]
+    if options.allow:
+        lines.append(f"It hears {', '.join(options.allow)}.")
+    lines.append(_next_step(settings))
+    return call.report({"name": name, "account": account, "allow": options.allow, "notify": options.notify}, lines)
 
 
 def remove(call: Call) -> int:
-    call.add_argument("name", type=str.lower, choices=KINDS)
+    call.add_argument("name", type=str.lower, choices=CHAT_SERVICES)
     call.add_dry_run()
     arguments, settings = call.parse(), load_settings()
     name = arguments.name
-    is_set_up = name in Section(settings.config, "connectors", settings.sections.get("connectors", {}), KINDS).given
+    connectors = Section(settings.config, "connectors", settings.sections.get("connectors", {}), CHAT_SERVICES)
+    is_set_up = name in connectors.given
     if not is_set_up:
         lines = [f"{name} is not set up."]
     elif arguments.dry_run:
@@ -91,7 +85,7 @@ def remove(call: Call) -> int:
 
 
 def _parse(call: Call) -> argparse.Namespace:
-    """A word that is not understood may be a token, so it is not repeated."""
+    """Parses the arguments. An error does not repeat a word that is not understood, since that may be a token."""
     try:
         return call.parse()
     except UsageError as error:
@@ -106,15 +100,13 @@ def _values(call: Call, settings: Settings, arguments: argparse.Namespace) -> di
     name, keys = arguments.name, keys_of(arguments.name)
     saved = connector_sections(settings).get(name)
     values: dict[str, Any] = dict(saved.given) if saved else {}
-    for key in ("token_env", "notify", "base_url", "account", "todo", "allow_anyone", *_LISTS):
+    for key in FLAG_KEYS:
         if not (given := getattr(arguments, key)):
             continue
         if key not in keys:
             call.error(f"--{key.replace('_', '-').removesuffix('s')} is not for {name}")
         if key in _LISTS:
-            earlier = values.get(key, [])
-            words = [*(earlier if isinstance(earlier, list) else [earlier]), *",".join(given).split(",")]
-            given = [*dict.fromkeys(_number_or_text(str(word).strip()) for word in words)]
+            given = _extended(values.get(key, []), given)
         values[key] = given
     if arguments.token_env:
         values.pop("token", None)
@@ -125,7 +117,15 @@ def _values(call: Call, settings: Settings, arguments: argparse.Namespace) -> di
     return values
 
 
-def _options(settings: Settings, name: str, values: dict[str, Any], with_token: bool = True) -> Options:
+def _extended(saved: object, flags: list[str]) -> list[int | str]:
+    """The saved ids and those of the flags, each once. One flag may give several, with commas between them."""
+    words = list(saved) if isinstance(saved, list) else [saved]
+    for flag in flags:
+        words += flag.split(",")
+    return list(dict.fromkeys(_number_or_text(str(word).strip()) for word in words))
+
+
+def _options(settings: Settings, name: str, values: dict[str, Any], with_token: bool = True) -> ConnectorOptions:
     return read_options(name, Section("Not saved", f"connectors.{name}", values, keys_of(name)), with_token)
 
 
@@ -135,7 +135,7 @@ def _number_or_text(word: str) -> int | str:
 
 def _ask_for_token(name: str) -> str:
     if sys.stdin and sys.stdin.isatty():
-        _tell(_TOKEN_SOURCES[name])
+        _tell(CHAT_SERVICES[name].how_to_get_token)
         try:
             token = getpass.getpass("Paste the token (it is not shown): ")
         except EOFError:
@@ -143,11 +143,12 @@ def _ask_for_token(name: str) -> str:
     else:
         token = read_input(TOKEN_LIMIT).decode("utf-8-sig", errors="replace")
     if not token.strip() or len(token) > TOKEN_LIMIT:
-        raise BachError("No token was given.", _TOKEN_SOURCES[name])
+        raise BachError("No token was given.", CHAT_SERVICES[name].how_to_get_token)
     return token.strip().strip("\"'")
 
 
-def _pair(options: Options, account: str, seconds: float) -> dict[str, Any]:
+def _pair(options: ConnectorOptions, account: str, seconds: float) -> dict[str, Any]:
+    """Has the user send a code to the bot, and returns the settings that admit its sender."""
     pairing = Pairing(open_connector(replace(options, poll_seconds=min(options.poll_seconds, 2))))
     _tell(f"The token is good. Now write this to {account}, from the account that is to be heard:")
     _tell(f"    /start {pairing.code}")

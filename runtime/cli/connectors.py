@@ -3,26 +3,27 @@
 import os
 from typing import Any
 
-from runtime.bridge.status import responder_trouble, statuses
-from runtime.bridge.wording import preview
+from runtime.bridge.status import IDLE, responder_trouble, statuses
+from runtime.bridge.text_parts import preview
 from runtime.cli.call import Call, number, warn
 from runtime.cli.lines import section
-from runtime.config.connectors import KINDS, connector_sections, read_options
+from runtime.config.chat_services import CHAT_SERVICES
+from runtime.config.connectors import connector_sections, read_options
 from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.system.errors import BachError
-from statemachines.delivery import DELIVERY
+from statemachines.delivery import DELIVERY, State, Trigger
 
 _NONE = "No connector is set up. Add one: bach connector add telegram"
-_STUCK = ("waiting", "dead")
+_STUCK = (State.WAITING, State.DEAD)
 
 
 def show(call: Call) -> int:
     call.parse()
     engine = Engine(load_settings())
     found, lines = statuses(engine)
-    if found and all(status.state == "idle" for status in found):
+    if found and all(status.state == IDLE for status in found):
         lines.append("No daemon on this PC holds the torch. Start one: python -m runtime.daemon")
     lines = lines or [_NONE]
     if trouble := responder_trouble(engine):
@@ -31,8 +32,10 @@ def show(call: Call) -> int:
     entries = [
         f"{each.id} to {each.address} [{each.state}] {preview(each.text)}: {each.facts['cause']}" for each in stuck
     ]
-    data = {"connectors": found, "responder_trouble": trouble, "undelivered": [*map(_as_json, stuck)]}
-    return call.report(data, [*lines, *(section("Undelivered", entries) if stuck else [])])
+    data = {"connectors": found, "responder_trouble": trouble, "undelivered": [_as_json(each) for each in stuck]}
+    if stuck:
+        lines += section("Undelivered", entries)
+    return call.report(data, lines)
 
 
 def test(call: Call) -> int:
@@ -41,14 +44,18 @@ def test(call: Call) -> int:
     from runtime.bridge.responder.launch import find_launch
 
     call.add_argument(
-        "name", nargs="?", type=str.lower, choices=KINDS, help="default: all, and the responder's settings"
+        "name", nargs="?", type=str.lower, choices=CHAT_SERVICES, help="default: all, and the responder's settings"
     )
     asked, settings = call.parse().name, load_settings()
     sections = {name: each for name, each in connector_sections(settings).items() if asked in (None, name)}
     if not sections:
-        raise BachError(f"{asked or 'No connector'} is {'not ' * bool(asked)}set up.", "Run: bach connector add NAME")
+        cause = f"{asked} is not set up." if asked else "No connector is set up."
+        raise BachError(cause, "Run: bach connector add NAME")
+    names = list(sections)
+    if "responder" in settings.sections and not asked:
+        names.append("responder")
     results, lines = [], []
-    for name in (*sections, *["responder"] * ("responder" in settings.sections and not asked)):
+    for name in names:
         try:
             if name == "responder":
                 detail = f"runs {find_launch(settings, read_responder(settings)).program}"
@@ -63,31 +70,33 @@ def test(call: Call) -> int:
             results.append({"name": name, "ok": False, "detail": error.cause})
             lines.append(f"{name}: FAILED. {error.cause} {error.remedy}")
     call.report({"results": results}, lines)
-    return int(not all(result["ok"] for result in results))
+    return 0 if all(result["ok"] for result in results) else 1
 
 
 def retry(call: Call) -> int:
     call.add_argument("ids", nargs="*", type=number, metavar="ID", help="from bach connector list (default: all)")
-    return _move(call, "retry_asked", "retried", "in the outbox again")
+    return _move(call, Trigger.RETRY_ASKED, "retried", "in the outbox again")
 
 
 def drop(call: Call) -> int:
     call.add_argument("ids", nargs="+", type=number, metavar="ID", help="from bach connector list")
-    return _move(call, "drop_asked", "dropped", "dropped")
+    return _move(call, Trigger.DROP_ASKED, "dropped", "dropped")
 
 
-def _move(call: Call, trigger: str, key: str, outcome: str) -> int:
+def _move(call: Call, trigger: Trigger, key: str, outcome: str) -> int:
+    """Fires the trigger for all of the named deliveries, or for none. `key` and `outcome` word the report."""
     call.add_dry_run()
-    arguments, engine = call.parse(), Engine(load_settings())
-    engine.actor = call.partner or "user"
+    arguments = call.parse()
+    engine = Engine(load_settings(), actor=call.partner or "user")
     deliveries = Deliveries(engine)
     with engine.database:
-        ids = [*dict.fromkeys(arguments.ids)] or [each.id for each in deliveries.in_state(*_STUCK)]
+        ids = list(dict.fromkeys(arguments.ids)) or [each.id for each in deliveries.in_state(*_STUCK)]
         for each in ids:
             delivery = deliveries.get(each)
             if not (delivery and DELIVERY.accepts(delivery.state, trigger)):
+                why = f"is {delivery.state}" if delivery else "does not exist"
                 raise BachError(
-                    f"Delivery {each} {f'is {delivery.state}' if delivery else 'does not exist'}. Nothing was changed.",
+                    f"Delivery {each} {why}. Nothing was changed.",
                     "See the undelivered ones with: bach connector list",
                 )
             if not arguments.dry_run:
@@ -97,5 +106,11 @@ def _move(call: Call, trigger: str, key: str, outcome: str) -> int:
 
 
 def _as_json(delivery: Delivery) -> dict[str, Any]:
-    fields = {name: getattr(delivery, name) for name in ("id", "connector", "chat", "state", "text")}
-    return {**fields, "cause": delivery.facts["cause"]}
+    return {
+        "id": delivery.id,
+        "connector": delivery.connector,
+        "chat": delivery.chat,
+        "state": delivery.state,
+        "text": delivery.text,
+        "cause": delivery.facts["cause"],
+    }

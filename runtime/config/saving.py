@@ -14,10 +14,11 @@ from runtime.system.paths import real_path
 
 
 def save_section(settings: Settings, name: str, values: Mapping[str, object] | None) -> None:
-    """None removes the section. The file becomes the user's alone, since it may hold a token."""
+    """Writes the section, or with None removes it. The file becomes the user's alone, since it may hold a token."""
     path = real_path(settings.config)
     document = tomlkit.parse(config_text(path) if os.path.exists(path) else "")
-    title, appended = _spelling(document, "connectors"), ""
+    title = _spelling(document, "connectors")
+    appended = ""
     connectors: Any = document.get(title, {})
     if values is None:
         connectors.pop(_spelling(connectors, name), None)
@@ -31,11 +32,14 @@ def save_section(settings: Settings, name: str, values: Mapping[str, object] | N
     elif isinstance(connectors, InlineTable):
         connectors[name] = dict(values)
     else:  # tomlkit would put the heading after a dotted key, and so above lines that are not the section's
-        appended = "\n" * bool(document.as_string()) + tomlkit.dumps({title: {name: dict(values)}})
+        appended = tomlkit.dumps({title: {name: dict(values)}})
+        if document.as_string():
+            appended = "\n" + appended
     with explaining(f"write {path}"):
         make_private_folder(os.path.dirname(path))
         put(path, (tomlkit.dumps(document) + appended).encode(), like=0o600, durable=True)
 
 
 def _spelling(table: Mapping[str, object], key: str) -> str:
+    """The key as the user has written it in this table."""
     return next((written for written in table if plain_key(written) == key), key)

@@ -9,6 +9,8 @@ from runtime.system.errors import BachError
 
 
 class Section:
+    """Gives out the values of one TOML table, each checked for its type and form. It refuses unknown keys."""
+
     def __init__(self, path: str, title: str, table: object, keys: Collection[str]) -> None:
         self._path = path
         self._title = title
@@ -30,9 +32,11 @@ class Section:
         return self._checked(key, self.given[key], pattern, form) if key in self.given else None
 
     def texts(self, key: str, pattern: str, form: str) -> tuple[str, ...]:
-        """One value counts as a list of one."""
+        """A list of texts. One value counts as a list of one."""
         values = self.given.get(key, [])
-        return tuple(self._checked(key, each, pattern, form) for each in (values if type(values) is list else [values]))
+        if not isinstance(values, list):
+            values = [values]
+        return tuple(self._checked(key, each, pattern, form) for each in values)
 
     def seconds(self, key: str, default: float) -> float:
         seconds = parse_seconds(self.given.get(key, default))

@@ -13,6 +13,8 @@ CONFIG_LIMIT = 2**20
 
 
 class Settings(NamedTuple):
+    """Where bach keeps its data on this PC, and its time limits. `load_settings` makes one."""
+
     home: str
     database: str
     pc_name: str
@@ -34,6 +36,7 @@ class Settings(NamedTuple):
         return os.path.join(self.home, "config.toml")
 
     def data(self, *parts: str) -> str:
+        """A path in the folder of bach's own files."""
         return os.path.join(self.home, "data", *parts)
 
     @property
@@ -87,6 +90,7 @@ def _place(path: str) -> str:
 
 
 def plain_key(spelling: str) -> str:
+    """A key of config.toml as the code spells it: `PC-Name` is `pc_name`."""
     return spelling.strip().lower().replace("-", "_")
 
 

@@ -8,13 +8,14 @@ import json
 import re
 from typing import Any
 
+from runtime.config.chat_services import CHAT_SERVICES
 from runtime.eventlog.event import Event
 from statemachines.catalog import MACHINES
 from statemachines.core import canonical
 from statemachines.lock import LOCK, LockKind
 from statemachines.partner import Opener
 
-_NAMES = "claude|gemini|codex|copilot|user|agent|telegram|discord|signal|homeassistant"
+_NAMES = "|".join(["claude", "gemini", "codex", "copilot", "user", "agent", *CHAT_SERVICES])
 _OWN = re.compile(rf"(?:{_NAMES})(?:-\d+|-sub)*|SIG[A-Z]+|--stop|menu|sqlite|status|who|locks|new|help|start|")
 _WORDS = {
     *MACHINES,

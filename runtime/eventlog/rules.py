@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from runtime.eventlog.event import Event
 from statemachines.catalog import MACHINES
+from statemachines.core import facts_read_by
 
 
 @dataclass
@@ -51,9 +52,15 @@ def _decided_today(event: Event) -> str:
     if machine is None or not machine.accepts(event.source, event.trigger):
         return "no such edge"
     try:
-        decision = machine.decide(event.source, event.trigger, json.loads(event.facts))
+        facts = json.loads(event.facts)
+        decision = machine.decide(event.source, event.trigger, facts)
     except KeyError as missing:
         return f"a guard needs the fact {missing.args[0]}, which was not recorded"
     except (TypeError, ValueError):
         return "a guard cannot read the recorded facts"
-    return _outcome(decision.edge.dest, decision.edge.guard) if decision else "no guard passes"
+    if decision is None:
+        return "no guard passes"
+    edge = decision.edge
+    if edge.when and edge.guard not in json.loads(event.guards) and facts.keys().isdisjoint(facts_read_by(edge.when)):
+        return _outcome(edge.dest, None)  # a guard that was added since, and has passed on its defaults alone
+    return _outcome(edge.dest, edge.guard)

@@ -1,17 +1,23 @@
-"""The inbox and the outbox: the texts in `deliveries`, each with its instance of the delivery machine."""
+"""The inbox and the outbox for chats: the texts in the table `deliveries`, each with its state.
+
+It lies below the bridge, so that any process can put mail for a chat into the outbox. The daemon sends it.
+"""
 
 import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from runtime.eventlog.engine import Engine
 from statemachines.core import Facts
-from statemachines.delivery import DELIVERY
+from statemachines.delivery import DELIVERY, Effect, State, Trigger
 
 TEXT_LIMIT = 2**16
-UNSENT = ("pending", "waiting", "sending")
+UNSENT = (State.PENDING, State.WAITING, State.SENDING)
+
+_SLOW_EFFECTS = (Effect.SEND, Effect.SEND_AS_REPEAT, Effect.RUN_RESPONDER)
+"""These call a service or a program, which no transaction may wait for."""
 
 _COLUMNS = "d.id, d.connector, d.chat, d.key, d.reference, d.sender, d.text, d.written, d.answers"
 _SELECT = f"SELECT {_COLUMNS}, s.state, s.event, s.context FROM"
@@ -24,18 +30,24 @@ _BY_STATE = (
 
 @dataclass(frozen=True)
 class Delivery:
+    """One message from a chat or to one, and where it stood when it was read."""
+
     id: int
     connector: str
     chat: str
     key: str
+    """Tells it from every other message of its connector."""
     reference: str | None
+    """What the service needs in order to show an answer at the message that it answers."""
     sender: str | None
     """The id of the person who wrote it, or the partner who sends it. None for the daemon's own words."""
     text: str
     written: float
     answers: int | None
+    """The id of the delivery that it answers."""
     state: str
     event: int
+    """The last event that moved it."""
     facts: Facts
 
     @property
@@ -61,26 +73,47 @@ class Arrival(Protocol):
     def sent_at(self) -> float | None: ...
 
 
-Effects = Mapping[str, Callable[[Delivery], object]]
+class Moved(NamedTuple):
+    """A delivery after a recorded step, and the effects of that step."""
+
+    delivery: Delivery
+    effects: tuple[str, ...]
+
+
+class _Row(NamedTuple):
+    """The columns of `deliveries` that follow the id."""
+
+    direction: str
+    connector: str
+    chat: str
+    key: str
+    reference: str | None
+    sender: str | None
+    text: str
+    written: float
+    answers: int | None
+
+
+EffectHandlers = Mapping[str, Callable[[Delivery], object]]
 
 
 class Deliveries:
+    """Stores and finds deliveries, and moves them through the delivery machine."""
+
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+        self._engine = engine
         self._database = engine.database
 
     def get(self, number: int) -> Delivery | None:
-        return next(iter(self._select(f"{_BY_ROW} WHERE d.id = ?", number)), None)
+        found = self._select(f"{_BY_ROW} WHERE d.id = ?", number)
+        return found[0] if found else None
 
-    def by_key(self, connector: str, key: str) -> Delivery | None:
-        return next(iter(self._select(f"{_BY_ROW} WHERE d.connector = ? AND d.key = ?", connector, key)), None)
-
-    def in_state(self, *states: str, limit: int = -1) -> list[Delivery]:
+    def in_state(self, *states: State, limit: int = -1) -> list[Delivery]:
         """Oldest first."""
         return self._select(f"{_BY_STATE} AND {_one_of(states)} ORDER BY d.id LIMIT ?", *states, limit)
 
     def first_of_each_chat(self, connector: str) -> list[Delivery]:
-        """In the outbox, oldest first."""
+        """The head of each chat's outbox, oldest first."""
         firsts = f"SELECT min(d.id) FROM {_BY_STATE} AND {_one_of(UNSENT)} AND d.connector = ? GROUP BY d.chat"
         return self._select(f"{_BY_ROW} WHERE d.id IN ({firsts}) ORDER BY d.id", *UNSENT, connector)
 
@@ -88,55 +121,91 @@ class Deliveries:
         query = "SELECT 1 FROM deliveries WHERE connector = ? AND chat = ? AND direction = 'in' LIMIT 1"
         return bool(self._database.rows(query, (connector, chat)))
 
-    def take_in(self, connector: str, message: Arrival, facts: Facts) -> Delivery:
-        with self.engine.transaction(DELIVERY):
-            if known := self.by_key(connector, message.key):
-                return self.fire(known, "arrived", facts) or known
-            written = self.engine.clock.now() if message.sent_at is None else message.sent_at
-            row = ("in", connector, message.chat, message.key, message.reference, message.sender_ids[0])
-            return self._insert((*row, storable(message.text or ""), written, None), "arrived", facts)
+    def take_in(self, connector: str, message: Arrival, facts: Facts) -> Delivery | None:
+        """Puts a message into the inbox. None if the machine will not have it, since some PC has accepted it."""
+        with self._engine.transaction(DELIVERY):
+            if known := self._select(f"{_BY_ROW} WHERE d.connector = ? AND d.key = ?", connector, message.key):
+                moved = self.fire(known[0], Trigger.ARRIVED, facts)
+                return moved.delivery if moved else None
+            if DELIVERY.decide(State.NEW, Trigger.ARRIVED, facts) is None:  # asked first, so that no row is left
+                return None
+            row = _Row(
+                direction="in",
+                connector=connector,
+                chat=message.chat,
+                key=message.key,
+                reference=message.reference,
+                sender=message.sender_ids[0],
+                text=_storable(message.text or ""),
+                written=self._engine.clock.now() if message.sent_at is None else message.sent_at,
+                answers=None,
+            )
+            return self._insert(row, Trigger.ARRIVED, facts)
 
     def hand_in(
         self, connector: str, chat: str, text: str, question: Delivery | None = None, partner: str | None = None
     ) -> Delivery:
-        reference, answers = (question.reference, question.id) if question else (None, None)
-        row = ("out", connector, chat, os.urandom(8).hex(), reference, partner, storable(text))
-        facts = {"done": 0, "failures": 0, "unknown": False, "due": 0, "answers": answers}
-        return self._insert((*row, self.engine.clock.now(), answers), "handed_in", facts, partner)
+        """Puts a text into the outbox. `question` is what it answers, and `partner` who sends it."""
+        row = _Row(
+            direction="out",
+            connector=connector,
+            chat=chat,
+            key=os.urandom(8).hex(),
+            reference=question.reference if question else None,
+            sender=partner,
+            text=_storable(text),
+            written=self._engine.clock.now(),
+            answers=question.id if question else None,
+        )
+        facts = {"done": 0, "failures": 0, "unknown": False, "due": 0, "answers": row.answers}
+        return self._insert(row, Trigger.HANDED_IN, facts, partner)
 
     def answer(self, question: Delivery, text: str) -> Delivery:
+        """Puts the daemon's own answer into the outbox."""
         return self.hand_in(question.connector, question.chat, text, question)
 
-    def fire(self, delivery: Delivery, trigger: str, facts: Facts, effects: Effects | None = None) -> Delivery | None:
-        """Does nothing if the delivery has moved since it was read. The effects are part of the transaction."""
-        with self.engine.transaction(DELIVERY):
-            before = self.engine.instance(DELIVERY, str(delivery.id))
-            if before.event != delivery.event or not DELIVERY.accepts(delivery.state, trigger):
+    def fire(
+        self, delivery: Delivery, trigger: Trigger, facts: Facts, handlers: EffectHandlers | None = None
+    ) -> Moved | None:
+        """Reports a trigger. None if no guard passes, or if the delivery has moved since it was read.
+
+        The handlers of the effects run in the same transaction. Sending, and running the responder, have no handler:
+        the caller finds those effects in the result.
+        """
+        handlers = handlers or {}
+        with self._engine.transaction(DELIVERY):
+            before = self._engine.instance(DELIVERY, str(delivery.id))
+            if DELIVERY.is_late(before.state, trigger) or before.event != delivery.event:
                 return None
-            if not (step := self.engine.fire(DELIVERY, before.name, trigger, facts, before=before)):
+            step = self._engine.fire(DELIVERY, before.name, trigger, facts, before=before)
+            if step is None:
                 return None
-            moved = step.instance
-            after = replace(delivery, state=moved.state, event=moved.event or 0, facts=moved.context)
+            now = step.instance
+            after = replace(delivery, state=now.state, event=now.event or 0, facts=now.context)
             for effect in step.effects:
-                (effects or {})[effect](after)
-            return after
+                if effect not in _SLOW_EFFECTS:
+                    handlers[effect](after)
+            return Moved(after, step.effects)
 
     def link(self, delivery: Delivery, mail: int) -> None:
+        """Notes that this message in a mailbox was made from the delivery, or the delivery from it."""
         self._database.change("INSERT OR REPLACE INTO delivery_mail VALUES (?, ?)", (mail, delivery.id))
 
     def of_mail(self, mail: int) -> Delivery | None:
+        """The delivery that is linked to this message in a mailbox."""
         rows = self._database.rows("SELECT delivery FROM delivery_mail WHERE message = ?", (mail,))
         return self.get(rows[0][0]) if rows else None
 
     def mail_of(self, delivery: Delivery) -> list[int]:
+        """The ids of the messages that are linked to the delivery."""
         query = "SELECT message FROM delivery_mail WHERE delivery = ?"
         return [mail for (mail,) in self._database.rows(query, (delivery.id,))]
 
-    def _insert(self, row: tuple[object, ...], trigger: str, facts: Facts, partner: str | None = None) -> Delivery:
-        with self.engine.transaction(DELIVERY):
+    def _insert(self, row: _Row, trigger: Trigger, facts: Facts, partner: str | None = None) -> Delivery:
+        with self._engine.transaction(DELIVERY):
             number = self._database.change(f"INSERT INTO deliveries VALUES (NULL{', ?' * len(row)})", row).lastrowid
-            facts = {"connector": row[1], "chat": row[2], **facts}
-            self.engine.fire(DELIVERY, str(number), trigger, facts, partner=partner)
+            facts = {"connector": row.connector, "chat": row.chat, **facts}
+            self._engine.fire(DELIVERY, str(number), trigger, facts, partner=partner)
             delivery = self.get(number or 0)
         assert delivery
         return delivery
@@ -146,10 +215,10 @@ class Deliveries:
         return [Delivery(*row[:-1], facts=json.loads(row[-1])) for row in rows]  # type: ignore[misc]
 
 
-def storable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, and UTF-8 cannot."""
+def _storable(text: str) -> str:
+    """The text without halves of surrogate pairs, which JSON can carry and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 
-def _one_of(states: tuple[str, ...]) -> str:
+def _one_of(states: tuple[State, ...]) -> str:
     return f"s.state IN ({', '.join('?' * len(states))})"

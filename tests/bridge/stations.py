@@ -16,8 +16,12 @@ SERVICES = {"telegram": "Telegram", "discord": "Discord", "signal": "Signal", "h
 ECHO = "print('echo', sys.stdin.read())"
 
 
+def stand_in_class(name):
+    return getattr(importlib.import_module(f"tests.bridge.{name}"), SERVICES[name])
+
+
 def open_service(name):
-    return getattr(importlib.import_module(f"tests.bridge.{name}"), SERVICES[name])()
+    return stand_in_class(name)()
 
 
 @pytest.fixture

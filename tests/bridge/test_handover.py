@@ -6,7 +6,7 @@ import pytest
 
 from runtime.bridge.connectors.connector import Incoming
 from runtime.bridge.cursors import Cursors
-from runtime.bridge.memory import Memory
+from runtime.bridge.memory import BridgeMemory
 from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries
@@ -183,7 +183,8 @@ def test_a_partners_reply_to_its_own_message_does_not_spoil_the_notice(world, te
 def test_a_batch_that_a_killed_holder_had_only_stored_is_settled_by_the_cursors(world, setting, telegram):
     pc = Station(world, telegram, torch=setting)
     settings = load_settings(torch=setting)._replace(home=str(pc.home), database=str(pc.database))
-    deliveries = Deliveries(Engine(settings))
+    engine = Engine(settings)
+    deliveries = Deliveries(engine)
 
     def store(number, consumed=False):
         message = Incoming(f"7001:{ME}:{number}", str(ME), str(number), (str(ME),), f"@codex {number}")
@@ -192,7 +193,7 @@ def test_a_batch_that_a_killed_holder_had_only_stored_is_settled_by_the_cursors(
 
     # 1 is still Telegram's, 91 was entered for this PC and 92 for another, and of 93 there is no other copy.
     store(1), store(93, consumed=True)
-    cursors = Cursors().taking("telegram", Memory(deliveries.engine.database).inbox_id(), [store(91)])
+    cursors = Cursors().taking("telegram", BridgeMemory(engine.database).inbox_id(), [store(91)])
     with closing(choose_store(settings, Clock())) as torch:
         torch.seize(dead := Claimant("PC-A", "dead"), force=True)
         torch.renew(dead, cursors.taking("telegram", "other", [store(92)]).text)
@@ -200,7 +201,7 @@ def test_a_batch_that_a_killed_holder_had_only_stored_is_settled_by_the_cursors(
     pc.start()
     until(lambda: len(pc.mail()) == 3)
     store(50)  # by a former holder that shares this database, and has not noticed yet
-    deliveries.engine.database.close()
+    engine.database.close()
     telegram.update(message={"message_id": 50, "from": {"id": ME}, "chat": {"id": ME}, "date": 0, "text": "again"})
     pc.until_states("in", "posted", "posted", "posted", "left", "posted")
     assert [body for _, _, body in pc.mail()] == ["93", "91", "1", "50"]

@@ -1,4 +1,4 @@
-"""The shift's rules, on a clock that only the test moves."""
+"""The tenure's rules, on a clock that only the test moves."""
 
 import threading
 from concurrent.futures import Future, wait
@@ -53,7 +53,7 @@ def mark(number):
     return lambda cursors: cursors.advanced("telegram", {"offset": number})
 
 
-def test_a_new_shift_may_do_nothing_and_asks_for_nothing(tenure):
+def test_a_new_tenure_may_do_nothing_and_asks_for_nothing(tenure):
     assert (tenure.may_act, tenure.is_over, tenure.is_closing, tenure.wants_beat) == (False, False, False, False)
     assert (tenure.trusted_seconds, tenure.offer()) == (0, None)
 
@@ -143,7 +143,7 @@ def test_a_change_that_no_heartbeat_carried_fails_at_the_end(tenure, woken):
     assert change.result(5) is False
 
 
-def test_a_record_is_tried_again_each_second_until_the_shift_is_over(tenure):
+def test_a_record_is_tried_again_each_second_until_the_tenure_is_over(tenure):
     causes, pauses = [], []
 
     def record():

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, Connector
 from runtime.bridge.cursors import KEYS_KEPT, Cursors
-from runtime.bridge.wording import next_part
+from runtime.bridge.text_parts import next_part
 
 PIECES = st.sampled_from(["a", "word ", "\n", "🙂", "ü", " " * 70, "x" * 70, "\n" * 30])
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from runtime import api
 from runtime.bridge.config import RESPONDER_KEYS
 from runtime.cli.commands import COMMANDS
-from runtime.config.connectors import KINDS, keys_of
+from runtime.config.chat_services import CHAT_SERVICES
+from runtime.config.connectors import keys_of
 from runtime.config.settings import KEYS
 from runtime.eventlog.event import Event
 from tests.agents.mcp.test_mcp import Server
@@ -109,7 +110,7 @@ def surface(world):
             *command_surface(world),
             *(f"bach log JSON {key}" for key in Event._fields),
             *(f"setting {key}" for key in KEYS),
-            *(f"setting connectors.{name}.{key}" for name in KINDS for key in keys_of(name)),
+            *(f"setting connectors.{name}.{key}" for name in CHAT_SERVICES for key in keys_of(name)),
             *(f"setting responder.{key}" for key in RESPONDER_KEYS),
             *(
                 f"mcp {tool['name']} {key}".strip()

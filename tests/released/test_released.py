@@ -10,6 +10,8 @@ import pytest
 
 from runtime.bridge.cursors import Cursors
 from runtime.config.settings import load_settings
+from runtime.eventlog.event import Event
+from runtime.eventlog.rules import RuleCheck
 from runtime.system.clock import Clock
 from runtime.torch.choice import choose_store
 from tests.bridge.stations import Station, hears
@@ -32,6 +34,16 @@ def test_its_database_and_its_export_replay_to_the_states_they_had(world, releas
         states = {f"{each['machine']} {each['instance']}": each["state"] for each in replay["states"]}
         assert states == expected
     assert world.attempt("replay", "--redecide").code in (0, 3)
+
+
+def test_its_deliveries_would_be_decided_the_same_way_today(world, released):
+    with closing(sqlite3.connect(world.database)) as connection:
+        rows = connection.execute("SELECT * FROM machine_events WHERE machine = 'delivery'").fetchall()
+    rules = RuleCheck()
+    for row in rows:
+        rules.redecide(Event(*row))
+    assert rows
+    assert rules.changes == []
 
 
 @linux  # its paths are Linux's

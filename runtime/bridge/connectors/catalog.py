@@ -1,17 +1,13 @@
-"""Every connector, by name. Each is imported when it is opened."""
+"""Opens a connector by its name. Its module is imported only then, so a daemon without one loads no HTTP library."""
 
 import importlib
 
 from runtime.bridge.connectors.connector import Connector
-from runtime.config.connectors import Options
-
-_CLASSES = {"telegram": "Telegram", "discord": "Discord", "signal": "Signal", "homeassistant": "HomeAssistant"}
+from runtime.config.connectors import ConnectorOptions
 
 
-def open_connector(options: Options) -> Connector:
-    module_name, class_name = options.name, _CLASSES[options.name]
-    if options.base_url.startswith("tcp://"):
-        module_name, class_name = "signal_socket", "SignalSocket"
-    module = importlib.import_module(f".{module_name}", __package__)
-    connector: Connector = getattr(module, class_name)(options)
-    return connector
+def open_connector(options: ConnectorOptions) -> Connector:
+    """The `ADAPTER` of the module that has the service's name. With a tcp:// address, that is NAME_socket."""
+    module = f"{options.name}_socket" if options.base_url.startswith("tcp://") else options.name
+    adapter: type[Connector] = importlib.import_module(f".{module}", __package__).ADAPTER
+    return adapter(options)

@@ -8,15 +8,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from runtime.config.connectors import Options
+from runtime.config.connectors import ConnectorOptions
 from runtime.system.errors import BachError
 
 POSSIBLE_REPEAT = "[possible repeat] "
 """Goes before a text whose last try had an unknown outcome."""
+WAIT_LIMIT = 86400.0
+"""The longest wait that a service may ask for, in seconds."""
 
 
 class ConnectorError(BachError):
-    """A call failed. `lasting`: trying again will not help. `unknown`: it may have taken effect all the same."""
+    """A call to a chat service has failed.
+
+    `lasting`: trying again will not help. `unknown`: the call may have taken effect all the same. `retry_after`: the
+    seconds that the service has asked to wait.
+    """
 
     def __init__(
         self, cause: str, remedy: str = "", *, lasting: bool = False, unknown: bool = False, retry_after: float = 0
@@ -29,6 +35,8 @@ class ConnectorError(BachError):
 
 @dataclass(frozen=True)
 class Incoming:
+    """A message that a poll has brought."""
+
     key: str
     """The same on every PC and at every reading, and different for every other message of this service."""
     chat: str
@@ -43,6 +51,8 @@ class Incoming:
 
 @dataclass(frozen=True)
 class Batch:
+    """What one poll has brought."""
+
     messages: Sequence[Incoming] = ()
     """Oldest first, from anyone. Messages that were reported before may be among them."""
     marks: Mapping[str, int] = field(default_factory=dict)
@@ -53,14 +63,19 @@ class Batch:
 
 @dataclass(frozen=True)
 class Outgoing:
+    """A text for one `send`."""
+
     chat: str
     text: str
     key: str
     """At most 25 characters, and the same each time that this text is tried."""
     reference: str | None = None
+    """That of the message which it answers."""
 
 
 class Connector(ABC):
+    """The adapter for one chat service. A call that fails raises `ConnectorError`."""
+
     text_limit: int
     """The longest text of one `send`, as `size` counts it."""
     reading_consumes = False
@@ -70,7 +85,7 @@ class Connector(ABC):
     answers_in_place = False
     """An answer shows only at the message that it refers to."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: ConnectorOptions) -> None:
         self.options = options
         self.on_overdue: Callable[[str], None] = lambda _: None
         """Hears a sentence for the status while a poll is overdue and cannot be given up."""
@@ -87,18 +102,20 @@ class Connector(ABC):
         """Proves the token and the settings without reading or sending a message. Returns the account's name."""
 
     @abstractmethod
-    def poll(self, marks: Mapping[str, int]) -> Batch: ...
+    def poll(self, marks: Mapping[str, int]) -> Batch:
+        """Fetches what has come. `marks` are those of earlier batches, from whichever PC read them."""
 
     def acknowledge(self, batch: Batch) -> None:  # noqa: B027
-        pass
+        """Tells the service that the batch is stored, if it needs to be told."""
 
     @abstractmethod
     def send(self, message: Outgoing) -> None:
-        """As plain text that notifies nobody by a mention."""
+        """Sends plain text that notifies nobody by a mention."""
 
     def show_typing(self, chat: str) -> None:  # noqa: B027
-        pass
+        """Shows for a few seconds that an answer is being written, if the service can."""
 
     @staticmethod
     def size(text: str) -> int:
+        """The length of a text as the service counts it. Most count UTF-16 units."""
         return len(text.encode("utf-16-le", "replace")) // 2

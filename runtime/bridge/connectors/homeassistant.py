@@ -9,23 +9,26 @@ from collections.abc import Mapping
 from typing import Any
 
 from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, Batch, Connector, ConnectorError, Incoming, Outgoing
-from runtime.bridge.connectors.web import NONSENSE, Reply, Web
-from runtime.config.connectors import Options
+from runtime.bridge.connectors.web import SHAPE_ERRORS, Reply, WebClient
+from runtime.config.connectors import ConnectorOptions
 
 _REPLY = "<!-- bach "
-_CAN_UPDATE, _CAN_DESCRIBE = 4, 64
+# The bits of a list's supported_features for updating an item, and for giving it a description.
+_NEEDED_FEATURES = 4 | 64
 # Each item takes a call to complete, and each call rewrites the whole list.
 _BATCH = 50
 
 
 class HomeAssistant(Connector):
+    """The connector for one Home Assistant: a to-do list to read, and a notify service to write to."""
+
     # Push services take 4 KiB, with all that is wrapped around the text.
     text_limit = 3000
     answers_in_place = True
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: ConnectorOptions) -> None:
         super().__init__(options)
-        self._web = Web(options, {"Authorization": f"Bearer {options.token}"})
+        self._web = WebClient(options, {"Authorization": f"Bearer {options.token}"})
         # An update writes back the fields that it does not name, so of two at once, one could undo the other.
         self._updating = threading.Lock()
 
@@ -33,8 +36,8 @@ class HomeAssistant(Connector):
         todo, notify = self.options.todo, self.options.notify
         with self._web.reading():
             name = str(self._data(self._web.call("GET", "/api/config"))["location_name"])
-            if todo and ~self._list_state()["attributes"]["supported_features"] & (_CAN_UPDATE | _CAN_DESCRIBE):
-                raise self._web.trouble(f"cannot keep replies in {todo}", "Use a Local To-do list.", lasting=True)
+            if todo and self._list_state()["attributes"]["supported_features"] & _NEEDED_FEATURES != _NEEDED_FEATURES:
+                raise self._web.error(f"cannot keep replies in {todo}", "Use a Local To-do list.", lasting=True)
             if notify and not self._state(notify):
                 domains = self._data(self._web.call("GET", "/api/services"))
                 if notify not in (f"{each['domain']}.{service}" for each in domains for service in each["services"]):
@@ -42,7 +45,7 @@ class HomeAssistant(Connector):
         return name
 
     def poll(self, marks: Mapping[str, int]) -> Batch:
-        if self.options.is_deaf:
+        if self.options.is_send_only:
             return Batch()
         messages, skipped = [], None
         for item in self._items("needs_action"):
@@ -50,7 +53,7 @@ class HomeAssistant(Connector):
                 uid, note = str(item["uid"]), (item.get("description") or "").partition(_REPLY)[0]
                 text = f"{item['summary']}\n{note}".strip()
                 messages.append(Incoming(uid, str(self.options.todo), uid, ("anyone",), text))
-            except NONSENSE:
+            except SHAPE_ERRORS:
                 skipped = "homeassistant sent an item that makes no sense."
         return Batch(messages[:_BATCH], skipped=skipped)
 
@@ -64,7 +67,10 @@ class HomeAssistant(Connector):
 
     def send(self, message: Outgoing) -> None:
         with self._web.reading():
-            if not (message.reference and self.options.todo and self._reply(message.reference, message)):
+            is_in_item = False
+            if message.reference and self.options.todo:
+                is_in_item = self._reply(message.reference, message)
+            if not is_in_item:
                 self._notify(message)
 
     @staticmethod
@@ -72,7 +78,7 @@ class HomeAssistant(Connector):
         return len(text.encode(errors="replace"))
 
     def _reply(self, uid: str, message: Outgoing) -> bool:
-        """False if the item is gone."""
+        """Adds the text to the item's description. False if the item is gone."""
         with self._updating:
             if not (item := self._item(uid)):
                 return False
@@ -85,7 +91,7 @@ class HomeAssistant(Connector):
     def _notify(self, message: Outgoing) -> None:
         target = message.chat if message.chat.startswith("notify.") else self.options.notify
         if not target:
-            raise self._web.trouble("has no item to answer in and nobody to notify", "Set notify.", lasting=True)
+            raise self._web.error("has no item to answer in and nobody to notify", "Set notify.", lasting=True)
         asked = {"message": message.text}
         # send_message reports success for an entity that is unknown or unavailable.
         if state := self._state(target):
@@ -111,7 +117,8 @@ class HomeAssistant(Connector):
         return self._service("todo/update_item", entity_id=self.options.todo, item=uid, status="completed", **more)
 
     def _list_state(self) -> Any:
-        state = self._state(todo := str(self.options.todo))
+        todo = str(self.options.todo)
+        state = self._state(todo)
         if not state or state["state"] == "unavailable":
             raise self._missing(todo)
         return state
@@ -124,7 +131,7 @@ class HomeAssistant(Connector):
         return self._web.call("POST", f"/api/services/{path}", asked)
 
     def _confirm(self, reply: Reply) -> None:
-        """A service call is answered with the states that it changed."""
+        """Raises unless a service call has worked. One that has is answered with the states that it changed."""
         if not isinstance(self._data(reply), list):
             raise TypeError
 
@@ -135,4 +142,7 @@ class HomeAssistant(Connector):
 
     def _missing(self, name: str) -> ConnectorError:
         # Not lasting: Home Assistant answers before it has loaded everything.
-        return self._web.trouble(f"has no {name}, or it is unavailable", "Check the name in the settings.")
+        return self._web.error(f"has no {name}, or it is unavailable", "Check the name in the settings.")
+
+
+ADAPTER = HomeAssistant

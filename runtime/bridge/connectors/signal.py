@@ -16,8 +16,8 @@ from contextlib import suppress
 from typing import Any
 
 from runtime.bridge.connectors.connector import Batch, Connector, ConnectorError, Incoming, Outgoing
-from runtime.bridge.connectors.web import NONSENSE, Web, wait_of
-from runtime.config.connectors import Options
+from runtime.bridge.connectors.web import SHAPE_ERRORS, WebClient, seconds_to_wait
+from runtime.config.connectors import ConnectorOptions
 
 # A daemon that ends waits little for its last poll, and one that it left behind would swallow the next message.
 _LONGEST_WAIT = 2
@@ -26,18 +26,25 @@ _PRIMARY_DEVICE = 1
 # What a person can send besides text. Other data without text is a reaction, a deletion or a change of settings.
 _MEDIA = ("attachments", "sticker", "contacts", "pollCreate")
 _MENTION = "\ufffc "
-_IO_ERROR, _UNTRUSTED_KEY, _RATE_LIMIT = -3, -4, -5
-_INVALID_REQUEST, _INVALID_PARAMS, _INTERNAL_ERROR = -32600, -32602, -32603
+# The error codes of signal-cli, and those of JSON-RPC.
+_IO_ERROR = -3
+_UNTRUSTED_KEY = -4
+_RATE_LIMIT = -5
+_INVALID_REQUEST = -32600
+_INVALID_PARAMS = -32602
+_INTERNAL_ERROR = -32603
 
 
 class Signal(Connector):
+    """The connector for one account of signal-cli, over HTTP."""
+
     text_limit = 2000
     reading_consumes = True
     poll_waits = True
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: ConnectorOptions) -> None:
         super().__init__(options)
-        self._web = Web(options)
+        self._web = WebClient(options)
 
     def check(self) -> str:
         with self._web.reading():
@@ -57,7 +64,7 @@ class Signal(Connector):
                         skipped = "signal ignored a Note to Self from a linked device. Write it on your phone."
                     elif message := _incoming(received["envelope"]):
                         messages.append(message)
-                except NONSENSE:
+                except SHAPE_ERRORS:
                     skipped = "signal sent a message that makes no sense."
         return Batch(messages, skipped=skipped)
 
@@ -81,7 +88,10 @@ class Signal(Connector):
         return len(text.encode(errors="replace"))
 
     def _receive(self) -> Any:
-        """Without a network, signal-cli reconnects for as long as it takes, whatever the timeout."""
+        """Waits for one `receive` to end.
+
+        Without a network, signal-cli reconnects for as long as it takes, whatever the timeout.
+        """
         seconds = min(self.options.poll_seconds, _LONGEST_WAIT)
         answer: Future[Any] = Future()
 
@@ -93,12 +103,12 @@ class Signal(Connector):
 
         # Not an executor's thread, which would keep the process from ending.
         threading.Thread(target=receive, name="bach-signal", daemon=True).start()
-        patience, was_idle = seconds + self.options.timeout_seconds, False
-        while not wait([answer], patience).done:
+        timeout, was_idle = seconds + self.options.timeout_seconds, False
+        while not wait([answer], timeout).done:
             is_idle = self._is_idle()
             # One look proves nothing: the call may be about to begin, or its answer on the way.
             if is_idle and was_idle and not answer.done():
-                raise self._web.trouble(f"gave no answer within {patience:g} s", unknown=True)
+                raise self._web.error(f"gave no answer within {timeout:g} s", unknown=True)
             if not is_idle:
                 self.on_overdue(
                     "signal-cli does not finish a poll, and may be offline. The daemon waits for it. "
@@ -117,7 +127,7 @@ class Signal(Connector):
         return True
 
     def _receive_nothing(self) -> None:
-        """Is refused for a wrong account or receive mode, and while another `receive` runs."""
+        """Takes no message, but is refused for a wrong account or receive mode, and while another `receive` runs."""
         self._call("receive", {"timeout": 0, "maxMessages": 0})
 
     def _call(self, method: str, asked: Mapping[str, object], waiting: float = 0) -> Any:
@@ -143,26 +153,26 @@ class Signal(Connector):
         return answer["result"]
 
     def _refusal(self, code: int | None, detail: str, results: Any) -> ConnectorError:
-        """The result for each recipient says more than the code, which may be -1 for a network failure."""
+        """The error for a refused call. Each recipient's result says more than the code, which may be just -1."""
         failures = sorted({result["type"] for result in results})
         words = f"answered: {' '.join([detail.rstrip('.'), *failures])}"
         if "already being received" in detail:
             # Not lasting: it may be the last poll of the torch's previous holder.
-            return self._web.trouble(
+            return self._web.error(
                 "already hands its messages to another receiver",
                 "Restart signal-cli with --receive-mode=manual, and let only one program read from it.",
             )
         if code in (_IO_ERROR, _INTERNAL_ERROR) or "NETWORK_FAILURE" in failures:
-            return self._web.trouble(words, unknown=True)
+            return self._web.error(words, unknown=True)
         if code == _RATE_LIMIT or "RATE_LIMIT_FAILURE" in failures:
-            seconds = max((wait_of(result.get("retryAfterSeconds")) for result in results), default=0)
-            return self._web.trouble(words, "If this goes on, see signal-cli's log.", retry_after=seconds or 60)
+            seconds = max((seconds_to_wait(result.get("retryAfterSeconds")) for result in results), default=0)
+            return self._web.error(words, "If this goes on, see signal-cli's log.", retry_after=seconds or 60)
         remedy = "Check the settings."
         if code == _UNTRUSTED_KEY or "IDENTITY_FAILURE" in failures:
             remedy = "Compare the new safety number, and accept it with signal-cli trust."
         elif code in (_INVALID_REQUEST, _INVALID_PARAMS):
             remedy = "Set account to the registered number, but only if signal-cli runs without -a."
-        return self._web.trouble(words, remedy, lasting=True)
+        return self._web.error(words, remedy, lasting=True)
 
 
 def _note_to_self(envelope: Any) -> Any:
@@ -175,7 +185,7 @@ def _note_to_self(envelope: Any) -> Any:
 
 
 def _is_note_from_linked_device(envelope: Any) -> bool:
-    """That device may be another signal-cli, and two bridges would answer each other's answers for ever."""
+    """Such a note is ignored: the device may be another bridge, and the two would answer each other for ever."""
     return _note_to_self(envelope) is not None and envelope["sourceDevice"] != _PRIMARY_DEVICE
 
 
@@ -198,3 +208,6 @@ def _incoming(envelope: Any) -> Incoming | None:
 
 def _address(chat: str) -> dict[str, object]:
     return {"groupId": chat.removeprefix(_GROUP)} if chat.startswith(_GROUP) else {"recipient": [chat]}
+
+
+ADAPTER = Signal

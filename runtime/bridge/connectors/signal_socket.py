@@ -16,17 +16,20 @@ from urllib.parse import urlsplit
 
 from runtime.bridge.connectors.connector import ConnectorError
 from runtime.bridge.connectors.signal import Signal
-from runtime.bridge.connectors.web import REPLY_LIMIT, Web, encodable
-from runtime.config.connectors import Options
+from runtime.bridge.connectors.web import REPLY_LIMIT, WebClient, encodable
+from runtime.config.connectors import ConnectorOptions
 
 _LOOK_SECONDS = 0.1
 _PING = {"jsonrpc": "2.0", "id": "ping", "method": "version"}
 
 
 class SignalSocket(Signal):
-    """Receives by subscription. Every other call has a short connection of its own."""
+    """The connector for one account of signal-cli, over TCP.
 
-    def __init__(self, options: Options) -> None:
+    It receives by subscription. Every other call has a short connection of its own.
+    """
+
+    def __init__(self, options: ConnectorOptions) -> None:
         super().__init__(options)
         self._subscription: _Subscription | None = None
 
@@ -38,51 +41,51 @@ class SignalSocket(Signal):
         if self._subscription is None:
             self._receive_nothing()  # signal-cli would accept a second subscriber, and give every message to both
             request = self._request("subscribeReceive", {})
-            link = _Link(self.options, self._web)
-            self._subscription = _Subscription(link, request, self._result, self.is_wanted)
+            connection = _Connection(self.options, self._web)
+            self._subscription = _Subscription(connection, request, self._result, self.is_wanted)
         subscription = self._subscription
         if received := subscription.take(self.options.poll_seconds):
             return received
-        if subscription.is_spent:
+        if subscription.is_finished:
             self._subscription = None
-            if subscription.trouble:
-                raise subscription.trouble
+            if subscription.failure:
+                raise subscription.failure
         elif subscription.is_silent:
-            raise self._web.trouble("does not answer", "The subscription stays open. See whether signal-cli runs.")
+            raise self._web.error("does not answer", "The subscription stays open. See whether signal-cli runs.")
         return []
 
     def _exchange(self, request: Mapping[str, object], waiting: float) -> Any:
         seconds = self.options.timeout_seconds + waiting
         deadline = time.monotonic() + seconds
-        with closing(_Link(self.options, self._web)) as link:
-            link.write(request)
+        with closing(_Connection(self.options, self._web)) as connection:
+            connection.write(request)
             while time.monotonic() < deadline:
-                for line in link.read():
+                for line in connection.read():
                     if "method" not in (answer := _parse(line)):
                         return answer
-        raise self._web.trouble(f"gave no answer within {seconds:g} s", unknown=True)
+        raise self._web.error(f"gave no answer within {seconds:g} s", unknown=True)
 
 
-class _Link:
-    """A connection that carries one JSON value on each line, and fails with a `Trouble`."""
+class _Connection:
+    """A connection that carries one JSON value on each line, and fails with a `ConnectorError`."""
 
-    def __init__(self, options: Options, web: Web) -> None:
+    def __init__(self, options: ConnectorOptions, web: WebClient) -> None:
         self.web = web
-        self.patience = options.timeout_seconds
+        self.timeout = options.timeout_seconds
         self._unfinished = bytearray()
         try:
             address = urlsplit(options.base_url)
-            self._socket = socket.create_connection((address.hostname, address.port or 0), self.patience)
+            self._socket = socket.create_connection((address.hostname, address.port or 0), self.timeout)
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)  # no ping can follow `end_writing`
         except (OSError, ValueError) as error:
-            raise web.trouble(f"cannot be reached: {error}", "Check the network and base_url.") from None
+            raise web.error(f"cannot be reached: {error}", "Check the network and base_url.") from None
 
     def write(self, request: Mapping[str, object]) -> None:
         try:
-            self._socket.settimeout(self.patience)
+            self._socket.settimeout(self.timeout)
             self._socket.sendall(json.dumps(encodable(request)).encode() + b"\n")
         except OSError as error:
-            raise self.web.trouble(f"broke off: {error}", unknown=True) from None
+            raise self.web.error(f"broke off: {error}", unknown=True) from None
 
     def read(self) -> list[bytearray]:
         """The lines that are finished within a moment."""
@@ -92,12 +95,12 @@ class _Link:
         except OSError as error:
             if isinstance(error, TimeoutError) and error.errno is None:  # our timeout, not the network's
                 return []
-            raise self.web.trouble(f"broke off: {error}", unknown=True) from None
+            raise self.web.error(f"broke off: {error}", unknown=True) from None
         if not chunk:
-            raise self.web.trouble("broke off: the connection was closed", unknown=True)
+            raise self.web.error("broke off: the connection was closed", unknown=True)
         self._unfinished += chunk
         if len(self._unfinished) > REPLY_LIMIT:
-            raise self.web.trouble("sends a reply that does not end", unknown=True)
+            raise self.web.error("sends a reply that does not end", unknown=True)
         if b"\n" not in chunk:
             return []
         *lines, self._unfinished = self._unfinished.split(b"\n")
@@ -115,12 +118,16 @@ class _Subscription:
     """Collects messages in a thread of its own, so that it ends in time even while the poller is kept waiting."""
 
     def __init__(
-        self, link: _Link, request: Mapping[str, object], judge: Callable[[Any], Any], is_wanted: Callable[[], bool]
+        self,
+        connection: _Connection,
+        request: Mapping[str, object],
+        check_answer: Callable[[Any], Any],
+        is_wanted: Callable[[], bool],
     ) -> None:
-        self.trouble: ConnectorError | None = None
+        self.failure: ConnectorError | None = None
         """Why it ended, unless that was asked for."""
-        self._link = link
-        self._judge = judge
+        self._connection = connection
+        self._check_answer = check_answer
         self._is_wanted = is_wanted
         self._received: SimpleQueue[Any] = SimpleQueue()
         self._heard_at = time.monotonic()
@@ -128,50 +135,50 @@ class _Subscription:
         self._thread.start()
 
     @property
-    def is_spent(self) -> bool:
+    def is_finished(self) -> bool:
         return not self._thread.is_alive() and self._received.empty()
 
     @property
     def is_silent(self) -> bool:
         """A ping has gone unanswered."""
-        return time.monotonic() - self._heard_at > 2 * self._link.patience
+        return time.monotonic() - self._heard_at > 2 * self._connection.timeout
 
     def take(self, seconds: float) -> list[Any]:
         """All that has come. Waits this long for the first, unless the subscription ends."""
         received: list[Any] = []
         deadline = time.monotonic() + seconds
-        while not (received or self.is_spent) and time.monotonic() < deadline:
+        while not (received or self.is_finished) and time.monotonic() < deadline:
             with suppress(Empty):
                 received.append(self._received.get(timeout=_LOOK_SECONDS))
         return received + [self._received.get() for _ in range(self._received.qsize())]
 
     def _run(self, request: Mapping[str, object]) -> None:
-        with closing(self._link):
+        with closing(self._connection):
             try:
-                self._link.write(request)
+                self._connection.write(request)
                 self._listen()
-            except ConnectorError as trouble:
-                self.trouble = trouble
-            self._link.end_writing()
+            except ConnectorError as failure:
+                self.failure = failure
+            self._connection.end_writing()
             with suppress(ConnectorError):  # the end of the connection
                 while True:
                     self._collect()
 
     def _listen(self) -> None:
-        """Only a write shows that the other PC has restarted, so a quiet connection is pinged."""
+        """Collects while that is wanted. It pings a quiet connection: only a write shows that the peer is gone."""
         pinged_at = time.monotonic()
         while self._is_wanted():
             for answer in self._collect():
-                with self._link.web.reading():
-                    self._judge(answer)
-            if time.monotonic() - max(self._heard_at, pinged_at) > self._link.patience:
-                self._link.write(_PING)
+                with self._connection.web.reading():
+                    self._check_answer(answer)
+            if time.monotonic() - max(self._heard_at, pinged_at) > self._connection.timeout:
+                self._connection.write(_PING)
                 pinged_at = time.monotonic()
 
     def _collect(self) -> list[Any]:
         """Keeps the messages that have come, and returns the answers to requests."""
         answers = []
-        for line in self._link.read():
+        for line in self._connection.read():
             self._heard_at = time.monotonic()
             match _parse(line):
                 case {"method": "receive", "params": {"result": received}}:
@@ -188,3 +195,6 @@ def _parse(line: bytearray) -> Any:
     with suppress(ValueError, RecursionError):
         return encodable(json.loads(line))
     return None
+
+
+ADAPTER = SignalSocket

@@ -12,8 +12,8 @@ from typing import Any
 from urllib.parse import quote
 
 from runtime.bridge.connectors.connector import Batch, Connector, Incoming, Outgoing
-from runtime.bridge.connectors.web import NONSENSE, Reply, Web
-from runtime.config.connectors import Options
+from runtime.bridge.connectors.web import SHAPE_ERRORS, Reply, WebClient
+from runtime.config.connectors import ConnectorOptions
 
 # What a person can send besides text. Other messages without text are the service's own, as when someone joins.
 _MEDIA = ("photo", "voice", "audio", "video", "video_note", "document", "sticker", "location", "contact", "poll")
@@ -22,12 +22,14 @@ _BOT_NAME = re.compile(r"(?P<command>/\w+)?(?P<name>@\w+bot)(?(command)\b|\s+)",
 
 
 class Telegram(Connector):
+    """The connector for one Telegram bot."""
+
     text_limit = 4096
     poll_waits = True
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: ConnectorOptions) -> None:
         super().__init__(options)
-        self._web = Web(options)
+        self._web = WebClient(options)
         self._known_name = ""
         self._offset: int | None = None
         self._offset_if_stored: int | None = None
@@ -36,7 +38,7 @@ class Telegram(Connector):
         with self._web.reading():
             name = self._name()
             if self._result(self._call("getWebhookInfo", {}))["url"]:
-                raise self._web.trouble(
+                raise self._web.error(
                     f"sends the messages of {name} to a webhook",
                     "Use another bot, or call deleteWebhook if nothing needs it.",
                     lasting=True,
@@ -62,7 +64,7 @@ class Telegram(Connector):
 
     def send(self, message: Outgoing) -> None:
         # Telegram fetches a link to preview it, which would let an agent's text call any address.
-        asked = {"chat_id": _chat(message.chat), "text": message.text, "link_preview_options": {"is_disabled": True}}
+        asked = {"chat_id": _chat_id(message.chat), "text": message.text, "link_preview_options": {"is_disabled": True}}
         quoting = {}
         if message.reference:
             quoting = {"reply_parameters": {"message_id": int(message.reference), "allow_sending_without_reply": True}}
@@ -73,25 +75,27 @@ class Telegram(Connector):
             self._result(reply)
 
     def show_typing(self, chat: str) -> None:
-        self._call("sendChatAction", {"chat_id": _chat(chat), "action": "typing"})
+        self._call("sendChatAction", {"chat_id": _chat_id(chat), "action": "typing"})
 
     def _message(self, update: Any) -> Incoming | None:
-        with suppress(*NONSENSE):
+        with suppress(*SHAPE_ERRORS):
             message = update["message"]
             chat, number, text = int(message["chat"]["id"]), int(message["message_id"]), message.get("text")
             if text is not None or any(kind in message for kind in _MEDIA):
+                if text and chat < 0:  # a group
+                    text = self._without_name(text)
                 return Incoming(
                     key=f"{self.options.token.partition(':')[0]}:{chat}:{number}",
                     chat=str(chat),
                     reference=str(number),
                     sender_ids=(str(int(message["from"]["id"])),),
-                    text=self._without_name(text) if text and chat < 0 else text and str(text),
+                    text=str(text) if text else text,
                     sent_at=float(int(message["date"])),
                 )
         return None
 
     def _without_name(self, text: str) -> str:
-        """Another name that ends in "bot" may be a partner's."""
+        """The text without this bot's name at its start. Another name that ends in "bot" may be a partner's."""
         if (found := _BOT_NAME.match(text)) and found["name"].lower() == self._name().lower():
             return (found["command"] or "") + text[found.end() :]
         return text
@@ -110,16 +114,16 @@ class Telegram(Connector):
             return reply.data["result"]
         detail = reply.data.get("description") if isinstance(reply.data, dict) else None
         if reply.status == 409:
-            raise self._web.trouble(
+            raise self._web.error(
                 f"answered 409: {detail}",
                 "Another program polls this bot or has set a webhook. Give all PCs the same torch store.",
             )
         if reply.status == 404:  # how Telegram answers a token of the wrong shape
-            raise self._web.trouble("answered 404", "Check the token and base_url.", lasting=True)
+            raise self._web.error("answered 404", "Check the token and base_url.", lasting=True)
         raise self._web.refusal(reply, detail, _parameter(reply, "retry_after"))
 
 
-def _chat(chat: str) -> int | str:
+def _chat_id(chat: str) -> int | str:
     return chat if chat.startswith("@") else int(chat)
 
 
@@ -127,3 +131,6 @@ def _parameter(reply: Reply, name: str) -> Any:
     with suppress(LookupError, TypeError):
         return reply.data["parameters"][name]
     return None
+
+
+ADAPTER = Telegram

@@ -1,4 +1,4 @@
-"""JSON over HTTP, with every failure turned into a `Trouble` that holds no token."""
+"""JSON over HTTP, with every failure turned into a `ConnectorError` that holds no token."""
 
 import json
 import logging
@@ -12,12 +12,11 @@ from urllib.parse import quote, urlsplit
 
 import httpx2
 
-from runtime.bridge.connectors.connector import ConnectorError
-from runtime.config.connectors import Options
+from runtime.bridge.connectors.connector import WAIT_LIMIT, ConnectorError
+from runtime.config.connectors import ConnectorOptions
 
 REPLY_LIMIT = 16 * 2**20
-WAIT_LIMIT = 86400.0
-NONSENSE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+SHAPE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 """What taking apart JSON of an unexpected shape raises."""
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 
@@ -27,14 +26,18 @@ logging.getLogger("httpx2").setLevel(logging.WARNING)
 
 @dataclass(frozen=True)
 class Reply:
+    """A service's answer to one call."""
+
     status: int
     headers: Mapping[str, str]
     data: Any
     """None unless the body is JSON."""
 
 
-class Web:
-    def __init__(self, options: Options, headers: Mapping[str, str] | None = None) -> None:
+class WebClient:
+    """Calls one service at its `base_url`, and words the errors of its connector."""
+
+    def __init__(self, options: ConnectorOptions, headers: Mapping[str, str] | None = None) -> None:
         self._options = options
         # A proxy from the environment could not reach this PC's own ports.
         is_local = urlsplit(options.base_url).hostname in ("127.0.0.1", "localhost", "::1")
@@ -42,7 +45,7 @@ class Web:
             self._client = httpx2.Client(headers=headers, trust_env=not is_local)
         except (ImportError, OSError, ValueError, httpx2.InvalidURL):  # their texts may hold a proxy's password
             remedy = "Check ALL_PROXY, HTTPS_PROXY, HTTP_PROXY, NO_PROXY and SSL_CERT_FILE."
-            raise self.trouble("cannot use the environment's network settings", remedy, lasting=True) from None
+            raise self.error("cannot use the environment's network settings", remedy, lasting=True) from None
 
     def call(self, method: str, path: str, body: object = None, waiting: float = 0) -> Reply:
         """Returns a reply of any status. `waiting` is how long the service may hold it back, and can be infinite."""
@@ -55,13 +58,13 @@ class Web:
                 for chunk in response.iter_bytes():
                     content += chunk
                     if len(content) > REPLY_LIMIT or time.monotonic() > deadline:
-                        raise self.trouble("sends a reply that does not end", unknown=True)
+                        raise self.error("sends a reply that does not end", unknown=True)
         except _NEVER_LEFT as error:
-            raise self.trouble(f"cannot be reached: {error}", "Check the network and base_url.") from None
+            raise self.error(f"cannot be reached: {error}", "Check the network and base_url.") from None
         except httpx2.TimeoutException:
-            raise self.trouble(f"gave no answer within {seconds:g} s", unknown=True) from None
+            raise self.error(f"gave no answer within {seconds:g} s", unknown=True) from None
         except httpx2.HTTPError as error:
-            raise self.trouble(f"broke off: {error}", unknown=True) from None
+            raise self.error(f"broke off: {error}", unknown=True) from None
         data = None
         with suppress(ValueError, RecursionError):
             data = encodable(json.loads(content))
@@ -71,26 +74,31 @@ class Web:
         """What a status other than success usually means."""
         words = f"answered {reply.status}" + (f": {str(detail).rstrip('.')}" if detail else "")
         if reply.status == 429:
-            return self.trouble(words, retry_after=wait_of(retry_after or reply.headers.get("retry-after")) or 1)
+            return self.error(words, retry_after=seconds_to_wait(retry_after or reply.headers.get("retry-after")) or 1)
         if reply.status >= 500 or reply.status == 408:
-            return self.trouble(words, unknown=True)
-        return self.trouble(words, "Check the token." if reply.status == 401 else "Check the settings.", lasting=True)
+            return self.error(words, unknown=True)
+        return self.error(words, "Check the token." if reply.status == 401 else "Check the settings.", lasting=True)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Around code that takes a reply apart."""
+        """Around code that takes a reply apart: a reply of the wrong shape leaves as a `ConnectorError`."""
         try:
             yield
-        except NONSENSE:
-            raise self.trouble("sent a reply that makes no sense", "Check base_url.", unknown=True) from None
+        except SHAPE_ERRORS:
+            raise self.error("sent a reply that makes no sense", "Check base_url.", unknown=True) from None
 
-    def trouble(self, words: str, remedy: str = "", **nature: Any) -> ConnectorError:
+    def error(
+        self, words: str, remedy: str = "", *, lasting: bool = False, unknown: bool = False, retry_after: float = 0
+    ) -> ConnectorError:
+        """An error that begins with the service's name, and holds no token."""
         if token := self._options.token:
             words = words.replace(token, "***").replace(quote(token, safe=":"), "***")
-        return ConnectorError(f"{self._options.name} {words[:300]}.", remedy, **nature)
+        return ConnectorError(
+            f"{self._options.name} {words[:300]}.", remedy, lasting=lasting, unknown=unknown, retry_after=retry_after
+        )
 
 
-def wait_of(value: object) -> float:
+def seconds_to_wait(value: object) -> float:
     """A service's number of seconds to wait, or 0 if it is none."""
     with suppress(ValueError):
         seconds = float(str(value))
@@ -99,5 +107,5 @@ def wait_of(value: object) -> float:
 
 
 def encodable(data: object) -> Any:
-    """JSON and Python both allow half a surrogate pair, which neither UTF-8 nor SQLite can hold."""
+    """The data without halves of surrogate pairs, which JSON and Python allow, and UTF-8 and SQLite do not."""
     return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))

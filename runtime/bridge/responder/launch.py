@@ -11,7 +11,7 @@ from runtime.system.errors import BachError
 from runtime.system.program import find_program, interpreter_on_path
 from runtime.system.text import without_urls
 
-_CARRY_PATH = "Install it, or run `bach tray autostart on` in a terminal that finds it."
+_INSTALL_OR_SAVE_PATH = "Install it, or run `bach tray autostart on` in a terminal that finds it."
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Launch:
 
 
 def find_launch(settings: Settings, options: ResponderOptions) -> Launch:
-    """Raises a `BachError` that names what is missing: the folder, the program or its interpreter."""
+    """Finds the program. A `BachError` names what is missing: the folder, the program or its interpreter."""
     if not os.path.isdir(options.cwd):
         raise BachError(f"Its cwd {options.cwd} does not exist.", "Create or mount that folder.")
     name, path = options.command[0], search_path(settings)
@@ -33,7 +33,7 @@ def find_launch(settings: Settings, options: ResponderOptions) -> Launch:
         elif os.path.dirname(name):
             remedy = "Install it there, and make it executable."
         else:
-            remedy = _CARRY_PATH
+            remedy = _INSTALL_OR_SAVE_PATH
         raise BachError(f"There is no program {without_urls(name)}.", remedy)
     program = find_program(name, path)
     if interpreter := interpreter_on_path(program):
@@ -41,7 +41,7 @@ def find_launch(settings: Settings, options: ResponderOptions) -> Launch:
         if shutil.which(interpreter, path=folder) and folder not in os.get_exec_path():
             path = os.pathsep.join([folder, path])  # under nvm, the node that it was installed for, and no older one
         elif not shutil.which(interpreter, path=path):
-            raise BachError(f"There is no program {interpreter}, which {program} needs.", _CARRY_PATH)
+            raise BachError(f"There is no program {interpreter}, which {program} needs.", _INSTALL_OR_SAVE_PATH)
     return Launch(program, path)
 
 

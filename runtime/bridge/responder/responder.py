@@ -6,25 +6,24 @@ from contextlib import suppress
 
 from loguru import logger
 
-from runtime.bridge.commands import conversation_key
 from runtime.bridge.config import BridgeConfig
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import ConnectorError
 from runtime.bridge.health import RESPONDER, HealthFile
+from runtime.bridge.responder.conversations import Conversation, Conversations
 from runtime.bridge.responder.launch import Launch, find_launch, trouble_words
 from runtime.bridge.responder.presets import Answer
 from runtime.bridge.responder.running import run_responder
 from runtime.bridge.router import Router
 from runtime.bridge.tenure import TorchTenure
-from runtime.bridge.wording import preview
+from runtime.bridge.text_parts import preview
 from runtime.eventlog.engine import Engine
-from runtime.partners.deliveries import TEXT_LIMIT, Delivery
+from runtime.partners.deliveries import TEXT_LIMIT, Deliveries, Delivery, EffectHandlers
 from runtime.system.errors import BachError
-from statemachines.delivery import Effect
+from statemachines.delivery import Effect, State, Trigger
 
 TYPING_SECONDS = 4
 IDLE_SECONDS = 5
-_OPEN = "open "
 
 
 class Responder:
@@ -33,61 +32,54 @@ class Responder:
     def __init__(
         self,
         engine: Engine,
-        plan: BridgeConfig,
-        tenure: TorchTenure,
+        config: BridgeConfig,
         router: Router,
-        lines: Mapping[str, ConnectorSession],
+        sessions: Mapping[str, ConnectorSession],
+        tenure: TorchTenure,
     ) -> None:
         self.has_work = threading.Event()
-        self._plan = plan
-        self._tenure = tenure
-        self._router = router
-        self._deliveries = router.deliveries
-        self._lines = lines
         self._settings = engine.settings
-        self._health = HealthFile(engine.settings, engine.clock, RESPONDER)
+        self._deliveries = Deliveries(engine)
+        self._conversations = Conversations(engine.database, config.responder)
+        self._health_file = HealthFile(engine.settings, engine.clock, RESPONDER)
+        self._config = config
+        self._router = router
+        self._sessions = sessions
+        self._tenure = tenure
         self._trouble = ""
+        """Why the program cannot start, as the log last said it."""
 
-    def round(self) -> None:
+    def run_once(self) -> None:
+        """Answers the oldest queued message, or waits for one."""
         self.has_work.clear()
-        queued = self._deliveries.in_state("queued", limit=1)
+        queued = self._deliveries.in_state(State.QUEUED, limit=1)
         launch = self._find_launch()  # also while idle, to keep the status true
         if self._tenure.is_closing or not queued:
             self.has_work.wait(IDLE_SECONDS)
             return
-        key = conversation_key(queued[0], self._plan)
-        kept = self._router.memory.recall(key)
-        started: list[Delivery] = []
-        facts = {
-            "shift": self._tenure.token,
-            "responder_found": launch is not None,
-            **self._router.age_facts(queued[0]),
-        }
-        effects = {
-            **self._router.effects,
-            Effect.RUN_RESPONDER: started.append,
-            Effect.SAY_CANNOT_START: self._say_cannot_start,
-        }
-        self._deliveries.fire(queued[0], "turn_came", facts, effects)
-        for message in started:
+        message = queued[0]
+        conversation = self._conversations.current(message)
+        facts = {"shift": self._tenure.token, "responder_found": launch is not None, **self._router.age_facts(message)}
+        handlers = {**self._router.handlers, Effect.SAY_CANNOT_START: self._say_cannot_start}
+        moved = self._deliveries.fire(message, Trigger.TURN_CAME, facts, handlers)
+        if moved and Effect.RUN_RESPONDER in moved.effects:
             assert launch
-            conversation = kept.removeprefix(_OPEN) if kept and kept.startswith(_OPEN) else None
-            answer = self._run(launch, message, conversation)
+            answer = self._run(launch, moved.delivery, conversation.id)
             self._tenure.retry_until_recorded(
-                lambda: self._record(message, answer, kept, conversation is not None),  # noqa: B023
+                lambda: self._record(moved.delivery, answer, conversation),
                 lambda cause: logger.warning("{}", cause),
             )
         self._router.on_work()
 
     def _find_launch(self) -> Launch | None:
-        """None if something is missing. The status then says what, and the log tells of each change."""
-        assert self._plan.responder
+        """How to start the program, or None. The status then says what is missing, and the log tells of a change."""
+        assert self._config.responder
         try:
-            launch, trouble = find_launch(self._settings, self._plan.responder), ""
+            launch, trouble = find_launch(self._settings, self._config.responder), ""
         except BachError as error:
-            launch, trouble = None, self._plan.without_tokens(trouble_words(error))
-        if trouble != self._health.health.trouble:
-            self._health.note_trouble(trouble)
+            launch, trouble = None, self._config.without_tokens(trouble_words(error))
+        if trouble != self._health_file.health.trouble:
+            self._health_file.note_trouble(trouble)
         if trouble and trouble != self._trouble:
             logger.warning("{}", trouble)
         elif self._trouble and not trouble:
@@ -101,41 +93,50 @@ class Responder:
 
     def _run(self, launch: Launch, message: Delivery, conversation: str | None) -> Answer | None:
         done = threading.Event()
-        if line := self._lines.get(message.connector):
-            threading.Thread(target=self._show_typing, args=(line, message.chat, done), daemon=True).start()
+        if session := self._sessions.get(message.connector):
+            threading.Thread(target=self._show_typing, args=(session, message.chat, done), daemon=True).start()
         try:
-            return run_responder(self._plan, launch, self._tenure, message.text, conversation)
+            return run_responder(self._config, launch, self._tenure, message.text, conversation)
         except Exception as error:
-            return Answer(getattr(error, "cause", repr(error)), failed=True)
+            return Answer(error.cause if isinstance(error, BachError) else repr(error), failed=True)
         finally:
             done.set()
 
-    def _show_typing(self, line: ConnectorSession, chat: str, done: threading.Event) -> None:
+    def _show_typing(self, session: ConnectorSession, chat: str, done: threading.Event) -> None:
         while not done.is_set():
-            with suppress(ConnectorError), line.calling():
+            with suppress(ConnectorError), session.calling():
                 if self._tenure.may_act:
-                    line.connector.show_typing(chat)
+                    session.connector.show_typing(chat)
             done.wait(TYPING_SECONDS)
 
-    def _record(self, message: Delivery, answer: Answer | None, kept: str | None, resumed: bool) -> None:
+    def _record(self, message: Delivery, answer: Answer | None, conversation: Conversation) -> None:
+        """Reports how a run has ended. `conversation` is the one in which it began."""
         if answer is None:
-            if not self._tenure.is_over:  # then the notice or the next shift reports it
-                self._deliveries.fire(message, "cut_off", {}, self._router.effects)
+            facts = {"tenure_is_over": self._tenure.is_over}
+            self._deliveries.fire(message, Trigger.CUT_OFF, facts, self._router.handlers)
             return
-        key, memory = conversation_key(message, self._plan), self._router.memory
 
-        def say(_: Delivery) -> None:
-            self._deliveries.answer(message, self._words(answer))
-            if answer.conversation and memory.recall(key) == kept:  # unless /new came meanwhile
-                memory.keep(key, _OPEN + answer.conversation)
+        def say_answer(question: Delivery) -> None:
+            self._deliveries.answer(question, self._words(answer))
+            if answer.conversation:
+                self._conversations.keep(question, answer.conversation, before=conversation)
 
-        facts = {"failed": answer.failed, "conversation_unknown": answer.conversation_unknown, "resumed": resumed}
-        effects = {Effect.SAY_ANSWER.value: say, Effect.FORGET_CONVERSATION.value: lambda _: memory.keep(key, None)}
-        if after := self._deliveries.fire(message, "responded", facts, effects):
-            logger.info("Delivery {}: {}", after.id, "the responder failed" if answer.failed else after.state)
+        facts = {
+            "failed": answer.failed,
+            "conversation_unknown": answer.conversation_unknown,
+            "resumed": conversation.id is not None,
+        }
+        handlers: EffectHandlers = {
+            Effect.SAY_ANSWER: say_answer,
+            Effect.FORGET_CONVERSATION: self._conversations.forget,
+        }
+        if moved := self._deliveries.fire(message, Trigger.RESPONDED, facts, handlers):
+            logger.info(
+                "Delivery {}: {}", message.id, "the responder failed" if answer.failed else moved.delivery.state
+            )
 
     def _words(self, answer: Answer) -> str:
-        text = self._plan.without_tokens(answer.text).strip("\r\n")
+        text = self._config.without_tokens(answer.text).strip("\r\n")
         if answer.failed:
             return f"No answer. {text.strip()}"
         if len(text) > TEXT_LIMIT:

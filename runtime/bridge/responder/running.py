@@ -1,4 +1,4 @@
-"""One run of the responder's program, below a warden."""
+"""One run of the responder's program, below a watchdog."""
 
 import os
 import tempfile
@@ -23,17 +23,21 @@ _WITHHELD = ("BACH_TORCH", "PGPASSWORD", "BACH_PARTNER", *CLIENT_VARIABLES)
 
 
 def run_responder(
-    plan: BridgeConfig, launch: Launch, tenure: TorchTenure, text: str, conversation: str | None
+    config: BridgeConfig, launch: Launch, tenure: TorchTenure, text: str, conversation: str | None
 ) -> Answer | None:
-    """None if it was cut off for want of the torch."""
-    options = plan.responder
+    """Gives the program the text, and returns its answer. None if it was cut off for want of the torch."""
+    options = config.responder
     assert options
     arguments = list(options.command[1:])
     preset = PRESETS[options.agent] if options.agent else None
     if preset:
         arguments = preset.arguments(conversation, options.may_edit, arguments)
         text = preset.prompt(text)
-    env = {k: v for k, v in os.environ.items() if k not in _WITHHELD and plan.without_tokens(v) == v}
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _WITHHELD and config.without_tokens(value) == value
+    }
     env["PATH"] = launch.path
     run, deadline = Program([launch.program, *arguments]), time.monotonic() + options.timeout_seconds
     with explaining("keep its output"), tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
@@ -48,7 +52,9 @@ def run_responder(
                 if outcome or tenure.is_over:
                     break
                 if time.monotonic() > deadline:
-                    return Answer(f"The responder reached its limit of {duration(options.timeout_seconds)}.", True)
+                    return Answer(
+                        f"The responder reached its limit of {duration(options.timeout_seconds)}.", failed=True
+                    )
         finally:
             run.end(GRACE_SECONDS)
         if outcome is None or (code := outcome[0]) is None:
@@ -57,7 +63,7 @@ def run_responder(
     if preset:
         return preset.answer(code, stdout, stderr)
     if code:
-        last_words = plan.without_tokens(stderr.strip() or stdout.strip())[-LAST_WORDS:]
+        last_words = config.without_tokens(stderr.strip() or stdout.strip())[-LAST_WORDS:]
         return Answer(f"The responder failed (exit code {code}). {last_words}", failed=True)
     return Answer(stdout)
 

@@ -28,7 +28,7 @@ _NVM_FOLDERS = ("~/.nvm", "~/.config/nvm")
 
 
 def search_path(settings: Settings) -> str:
-    """Reads the disk at each call, so that a program which was installed meanwhile is found."""
+    """The responder's PATH. Each call reads the disk, so that a program which was installed meanwhile is found."""
     folders = os.get_exec_path()
     with suppress(OSError):
         folders += os.fsdecode(Path(settings.data(_SAVED)).read_bytes()).split(os.pathsep)

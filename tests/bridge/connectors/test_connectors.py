@@ -1,4 +1,4 @@
-"""What all four connectors promise, against their stand-ins."""
+"""What all connectors promise, against their stand-ins."""
 
 import logging
 import socket
@@ -9,14 +9,14 @@ import pytest
 
 from runtime.bridge.connectors import web
 from runtime.bridge.connectors.connector import ConnectorError, Outgoing
-from tests.bridge.discord import Discord
+from tests.bridge import stations
 from tests.bridge.homeassistant import HomeAssistant
 from tests.bridge.service import FAULTS, connector_for, texts, trouble_of
 from tests.bridge.signal import Signal
-from tests.bridge.telegram import Telegram
+from tests.bridge.stations import stand_in_class
 from tests.world import until
 
-SERVICES = (Telegram, Discord, Signal, HomeAssistant)
+SERVICES = [stand_in_class(name) for name in stations.SERVICES]
 
 
 def all_but(kind):
