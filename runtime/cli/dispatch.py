@@ -59,9 +59,9 @@ def _run_and_explain(words: list[str]) -> int:
 
 def _for_a_sandbox(error: DatabaseUnavailable) -> BachError:
     """Another home, which is the usual remedy, would hide an agent from the others."""
-    from runtime.partners.caller import CLIENT_VARIABLES
+    from runtime.agents.clients.catalog import CLIENT_VARIABLES, SANDBOX_VARIABLES
 
-    if not error.is_forbidden or not any(map(os.environ.get, (*CLIENT_VARIABLES, "CODEX_SANDBOX"))):
+    if not error.is_forbidden or not any(map(os.environ.get, CLIENT_VARIABLES + SANDBOX_VARIABLES)):
         return error
     return BachError(
         f"This shell may not write to bach's home, probably because of its sandbox. {error.cause}",

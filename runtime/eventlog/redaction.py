@@ -8,6 +8,7 @@ import json
 import re
 from typing import Any
 
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.config.chat_services import CHAT_SERVICES
 from runtime.eventlog.event import Event
 from statemachines.catalog import MACHINES
@@ -15,7 +16,7 @@ from statemachines.core import canonical
 from statemachines.lock import LOCK, LockKind
 from statemachines.partner import Opener
 
-_NAMES = "|".join(["claude", "gemini", "codex", "copilot", "user", "agent", *CHAT_SERVICES])
+_NAMES = "|".join([*CLIENTS, "user", "agent", *CHAT_SERVICES])
 _OWN = re.compile(rf"(?:{_NAMES})(?:-\d+|-sub)*|SIG[A-Z]+|--stop|menu|sqlite|status|who|locks|new|help|start|")
 _WORDS = {
     *MACHINES,

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.system.processes import command_of, has_variable, identify, parent_of
 
 ANCESTOR_LIMIT = 64
@@ -12,15 +13,6 @@ TERMINAL = "terminal:"
 SUBAGENT = "\tsubagent "
 """Stands between a conversation's key and a subagent's id. No key of a session holds a tab."""
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh")
-
-# The variables that a client sets for its shell commands and hooks: its session id, or a bare mark.
-_CLIENTS = {
-    "claude": (("CLAUDE_CODE_SESSION_ID",), ("CLAUDECODE",)),
-    "codex": (("CODEX_SESSION_ID", "CODEX_THREAD_ID"), ()),
-    "gemini": (("GEMINI_SESSION_ID",), ("GEMINI_CLI",)),
-    "copilot": (("COPILOT_AGENT_SESSION_ID",), ("COPILOT_CLI",)),
-}
-CLIENT_VARIABLES = ("CLAUDE_PID", *(name for ids, marks in _CLIENTS.values() for name in (*ids, *marks)))
 
 
 class Caller(NamedTuple):
@@ -57,16 +49,20 @@ def client_process(client: str, own_words: str, environment: Mapping[str, str]) 
 
 
 def _named_process(client: str, environment: Mapping[str, str]) -> str | None:
-    named = environment.get("CLAUDE_PID", "") if client == "claude" else ""
+    variable = CLIENTS[client].process_variable if client in CLIENTS else None
+    named = environment.get(variable, "") if variable else ""
     return identify(int(named[:9])) if named.isdecimal() else None
 
 
 def who_is_calling(environment: Mapping[str, str]) -> Caller:
     """For entry points: the caller of this process, by its environment and its ancestors."""
     found = []
-    for client, (ids, marks) in _CLIENTS.items():
-        if variable := next((name for name in (*ids, *marks) if environment.get(name)), None):
-            found.append((*_setter_of(variable), client, environment[variable] if variable in ids else None))
+    for each in CLIENTS.values():
+        variables = each.session_variables + each.marker_variables
+        if variable := next((name for name in variables if environment.get(name)), None):
+            session = environment[variable] if variable in each.session_variables else None
+            depth, pid = _setter_of(variable)
+            found.append(((depth, -each.precedence), pid, each.name, session))
     if not found:
         return _terminal()
     # One client can run another, and both leave their marks. The innermost is the caller.

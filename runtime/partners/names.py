@@ -3,10 +3,11 @@
 import os
 import unicodedata
 
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.config.chat_services import CHAT_SERVICES
 from runtime.system.errors import BachError
 
-KNOWN = ("claude", "gemini", "codex", "copilot", "ollama", "perplexity", "mistral-watcher", "user")
+KNOWN = (*CLIENTS, "ollama", "perplexity", "mistral-watcher", "user")
 CONNECTORS = tuple(CHAT_SERVICES)
 RESERVED = ("all", "new", "bak", *CONNECTORS)
 ASKING_FOR_ONE = ("new", "nameless", "anon", "anonymous")

@@ -13,9 +13,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from runtime.agents.clients.catalog import CLIENT_VARIABLES
 from runtime.config.settings import Settings
 from runtime.eventlog.engine import Engine
-from runtime.partners.caller import CLIENT_VARIABLES
 from runtime.system.errors import BachError
 from statemachines import daemon, lock
 from statemachines.core import Machine, StateT, TriggerT

@@ -16,3 +16,5 @@ CLIENTS: dict[str, AgentClient] = {
 
 CLIENT_VARIABLES = tuple(variable for client in CLIENTS.values() for variable in client.identifying_variables)
 """A process that has one of these in its environment is taken for a client's."""
+
+SANDBOX_VARIABLES = tuple(variable for client in CLIENTS.values() for variable in client.sandbox_variables)

@@ -1,8 +1,6 @@
 """Claude Code."""
 
-import os
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from runtime.agents.clients.client import NO_MATCHER, AgentClient, HooksSwitch, Spellings
 from runtime.agents.clients.headless import HeadlessMode, Turn
@@ -73,6 +71,7 @@ class Claude(AgentClient):
         path_keys=("file_path", "notebook_path"),
         bach_tool_prefixes=("mcp__bach__",),
     )
+    expands_tilde = True
 
     mcp_call_key = "claudecode/toolUseId"
 
@@ -97,10 +96,3 @@ class Claude(AgentClient):
     mcp_file = ".mcp.json"
     first_step = "trust the folder and approve the server bach when it asks"
     protected_paths = (".claude", mcp_file)
-
-    def mended_path(self, path: str, folder: str, environment: Mapping[str, str]) -> str:
-        """It reads a leading `~` as the home folder."""
-        home = environment.get("USERPROFILE" if sys.platform == "win32" else "HOME")
-        if home and path.startswith(("~/", f"~{os.sep}")):
-            return home.rstrip(os.sep) + path[1:]
-        return os.path.expanduser(path)  # `~name`, or no variable: the system's accounts know the folder

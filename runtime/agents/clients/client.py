@@ -94,6 +94,8 @@ class AgentClient:
     spellings: Spellings
     identifies_subagents = True
     """Whether an `agent_id` in the input is that of a subagent."""
+    expands_tilde = False
+    """Whether its tools read a leading `~` as the home folder."""
 
     def sent_through(self, hook_client: str, payload: JsonObject, environment: Mapping[str, str]) -> bool:
         """Whether this client sent an input that has reached the hook of another one."""
@@ -111,7 +113,7 @@ class AgentClient:
         """Whether this is a call for which the client searches the project, if a relative path names no file."""
         return False
 
-    def mended_path(self, path: str, folder: str, environment: Mapping[str, str]) -> str:
+    def mended_path(self, path: str, folder: str) -> str:
         """A hook gets a path as the model spelt it. This is the one that the client will open."""
         return path
 
@@ -127,7 +129,7 @@ class AgentClient:
 
     def context(self, event: HookEvent, text: str) -> JsonObject:
         """Gives the model a text. At a turn's end, that means keeping the turn from ending."""
-        if event.moment is HookPhase.TURN_END:
+        if event.phase is HookPhase.TURN_END:
             return {"decision": "block", "reason": text}
         return self.event_output(event, {"additionalContext": text})
 

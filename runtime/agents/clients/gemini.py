@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from runtime.agents.clients.client import NO_MATCHER, AgentClient, HookCommand, HooksSwitch, JsonObject, Spellings
@@ -96,7 +96,7 @@ class Gemini(AgentClient):
         """With no text to replace, `replace` creates the file."""
         return tool == "replace" and bool(tool_input.get("old_string"))
 
-    def mended_path(self, path: str, folder: str, environment: Mapping[str, str]) -> str:
+    def mended_path(self, path: str, folder: str) -> str:
         """It drops the `@` of a mention unless a file has that name, and decodes a path that is a valid URL part."""
         if path.startswith("@"):
             first = re.split(r"[\\/]", path)[0]

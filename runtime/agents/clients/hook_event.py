@@ -36,12 +36,12 @@ class HookEvent(NamedTuple):
     client: str
     name: str
     """The event, as the client spells it."""
-    moment: HookPhase | None
+    phase: HookPhase | None
     """None for an event that bach has no use for."""
     session: str
     subagent: str | None
     cwd: str
-    use: ToolKind | None
+    tool_kind: ToolKind | None
     paths: tuple[str, ...]
     """The files that the tool will open, as absolute paths."""
     is_vague: bool

@@ -5,13 +5,12 @@ This is the part that all clients share. What differs between them is in runtime
 
 import json
 import os
+import sys
 from collections.abc import Mapping
 
-from runtime.agents.clients.catalog import CLIENTS as CLIENTS
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.clients.client import AgentClient, JsonObject
-from runtime.agents.clients.hook_event import HookEvent as HookEvent
-from runtime.agents.clients.hook_event import HookPhase as HookPhase
-from runtime.agents.clients.hook_event import ToolKind as ToolKind
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 from runtime.system.errors import BachError
 
 # Every hook accepts the spellings of all clients, because one client may run the hooks of another's settings.
@@ -25,9 +24,7 @@ _TOOL_KEYS = [each.tool_key for each in _SPELLINGS]
 _TOOL_INPUT_KEYS = [each.tool_input_key for each in _SPELLINGS]
 
 
-def read_event(
-    hook_client: str, raw: bytes, environment: Mapping[str, str] = os.environ, folder: str | None = None
-) -> HookEvent:
+def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], folder: str) -> HookEvent:
     """`hook_client` is the client that the hook was installed for. `folder` counts if the input names none."""
     payload = _json_object(raw)
     client = _sender(hook_client, payload, environment)
@@ -36,7 +33,9 @@ def read_event(
     if not (name and session):
         raise BachError("The hook's input names no event or no session.")
     phase = _PHASES.get((_text(payload, "notification_type") or name).lower())
-    cwd = _text(payload, "cwd") or folder or os.getcwd()
+    cwd = _text(payload, "cwd") or folder
+    if not cwd:
+        raise BachError("The hook's input names no folder, and the current one is gone.")
 
     tool = _text(payload, *_TOOL_KEYS)
     tool_kind = ToolKind.MCP if tool.startswith(_BACH_TOOL_PREFIXES) else _TOOLS.get(tool)
@@ -44,7 +43,7 @@ def read_event(
     given_paths = _paths_in(tool_input)
     if not given_paths and tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE) and phase is HookPhase.BEFORE_TOOL:
         raise BachError(f"The hook's input names no file for {tool}.")
-    paths = tuple(os.path.join(cwd, client.mended_path(path, cwd, environment)) for path in given_paths)
+    paths = tuple(_path_as_opened(client, path, cwd, environment) for path in given_paths)
     is_vague = (
         any(each.searches_for_missing_file(tool, tool_input) for each in CLIENTS.values())
         and not all(map(os.path.isabs, given_paths))
@@ -55,11 +54,11 @@ def read_event(
     event = HookEvent(
         client=client.name,
         name=name,
-        moment=phase,
+        phase=phase,
         session=session,
         subagent=subagent or None,
         cwd=cwd,
-        use=tool_kind,
+        tool_kind=tool_kind,
         paths=paths,
         is_vague=is_vague,
         call=_text(payload, "tool_use_id"),
@@ -130,6 +129,16 @@ def _paths_in(tool_input: JsonObject) -> list[str]:
     return [path for client in CLIENTS.values() for path in client.patched_paths(tool_input)]
 
 
+def _path_as_opened(client: AgentClient, path: str, cwd: str, environment: Mapping[str, str]) -> str:
+    if client.expands_tilde:
+        home = environment.get("USERPROFILE" if sys.platform == "win32" else "HOME")
+        if home and path.startswith(("~/", f"~{os.sep}")):
+            path = home.rstrip(os.sep) + path[1:]
+        else:
+            path = os.path.expanduser(path)
+    return os.path.join(cwd, client.mended_path(path, cwd))
+
+
 def _has_failed(payload: JsonObject) -> bool:
     response = payload.get("tool_response")
     return bool(payload.get("error") or (isinstance(response, dict) and response.get("error")))
@@ -138,9 +147,9 @@ def _has_failed(payload: JsonObject) -> bool:
 def _is_heard(client: AgentClient, event: HookEvent) -> bool:
     if client.drops_context(event):
         return False
-    if event.moment is HookPhase.TURN_END:
+    if event.phase is HookPhase.TURN_END:
         return not event.was_prolonged
-    return event.moment in (HookPhase.SESSION_START, HookPhase.PROMPT, HookPhase.AFTER_TOOL)
+    return event.phase in (HookPhase.SESSION_START, HookPhase.PROMPT, HookPhase.AFTER_TOOL)
 
 
 def _text(fields: JsonObject, *keys: str) -> str:

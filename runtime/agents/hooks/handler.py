@@ -4,8 +4,9 @@ import os
 from contextlib import suppress
 
 from runtime.agents.briefing import take_mail, who_is_here
+from runtime.agents.clients.catalog import CLIENTS
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 from runtime.agents.conversation import Conversation
-from runtime.agents.hooks.events import HookEvent, HookPhase, ToolKind
 from runtime.agents.notes import Note, forget_old_notes
 from runtime.agents.project import is_inside, project_of
 from runtime.partners.request import Request
@@ -32,7 +33,7 @@ def targets_of(event: HookEvent) -> list[Target]:
         try:
             target = resolve(path, event.cwd)
         except UnresolvablePath:
-            if event.moment is HookPhase.BEFORE_TOOL and event.use is not ToolKind.READ:
+            if event.phase is HookPhase.BEFORE_TOOL and event.tool_kind is not ToolKind.READ:
                 raise
             continue
         if not target.is_folder and (os.path.isfile(target.path) or not os.path.exists(target.path)):
@@ -48,13 +49,13 @@ class HookHandler:
         self._request = request
         self._event = event
         self._conversation = Conversation(workspace, request)
-        self._project = project_of(event.client, event.cwd)
+        self._project = project_of(CLIENTS[event.client], event.cwd, request.environment)
 
     def handle(self) -> str:
         """Returns what the model is to hear. Raises one of the `OBJECTIONS` to deny a tool."""
         event, conversation = self._event, self._conversation
-        if event.moment in (HookPhase.SESSION_END, HookPhase.SUBAGENT_END):
-            if event.subagent or event.moment is HookPhase.SESSION_END:
+        if event.phase in (HookPhase.SESSION_END, HookPhase.SUBAGENT_END):
+            if event.subagent or event.phase is HookPhase.SESSION_END:
                 conversation.leave()
             return ""
         if (
@@ -62,24 +63,24 @@ class HookHandler:
         ):  # it is silent while it waits for its subagent, and would lose its leases
             sessions.beat(self._workspace, self._request.speaking_for(parent))
         # A subagent that only reads needs no name, and its request stays without a partner.
-        is_acting = event.moment is HookPhase.BEFORE_TOOL and event.use not in (None, ToolKind.READ)
+        is_acting = event.phase is HookPhase.BEFORE_TOOL and event.tool_kind not in (None, ToolKind.READ)
         request = self._resolve_partner() if is_acting or not event.subagent or conversation.name else self._request
         lines = []
-        if event.moment is HookPhase.BEFORE_TOOL:
+        if event.phase is HookPhase.BEFORE_TOOL:
             self._before_tool(request)
-        elif event.moment is HookPhase.AFTER_TOOL:
+        elif event.phase is HookPhase.AFTER_TOOL:
             lines += self._after_tool(request)
-        elif request.partner and event.moment is not HookPhase.SESSION_START:
+        elif request.partner and event.phase is not HookPhase.SESSION_START:
             self._end_open_edits(request)
         if request.partner and event.is_heard:
-            if event.moment in (HookPhase.SESSION_START, HookPhase.PROMPT):
+            if event.phase in (HookPhase.SESSION_START, HookPhase.PROMPT):
                 lines += who_is_here(self._workspace, request, conversation, self._project)
             lines += conversation.take_untold()
             lines += take_mail(self._workspace, request)
         return "\n".join(lines)
 
     def _resolve_partner(self) -> Request:
-        request = self._conversation.resolve_partner(is_starting=self._event.moment is HookPhase.SESSION_START)
+        request = self._conversation.resolve_partner(is_starting=self._event.phase is HookPhase.SESSION_START)
         if self._conversation.is_new and not self._event.subagent:
             self._begin_conversation(request)
         return request
@@ -101,10 +102,10 @@ class HookHandler:
 
     def _before_tool(self, request: Request) -> None:
         workspace, event = self._workspace, self._event
-        if event.use is ToolKind.READ:
+        if event.tool_kind is ToolKind.READ:
             for target in targets_of(event):
                 edits.begin_read(workspace, request, target)
-        elif event.use is ToolKind.MCP:
+        elif event.tool_kind is ToolKind.MCP:
             facts = {"client": event.client, "session": event.session, "subagent": event.subagent}
             Note(workspace.settings, f"call {event.call}").update(**facts)
         elif event.is_vague:
@@ -120,10 +121,10 @@ class HookHandler:
 
     def _after_tool(self, request: Request) -> list[str]:
         workspace, event = self._workspace, self._event
-        if event.use is ToolKind.READ:
+        if event.tool_kind is ToolKind.READ:
             for target in targets_of(event):
                 edits.finish_read(workspace, request, target, event.failed)
-        if event.use not in (ToolKind.EDIT, ToolKind.OVERWRITE):
+        if event.tool_kind not in (ToolKind.EDIT, ToolKind.OVERWRITE):
             return []
         edit = self._edit()
         if not event.failed:
@@ -137,4 +138,4 @@ class HookHandler:
         ]
 
     def _edit(self) -> Edit:
-        return Edit(targets_of(self._event), self._event.call, replaces_all=self._event.use is ToolKind.OVERWRITE)
+        return Edit(targets_of(self._event), self._event.call, replaces_all=self._event.tool_kind is ToolKind.OVERWRITE)

@@ -10,7 +10,8 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from runtime.agents.hooks.events import HookEvent, HookPhase, ToolKind, answer, read_event
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from runtime.agents.hooks.events import answer, read_event
 from runtime.agents.hooks.handler import OBJECTIONS, HookHandler, targets_of
 from runtime.agents.notes import Note
 from runtime.config.settings import Settings, load_settings
@@ -49,8 +50,8 @@ class _Hook:
                 raw += chunk
         if len(raw) > INPUT_LIMIT:
             raise BachError(f"The hook's input is larger than {mebibytes(INPUT_LIMIT)}.")
-        event = self.event = read_event(self.client, bytes(raw))
-        if event.moment is None:
+        event = self.event = read_event(self.client, bytes(raw), os.environ, current_folder())
+        if event.phase is None:
             return
         process = client_process(event.client, f"hook {self.client}", os.environ)
         caller = self.caller = conversation_caller(event.client, event.session, event.subagent, process)
@@ -76,8 +77,8 @@ class _Hook:
         if not (
             event
             and caller
-            and event.moment is HookPhase.BEFORE_TOOL
-            and event.use in (ToolKind.EDIT, ToolKind.OVERWRITE)
+            and event.phase is HookPhase.BEFORE_TOOL
+            and event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE)
         ):
             return
         home = os.path.expanduser(os.environ.get("BACH_HOME") or "~/.bach")

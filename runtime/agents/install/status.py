@@ -72,7 +72,7 @@ def install_status(settings: Settings, project: str, client: AgentClient) -> Ins
 
 def hooks_ran_note(settings: Settings, project: str, client: AgentClient) -> Note:
     """The note that a client's hook leaves when a conversation starts in this project."""
-    place = project if client.sets_project_variable else project_of(client.name, project)
+    place = project if client.sets_project_variable else project_of(client, project, os.environ)
     return Note(settings, f"hooked {client.name} {place}")
 
 

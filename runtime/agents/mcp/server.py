@@ -11,8 +11,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.conversation import Conversation
-from runtime.agents.hooks.events import CLIENTS
 from runtime.agents.mcp.tools import Tools
 from runtime.agents.notes import Note
 from runtime.config.settings import load_settings
@@ -81,11 +81,12 @@ class _Calls:
         info = call.session.client_params and call.session.client_params.client_info
         client = next((name for name in CLIENTS if info and name in info.name.lower()), None)
         process = client_process(client or "", " mcp", os.environ)
-        hooked = Note(workspace.settings, f"call {meta.get('claudecode/toolUseId') or meta.get('callId')}")
+        hooked = Note(workspace.settings, f"call {_call_id(meta)}")
         if hooked.facts:
             hooked.remove()
             return conversation_caller(**hooked.facts, process=process)
-        if client == "codex" and isinstance(session := meta.get("sessionId"), str):
+        session_key = CLIENTS[client].mcp_session_key if client else None
+        if client and session_key and isinstance(session := meta.get(session_key), str):
             return conversation_caller(client, session, None, process)
         inherited = who_is_calling(os.environ)
         if not inherited.key.startswith(TERMINAL) and client in (None, inherited.client):
@@ -94,6 +95,14 @@ class _Calls:
             return Caller(f"{client}:{process}", client, process)
         self._has_own_session = True
         return self._own
+
+
+def _call_id(meta: dict[str, Any]) -> object:
+    """The id that the hook before this call was given too, under the key of any client."""
+    for client in CLIENTS.values():
+        if client.mcp_call_key and meta.get(client.mcp_call_key):
+            return meta[client.mcp_call_key]
+    return None
 
 
 def serve(project: str, given: str | None) -> None:

@@ -3,6 +3,7 @@
 import os
 
 from runtime.agents.briefing import others_line, others_of, take_mail
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.project import is_inside
 from runtime.partners.request import Request
 from runtime.system.clock import local_seconds
@@ -16,16 +17,7 @@ from runtime.workspace.workspace import Workspace
 READ_LIMIT = 256 * 2**10
 VERSIONS_SHOWN = 50
 # Writing these would let a model grant itself permissions or have a program run.
-_PROTECTED = (
-    ".git",
-    ".claude",
-    ".gemini",
-    ".codex",
-    ".mcp.json",
-    ".github/hooks",
-    ".github/mcp.json",
-    ".github/copilot",
-)
+_PROTECTED = (".git", *(path for client in CLIENTS.values() for path in client.protected_paths))
 
 
 class Tools:

@@ -5,11 +5,11 @@ import tempfile
 import time
 from typing import IO
 
+from runtime.agents.clients.catalog import CLIENT_VARIABLES
 from runtime.bridge.config import BridgeConfig
 from runtime.bridge.responder.launch import Launch
 from runtime.bridge.responder.presets import PRESETS, Answer
 from runtime.bridge.tenure import TorchTenure
-from runtime.partners.caller import CLIENT_VARIABLES
 from runtime.system.errors import explaining
 from runtime.system.program import Program
 from runtime.system.text import duration, mebibytes
