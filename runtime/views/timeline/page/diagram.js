@@ -75,7 +75,7 @@ function drawingOf(machine) {
 }
 
 function mainPathOf({ states, story }) {
-  return element("li", {}, element("b", {}, states.join(" → ")), element("p", { class: "quiet" }, story));
+  return element("li", {}, element("strong", {}, states.join(" → ")), element("p", { class: "quiet" }, story));
 }
 
 function showDiagram({ edge, instance, place }) {
