@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from runtime.system.errors import BachError, DatabaseUnavailable
 from runtime.system.synced import sync_service
@@ -86,9 +86,9 @@ class Database:
         is_durable: bool = False,
     ) -> None:
         self.path = path
-        self.busy_seconds = busy_seconds
-        self.may_create = may_create
-        self.is_durable = is_durable
+        self.busy_seconds: Final = busy_seconds
+        self.may_create: Final = may_create
+        self.is_durable: Final = is_durable
         """A commit outlasts a power cut, and never goes to a file that has been moved or replaced."""
         self._is_blank = False
         self._inode = 0

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from runtime.config.settings import Settings
 from runtime.eventlog.database import Database
@@ -72,11 +72,11 @@ class Engine:
         run: str | None = None,
         database: Database | None = None,
     ) -> None:
-        self.settings = settings
-        self.clock = clock or Clock()
-        self.database = database or Database(settings.database, SCHEMA)
-        self.run = run or os.urandom(6).hex()
-        self.actor = actor
+        self.settings: Final = settings
+        self.clock: Final = clock or Clock()
+        self.database: Final = database or Database(settings.database, SCHEMA)
+        self.run: Final = run or os.urandom(6).hex()
+        self.actor: Final = actor
 
     def acting_as(self, actor: str | None) -> "Engine":
         """An engine on the same database whose events name this actor."""
