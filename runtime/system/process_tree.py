@@ -35,6 +35,9 @@ def start_child(
     flags = 0
     if sys.platform == "win32" and not _has_console():  # as under pythonw; Windows would open one for the child
         flags = subprocess.CREATE_NO_WINDOW
+        if stdin is None:
+            # Unless one stream is named, all three lead to the child's hidden console, and its output is lost.
+            stdin = 0
     return subprocess.Popen(command, stdin=stdin, env=env, preexec_fn=_death_with_parent(), creationflags=flags)
 
 
