@@ -24,7 +24,7 @@ def fill(world, events, partners, home=None):
                 }
                 asked |= {"process": None, "under": [], "backup": False, "ticket": None, "file": None}
                 looked = {"holders": [], "ahead": [], "cycle": [], "waited": 0.001, "limit": 60, "file": f"{path}.lock"}
-                engine.actor = partner
+                acting = engine.acting_as(partner)
                 for trigger, facts in (("requested", asked), ("looked", looked), ("released", {})):
-                    engine.fire(LOCK, f"{partner}:{path}", trigger, facts, partner=partner, path=path)
+                    acting.fire(LOCK, f"{partner}:{path}", trigger, facts, partner=partner, path=path)
     engine.database.close()

@@ -45,9 +45,9 @@ def tell(path="/project/PLAN.md", task="split the parser", pc="PC-A"):
     engine = Engine(load_settings())
     with closing(engine.database), engine.database:
         for number, (on, machine, name, trigger, facts, about) in enumerate(steps, 1):
-            engine.settings = engine.settings._replace(pc_name=on)
-            engine.actor = facts.get("by") or about.get("partner")
-            assert engine.fire(machine, name, trigger, facts, at=START + 10 * number, **about)
+            settings, actor = engine.settings._replace(pc_name=on), facts.get("by") or about.get("partner")
+            on_pc = Engine(settings, actor=actor, run=engine.run, database=engine.database)
+            assert on_pc.fire(machine, name, trigger, facts, at=START + 10 * number, **about)
 
 
 def export(world, name, *flags, **env):
