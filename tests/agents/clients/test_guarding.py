@@ -70,6 +70,20 @@ def test_edits_mail_and_mcp_locks(world, name):
     assert f"{name}: guarded" in world.bach("agents", "status").out
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_without_history_edits_are_still_guarded_and_the_model_hears_of_a_dead_holder(world, name):
+    client, holder = installed(world, name), world.holder("ghost", "half")
+    holder.kill()
+    holder.wait()
+    world.bach("llm", "lock", "held", "--partner=rival")
+    (world.home / "data" / "history.db").write_text("damaged" * 100)
+    for leftover in (world.home / "data").glob("history.db-*"):
+        leftover.unlink()
+    run(world, client, Write("held", "one"), Write("half", "two"))
+    assert ((world.project / "held").exists(), (world.project / "half").read_bytes()) == (False, b"two\n")
+    assert client.heard("ghost died while it held half, so its work there may be half done")
+
+
 def test_geminis_write_from_a_stale_read_is_refused_and_succeeds_after_a_fresh_one(world):
     client, path = installed(world, "gemini"), world.file("plan", "old\n")
     stale = [Read("plan"), Shell("echo theirs > plan"), Write("plan", "mine"), Shell("cp plan between")]
