@@ -63,14 +63,14 @@ class Activity(StrEnum):
 class Effect(StrEnum):
     """What an edge tells the driver to do."""
 
-    SETTLE_IN = auto()
+    INITIALISE = auto()
     START_WORK = auto()
     PAUSE_WORK = auto()
     RESUME_WORK = auto()
-    END_WORK = auto()
+    ABORT_WORK = auto()
     FINISH_WORK = auto()
     RECLAIM_TORCH = auto()
-    STAND_BACK = auto()
+    ANNOUNCE_OUTRANKED = auto()
     ANNOUNCE_HANDOVER = auto()
     RELEASE_TORCH = auto()
     REPORT_FAILURE = auto()
@@ -152,13 +152,15 @@ def run_is_dead(alive: bool | None, same_lock: bool) -> bool:
 
 
 _RUNNING = (State.LOCKED, State.STANDBY, State.CLAIMING, State.TORCH_HELD, State.UNSURE)
+"""A new state belongs here unless it is on the way out, or it could be neither stopped nor found dead."""
 _WORKING = (State.TORCH_HELD, State.UNSURE)
-_END = (Effect.END_WORK,)
-_FAIL = (Effect.END_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
+"""Those in which the bridge and the program may be running."""
+_ABORT = (Effect.ABORT_WORK,)
+_FAIL = (Effect.ABORT_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
 _RELEASE = (Effect.FINISH_WORK, Effect.RELEASE_TORCH)
 _PAUSE = (Effect.PAUSE_WORK,)
-_STAND_BACK = (Effect.END_WORK, Effect.STAND_BACK)
-_HAND_OVER = (Effect.END_WORK, Effect.ANNOUNCE_HANDOVER)
+_OUTRANKED = (Effect.ABORT_WORK, Effect.ANNOUNCE_OUTRANKED)
+_HAND_OVER = (Effect.ABORT_WORK, Effect.ANNOUNCE_HANDOVER)
 
 DAEMON = Machine(
     "daemon",
@@ -191,8 +193,8 @@ DAEMON = Machine(
         StateInfo(State.CRASHED, "Died without a word; closed by a later run.", final=True),
     ),
     edges=(
-        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.STANDBY, when=asked_to_stand_by, then=(Effect.SETTLE_IN,)),
-        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.LOCKED, then=(Effect.SETTLE_IN,)),
+        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.STANDBY, when=asked_to_stand_by, then=(Effect.INITIALISE,)),
+        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.LOCKED, then=(Effect.INITIALISE,)),
         Edge(State.STARTING, Trigger.LOCK_BUSY, State.EXIT1, then=(Effect.REPORT_FAILURE,), urgent=True),
         Edge(State.STARTING, Trigger.STOP_ASKED, State.EXIT0, urgent=True),
         Edge(State.STARTING, Trigger.FAILED, State.EXIT1, then=(Effect.REPORT_FAILURE,), urgent=True),
@@ -206,17 +208,17 @@ DAEMON = Machine(
         Edge(State.CLAIMING, Trigger.CLAIM_REFUSED, State.STANDBY, urgent=True),
         Edge(State.CLAIMING, Trigger.STORE_FAILED, State.EXIT1, when=cannot_mend_itself, then=_FAIL, urgent=True),
         Edge(State.TORCH_HELD, Trigger.LOOKED, State.UNSURE, when=no_record, then=_PAUSE, urgent=True),
-        Edge(State.TORCH_HELD, Trigger.LOOKED, State.STANDBY, when=claims_crossed, then=_STAND_BACK, urgent=True),
-        Edge(State.TORCH_HELD, Trigger.LOOKED, State.STANDBY, when=left_by_a_standby, then=_STAND_BACK, urgent=True),
+        Edge(State.TORCH_HELD, Trigger.LOOKED, State.STANDBY, when=claims_crossed, then=_OUTRANKED, urgent=True),
+        Edge(State.TORCH_HELD, Trigger.LOOKED, State.STANDBY, when=left_by_a_standby, then=_OUTRANKED, urgent=True),
         Edge(State.TORCH_HELD, Trigger.LOOKED, State.TORCH_LOST, when=no_longer_ours, then=_HAND_OVER, urgent=True),
         Edge(State.TORCH_HELD, Trigger.STORE_FAILED, State.UNSURE, then=_PAUSE, urgent=True),
         Edge(State.TORCH_HELD, Trigger.WOKE, State.UNSURE, when=long_gap, then=_PAUSE, urgent=True),
         Edge(State.UNSURE, Trigger.LOOKED, State.UNSURE, when=no_record, then=(Effect.RECLAIM_TORCH,), urgent=True),
-        Edge(State.UNSURE, Trigger.LOOKED, State.STANDBY, when=claims_crossed, then=_STAND_BACK, urgent=True),
-        Edge(State.UNSURE, Trigger.LOOKED, State.STANDBY, when=left_by_a_standby, then=_STAND_BACK, urgent=True),
+        Edge(State.UNSURE, Trigger.LOOKED, State.STANDBY, when=claims_crossed, then=_OUTRANKED, urgent=True),
+        Edge(State.UNSURE, Trigger.LOOKED, State.STANDBY, when=left_by_a_standby, then=_OUTRANKED, urgent=True),
         Edge(State.UNSURE, Trigger.LOOKED, State.TORCH_LOST, when=no_longer_ours, then=_HAND_OVER, urgent=True),
         Edge(State.UNSURE, Trigger.LOOKED, State.TORCH_HELD, then=(Effect.RESUME_WORK,), urgent=True),
-        Edge(State.UNSURE, Trigger.WAITED, State.UNSURE, when=could_expire, then=_END, urgent=True),
+        Edge(State.UNSURE, Trigger.WAITED, State.UNSURE, when=could_expire, then=_ABORT, urgent=True),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.STOPPING, when=succeeded, then=_RELEASE, urgent=True) for s in _WORKING),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.UNSURE, when=was_cut_off, then=_PAUSE, urgent=True) for s in _WORKING),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.EXIT1, then=_FAIL, urgent=True) for s in _WORKING),

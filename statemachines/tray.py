@@ -64,7 +64,7 @@ class Activity(StrEnum):
 class Effect(StrEnum):
     """What an edge tells the driver to do."""
 
-    SETTLE_IN = auto()
+    INITIALISE = auto()
     ADOPT_DAEMON = auto()
     ASK_FOR_TORCH = auto()
     STOP_DAEMON = auto()
@@ -142,8 +142,8 @@ TRAY = Machine(
     # The tray acquires nothing that needs the log, and must be able to say that the database is broken.
     all_urgent=True,
     edges=(
-        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.LAUNCHING, when=asked_to_stand_by, then=(Effect.SETTLE_IN,)),
-        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.SEIZING, then=(Effect.SETTLE_IN,)),
+        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.LAUNCHING, when=asked_to_stand_by, then=(Effect.INITIALISE,)),
+        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.SEIZING, then=(Effect.INITIALISE,)),
         Edge(State.STARTING, Trigger.LOCK_BUSY, State.EXIT1, then=_FAIL),
         *(Edge(s, Trigger.DAEMON_STARTED, State.SUPERVISING) for s in _STARTS),
         *(

@@ -19,7 +19,7 @@ from statemachines.tray import Trigger
 from tray.desktop import has_tray_host, open_file
 from tray.pictures import picture
 from tray.timeline import make_timeline
-from tray.view import Look, View
+from tray.view import IconStyle, View
 from tray.xorg import mend_xorg
 
 NOTICE_SECONDS = 6
@@ -64,8 +64,8 @@ class Icon:
         self._lines = lines
         self._pystray = pystray
         self._backend: str = pystray.Icon.__module__.rpartition("._")[2]
-        self._icon = pystray.Icon("bach", picture(Look.WAITING), "bach")
-        self._look = Look.WAITING
+        self._icon = pystray.Icon("bach", picture(IconStyle.WAITING), "bach")
+        self._look = IconStyle.WAITING
         self._ready = threading.Event()
         self._timeline: threading.Thread | None = None
 

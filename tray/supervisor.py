@@ -65,7 +65,7 @@ class Supervisor(Loop[State, Trigger]):
             Activity.LOOK_FOR_DAEMON: self._find_daemon,
         }
         self.effects = {
-            Effect.SETTLE_IN: self._settle_in,
+            Effect.INITIALISE: self._initialise,
             Effect.ADOPT_DAEMON: self._adopt_daemon,
             Effect.ASK_FOR_TORCH: lambda _: self._daemon.ask(ServiceRequest.FORCE),
             Effect.STOP_DAEMON: lambda _: self._daemon.ask(ServiceRequest.STOP),
@@ -130,7 +130,7 @@ class Supervisor(Loop[State, Trigger]):
     def _wait(self, limit: float) -> None:
         self.fire(Trigger.WAITED, {"waited": round(self.clock.monotonic() - self._moved_at, 3), "limit": limit})
 
-    def _settle_in(self, _: Facts) -> None:
+    def _initialise(self, _: Facts) -> None:
         open_log(self.settings, TRAY_LOG)
         logger.info("Tray started on {} (PID {})", self.settings.pc_name, pid_of(this_process()))
         self.close_dead_runs()

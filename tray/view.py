@@ -16,7 +16,7 @@ from statemachines import daemon, lock
 from statemachines.tray import State, Trigger
 
 
-class Look(StrEnum):
+class IconStyle(StrEnum):
     """Which picture the icon shows."""
 
     HOLDING = auto()
@@ -28,20 +28,20 @@ class Look(StrEnum):
 
 # The look and the menu's first line. In a state of the tray that is not listed, the daemon's state decides.
 _TRAY_STATES = {
-    State.BACKING_OFF: (Look.UNSURE, "Restarting the daemon. {cause}"),
-    State.PAUSING: (Look.PAUSED, "Pausing"),
-    State.PAUSED: (Look.PAUSED, "Paused"),
-    State.FAILED: (Look.FAILED, "Failed. {cause}"),
-    State.QUITTING: (Look.PAUSED, "Quitting"),
-    State.EXIT0: (Look.PAUSED, "Quitting"),
-    State.EXIT2: (Look.PAUSED, "Torch handed over"),
+    State.BACKING_OFF: (IconStyle.UNSURE, "Restarting the daemon. {cause}"),
+    State.PAUSING: (IconStyle.PAUSED, "Pausing"),
+    State.PAUSED: (IconStyle.PAUSED, "Paused"),
+    State.FAILED: (IconStyle.FAILED, "Failed. {cause}"),
+    State.QUITTING: (IconStyle.PAUSED, "Quitting"),
+    State.EXIT0: (IconStyle.PAUSED, "Quitting"),
+    State.EXIT2: (IconStyle.PAUSED, "Torch handed over"),
 }
-_DAEMON_STATES: dict[str, tuple[Look, str]] = {
-    daemon.State.STANDBY: (Look.WAITING, "Standing by"),
-    daemon.State.TORCH_HELD: (Look.HOLDING, "Holding the torch"),
-    daemon.State.UNSURE: (Look.UNSURE, "Unsure of the torch; work is paused"),
+_DAEMON_STATES: dict[str, tuple[IconStyle, str]] = {
+    daemon.State.STANDBY: (IconStyle.WAITING, "Standing by"),
+    daemon.State.TORCH_HELD: (IconStyle.HOLDING, "Holding the torch"),
+    daemon.State.UNSURE: (IconStyle.UNSURE, "Unsure of the torch; work is paused"),
 }
-_STARTING = (Look.WAITING, "Starting")
+_STARTING = (IconStyle.WAITING, "Starting")
 _MENU_TRIGGERS = (Trigger.TORCH_ASKED, Trigger.PAUSE_ASKED, Trigger.RESUME_ASKED)
 
 
@@ -49,7 +49,7 @@ _MENU_TRIGGERS = (Trigger.TORCH_ASKED, Trigger.PAUSE_ASKED, Trigger.RESUME_ASKED
 class View:
     """All that the icon and its menu show. It reaches the icon as JSON, so compare its enums there with `==`."""
 
-    look: Look
+    look: IconStyle
     state: str
     torch: str
     partners: list[str]
@@ -79,12 +79,12 @@ def view_of(
     if daemon_state in (daemon.State.TORCH_HELD, daemon.State.UNSURE):  # it would not act on the request
         triggers.remove(Trigger.TORCH_ASKED)
     log = settings.data("logs", DAEMON_LOG)
-    if look == Look.FAILED or not os.path.exists(log):  # a daemon that cannot start has logged nothing
+    if look == IconStyle.FAILED or not os.path.exists(log):  # a daemon that cannot start has logged nothing
         log = settings.data("logs", TRAY_LOG)
     return View(
         look=look,
         state=one_line(state.format(cause=cause)),
-        torch=one_line(f"Torch: {settings.pc_name} (this PC)" if look == Look.HOLDING else f"Torch: {holder()}"),
+        torch=one_line(f"Torch: {settings.pc_name} (this PC)" if look == IconStyle.HOLDING else f"Torch: {holder()}"),
         partners=[one_line(line) for line in partners],
         locks=[one_line(line) for line in locks],
         triggers=triggers,

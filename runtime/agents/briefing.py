@@ -30,8 +30,8 @@ def others_line(others: dict[str, str | None]) -> str:
 def who_is_here(workspace: Workspace, request: Request, conversation: Conversation, project: str) -> list[str]:
     """At a session's start, and after that only when someone has come."""
     others = others_of(workspace, request, project)
-    told = conversation.note.facts.get("told")
-    conversation.note.update(told=sorted(others))
+    told = conversation.state.facts.get("told")
+    conversation.state.update(told=sorted(others))
     if conversation.is_new or told is None:
         return [
             f"bach coordinates the agents in this folder. You are {request.partner}. {others_line(others)}",

@@ -1,12 +1,15 @@
 """One conversation of a client, or one of its subagents, as a partner."""
 
-from runtime.agents.notes import Note
+from runtime.agents.hook_state import HookState
 from runtime.partners.names import NAME_LIMIT
 from runtime.partners.request import Request
 from runtime.workspace import edits, sessions
 from runtime.workspace.workspace import Workspace
 from statemachines.lock import Trigger
 from statemachines.partner import Opener
+
+RELATED_PARTNERS = "kin"
+"""The key under which a conversation's state has them, for a hook whose database has failed."""
 
 
 class Conversation:
@@ -15,7 +18,7 @@ class Conversation:
     def __init__(self, workspace: Workspace, request: Request) -> None:
         self._workspace = workspace
         self._request = request
-        self.note = Note(workspace.settings, request.caller.key)
+        self.state = HookState(workspace.settings, request.caller.key)
         self.is_new = False
         """Whether `resolve_partner` has just clocked it in."""
 
@@ -42,25 +45,25 @@ class Conversation:
             if request.caller.parent:
                 parent = self.parents_name or request.caller.client
                 request = request._replace(given_name=f"{parent[: NAME_LIMIT // 5]}-sub")
-            former = self.note.facts.get("name")
+            former = self.state.facts.get("name")
             request = sessions.clock_in(workspace, request, Opener.STARTUP, former, tell_of_renaming=False).request
             self.is_new = True
         request = sessions.with_related_partners(workspace, request)
-        self.note.update(name=request.partner, kin=list(request.related_partners))
+        self.state.update(name=request.partner, **{RELATED_PARTNERS: list(request.related_partners)})
         return request
 
     def keep_untold(self, line: str) -> None:
-        self.note.update(untold=[*self.note.facts.get("untold", ()), line])
+        self.state.update(untold=[*self.state.facts.get("untold", ()), line])
 
     def take_untold(self) -> list[str]:
-        lines: list[str] = self.note.facts.get("untold", [])
+        lines: list[str] = self.state.facts.get("untold", [])
         if lines:
-            self.note.update(untold=[])
+            self.state.update(untold=[])
         return lines
 
     def leave(self) -> None:
         """Clocks it out, with its subagents."""
         for name in sessions.family_of(self._workspace, self._request):
             request = self._request.speaking_for(name)
-            edits.end_edits(self._workspace, request, name, Trigger.PARTNER_LEFT)
+            edits.release_unfinished_edits(self._workspace, request, name, Trigger.PARTNER_LEFT)
             sessions.clock_out(self._workspace, request)

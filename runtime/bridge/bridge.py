@@ -77,7 +77,7 @@ class Bridge:
                 tenure.adopt(Cursors.merged(self._store.cursors()))
             tenure.confirm(looked, with_beat)
 
-    def end(self) -> None:
+    def abort(self) -> None:
         """Ends the tenure at once, as when the torch is lost."""
         if self._workers and self._tenure:
             self._workers.end()
@@ -93,10 +93,10 @@ class Bridge:
     def give_notice(self, headline: str, always: bool, seconds: float = NOTICE_SECONDS) -> None:
         """Tells the chats what the last tenure leaves unanswered. With `always`, each `notify` hears the headline."""
         if self._workers:
-            copies = None
+            stored_cursors = None
             with suppress(StoreUnreachable):
-                copies = self._store.cursors()
-            self._workers.give_notice(headline, copies, always, seconds)
+                stored_cursors = self._store.cursors()
+            self._workers.give_notice(headline, stored_cursors, always, seconds)
 
     @property
     def _tenure(self) -> TorchTenure | None:

@@ -122,7 +122,7 @@ class Listener:
         with self._engine.transaction(DELIVERY):
             for message in messages:
                 facts = {
-                    "shift": self._tenure.token,
+                    "shift": self._tenure.id,
                     "consumed": self._connector.reading_consumes,
                     **self._router.taker_facts(self._name, message.key, self._tenure.cursors),
                 }

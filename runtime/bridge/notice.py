@@ -27,7 +27,7 @@ class UnansweredMessage:
     why: str
 
 
-def find_unanswered(deliveries: Deliveries, mail: Mail, tenure_token: str, pc: str) -> list[UnansweredMessage]:
+def find_unanswered(deliveries: Deliveries, mail: Mail, tenure_id: str, pc: str) -> list[UnansweredMessage]:
     """The messages of this tenure whose senders still wait, oldest first."""
     found: dict[int, UnansweredMessage] = {}
     for waiting in deliveries.in_state(State.QUEUED, State.RUNNING):
@@ -43,7 +43,7 @@ def find_unanswered(deliveries: Deliveries, mail: Mail, tenure_token: str, pc: s
         if message and message.state in (State.POSTED, State.ANSWERED, State.REPORTED):
             why = f"the answer follows when {pc} next holds the torch"
             found.setdefault(message.id, UnansweredMessage(message, why))
-    return [each for _, each in sorted(found.items()) if each.message.facts["shift"] == tenure_token]
+    return [each for _, each in sorted(found.items()) if each.message.facts["shift"] == tenure_id]
 
 
 def send_notices(

@@ -100,7 +100,7 @@ class Router:
         with self._engine.transaction(DELIVERY):
             for message in self._deliveries.in_state(State.QUEUED, State.RUNNING, State.SENDING):
                 facts = {
-                    "shift": tenure.token,
+                    "shift": tenure.id,
                     "left_by": message.facts["shift"],
                     "last_holder": tenure.last_holder,
                     "pc": self._engine.settings.pc_name,

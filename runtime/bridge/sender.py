@@ -37,7 +37,7 @@ class Sender:
         for message in self._deliveries.first_of_each_chat(self._session.name):
             due_in = round(max(0.0, message.facts["due"] - self._clock.now()), 3)
             facts = {
-                "shift": self._tenure.token,
+                "shift": self._tenure.id,
                 "unknown": message.facts["unknown"],
                 "due_in": due_in,
                 "wait_limit": WAIT_LIMIT,

@@ -24,7 +24,8 @@ class TorchTenure:
     """
 
     def __init__(self, clock: Clock, last_holder: str | None, wake_loop: Callable[[], None]) -> None:
-        self.token = os.urandom(4).hex()
+        self.id = os.urandom(4).hex()
+        """Events of deliveries have it as the fact `shift`."""
         self.last_holder = last_holder
         self.cursors = Cursors()
         self.has_cursors = False

@@ -63,14 +63,14 @@ class BridgeWorkers:
         self._wake()
         _join(self._awaited, END_SECONDS)
 
-    def give_notice(self, headline: str, copies: list[str] | None, always: bool, seconds: float) -> None:
+    def give_notice(self, headline: str, stored_cursors: list[str] | None, always: bool, seconds: float) -> None:
         """Tells the chats what stays unanswered, within `seconds`.
 
-        `copies` are the cursors in the store after the tenure has ended, if they could be read.
+        `stored_cursors` are the cursors in the store after the tenure has ended, if they could be read.
         """
         deadline = time.monotonic() + seconds
         found: SimpleQueue[list[UnansweredMessage]] = SimpleQueue()
-        _join([_start(lambda: found.put(self._find_unanswered(copies)))], seconds / 2)
+        _join([_start(lambda: found.put(self._find_unanswered(stored_cursors)))], seconds / 2)
         unanswered = [] if found.empty() else found.get()
         threads = [
             _start(partial(send_notices, session, self._deliveries, headline, unanswered, always))
@@ -84,14 +84,14 @@ class BridgeWorkers:
             while self.tenure.may_act and self._deliveries.in_state(*unfinished, limit=1):
                 self.tenure.sleep(0.02)
 
-    def _find_unanswered(self, copies: list[str] | None) -> list[UnansweredMessage]:
-        token = self.tenure.token
+    def _find_unanswered(self, stored_cursors: list[str] | None) -> list[UnansweredMessage]:
+        tenure_id = self.tenure.id
         try:
-            if copies is not None:
-                own = [each for each in self._deliveries.in_state(State.RECEIVED) if each.facts["shift"] == token]
-                self._router.look_up(own, Cursors.merged(copies))
+            if stored_cursors is not None:
+                own = [each for each in self._deliveries.in_state(State.RECEIVED) if each.facts["shift"] == tenure_id]
+                self._router.look_up(own, Cursors.merged(stored_cursors))
             self._router.route()
-            return find_unanswered(self._deliveries, self._mail, token, self._engine.settings.pc_name)
+            return find_unanswered(self._deliveries, self._mail, tenure_id, self._engine.settings.pc_name)
         except BachError:
             return []  # the next tenure reports them
 

@@ -32,9 +32,10 @@ class ConnectorOptions:
     @property
     def is_send_only(self) -> bool:
         """There is nothing that may be read, so the service is not polled."""
-        if self.name == "discord":
+        own_keys = CHAT_SERVICES[self.name].own_keys
+        if "channels" in own_keys:  # such a service has no inbox: only named channels and senders can be polled
             return not (self.allow or self.channels)
-        if self.name == "homeassistant":
+        if "todo" in own_keys:
             return not (self.todo and self.allow_anyone)
         return False
 
@@ -43,8 +44,8 @@ class ConnectorOptions:
         """Why nobody is heard, if that is so."""
         if "allow" in CHAT_SERVICES[self.name].own_keys and not self.allow:
             return f"Nobody is allowed on {self.name}. Add yourself: bach connector add {self.name}"
-        if self.allow_anyone and not self.todo:
-            return "homeassistant has no todo, so nothing is read. Name a list with --todo."
+        if "todo" in CHAT_SERVICES[self.name].own_keys and self.allow_anyone and not self.todo:
+            return f"{self.name} has no todo, so nothing is read. Name a list with --todo."
         if self.todo and not self.allow_anyone:
             return f"{self.todo} is not read, since its items have no author. To accept that, set allow_anyone = true."
         return None

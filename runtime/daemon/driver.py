@@ -6,7 +6,7 @@ from loguru import logger
 
 from runtime.bridge.bridge import Bridge
 from runtime.bridge.config import BridgeConfig
-from runtime.daemon.work import Work
+from runtime.daemon.work import TorchWork
 from runtime.eventlog.engine import Engine
 from runtime.service.instance_lock import InstanceLock
 from runtime.service.log import DAEMON_LOG, open_log
@@ -55,7 +55,7 @@ class Daemon(Loop[State, Trigger]):
         self._wake = triggers.wake
         self._standby = standby
         self._bridge = Bridge(self.engine, store, bridge_config or BridgeConfig(), self._wake)
-        self._work = Work(engine.settings, program, self._bridge)
+        self._work = TorchWork(engine.settings, program, self._bridge)
         self._epoch = 0
         self._warned: set[str] = set()
         self._me = Claimant(engine.settings.pc_name, engine.run)
@@ -78,14 +78,14 @@ class Daemon(Loop[State, Trigger]):
             Activity.WIND_DOWN: lambda: self.fire(Trigger.WOUND_DOWN, {}),
         }
         self.effects = {
-            Effect.SETTLE_IN: self._settle_in,
+            Effect.INITIALISE: self._initialise,
             Effect.START_WORK: self._start_work,
             Effect.PAUSE_WORK: self._pause_work,
             Effect.RESUME_WORK: self._resume_work,
-            Effect.END_WORK: lambda _: self._work.end(),
+            Effect.ABORT_WORK: lambda _: self._work.abort(),
             Effect.FINISH_WORK: lambda _: self._work.finish(),
             Effect.RECLAIM_TORCH: self._reclaim_torch,
-            Effect.STAND_BACK: self._stand_back,
+            Effect.ANNOUNCE_OUTRANKED: self._announce_outranked,
             Effect.ANNOUNCE_HANDOVER: self._announce_handover,
             Effect.RELEASE_TORCH: self._release_torch,
             Effect.REPORT_FAILURE: self.report_failure,
@@ -95,13 +95,13 @@ class Daemon(Loop[State, Trigger]):
         try:
             return super().run()
         finally:
-            self._work.end()
+            self._work.abort()
             self._store.close()
 
-    def check_requests(self) -> bool:
+    def fire_outside_triggers(self) -> bool:
         if exit_report := self._work.exit_report():
             return self.fire(Trigger.PROGRAM_ENDED, exit_report)
-        if super().check_requests():
+        if super().fire_outside_triggers():
             return True
         if self.fire(Trigger.TRAY_INSPECTED, {"alive": is_alive(self.requests.read(ServiceRequest.TRAY))}):
             return True
@@ -198,7 +198,7 @@ class Daemon(Loop[State, Trigger]):
         self._store_trouble = error.cause
         self.fire(Trigger.STORE_FAILED, {"lasting": error.lasting, "cause": error.cause, "remedy": error.remedy})
 
-    def _settle_in(self, facts: Facts) -> None:
+    def _initialise(self, facts: Facts) -> None:
         open_log(self.settings, DAEMON_LOG)
         logger.info(
             "Daemon started on {} (PID {}, run {}, torch {}){}",
@@ -242,14 +242,14 @@ class Daemon(Loop[State, Trigger]):
         logger.warning("TORCH LOST: {} took the torch", taker)
         self._bridge.give_notice(f"Torch handed over to {taker}", always=True)
 
-    def _stand_back(self, facts: Facts) -> None:
+    def _announce_outranked(self, facts: Facts) -> None:
         logger.warning("Outranked by a claim of {}; standing by", facts["holder"])
         self._bridge.give_notice(f"Torch handed over to {facts['holder']}", always=False)
 
     def _reclaim_torch(self, _: Facts) -> None:
         with suppress(StoreUnreachable):  # the next look reports it
             if seizure := self._store.seize(self._me, force=False):
-                self._work.end()  # it starts again with the new epoch
+                self._work.abort()  # it starts again with the new epoch
                 self._epoch = seizure.epoch
                 logger.warning("The torch's record had vanished; written anew")
 

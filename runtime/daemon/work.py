@@ -7,12 +7,12 @@ from runtime.config.settings import Settings
 from runtime.system.program import Program
 from statemachines.core import Facts
 
-END_SECONDS = 1.0
+ABORT_SECONDS = 1.0
 FINISH_SECONDS = 5.0
 
 
-class Work:
-    """Starts and stops the bridge and the program together.
+class TorchWork:
+    """Starts and stops, together, the chat bridge and the program that the user has named after `--`.
 
     Each good heartbeat lets them run for `trust_seconds`, after which they stop by themselves. `beat_age` is how long
     ago that heartbeat was sent.
@@ -24,7 +24,7 @@ class Work:
         spare = settings.torch_expiry_seconds - settings.heartbeat_seconds
         # Half of the time between a missed heartbeat and the expiry is for retrying, and half for ending.
         self.trust_seconds = settings.heartbeat_seconds + spare / 2
-        self._grace = min(END_SECONDS, spare / 4)
+        self._grace = min(ABORT_SECONDS, spare / 4)
 
     @property
     def is_started(self) -> bool:
@@ -42,11 +42,11 @@ class Work:
         if self._program:
             self._program.extend(self.trust_seconds - beat_age)
 
-    def end(self) -> None:
+    def abort(self) -> None:
         """Stops the work at once, since another PC may be working already."""
         self._bridge.pause()
         self._end_program(self._grace)
-        self._bridge.end()
+        self._bridge.abort()
 
     def finish(self) -> None:
         """Stops the work and gives it time to finish, since the torch is still held."""

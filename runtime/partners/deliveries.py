@@ -56,7 +56,7 @@ class Delivery:
         return f"{self.connector}:{self.chat}"
 
 
-class Arrival(Protocol):
+class InboundMessage(Protocol):
     """What the inbox stores of a message that a connector has read."""
 
     @property
@@ -121,7 +121,7 @@ class Deliveries:
         query = "SELECT 1 FROM deliveries WHERE connector = ? AND chat = ? AND direction = 'in' LIMIT 1"
         return bool(self._database.rows(query, (connector, chat)))
 
-    def take_in(self, connector: str, message: Arrival, facts: Facts) -> Delivery | None:
+    def take_in(self, connector: str, message: InboundMessage, facts: Facts) -> Delivery | None:
         """Puts a message into the inbox. None if the machine will not have it, since some PC has accepted it."""
         with self._engine.transaction(DELIVERY):
             if known := self._select(f"{_BY_ROW} WHERE d.connector = ? AND d.key = ?", connector, message.key):

@@ -24,7 +24,7 @@ _FROM = "sender = ? COLLATE NOCASE"
 
 @dataclass(frozen=True)
 class Message:
-    """One message to one recipient."""
+    """One piece of mail, from a partner or a chat to one recipient."""
 
     id: int
     sender: str

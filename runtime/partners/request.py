@@ -16,8 +16,8 @@ INHERITED_LOCKS = "BACH_LOCKS"
 """The variable through which `llm run` passes the tokens of its locks to its children."""
 
 
-class Warnings:
-    """Where the warnings for one caller go."""
+class WarningSink:
+    """Passes warnings on to one caller, and can leave out repeats."""
 
     def __init__(self, show: Callable[[str], None]) -> None:
         self.warn = show
@@ -39,7 +39,7 @@ class Request(NamedTuple):
     folder: str
     """Where relative paths start."""
     environment: Mapping[str, str]
-    warnings: Warnings
+    warnings: WarningSink
     deadline: float | None = None
     """When the caller stops listening, by `Clock.monotonic`. No wait for a lock goes past it."""
     given_name: str | None = None
@@ -72,4 +72,4 @@ class Request(NamedTuple):
 def request_of_this_process(warn: Callable[[str], None], given_name: str | None = None) -> Request:
     """For an entry point whose own process is the one that asks."""
     caller = who_is_calling(os.environ)
-    return Request(caller, this_process(), current_folder(), os.environ, Warnings(warn), given_name=given_name)
+    return Request(caller, this_process(), current_folder(), os.environ, WarningSink(warn), given_name=given_name)

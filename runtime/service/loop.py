@@ -96,7 +96,7 @@ class Loop(Generic[StateT, TriggerT]):
         state = self.journal.state
         try:
             took_edge = queued is not None and self._fire_request(*queued)
-            if not took_edge and not self.check_requests():
+            if not took_edge and not self.fire_outside_triggers():
                 self.activities[state.does]()
             self.journal.catch_up()
         except Exception as error:
@@ -109,7 +109,7 @@ class Loop(Generic[StateT, TriggerT]):
             self._database.close()  # so that the next round sees a file that has been replaced
         return self.journal.state is not state
 
-    def check_requests(self) -> bool:
+    def fire_outside_triggers(self) -> bool:
         """Fires what other processes have asked for, and says whether an edge was taken."""
         if not self.requests.take(ServiceRequest.STOP):
             return False

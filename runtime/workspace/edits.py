@@ -69,7 +69,7 @@ def finish_edit(workspace: Workspace, request: Request, edit: Edit) -> list[Lock
     return losses
 
 
-def end_edits(workspace: Workspace, request: Request, partner: str, trigger: Trigger) -> None:
+def release_unfinished_edits(workspace: Workspace, request: Request, partner: str, trigger: Trigger) -> None:
     """Ends a partner's edits that no hook has finished."""
     drivers = Drivers(workspace, request)
     drivers.releaser.take_away(_edits_of(drivers, partner), trigger, {})

@@ -16,7 +16,7 @@ from statemachines.partner import Effect, Opener, State
 TASK_LIMIT = 2000
 
 
-class Arrival(NamedTuple):
+class ClockInResult(NamedTuple):
     """What came of clocking in."""
 
     request: Request
@@ -43,14 +43,14 @@ def resolve_partner(workspace: Workspace, request: Request, tell_of_renaming: bo
 
 def clock_in(
     workspace: Workspace, request: Request, by: Opener, former: str | None = None, tell_of_renaming: bool = True
-) -> Arrival:
+) -> ClockInResult:
     """Opens a session under the given name, or a numbered one. `former` is the name of a resumed conversation."""
     request = _with_conversation(workspace, request)
     partners = Drivers(workspace, request).partners
     name, asked = partners.clock_in(by, former)
     request = request.speaking_for(name)
     _arrive(workspace, request, partners.departures, asked if tell_of_renaming else None)
-    return Arrival(request, asked)
+    return ClockInResult(request, asked)
 
 
 def name_of(workspace: Workspace, request: Request) -> str | None:

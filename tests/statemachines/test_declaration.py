@@ -1,3 +1,5 @@
+import json
+import re
 from itertools import pairwise
 
 import pytest
@@ -6,6 +8,8 @@ from statemachines.catalog import MACHINES
 from statemachines.core import Edge, IllegalTrigger, Machine, MainPath, StateInfo
 from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
+from statemachines.tray import TRAY
+from tests.world import ROOT
 
 
 def is_hot(degrees):
@@ -105,3 +109,20 @@ def test_only_a_look_that_shows_another_holder_leads_to_exit_2():
 @pytest.mark.parametrize("machine", MACHINES.values(), ids=MACHINES)
 def test_every_guard_says_what_it_means(machine):
     assert all(edge.when.__doc__ for edge in machine.edges if edge.when)
+
+
+@pytest.mark.parametrize(
+    ("machine", "on_the_way_out"), [(DAEMON, {"torch_lost", "stopping"}), (TRAY, {"quitting"})], ids=["daemon", "tray"]
+)
+def test_every_state_of_a_loop_has_an_activity_can_be_stopped_and_can_be_found_dead(machine, on_the_way_out):
+    """`stop_asked` may come late, so a state without its edge would ignore Ctrl-C without any error."""
+    living = {name for name, state in machine.states.items() if not state.final}
+    assert {name for name in living if machine.states[name].does is None} == set()
+    assert {name for name in living if not machine.accepts(name, "stop_asked")} == on_the_way_out
+    assert {name for name in living if not machine.accepts(name, "inspected")} == {"starting"}
+
+
+def test_the_states_that_the_timeline_marks_as_alarming_exist():
+    script = (ROOT / "runtime/views/timeline/page/model.js").read_text("utf-8")
+    alarming = json.loads(re.search(r"ALARMING = new Set\((.*)\);", script)[1])
+    assert set(alarming) <= {name for machine in MACHINES.values() for name in machine.states}

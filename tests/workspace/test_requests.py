@@ -8,7 +8,7 @@ import pytest
 
 from runtime.config.settings import load_settings
 from runtime.partners.caller import Caller
-from runtime.partners.request import Request, Warnings
+from runtime.partners.request import Request, WarningSink
 from runtime.system.errors import LockTimeout
 from runtime.system.paths import resolve
 from runtime.system.processes import this_process
@@ -28,7 +28,7 @@ def request_in(world, workspace, client, warnings=None):
     folder.mkdir()
     caller = Caller(f"{client}:session", client, None)
     warn = (warnings if warnings is not None else []).append
-    return sessions.resolve_partner(workspace, Request(caller, this_process(), str(folder), {}, Warnings(warn)))
+    return sessions.resolve_partner(workspace, Request(caller, this_process(), str(folder), {}, WarningSink(warn)))
 
 
 def test_callers_in_threads_each_write_in_their_own_folder_under_their_own_name(world, workspace):

@@ -55,7 +55,15 @@ class HooksSwitch(NamedTuple):
 
 
 class AgentClient:
-    """All that bach knows of one agent client. It has no state, and changes no file."""
+    """All that bach knows of one agent client. It has no state, and changes no file.
+
+    A subclass must set `name`, `spellings`, `hooks_file`, `hooked_events`, `hooks_switch`, `mcp_file`, `first_step`
+    and `protected_paths`. All else has a default.
+    """
+
+    def __init_subclass__(cls) -> None:
+        if missing := [name for name in AgentClient.__annotations__ if not hasattr(cls, name)]:
+            raise TypeError(f"The client {cls.__name__} must set {', '.join(missing)}.")
 
     name: str
     """The client's word in commands, and the partner name that its conversations get."""

@@ -44,16 +44,16 @@ class HookEvent(NamedTuple):
     tool_kind: ToolKind | None
     paths: tuple[str, ...]
     """The files that the tool will open, as absolute paths."""
-    is_vague: bool
+    path_is_ambiguous: bool
     """The client will search the project for the file, so nobody knows which one to lock."""
     call: str
     """The tool call's id, or empty if the client gives none."""
     failed: bool
     follows_clear: bool
     """The session starts because the user has cleared the conversation."""
-    is_alone: bool
+    has_no_background_tasks: bool
     """The client says that no subagent works on in the background."""
-    was_prolonged: bool
+    stop_hook_active: bool
     """A hook has already kept this turn from ending."""
-    is_heard: bool = False
+    answer_reaches_model: bool = False
     """Text in the hook's answer reaches the model."""

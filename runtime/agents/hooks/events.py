@@ -1,6 +1,7 @@
 """Reads a hook's input into a `HookEvent`, and writes the hook's answer.
 
-This is the part that all clients share. What differs between them is in runtime/agents/clients.
+This is the part that all clients share. What differs between them is in runtime/agents/clients. The keys that are
+spelt out here, such as `cwd`, are the same in all; one that a new client spells otherwise moves into `Spellings`.
 """
 
 import json
@@ -44,7 +45,7 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
     if not given_paths and tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE) and phase is HookPhase.BEFORE_TOOL:
         raise BachError(f"The hook's input names no file for {tool}.")
     paths = tuple(_path_as_opened(client, path, cwd, environment) for path in given_paths)
-    is_vague = (
+    path_is_ambiguous = (
         any(each.searches_for_missing_file(tool, tool_input) for each in CLIENTS.values())
         and not all(map(os.path.isabs, given_paths))
         and not os.path.exists(paths[0])
@@ -60,14 +61,14 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
         cwd=cwd,
         tool_kind=tool_kind,
         paths=paths,
-        is_vague=is_vague,
+        path_is_ambiguous=path_is_ambiguous,
         call=_text(payload, "tool_use_id"),
         failed=_has_failed(payload),
         follows_clear=payload.get("source") == "clear",
-        is_alone=payload.get("background_tasks") == [],
-        was_prolonged=bool(payload.get("stop_hook_active")),
+        has_no_background_tasks=payload.get("background_tasks") == [],
+        stop_hook_active=bool(payload.get("stop_hook_active")),
     )
-    return event._replace(is_heard=_is_heard(client, event))
+    return event._replace(answer_reaches_model=_answer_reaches_model(client, event))
 
 
 def answer(hook_client: str, event: HookEvent | None, denial: str = "", context: str = "", warning: str = "") -> str:
@@ -144,11 +145,11 @@ def _has_failed(payload: JsonObject) -> bool:
     return bool(payload.get("error") or (isinstance(response, dict) and response.get("error")))
 
 
-def _is_heard(client: AgentClient, event: HookEvent) -> bool:
+def _answer_reaches_model(client: AgentClient, event: HookEvent) -> bool:
     if client.drops_context(event):
         return False
     if event.phase is HookPhase.TURN_END:
-        return not event.was_prolonged
+        return not event.stop_hook_active
     return event.phase in (HookPhase.SESSION_START, HookPhase.PROMPT, HookPhase.AFTER_TOOL)
 
 

@@ -7,7 +7,7 @@ from runtime.agents.briefing import take_mail, who_is_here
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 from runtime.agents.conversation import Conversation
-from runtime.agents.notes import Note, forget_old_notes
+from runtime.agents.hook_state import HookState, forget_old_hook_states
 from runtime.agents.project import is_inside, project_of
 from runtime.partners.request import Request
 from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout, UnresolvablePath
@@ -72,7 +72,7 @@ class HookHandler:
             lines += self._after_tool(request)
         elif request.partner and event.phase is not HookPhase.SESSION_START:
             self._end_open_edits(request)
-        if request.partner and event.is_heard:
+        if request.partner and event.answer_reaches_model:
             if event.phase in (HookPhase.SESSION_START, HookPhase.PROMPT):
                 lines += who_is_here(self._workspace, request, conversation, self._project)
             lines += conversation.take_untold()
@@ -87,18 +87,18 @@ class HookHandler:
 
     def _begin_conversation(self, request: Request) -> None:
         workspace = self._workspace
-        edits.end_edits(workspace, request, request.partner, Trigger.TURN_ENDED)
+        edits.release_unfinished_edits(workspace, request, request.partner, Trigger.TURN_ENDED)
         with suppress(BachError):  # a read-only folder has no presence file, and needs none
             folders.announce(workspace, request, self._project, None)
-        forget_old_notes(workspace.settings)
+        forget_old_hook_states(workspace.settings)
         edits.forget_old_reads(workspace, request)
-        Note(workspace.settings, f"hooked {self._event.client} {self._project}").update(at=workspace.clock.now())
+        HookState(workspace.settings, f"hooked {self._event.client} {self._project}").update(at=workspace.clock.now())
 
     def _end_open_edits(self, request: Request) -> None:
         """Clients skip the hook after a tool that was refused or has failed."""
-        family = sessions.family_of(self._workspace, request) if self._event.is_alone else []
+        family = sessions.family_of(self._workspace, request) if self._event.has_no_background_tasks else []
         for partner in {request.partner, *family}:
-            edits.end_edits(self._workspace, request, partner, Trigger.TURN_ENDED)
+            edits.release_unfinished_edits(self._workspace, request, partner, Trigger.TURN_ENDED)
 
     def _before_tool(self, request: Request) -> None:
         workspace, event = self._workspace, self._event
@@ -107,8 +107,8 @@ class HookHandler:
                 edits.begin_read(workspace, request, target)
         elif event.tool_kind is ToolKind.MCP:
             facts = {"client": event.client, "session": event.session, "subagent": event.subagent}
-            Note(workspace.settings, f"call {event.call}").update(**facts)
-        elif event.is_vague:
+            HookState(workspace.settings, f"call {event.call}").update(**facts)
+        elif event.path_is_ambiguous:
             raise UnresolvablePath(f"There is no file {event.paths[0]}.", "Give the full path of the one you mean.")
         elif request.partner and (edit := self._edit()).targets:
             outside = [target.key for target in edit.targets if not is_inside(target, self._project)]

@@ -11,15 +11,16 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from runtime.agents.conversation import RELATED_PARTNERS
+from runtime.agents.hook_state import HookState
 from runtime.agents.hooks.events import answer, read_event
 from runtime.agents.hooks.handler import OBJECTIONS, HookHandler, targets_of
-from runtime.agents.notes import Note
 from runtime.config.settings import Settings, load_settings
 from runtime.locks.exclusion import Exclusion
 from runtime.locks.inspection import may_be_broken, rival_facts
 from runtime.partners.caller import Caller, client_process, conversation_caller
 from runtime.partners.names import KNOWN
-from runtime.partners.request import Request, Warnings
+from runtime.partners.request import Request, WarningSink
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError, UnresolvablePath
 from runtime.system.paths import current_folder, shown
@@ -61,7 +62,7 @@ class _Hook:
             process,
             current_folder(),
             os.environ,
-            Warnings(self.warnings.append),
+            WarningSink(self.warnings.append),
             self.deadline,
             given_name=os.environ.get("BACH_PARTNER") or None,
         )
@@ -83,9 +84,9 @@ class _Hook:
             return
         home = os.path.expanduser(os.environ.get("BACH_HOME") or "~/.bach")
         settings = self.settings or Settings(home, "", "")
-        own_names = [
-            name for each in (caller, caller.parent) if each for name in Note(settings, each.key).facts.get("kin", ())
-        ]
+        own_names = list(HookState(settings, caller.key).facts.get(RELATED_PARTNERS, ()))
+        if caller.parent:
+            own_names += HookState(settings, caller.parent.key).facts.get(RELATED_PARTNERS, ())
         try:
             targets = targets_of(event)
         except UnresolvablePath as objection:

@@ -8,11 +8,11 @@ from typing import Any
 
 from runtime.agents.clients.client import AgentClient
 from runtime.agents.clients.hook_event import HookPhase
+from runtime.agents.hook_state import HookState
 from runtime.agents.install.entries import hook_entries
 from runtime.agents.install.protocol_note import NOTE_FILE, has_note
 from runtime.agents.install.recognition import can_run, has_our_server, our_hooks
 from runtime.agents.install.settings_file import open_settings
-from runtime.agents.notes import Note
 from runtime.agents.project import project_of
 from runtime.config.settings import Settings
 from runtime.system.errors import BachError
@@ -70,10 +70,10 @@ def install_status(settings: Settings, project: str, client: AgentClient) -> Ins
     return status(InstallState.UNCONFIRMED, f"guarded once it starts here; {client.first_step}")
 
 
-def hooks_ran_note(settings: Settings, project: str, client: AgentClient) -> Note:
+def hooks_ran_note(settings: Settings, project: str, client: AgentClient) -> HookState:
     """The note that a client's hook leaves when a conversation starts in this project."""
     place = project if client.sets_project_variable else project_of(client, project, os.environ)
-    return Note(settings, f"hooked {client.name} {place}")
+    return HookState(settings, f"hooked {client.name} {place}")
 
 
 def _would_work(client: AgentClient, hooks: dict[str, list[Any]]) -> bool:

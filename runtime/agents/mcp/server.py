@@ -13,11 +13,11 @@ from pydantic import Field
 
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.conversation import Conversation
+from runtime.agents.hook_state import HookState
 from runtime.agents.mcp.tools import Tools
-from runtime.agents.notes import Note
 from runtime.config.settings import load_settings
 from runtime.partners.caller import TERMINAL, Caller, client_process, conversation_caller, who_is_calling
-from runtime.partners.request import Request, Warnings
+from runtime.partners.request import Request, WarningSink
 from runtime.system.errors import BachError
 from runtime.system.processes import this_process
 from runtime.system.text import printable
@@ -73,7 +73,7 @@ class _Calls:
 
     def _request(self, workspace: Workspace, caller: Caller, warn: Callable[[str], None]) -> Request:
         deadline = workspace.clock.monotonic() + DEADLINE_SECONDS
-        return Request(caller, this_process(), self._project, os.environ, Warnings(warn), deadline, self._given)
+        return Request(caller, this_process(), self._project, os.environ, WarningSink(warn), deadline, self._given)
 
     def _caller(self, call: Call, workspace: Workspace) -> Caller:
         """The server outlives a conversation, and serves subagents too, so each call is asked whose it is."""
@@ -81,7 +81,7 @@ class _Calls:
         info = call.session.client_params and call.session.client_params.client_info
         client = next((name for name in CLIENTS if info and name in info.name.lower()), None)
         process = client_process(client or "", " mcp", os.environ)
-        hooked = Note(workspace.settings, f"call {_call_id(meta)}")
+        hooked = HookState(workspace.settings, f"call {_call_id(meta)}")
         if hooked.facts:
             hooked.remove()
             return conversation_caller(**hooked.facts, process=process)

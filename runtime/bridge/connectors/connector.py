@@ -63,14 +63,14 @@ class Batch:
 
 @dataclass(frozen=True)
 class Outgoing:
-    """A text for one `send`."""
+    """One message to a chat, or one part of a long one, as `Connector.send` is given it."""
 
     chat: str
     text: str
     key: str
     """At most 25 characters, and the same each time that this text is tried."""
     reference: str | None = None
-    """That of the message which it answers."""
+    """The `Incoming.reference` of the message that is being answered."""
 
 
 class Connector(ABC):

@@ -10,7 +10,7 @@ from runtime.partners.deliveries import Delivery
 _OPEN = "open "
 
 
-class Conversation(NamedTuple):
+class StoredConversation(NamedTuple):
     """A chat's conversation as it was stored at one moment."""
 
     stored: str | None
@@ -31,10 +31,10 @@ class Conversations:
         self._agent = responder.agent if responder else None
         self._folder = responder.cwd if responder else None
 
-    def current(self, message: Delivery) -> Conversation:
-        return Conversation(self._memory.recall(self._key(message)))
+    def current(self, message: Delivery) -> StoredConversation:
+        return StoredConversation(self._memory.recall(self._key(message)))
 
-    def keep(self, message: Delivery, conversation_id: str, before: Conversation) -> None:
+    def keep(self, message: Delivery, conversation_id: str, before: StoredConversation) -> None:
         """Notes where a run has ended, unless `/new` has come since `before`."""
         if self.current(message) == before:
             self._memory.keep(self._key(message), _OPEN + conversation_id)

@@ -10,7 +10,7 @@ from runtime.bridge.config import BridgeConfig
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import ConnectorError
 from runtime.bridge.health import RESPONDER, HealthFile
-from runtime.bridge.responder.conversations import Conversation, Conversations
+from runtime.bridge.responder.conversations import Conversations, StoredConversation
 from runtime.bridge.responder.launch import Launch, find_launch, trouble_words
 from runtime.bridge.responder.presets import Answer
 from runtime.bridge.responder.running import run_responder
@@ -59,7 +59,7 @@ class Responder:
             return
         message = queued[0]
         conversation = self._conversations.current(message)
-        facts = {"shift": self._tenure.token, "responder_found": launch is not None, **self._router.age_facts(message)}
+        facts = {"shift": self._tenure.id, "responder_found": launch is not None, **self._router.age_facts(message)}
         handlers = {**self._router.handlers, Effect.SAY_CANNOT_START: self._say_cannot_start}
         moved = self._deliveries.fire(message, Trigger.TURN_CAME, facts, handlers)
         if moved and Effect.RUN_RESPONDER in moved.effects:
@@ -109,7 +109,7 @@ class Responder:
                     session.connector.show_typing(chat)
             done.wait(TYPING_SECONDS)
 
-    def _record(self, message: Delivery, answer: Answer | None, conversation: Conversation) -> None:
+    def _record(self, message: Delivery, answer: Answer | None, conversation: StoredConversation) -> None:
         """Reports how a run has ended. `conversation` is the one in which it began."""
         if answer is None:
             facts = {"tenure_is_over": self._tenure.is_over}

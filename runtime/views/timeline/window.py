@@ -11,14 +11,19 @@ from runtime.eventlog.export import ExportFile
 from runtime.eventlog.merging import merged
 from runtime.eventlog.reader import PAGE, Filter, Reader, reading
 from runtime.system.clock import utc_text
+from statemachines import daemon, lock, partner
 
 Progress = Callable[[int, int], None]
 
 LIMIT = 50_000
-SPANS = {
-    "lock": {"waiting": "waiting", "locked": "held", "lost": "lost"},
-    "daemon": {"torch_held": "torch", "unsure": "unsure", "standby": "standby"},
-    "partner": {"online": "online"},
+SPANS: dict[str, dict[str, str]] = {
+    lock.LOCK.name: {lock.State.WAITING: "waiting", lock.State.LOCKED: "held", lock.State.LOST: "lost"},
+    daemon.DAEMON.name: {
+        daemon.State.TORCH_HELD: "torch",
+        daemon.State.UNSURE: "unsure",
+        daemon.State.STANDBY: "standby",
+    },
+    partner.PARTNER.name: {partner.State.ONLINE: "online"},
 }
 """The states that are drawn as a stretch of time, and what the page calls them."""
 

@@ -101,7 +101,8 @@ def test_status_says_guarded_only_of_hooks_that_have_run(world):
     assert set(states(world).values()) == {"unguarded"}
     world.bach("agents", "install", "claude", "codex", "gemini", "--note")
     Hooked(world, "claude")
-    assert states(world) == dict(zip(CLIENTS, ["guarded", "unconfirmed", "unconfirmed", "cooperates"], strict=True))
+    installed = {"claude": "guarded", "gemini": "unconfirmed", "codex": "unconfirmed"}
+    assert states(world) == dict.fromkeys(CLIENTS, "cooperates") | installed
     assert all(words in world.bach("agents").out for words in ("/hooks", "shell command is not"))
     world.file(".claude/settings.json", '{"disableAllHooks": true}')
     hooks = world.project / CLIENTS["codex"].hooks_file

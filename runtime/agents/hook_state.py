@@ -1,4 +1,4 @@
-"""Notes: small files in bach's home, in which one hook leaves facts for the next, or for the MCP server."""
+"""Small files in bach's home, in which one hook leaves facts for the next, or for the MCP server."""
 
 import json
 import os
@@ -13,10 +13,11 @@ from runtime.system.atomic_files import put
 KEPT_SECONDS = 30 * 86400
 
 
-class Note:
+class HookState:
     """A few facts in a file of their own, which a hook can still read when the database has failed."""
 
     def __init__(self, settings: Settings, key: str) -> None:
+        # Two checksums make a name of 64 bits, without the import of hashlib that every hook would pay for.
         spelling = ascii(key).encode()
         self._path = settings.data("agents", "notes", f"{zlib.crc32(spelling):08x}{zlib.crc32(spelling[::-1]):08x}")
         self.facts: dict[str, Any] = {}
@@ -34,7 +35,7 @@ class Note:
             os.unlink(self._path)
 
 
-def forget_old_notes(settings: Settings) -> None:
+def forget_old_hook_states(settings: Settings) -> None:
     with suppress(OSError), os.scandir(settings.data("agents", "notes")) as notes:
         for note in notes:
             if time.time() - note.stat().st_mtime > KEPT_SECONDS:
