@@ -181,8 +181,8 @@ class SafeWriter:
         with explaining(f"write {self._request.shown(path)}"):
             if not os.path.isdir(target.lock_folder):
                 self._make_folder(target, timeout, make)
-            hold = self._acquirer.acquire(WantedLocks(LockKind.PROCESS, [target], timeout), before_backup=prepare)
-            with self._acquirer.bound_to_process(hold, self._holds, quietly=True):
+            wanted = WantedLocks(LockKind.PROCESS, [target], timeout)
+            with self._acquirer.bound_to_process(wanted, self._holds, before_backup=prepare, quietly=True) as hold:
                 (claim,) = hold.claims
                 like = path if os.path.exists(path) else new.mode
                 put(path, new.content, claim.token, like, durable=True, confirm=lambda: self._renewer.confirm(claim))
@@ -191,7 +191,7 @@ class SafeWriter:
 
     def _make_folder(self, target: Target, timeout: float | None, make: Callable[[], _NewContent]) -> None:
         """Under a lock of its own, so that the real one can have a file."""
-        hold = self._acquirer.acquire(WantedLocks(LockKind.PROCESS, [target], timeout, backup=False))
-        with self._acquirer.bound_to_process(hold, self._holds, quietly=True):
+        wanted = WantedLocks(LockKind.PROCESS, [target], timeout, backup=False)
+        with self._acquirer.bound_to_process(wanted, self._holds, quietly=True):
             make()  # a change that is refused leaves no folder behind
             os.makedirs(target.lock_folder, exist_ok=True)

@@ -3,7 +3,7 @@
 1. Take: queue for all the paths together, and wait until the table grants them.
 2. Back up: keep the files' contents.
 3. Confirm: write the lock's real owner into its files. Until then they name the process that asked, so a crash on
-   the way frees them.
+   the way frees them. A lock that is bound to that process needs no such step.
 
 If a step fails, the locks are given back.
 """
@@ -83,26 +83,20 @@ class Acquirer:
     def acquire(
         self,
         wanted: WantedLocks,
-        before_backup: Callable[[Hold], None] | None = None,
+        after_backup: Callable[[Hold], None] | None = None,
         tell: Callable[[str], None] | None = None,
     ) -> Hold:
-        """Takes, backs up and confirms. `before_backup` runs under the locks, and refuses them by raising.
+        """Takes locks that outlast this process. `after_backup` runs under them, and refuses them by raising.
 
         `tell` hears of abandoned locks that these take over. Without it, the caller is warned of them.
         """
-        self._enclosing_locks(wanted, renew=False)
         hold = Hold(self._take(wanted))
         try:
-            for notice in self._takeover_notices(hold):
-                (tell or self._request.warn)(notice)
-            hold.enclosing_locks = self._enclosing_locks(wanted, renew=True)
-            if before_backup:
-                before_backup(hold)
-            if wanted.backup:
-                held_already = {lock.target.key for lock in hold.enclosing_locks if lock.backup}
-                self._backups.before(hold.claims, held_already, self._renewer.confirm)
-            if hold.claims[0].process != this_process():
-                self._renewer.confirm(*hold.claims)
+            self._take_over(hold, wanted, tell or self._request.warn)
+            self._back_up(hold, wanted)
+            if after_backup:
+                after_backup(hold)
+            self._renewer.confirm(*hold.claims)
         except BaseException:
             self._releaser.release(hold.claims, None)
             raise
@@ -120,11 +114,19 @@ class Acquirer:
         return [leases[key] for key in wanted]
 
     @contextmanager
-    def bound_to_process(self, hold: Hold, holds: ProcessHolds, quietly: bool = False) -> Iterator[Hold]:
-        """Has the locks renewed during the block, and then releases them.
+    def bound_to_process(
+        self,
+        wanted: WantedLocks,
+        holds: ProcessHolds,
+        before_backup: Callable[[Hold], None] | None = None,
+        quietly: bool = False,
+    ) -> Iterator[Hold]:
+        """Takes locks for a block. `before_backup` runs under them, and refuses them by raising.
 
+        They are renewed from the moment they are taken, because a backup can take long.
         Leaving raises LockLost if one was lost, unless `quietly` or the block itself has raised.
         """
+        hold = Hold(self._take(wanted))
 
         def release(has_raised: bool) -> None:
             failures = self._releaser.release(hold.claims, hold.action)
@@ -132,6 +134,11 @@ class Acquirer:
                 raise next(iter(failures.values()))
 
         with holds.renewing(hold, self._renewer.renew_hold, release):
+            self._take_over(hold, wanted, self._request.warn)
+            if before_backup:
+                before_backup(hold)
+            self._back_up(hold, wanted)
+            hold.action = "edited"
             yield hold
 
     def _renew_own_leases(self, keys: Collection[str]) -> list[Claim]:
@@ -147,6 +154,7 @@ class Acquirer:
         return [self._store.current(lease) or lease for lease in own if lease not in lost]
 
     def _take(self, wanted: WantedLocks) -> list[Claim]:
+        self._enclosing_locks(wanted, renew=False)  # so that nobody waits for a lock only to be refused
         request, started = self._request, self._clock.monotonic()
         timeout = self._wait_seconds if wanted.timeout is None else wanted.timeout
         if request.deadline is not None:
@@ -200,8 +208,16 @@ class Acquirer:
             raise losses[0]
         return locks
 
-    def _takeover_notices(self, hold: Hold) -> list[str]:
+    def _take_over(self, hold: Hold, wanted: WantedLocks, tell: Callable[[str], None]) -> None:
+        """Tells of the abandoned locks that the hold follows, and renews the leases that it works under."""
         abandoned = self._abandoned.take([claim.target for claim in hold.claims])
         # A session whose own lock went stale is told that it has lost it.
         others = [lock for lock in abandoned if lock.died or lock.session != hold.claims[0].session]
-        return takeover_notices(others, self._backups.version_before, self._request.folder)
+        for notice in takeover_notices(others, self._backups.version_before, self._request.folder):
+            tell(notice)
+        hold.enclosing_locks = self._enclosing_locks(wanted, renew=True)
+
+    def _back_up(self, hold: Hold, wanted: WantedLocks) -> None:
+        if wanted.backup:
+            held_already = {lock.target.key for lock in hold.enclosing_locks if lock.backup}
+            self._backups.before(hold.claims, held_already, self._renewer.confirm)

@@ -30,8 +30,8 @@ class Hold:
         self.claims = claims
         self.enclosing_locks: list[Claim] = []
         """The partner's leases and outer locks that it works under."""
-        self.action = "edited"
-        """What history is to call the content that it leaves."""
+        self.action: str | None = None
+        """What history is to call the content that it leaves. None until the backup has been taken."""
         self.lost: list[Claim] = []
         """Those of which the holder has been warned that they are lost."""
 

@@ -38,11 +38,13 @@ class Releaser:
         try:
             if action:
                 self._keep_results(claims, action)
-            self._make_safe_to_remove(claims)
-        except BachError as error:
-            self._request.warn(error.cause)
         finally:
-            self._remove_and_record(claims, failures)
+            try:
+                self._make_safe_to_remove(claims)
+            except BachError as error:
+                self._request.warn(error.cause)
+            finally:
+                self._remove_and_record(claims, failures)
         return failures
 
     def take_away(self, claims: Sequence[Claim], trigger: Trigger, facts: Facts) -> list[Claim]:
@@ -52,7 +54,10 @@ class Releaser:
         return [outcome.before for outcome in outcomes if Effect.REMOVE_FILE in outcome.effects]
 
     def _keep_results(self, claims: Sequence[Claim], action: str) -> None:
-        self._backups.after([claim for claim in claims if claim.backup and self._renewer.is_held(claim)], action)
+        try:
+            self._backups.after([claim for claim in claims if claim.backup and self._renewer.is_held(claim)], action)
+        except BachError as error:
+            self._request.warn(f"The new content is not in history. {error.cause}")
 
     def _make_safe_to_remove(self, claims: Sequence[Claim]) -> None:
         """Checking a token and deleting the file are two steps. Only a fresh lock is safe between them."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
 from runtime.locks.exclusion import Exclusion
 from runtime.locks.inspection import Inspector
@@ -65,21 +66,23 @@ class Unlocker:
             if claim.target.overlaps(target) and not (claim.partner == self._partner and claim.is_lease)
         ]
         taken = self._releaser.take_away(claims, Trigger.FORCED, {"by": self._partner})
+        self._warn_of_broken(taken)
         known = {claim.identity for claim in self._store.claims(State.WAITING, State.LOCKED)}
         removed = self._store.force_files(
             self._partner, target, lambda lock: lock.proven and lock.identity not in known
         )
-        broken = [(claim.partner, claim.target.path) for claim in taken]
-        broken += [(lock.partner, lock.target.path) for lock in removed]
-        for holder, path in broken:
-            self._request.warn(f"Broke {holder}'s lock on {self._request.shown(path)}.")
+        self._warn_of_broken(removed)
         for lock in self._files.locks_on(target):
             if not lock.proven and not self._inspector.is_over(lock):
                 raise BachError(
                     f"{self._request.shown(lock.file)} has no matching agent line, so bach will not delete it.",
                     "If it is a lock, delete it yourself; otherwise it stops blocking when it is stale.",
                 )
-        return [path for _, path in broken]
+        return [claim.target.path for claim in taken] + [lock.target.path for lock in removed]
+
+    def _warn_of_broken(self, locks: Sequence[Claim | LockFile]) -> None:
+        for lock in locks:
+            self._request.warn(f"Broke {lock.partner}'s lock on {self._request.shown(lock.target.path)}.")
 
     def _remove_own_file(self, target: Target) -> bool:
         """Removes a lock file that the partner wrote by hand, or that has outlived its claim."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from runtime.locks.acquire import WantedLocks
 from runtime.locks.claim import Claim
+from runtime.locks.hold import Hold
 from runtime.partners.request import Request
 from runtime.system.errors import ContentChanged, LockLost
 from runtime.system.paths import Target
@@ -35,13 +36,12 @@ def begin_edit(
     """Locks the files until `finish_edit`, bound to the client's process. `tell` hears of locks that it takes over."""
     drivers = Drivers(workspace, request)
     wanted = WantedLocks(LockKind.EDIT, edit.targets, timeout, call=edit.call, database_only=database_only)
-    hold = drivers.acquirer.acquire(wanted, tell=tell)
-    try:
+
+    def check(hold: Hold) -> None:
         if edit.replaces_all:  # after the backup, which puts the agent's own last change into history
             refuse_unseen_change(drivers, request, hold.claims[0])
-    except BaseException:
-        drivers.releaser.release(hold.claims, None)
-        raise
+
+    drivers.acquirer.acquire(wanted, after_backup=check, tell=tell)
 
 
 def note_edited(workspace: Workspace, request: Request, edit: Edit) -> None:

@@ -26,9 +26,8 @@ def hold(
     workspace: Workspace, request: Request, targets: Sequence[Target], timeout: float | None, backup: bool
 ) -> AbstractContextManager[Hold]:
     """Takes locks for a `with` block, bound to the process. Leaving it raises LockLost if one was lost."""
-    acquirer = Drivers(workspace, request).acquirer
-    taken = acquirer.acquire(WantedLocks(LockKind.PROCESS, targets, timeout, backup))
-    return acquirer.bound_to_process(taken, workspace.process_holds)
+    wanted = WantedLocks(LockKind.PROCESS, targets, timeout, backup)
+    return Drivers(workspace, request).acquirer.bound_to_process(wanted, workspace.process_holds)
 
 
 def unlock(workspace: Workspace, request: Request, targets: Sequence[Target], force: bool = False) -> Unlocked:
