@@ -1,9 +1,14 @@
 """What a waiter does, and when."""
 
 import os
+from contextlib import closing
+from functools import partial
 
 import pytest
 
+from runtime.eventlog.engine import Engine
+from runtime.system.clock import Clock
+from tests.locks.in_process import bind, drivers_of, open_workspace
 from tests.locks.scripted import Scripted
 from tests.world import fields
 
@@ -231,3 +236,63 @@ def test_a_holder_does_not_pass_those_who_wait_for_another(pc):
     pc.at(0.1, lambda: pc.lock("claude", "c").refuses("gemini is ahead"))
     pc.at(0.1, lambda: pc.llm("copilot", "unlock").expect(0))
     pc.lock("gemini", "b", "c", timeout=5).expect(0)
+
+
+def test_a_request_of_which_one_path_was_closed_is_not_granted_in_part(world, pc, after_planting):
+    def stall(file):
+        if file == "b.lock.claude" and not pc.elapsed:
+            pc.elapsed = 1.5
+            pc.lock("gemini", "a", timeout=1).expect(0)
+            pc.llm("gemini", "unlock").expect(0)
+
+    after_planting(stall)
+    pc.lock("claude", "a", "b", timeout=5).expect(0)
+    assert triggers(world, "claude").count("requested") == 4
+    assert world.litter() == ["a.lock.claude", "b.lock.claude"]
+
+
+def test_a_waiter_whose_request_was_closed_queues_again_before_the_lock_is_free(world, pc):
+    def stopped():
+        pc.elapsed += 301
+        pc.lock("copilot", "a").expect(0)
+
+    meanwhile = []
+    pc.lock("claude", "a").expect(0)
+    pc.at(0.1, stopped)
+    pc.at(301.5, lambda: meanwhile.extend(triggers(world, "gemini")))
+    pc.lock("gemini", "a", timeout=302).expect(1)
+    assert meanwhile == ["requested", "inspected", "requested"]
+
+
+def test_a_waiter_writes_to_the_database_four_times_a_second(pc, monkeypatch):
+    beats = []
+    pc.lock("claude", "a").expect(0)
+    monkeypatch.setattr(Engine, "beat", lambda _, machine, *names: beats.append(machine.name))
+    pc.lock("gemini", "a", timeout=0.9).expect(1)
+    assert beats.count("lock") == 3
+
+
+def test_a_wait_in_a_queue_that_keeps_moving_does_not_count_as_a_sleep(world, pc, monkeypatch):
+    """Or the silent holder would be given more time."""
+    monkeypatch.setenv("BACH_LOCK_STALE_SECONDS", "0.5")
+    world.file("d/a")
+    with closing(open_workspace(world.database, Clock())) as workspace:
+        bind(workspace, "copilot", "d/silent")
+        releaser = drivers_of(workspace, "claude").releaser
+        for number in range(20):
+            claim = bind(workspace, "claude", f"d/{number:02}")
+            pc.at(0.02 * number + 0.01, partial(releaser.release, [claim], None))
+        pc.lock("gemini", "d", timeout=5).expect(0)
+    assert 0.5 < pc.elapsed < 0.75
+
+
+def test_a_waiter_that_was_stopped_just_past_the_stale_time_gives_a_live_holder_that_time_again(world, pc, monkeypatch):
+    def stopped():
+        pc.elapsed += 1.1
+
+    monkeypatch.setenv("BACH_LOCK_STALE_SECONDS", "1")
+    with closing(open_workspace(world.database, Clock())) as workspace:
+        bind(workspace, "claude", "a")
+    pc.at(0.1, stopped)
+    pc.lock("gemini", "a", timeout=5).expect(0)
+    assert 2.2 <= pc.elapsed < 2.5
