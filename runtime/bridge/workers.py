@@ -30,7 +30,7 @@ END_SECONDS = 2.5
 
 
 class BridgeWorkers:
-    """Starts the threads of one tenure, keeps them running, and ends them.
+    """Starts the threads of one tenure, keeps them running, ends them, and tells the chats of the hand-over.
 
     The daemon's loop calls it, and must not hang on a service or the database. So whatever may block runs in a
     thread, for which the loop waits only so long.

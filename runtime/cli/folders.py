@@ -89,7 +89,7 @@ def status(call: Call) -> int:
         "locks": locks,
         "waiters": waiters,
         "handshakes": states,
-        "handshake_files": offers,
+        "handshake_files": [offer._asdict() for offer in offers],
     }
     lines = [
         f"You are {name}, in {folder}",

@@ -3,7 +3,7 @@
 from runtime.cli.call import Call, complain
 from runtime.cli.lines import shown_here
 from runtime.cli.opening import opened, opened_as_partner
-from runtime.locks.acquire import Lease
+from runtime.locks.acquire import GrantedLease
 from runtime.system.errors import DatabaseUnavailable
 from runtime.system.paths import Target, current_folder, resolve
 from runtime.system.text import duration
@@ -29,10 +29,11 @@ def lock(call: Call) -> int:
         leases = locking.lease(workspace, request, targets, arguments.timeout, arguments.backup)
     seconds = workspace.settings.lease_seconds
     lines = [_lease_line(lease, request.partner, seconds) for lease in leases]
-    return call.report({"partner": request.partner, "locks": leases, "lease_seconds": seconds}, lines)
+    locks = [lease._asdict() for lease in leases]
+    return call.report({"partner": request.partner, "locks": locks, "lease_seconds": seconds}, lines)
 
 
-def _lease_line(lease: Lease, partner: str, seconds: float) -> str:
+def _lease_line(lease: GrantedLease, partner: str, seconds: float) -> str:
     what = "Renewed the lock on" if lease.renewed else "Locked"
     where = "" if lease.file else " (in the database only)"
     return f"{what} {shown_here(lease.path)} as {partner}, for {duration(seconds)}{where}"

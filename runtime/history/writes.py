@@ -185,7 +185,14 @@ class SafeWriter:
             with self._acquirer.bound_to_process(wanted, self._holds, before_backup=prepare, quietly=True) as hold:
                 (claim,) = hold.claims
                 like = path if os.path.exists(path) else new.mode
-                put(path, new.content, claim.token, like, durable=True, confirm=lambda: self._renewer.confirm(claim))
+                put(
+                    path,
+                    new.content,
+                    claim.token,
+                    like,
+                    durable=True,
+                    confirm=lambda: self._renewer.refresh_or_raise(claim),
+                )
                 hold.action = action
         return Written(path, sha256(new.content), len(new.content)), new
 

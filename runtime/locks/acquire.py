@@ -11,7 +11,6 @@ If a step fails, the locks are given back.
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from runtime.eventlog.engine import Engine
@@ -45,9 +44,8 @@ class WantedLocks(NamedTuple):
     """The keys of the targets that are to get no lock file."""
 
 
-@dataclass(frozen=True)
-class Lease:
-    """A lease as its taker is told of it."""
+class GrantedLease(NamedTuple):
+    """What `llm lock` reports about one path: where its lock file is, and whether the partner had it already."""
 
     path: str
     file: str | None
@@ -96,21 +94,21 @@ class Acquirer:
             self._back_up(hold, wanted)
             if after_backup:
                 after_backup(hold)
-            self._renewer.confirm(*hold.claims)
+            self._renewer.refresh_or_raise(*hold.claims)
         except BaseException:
             self._releaser.release(hold.claims, None)
             raise
         return hold
 
-    def lease(self, targets: Sequence[Target], timeout: float | None, backup: bool) -> list[Lease]:
+    def lease(self, targets: Sequence[Target], timeout: float | None, backup: bool) -> list[GrantedLease]:
         """Renews the leases that the partner has on these paths, and acquires the others together."""
         wanted = {target.key: target for target in targets}
         leases = {}
         for claim in self._renew_own_leases(wanted):
-            leases[claim.target.key] = Lease(claim.target.path, claim.file, renewed=True)
+            leases[claim.target.key] = GrantedLease(claim.target.path, claim.file, renewed=True)
         if missing := [target for key, target in wanted.items() if key not in leases]:
             for claim in self.acquire(WantedLocks(LockKind.LEASE, missing, timeout, backup)).claims:
-                leases[claim.target.key] = Lease(claim.target.path, claim.file, renewed=False)
+                leases[claim.target.key] = GrantedLease(claim.target.path, claim.file, renewed=False)
         return [leases[key] for key in wanted]
 
     @contextmanager
@@ -154,7 +152,7 @@ class Acquirer:
         return [self._store.current(lease) or lease for lease in own if lease not in lost]
 
     def _take(self, wanted: WantedLocks) -> list[Claim]:
-        self._enclosing_locks(wanted, renew=False)  # so that nobody waits for a lock only to be refused
+        self._raise_if_lost(self._enclosing_locks(wanted))  # so that nobody waits for a lock only to be refused
         request, started = self._request, self._clock.monotonic()
         timeout = self._wait_seconds if wanted.timeout is None else wanted.timeout
         if request.deadline is not None:
@@ -175,7 +173,7 @@ class Acquirer:
         sleep = SleepDetector(self._clock, self._stale_seconds / 2)
         claims: list[Claim] = []
         while not claims:
-            tickets = self._store.request(targets, {**facts, "token": new_token()}, wanted.database_only)
+            tickets = self._store.enqueue(targets, {**facts, "token": new_token()}, wanted.database_only)
             with suppress(TicketExpired):
                 claims = self._waiter_for(tickets, owner_process, started, timeout, sleep).wait()
         self._store.on_change(request.partner)
@@ -187,8 +185,8 @@ class Acquirer:
                 )
         return claims
 
-    def _enclosing_locks(self, wanted: WantedLocks, renew: bool) -> list[Claim]:
-        """The partner's locks that the wanted ones work under. Raises if one of them is lost.
+    def _enclosing_locks(self, wanted: WantedLocks) -> list[Claim]:
+        """The partner's locks that the wanted ones work under, held or lost.
 
         A lease works under none: asking for one is how a partner starts afresh after a loss.
         """
@@ -197,7 +195,10 @@ class Acquirer:
         tokens = self._request.enclosing_tokens
         keys = {key for target in wanted.targets for key in lineage(target.key)}
         own = self._store.claims(State.LOCKED, State.LOST, partner=self._request.partner)
-        locks = [claim for claim in own if (claim.is_lease or claim.token in tokens) and claim.target.key in keys]
+        return [claim for claim in own if (claim.is_lease or claim.token in tokens) and claim.target.key in keys]
+
+    def _raise_if_lost(self, locks: Sequence[Claim], renew: bool = False) -> None:
+        """With `renew`, the leases among them are renewed, which may show that they are lost."""
         lost = [lock for lock in locks if not self._renewer.is_held(lock)]
         if renew:
             lost += self._renewer.renew_leases([lock for lock in locks if lock.is_lease and lock not in lost])
@@ -206,7 +207,6 @@ class Acquirer:
         losses += [self._renewer.loss(lock) for lock in lost if not lock.is_lease]
         if losses:
             raise losses[0]
-        return locks
 
     def _take_over(self, hold: Hold, wanted: WantedLocks, tell: Callable[[str], None]) -> None:
         """Tells of the abandoned locks that the hold follows, and renews the leases that it works under."""
@@ -215,9 +215,10 @@ class Acquirer:
         others = [lock for lock in abandoned if lock.died or lock.session != hold.claims[0].session]
         for notice in takeover_notices(others, self._backups.version_before, self._request.folder):
             tell(notice)
-        hold.enclosing_locks = self._enclosing_locks(wanted, renew=True)
+        hold.enclosing_locks = self._enclosing_locks(wanted)
+        self._raise_if_lost(hold.enclosing_locks, renew=True)
 
     def _back_up(self, hold: Hold, wanted: WantedLocks) -> None:
         if wanted.backup:
             held_already = {lock.target.key for lock in hold.enclosing_locks if lock.backup}
-            self._backups.before(hold.claims, held_already, self._renewer.confirm)
+            self._backups.before(hold.claims, held_already, self._renewer.refresh_or_raise)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from runtime.eventlog.engine import Engine, Instance
 from runtime.locks.abandoned import AbandonedLock, AbandonedLocks
 from runtime.locks.claim import Claim, instance_name, read_claims
-from runtime.locks.exclusion import Exclusion, LockFileTest
+from runtime.locks.exclusion import LockFiles, LockFileTest
 from runtime.locks.inspection import Inspector
 from runtime.locks.lockfile import LockFile, LockFileSpec
 from runtime.system.atomic_files import new_token
@@ -35,7 +35,7 @@ class ClaimStore:
     """
 
     def __init__(
-        self, engine: Engine, files: Exclusion, inspector: Inspector, on_change: Callable[[str], None]
+        self, engine: Engine, files: LockFiles, inspector: Inspector, on_change: Callable[[str], None]
     ) -> None:
         self.on_change = on_change
         self._engine = engine
@@ -58,7 +58,7 @@ class ClaimStore:
     def is_locked(self, claim: Claim) -> bool:
         return _state_of(claim, self._engine.instance(LOCK, claim.instance)) == State.LOCKED
 
-    def request(self, targets: Sequence[Target], facts: Facts, database_only: Collection[str]) -> list[Claim]:
+    def enqueue(self, targets: Sequence[Target], facts: Facts, database_only: Collection[str]) -> list[Claim]:
         """Queues the targets together, so that no other request has a ticket between theirs.
 
         Those whose keys are `database_only` get no lock file.
@@ -87,7 +87,7 @@ class ClaimStore:
                 claims.append(Claim.of(step.instance))
         return claims
 
-    def record(self, claim: Claim, trigger: Trigger, facts: Facts) -> Outcome | None:
+    def fire_only(self, claim: Claim, trigger: Trigger, facts: Facts) -> Outcome | None:
         """Fires, and leaves the effects to the caller. None if no guard passes, or the claim has moved on."""
         with self._engine.transaction(LOCK):
             now = self._engine.instance(LOCK, claim.instance)
@@ -99,7 +99,7 @@ class ClaimStore:
         return Outcome(claim, Claim.of(step.instance), step.effects) if step else None
 
     def fire(self, claim: Claim, trigger: Trigger, facts: Facts) -> tuple[str, ...]:
-        """Records, and removes the claim's file if the table says so. Returns the effects."""
+        """Fires, and removes the claim's file if the table says so. Returns the effects."""
         outcomes = self.fire_all([claim], trigger, facts)
         return outcomes[0].effects if outcomes else ()
 
@@ -108,7 +108,7 @@ class ClaimStore:
         if not claims:
             return []
         with self._engine.transaction(LOCK):
-            outcomes = self._record_all(trigger, [(claim, facts) for claim in claims])
+            outcomes = self._fire_each(trigger, [(claim, facts) for claim in claims])
         self._carry_out(outcomes)
         return outcomes
 
@@ -122,7 +122,7 @@ class ClaimStore:
         with self._engine.transaction(LOCK):
             # A claim that was renewed or granted since it was observed is no longer the one that the facts describe.
             unchanged = [(claim, facts) for claim, facts in endings if self.current(claim) == claim]
-            outcomes = self._record_all(Trigger.INSPECTED, unchanged)
+            outcomes = self._fire_each(Trigger.INSPECTED, unchanged)
         self._carry_out(outcomes)
         return bool(outcomes)
 
@@ -134,7 +134,7 @@ class ClaimStore:
     def may_break(self, waiter: Claim, rival: LockFile, facts: Facts) -> bool:
         """Asks the table whether the waiter may remove this file, and puts that on the waiter's record."""
         with self._engine.transaction(LOCK):
-            outcome = self.record(waiter, Trigger.RIVAL_FOUND, {**facts, "ticket": waiter.ticket})
+            outcome = self.fire_only(waiter, Trigger.RIVAL_FOUND, {**facts, "ticket": waiter.ticket})
             effects = outcome.effects if outcome else ()
             if Effect.TELL_SUCCESSOR in effects:
                 self._note_abandoned_file(rival, died=facts["alive"] is False)
@@ -171,10 +171,10 @@ class ClaimStore:
         instances = (self._engine.instance(LOCK, instance_name(partner, number, target)) for number in count(1))
         return next(instance for instance in instances if instance.state == State.FREE)
 
-    def _record_all(self, trigger: Trigger, reports: Sequence[tuple[Claim, Facts]]) -> list[Outcome]:
+    def _fire_each(self, trigger: Trigger, reports: Sequence[tuple[Claim, Facts]]) -> list[Outcome]:
         outcomes = []
         for claim, facts in reports:
-            if outcome := self.record(claim, trigger, facts):
+            if outcome := self.fire_only(claim, trigger, facts):
                 outcomes.append(outcome)
                 if Effect.TELL_SUCCESSOR in outcome.effects:
                     self._note_abandoned(claim, died=facts.get("alive") is False)

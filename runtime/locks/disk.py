@@ -20,11 +20,14 @@ class Disk:
         """Names that could be a lock's. A folder that is missing or may not be listed has none."""
         try:
             names = os.listdir(folder)
-            return [name for name in names if "lock." in name.lower()] if "lock." in "/".join(names).lower() else []
         except OSError as error:
             if error.errno in (*NO_SUCH_PLACE, errno.EACCES, errno.EPERM, errno.ELOOP):
                 return []
             raise
+        # Most folders hold no lock, and one search through all names is much quicker than one for each.
+        if "lock." not in "/".join(names).lower():
+            return []
+        return [name for name in names if "lock." in name.lower()]
 
     def paths_below(self, folder: str) -> Iterator[str]:
         for parent, _, names in os.walk(folder):

@@ -39,7 +39,7 @@ def jitter() -> float:
     return 0.5 + os.urandom(1)[0] / 255
 
 
-class Exclusion:
+class LockFiles:
     """Creates, renews and removes lock files. Each look lists a folder once, however many of its files it is for.
 
     `knows` says whether a name is a partner's. `database` is written into each file, to tell whose claim it is.

@@ -5,7 +5,7 @@ from functools import cache
 
 from runtime.eventlog.engine import Engine
 from runtime.locks.claim import Claim, read_claims
-from runtime.locks.exclusion import Exclusion, LockFileTest
+from runtime.locks.exclusion import LockFiles, LockFileTest
 from runtime.locks.lockfile import LockFile
 from runtime.system.clock import Clock
 from runtime.system.processes import is_alive
@@ -16,7 +16,7 @@ from statemachines.lock import LOCK, State, Trigger
 class Inspector:
     """Looks at claims and lock files, and changes nothing. It remembers since when it has missed a claim's file."""
 
-    def __init__(self, engine: Engine, files: Exclusion) -> None:
+    def __init__(self, engine: Engine, files: LockFiles) -> None:
         self._engine = engine
         self._clock = engine.clock
         self._stale_seconds = engine.settings.lock_stale_seconds

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from runtime.eventlog.engine import Engine
 from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
-from runtime.locks.exclusion import Exclusion
+from runtime.locks.exclusion import LockFiles
 from runtime.locks.hold import Backups
 from runtime.locks.renewal import Renewer
 from runtime.partners.request import Request
@@ -15,10 +15,10 @@ from statemachines.lock import Effect, Trigger
 
 
 class Releaser:
-    """Ends locks for one request."""
+    """Gives back a request's own locks, and takes away those of others that it forces or finds crashed."""
 
     def __init__(
-        self, engine: Engine, request: Request, files: Exclusion, store: ClaimStore, renewer: Renewer, backups: Backups
+        self, engine: Engine, request: Request, files: LockFiles, store: ClaimStore, renewer: Renewer, backups: Backups
     ) -> None:
         self._clock = engine.clock
         self._stale_seconds = engine.settings.lock_stale_seconds

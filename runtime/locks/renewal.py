@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from runtime.eventlog.engine import Engine
 from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
-from runtime.locks.exclusion import Exclusion
+from runtime.locks.exclusion import LockFiles
 from runtime.locks.hold import Hold
 from runtime.locks.inspection import Inspector
 from runtime.partners.request import Request
@@ -19,7 +19,7 @@ class Renewer:
     """Renews the locks of one request, in their files and in the database."""
 
     def __init__(
-        self, engine: Engine, request: Request, files: Exclusion, inspector: Inspector, store: ClaimStore
+        self, engine: Engine, request: Request, files: LockFiles, inspector: Inspector, store: ClaimStore
     ) -> None:
         self._engine = engine
         self._request = request
@@ -32,7 +32,7 @@ class Renewer:
         """A look that changes nothing."""
         return self._store.is_locked(claim) and (claim.file is None or self._files.is_own(claim.file, claim.token))
 
-    def confirm(self, *claims: Claim) -> None:
+    def refresh_or_raise(self, *claims: Claim) -> None:
         """Makes the locks fresh, or raises LockLost."""
         if lost := self.refresh(claims):
             raise self.loss(lost[0])
@@ -64,7 +64,7 @@ class Renewer:
         lost = self.refresh(leases)
         for lease in [lease for lease in leases if lease not in lost]:
             file = lease.file or self._create_late_file(lease)
-            if self._store.record(lease, Trigger.RENEWED, {"file": file}) is None:
+            if self._store.fire_only(lease, Trigger.RENEWED, {"file": file}) is None:
                 self._files.remove(lease.spec, file)
                 lost.append(lease)
         return lost

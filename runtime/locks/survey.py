@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
-from runtime.locks.exclusion import Exclusion
+from runtime.locks.exclusion import LockFiles
 from runtime.locks.inspection import Inspector
 from runtime.system.paths import Target
 from statemachines.lock import State
@@ -30,7 +30,7 @@ class LockStatus:
 class LockSurvey:
     """Lists locks in order of arrival, and changes nothing."""
 
-    def __init__(self, files: Exclusion, inspector: Inspector, store: ClaimStore) -> None:
+    def __init__(self, files: LockFiles, inspector: Inspector, store: ClaimStore) -> None:
         self._files = files
         self._inspector = inspector
         self._store = store

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
-from runtime.locks.exclusion import Exclusion
+from runtime.locks.exclusion import LockFiles
 from runtime.locks.inspection import Inspector
 from runtime.locks.lockfile import LockFile
 from runtime.locks.release import Releaser
@@ -28,7 +28,7 @@ class Unlocker:
     """Carries out `unlock` and `unlock --force` for one request."""
 
     def __init__(
-        self, request: Request, files: Exclusion, inspector: Inspector, store: ClaimStore, releaser: Releaser
+        self, request: Request, files: LockFiles, inspector: Inspector, store: ClaimStore, releaser: Releaser
     ) -> None:
         self._request = request
         self._partner = request.partner

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from runtime.eventlog.engine import Engine
 from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
-from runtime.locks.exclusion import Exclusion, jitter
+from runtime.locks.exclusion import LockFiles, jitter
 from runtime.locks.inspection import Inspector, may_be_broken
 from runtime.locks.lockfile import LockFile
 from runtime.locks.queue import Blockers, LockQueue
@@ -23,6 +23,10 @@ SHORTEST_POLL = 0.0002
 LONGEST_POLL = 0.004
 LONGEST_LOOK = 0.05
 """Behind a lock file from elsewhere there is no claim to watch, and each poll lists folders."""
+POLL_SHARE_OF_STALL = 0.05
+"""Polling adds at most this share to a wait."""
+LONGEST_SLEEP = TICKET_SECONDS / 8
+"""Short enough for the waiter to keep its ticket fresh."""
 TURN_SECONDS = 0.0015
 """No turn is shorter, so a waiter need not look before those ahead can have had theirs."""
 INSPECT_SECONDS = 0.1
@@ -52,6 +56,19 @@ def _tokens(blockers: Blockers) -> set[str | None]:
     return {claim.token for claim in (*blockers.holders, *blockers.ahead)}
 
 
+def _poll_seconds(stalled_for: float, tickets_ahead: int, has_claim_to_watch: bool) -> float:
+    """How long to sleep between two polls: briefly at the front of a moving queue, longer otherwise."""
+    longest = LONGEST_POLL if has_claim_to_watch else LONGEST_LOOK
+    by_stall = min(longest, max(SHORTEST_POLL, stalled_for * POLL_SHARE_OF_STALL))
+    until_halfway = TURN_SECONDS * tickets_ahead / 2
+    return max(by_stall, min(until_halfway, LONGEST_SLEEP))
+
+
+def _seconds_between_looks(tickets_ahead: int) -> float:
+    """How long to watch one claim at most. The front of the queue is the first to notice a dead holder."""
+    return min(STALL_SECONDS * (1 + tickets_ahead), TICKET_SECONDS / 2)
+
+
 class Waiter:
     """One wait. It looks at the queue and the lock files, reports that to the table, and pauses until the next look.
 
@@ -63,7 +80,7 @@ class Waiter:
         self,
         engine: Engine,
         request: Request,
-        files: Exclusion,
+        files: LockFiles,
         inspector: Inspector,
         store: ClaimStore,
         task_of: Callable[[str, str], str | None],
@@ -116,7 +133,9 @@ class Waiter:
             self._withdraw()
             with suppress(DatabaseUnavailable):
                 for claim in self._claims:
-                    self._store.record(claim, Trigger.GAVE_UP, {"cause": getattr(error, "cause", type(error).__name__)})
+                    self._store.fire_only(
+                        claim, Trigger.GAVE_UP, {"cause": getattr(error, "cause", type(error).__name__)}
+                    )
                 self._store.on_change(self._claims[0].partner)
             raise
 
@@ -215,7 +234,7 @@ class Waiter:
                 look.blockers.holders.extend(self._blockers_among(granted).holders)
             facts = self._facts(look)
             outcomes = [
-                self._store.record(claim, Trigger.LOOKED, {**facts, "file": file, "process": self._owner_process})
+                self._store.fire_only(claim, Trigger.LOOKED, {**facts, "file": file, "process": self._owner_process})
                 for claim, file in zip_longest(self._claims, self._created)
             ]
         recorded = [outcome for outcome in outcomes if outcome]
@@ -242,14 +261,13 @@ class Waiter:
             self._blocking_tokens, self._changed_at = tokens, began
         ahead = sorted(look.blockers.ahead, key=lambda claim: claim.ticket)
         watched = ahead[len(ahead) // 2] if ahead else next(iter(look.blockers.holders), None)
-        step = min(LONGEST_POLL if watched else LONGEST_LOOK, max(SHORTEST_POLL, (began - self._changed_at) / 20))
-        step = max(step, min(TICKET_SECONDS / 8, TURN_SECONDS * len(ahead) / 2))
-        end = began + min(STALL_SECONDS * (1 + len(ahead)), TICKET_SECONDS / 2, self._timeout - self._waited())
+        step = _poll_seconds(began - self._changed_at, len(ahead), has_claim_to_watch=watched is not None)
+        next_look = began + min(_seconds_between_looks(len(ahead)), self._timeout - self._waited())
         while True:
-            self._sleep.awake_for()
+            self._sleep.note_turn()
             self._refresh_ticket()
             self._clock.sleep(step * jitter())
-            if watched is None or self._clock.monotonic() > end:
+            if watched is None or self._clock.monotonic() > next_look:
                 return
             if self._engine.instance(LOCK, watched.instance).event != watched.event:
                 return

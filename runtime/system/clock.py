@@ -47,13 +47,16 @@ class SleepDetector:
         self._last_turn = clock.mark()
         self._woke: float | None = None
 
-    def awake_for(self) -> float | None:
-        """Counts as a turn. Returns the seconds since the loop last woke, or None if it has never slept."""
+    def note_turn(self) -> None:
         turn = self._clock.mark()
         if max(abs(now - then) for now, then in zip(turn, self._last_turn, strict=True)) > self._gap_seconds:
             self._woke = turn[1]
         self._last_turn = turn
-        return None if self._woke is None else round(turn[1] - self._woke, 3)
+
+    def awake_for(self) -> float | None:
+        """Counts as a turn. Returns the seconds since the loop last woke, or None if it has never slept."""
+        self.note_turn()
+        return None if self._woke is None else round(self._last_turn[1] - self._woke, 3)
 
 
 def utc_text(moment: float) -> str:

@@ -4,14 +4,12 @@ from contextlib import suppress
 from functools import partial
 
 from runtime.history.backups import HistoryBackups
-from runtime.history.writes import SafeWriter
 from runtime.locks.acquire import Acquirer
 from runtime.locks.claim_store import ClaimStore
-from runtime.locks.exclusion import Exclusion
+from runtime.locks.exclusion import LockFiles
 from runtime.locks.inspection import Inspector
 from runtime.locks.release import Releaser
 from runtime.locks.renewal import Renewer
-from runtime.locks.survey import LockSurvey
 from runtime.locks.unlocking import Unlocker
 from runtime.locks.waiting import Waiter
 from runtime.partners.driver import PartnerDriver
@@ -27,7 +25,10 @@ from runtime.workspace.workspace import Workspace
 
 
 class Drivers:
-    """Every driver, acting for one request. They are cheap to make, and are made anew for each operation."""
+    """The drivers that operations share, acting for one request. They are cheap, and made anew for each operation.
+
+    Every hook imports them, so a driver that only one module of operations needs is made there.
+    """
 
     def __init__(self, workspace: Workspace, request: Request) -> None:
         engine = self.engine = workspace.engine.acting_as(request.partner or None)
@@ -39,7 +40,7 @@ class Drivers:
         self.handshakes = Handshakes(engine, request, self.presences)
         self.reads = ReadTracker(engine, request, workspace.history)
 
-        files = Exclusion(engine.clock, self.roster.knows, database=workspace.database_id, folder=request.folder)
+        files = LockFiles(engine.clock, self.roster.knows, database=workspace.database_id, folder=request.folder)
         inspector = Inspector(engine, files)
         store = ClaimStore(engine, files, inspector, on_change=self._redraw_presence)
         backups = HistoryBackups(workspace.history, request)
@@ -48,13 +49,10 @@ class Drivers:
         self.lock_files = files
         self.inspector = inspector
         self.claim_store = store
+        self.renewer = renewer
         self.releaser = Releaser(engine, request, files, store, renewer, backups)
         self.acquirer = Acquirer(engine, request, store, waiter_for, renewer, self.releaser, backups)
         self.unlocker = Unlocker(request, files, inspector, store, self.releaser)
-        self.survey = LockSurvey(files, inspector, store)
-        self.writer = SafeWriter(
-            request, self.acquirer, renewer, workspace.process_holds, workspace.history, engine.clock
-        )
 
     def _redraw_presence(self, name: str) -> None:
         with suppress(BachError):  # the lock has changed either way; the next command redraws

@@ -4,7 +4,7 @@ from functools import partial
 
 from runtime.history.comparing import choose_version, unified_diff
 from runtime.history.versions import Version, sha256
-from runtime.history.writes import Written, read_content
+from runtime.history.writes import SafeWriter, Written, read_content
 from runtime.partners.request import Request
 from runtime.system.paths import StrPath, Target, resolve_file
 from runtime.workspace.drivers import Drivers
@@ -16,7 +16,7 @@ def write(
     workspace: Workspace, request: Request, path: StrPath, content: bytes, if_match: str | None, timeout: float | None
 ) -> Written:
     """Replaces the file. With `if_match`, raises ContentChanged unless it still has that SHA-256."""
-    return Drivers(workspace, request).writer.write(resolve_file(path, request.folder), content, if_match, timeout)
+    return _writer(workspace, request).write(resolve_file(path, request.folder), content, if_match, timeout)
 
 
 def write_over_seen(
@@ -25,7 +25,7 @@ def write_over_seen(
     """As `write`, for an agent whose reads are tracked: without `if_match`, the file must be as it last saw it."""
     drivers, target = Drivers(workspace, request), resolve_file(path, request.folder)
     check = None if if_match else partial(refuse_unseen_change, drivers, request)
-    written = drivers.writer.write(target, content, if_match, timeout, check)
+    written = _writer(workspace, request).write(target, content, if_match, timeout, check)
     drivers.reads.note(target, written.sha256)
     return written
 
@@ -38,19 +38,19 @@ def note_as_seen(workspace: Workspace, request: Request, target: Target, content
 
 
 def append(workspace: Workspace, request: Request, path: StrPath, content: bytes, timeout: float | None) -> Written:
-    return Drivers(workspace, request).writer.append(resolve_file(path, request.folder), content, timeout)
+    return _writer(workspace, request).append(resolve_file(path, request.folder), content, timeout)
 
 
 def note(workspace: Workspace, request: Request, path: StrPath, text: str, timeout: float | None) -> Written:
     """Appends the line `[HH:MM] [Name] text`."""
-    return Drivers(workspace, request).writer.note(resolve_file(path, request.folder), text, timeout)
+    return _writer(workspace, request).note(resolve_file(path, request.folder), text, timeout)
 
 
 def restore(
     workspace: Workspace, request: Request, path: StrPath, number: int | None, timeout: float | None
 ) -> tuple[Written, Version]:
     """Puts back the version of this number, or else the newest that differs from the file."""
-    return Drivers(workspace, request).writer.restore(resolve_file(path, request.folder), number, timeout)
+    return _writer(workspace, request).restore(resolve_file(path, request.folder), number, timeout)
 
 
 def versions(workspace: Workspace, request: Request, path: StrPath) -> list[Version]:
@@ -66,3 +66,10 @@ def diff(workspace: Workspace, request: Request, path: StrPath, number: int | No
     version = choose_version(workspace.history, target, name, number, current)
     old, _ = workspace.history.content(version)
     return version, unified_diff(name, version, old, current or b"")
+
+
+def _writer(workspace: Workspace, request: Request) -> SafeWriter:
+    drivers = Drivers(workspace, request)
+    return SafeWriter(
+        request, drivers.acquirer, drivers.renewer, workspace.process_holds, workspace.history, drivers.engine.clock
+    )

@@ -7,7 +7,7 @@ once any has been accepted, and the extra key `awaiting` says whose answer is st
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from runtime.eventlog.engine import Engine
 from runtime.locks.document import Document, render, stamped
@@ -28,8 +28,7 @@ _OPEN = (State.REQUESTED, State.UNANSWERED, State.ACCEPTED)
 _EVERYONE = {"all", "everyone", "any"}
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """A handshake file as anyone can read it."""
 
     sender: str

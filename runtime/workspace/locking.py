@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
-from runtime.locks.acquire import Lease, WantedLocks
+from runtime.locks.acquire import GrantedLease, WantedLocks
 from runtime.locks.claim import Claim
 from runtime.locks.hold import Hold
-from runtime.locks.survey import LockStatus
+from runtime.locks.survey import LockStatus, LockSurvey
 from runtime.locks.unlocking import Unlocked
 from runtime.partners.request import Request
 from runtime.system.paths import Target
@@ -17,7 +17,7 @@ from statemachines.lock import LockKind, State
 
 def lease(
     workspace: Workspace, request: Request, targets: Sequence[Target], timeout: float | None, backup: bool
-) -> list[Lease]:
+) -> list[GrantedLease]:
     """Takes or renews leases, all or none. A `timeout` of None means the setting `lock_wait_seconds`."""
     return Drivers(workspace, request).acquirer.lease(targets, timeout, backup)
 
@@ -42,12 +42,12 @@ def leased_targets(workspace: Workspace, request: Request, with_lost: bool = Fal
 
 def own_locks(workspace: Workspace, request: Request) -> list[LockStatus]:
     """What the partner holds, waits for, or has lost."""
-    return Drivers(workspace, request).survey.of_partner(request.partner)
+    return _survey(workspace, request).of_partner(request.partner)
 
 
 def all_locks(workspace: Workspace, request: Request) -> list[LockStatus]:
     """Every lock and waiter in the database."""
-    return Drivers(workspace, request).survey.in_database()
+    return _survey(workspace, request).in_database()
 
 
 def recorded_claims(workspace: Workspace, request: Request) -> list[Claim]:
@@ -57,4 +57,9 @@ def recorded_claims(workspace: Workspace, request: Request) -> list[Claim]:
 
 def locks_in(workspace: Workspace, request: Request, folder: str) -> list[LockStatus]:
     """The locks and waiters in a folder, with the lock files of agents that use another database or none."""
-    return Drivers(workspace, request).survey.in_folder(folder)
+    return _survey(workspace, request).in_folder(folder)
+
+
+def _survey(workspace: Workspace, request: Request) -> LockSurvey:
+    drivers = Drivers(workspace, request)
+    return LockSurvey(drivers.lock_files, drivers.inspector, drivers.claim_store)

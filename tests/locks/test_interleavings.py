@@ -10,7 +10,7 @@ from functools import cache
 import pytest
 
 from runtime.locks.document import Document, parse
-from runtime.locks.exclusion import CONTEST_SECONDS, Exclusion
+from runtime.locks.exclusion import CONTEST_SECONDS, LockFiles
 from runtime.locks.lockfile import LockFileSpec
 from runtime.system.clock import Clock
 from runtime.system.paths import Target
@@ -91,7 +91,7 @@ def answer(files, inside, operation, *arguments):
     return None, inside
 
 
-def explore(actors, files, protocol=Exclusion):
+def explore(actors, files, protocol=LockFiles):
     """Returns how many different actors got to hold the lock in some interleaving."""
 
     @cache
@@ -184,18 +184,18 @@ def test_no_interleaving_gives_two_holders(actors, files, holders):
     assert explore(actors, files) == holders
 
 
-class ListThenCreate(Exclusion):
+class ListThenCreate(LockFiles):
     def take(self, specs, ignore, is_over):
         rivals = self.locks_on(specs[0].target)
         return super().take([] if rivals else specs, lambda _: True, is_over)
 
 
-class RenewWithoutLooking(Exclusion):
+class RenewWithoutLooking(LockFiles):
     def renew(self, specs, contests):
         return super().renew(specs, lambda _: False)
 
 
-class BreakWithoutFencing(Exclusion):
+class BreakWithoutFencing(LockFiles):
     def _break(self, rival):
         self._disk.remove_lock(rival.file, rival.token)
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from runtime.locks.disk import Disk
-from runtime.locks.exclusion import Exclusion
+from runtime.locks.exclusion import LockFiles
 from runtime.locks.inspection import Inspector
 from runtime.system.atomic_files import stage
 from runtime.workspace import locking, sessions
@@ -79,7 +79,7 @@ def test_a_lock_granted_in_the_database_only_since_a_waiters_look_keeps_it_out(w
         clock.waited = 2  # so that the waiter's ticket is passed over
         assert gets_lease(rival, "gemini", "no folder/a")
 
-    pending = once_after(Exclusion, "take", overtake)
+    pending = once_after(LockFiles, "take", overtake)
     assert not gets_lease(waiter, "claude", "no folder/a")
     assert (pending, holders(waiter)) == ([], [("gemini", "locked")])
 

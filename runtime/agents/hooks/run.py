@@ -16,7 +16,7 @@ from runtime.agents.hook_state import HookState
 from runtime.agents.hooks.events import answer, read_event
 from runtime.agents.hooks.handler import OBJECTIONS, HookHandler, targets_of
 from runtime.config.settings import Settings, load_settings
-from runtime.locks.exclusion import Exclusion
+from runtime.locks.exclusion import LockFiles
 from runtime.locks.inspection import may_be_broken, rival_facts
 from runtime.partners.caller import Caller, client_process, conversation_caller
 from runtime.partners.names import KNOWN
@@ -92,7 +92,7 @@ class _Hook:
         except UnresolvablePath as objection:
             self.denial = f"bach: {objection}"
             return
-        for lock in Exclusion(Clock(), KNOWN.__contains__).locks_on(*targets):
+        for lock in LockFiles(Clock(), KNOWN.__contains__).locks_on(*targets):
             facts = rival_facts(lock, settings.lock_stale_seconds, Clock())
             if lock.partner not in own_names and not may_be_broken(facts):
                 name = shown(lock.target.path, current_folder())
