@@ -83,6 +83,15 @@ def test_two_processes_of_one_partner_still_take_turns_in_a_renamed_folder(world
     world.bach("llm", "write", "new/a", "--partner=claude", BACH_LOCKS=token)
 
 
+@pytest.mark.parametrize("subject", ["new/a", "."])
+def test_why_names_a_lock_file_that_has_moved_with_its_folder(world, subject):
+    world.file("old/a")
+    world.bach("llm", "lock", "old/a", "--partner=claude")
+    rename_folder(world)
+    (line,) = [line for line in world.bach("why", subject).out.splitlines() if "a.lock.claude" in line]
+    assert "outlived its claim" in line
+
+
 def test_a_copy_of_a_folder_does_not_take_the_lease_from_its_original(world):
     world.file("old/a")
     world.bach("llm", "lock", "old/a", "--partner=claude")

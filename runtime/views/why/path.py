@@ -26,8 +26,8 @@ class PathExplainer:
 
     def explain(self, target: Target) -> Explanation:
         claims = [each for each in self._claims.in_states(State.WAITING, State.LOCKED) if each.target.overlaps(target)]
-        tokens = {claim.token for claim in claims}
-        other_files = [lock for lock in self._lock_files.locks_on(target) if lock.token not in tokens]
+        claimed = {claim.identity for claim in claims}
+        other_files = [lock for lock in self._lock_files.locks_on(target) if lock.identity not in claimed]
         held_by_claim = any(claim.state == State.LOCKED and not self._inspector.has_ended(claim) for claim in claims)
         held_by_file = any(not self._inspector.is_over(lock) for lock in other_files)
         state = State.LOCKED if held_by_claim or held_by_file else State.FREE
@@ -50,4 +50,6 @@ class PathExplainer:
         description = f"{self._shown(lock.file)} is {lock.partner}'s lock file, {duration(lock.age)} old."
         if self._inspector.is_over(lock):
             return f"{description} It is over, and holds nobody up."
+        if self._inspector.is_leftover(lock):
+            return f"{description} It has outlived its claim, as after a folder's renaming, and still holds."
         return f"{description} It is not from this database."
