@@ -268,7 +268,7 @@ def finish(process, stdin=""):
 def freeze(process, database):
     """SIGSTOP, but not in the middle of a transaction, which would hold up every user of the database."""
     with closing(sqlite3.connect(database, timeout=PATIENCE, isolation_level=None)) as connection:
-        connection.execute("BEGIN IMMEDIATE")
+        connection.execute("BEGIN EXCLUSIVE")  # without WAL, as in a torch store, a reader holds writers up too
         (frozen := psutil.Process(process.pid)).suspend()
         until(lambda: WINDOWS or frozen.status() == psutil.STATUS_STOPPED)
 

@@ -108,6 +108,8 @@ _KINDS = {
             "model": "gpt-5.5",
             "model_provider": "scripted",
             "check_for_update_on_startup": False,
+            # The scripted model calls a tool at once, when Codex might not have waited for its server yet.
+            "mcp_optional_startup_grace_ms": 30_000,
             "analytics": {"enabled": False},
             "feedback": {"enabled": False},
             "features": {"plugins": False, "apps": False},
