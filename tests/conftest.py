@@ -1,4 +1,6 @@
+import os
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,7 +13,7 @@ from tests.edges import edges_below
 from tests.torch.pgbouncer import pooled_url  # noqa: F401
 from tests.torch.postgres import postgres_server, postgres_url  # noqa: F401
 from tests.torch.stores import setting  # noqa: F401
-from tests.world import World
+from tests.world import WINE, World
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -22,6 +24,12 @@ settings.load_profile("seeded")
 for name in ("SIGINT", "SIGHUP"):
     if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
         signal.signal(getattr(signal, name), lambda *_: None)
+
+
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a timer of the product, so there are more workers than cores. Wine has no time to spare."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(8, cores if WINE else cores + 1)
 
 
 @pytest.fixture(autouse=True)
