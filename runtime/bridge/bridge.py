@@ -29,8 +29,6 @@ class Bridge:
     """Begins, pauses and ends the work on chats as the daemon gains, doubts and loses the torch."""
 
     def __init__(self, engine: Engine, store: Store, config: BridgeConfig, wake_loop: Callable[[], None]) -> None:
-        self.last_holder: str | None = None
-        """The PC that held the torch before the tenure which `start` begins next."""
         self._engine = engine
         self._store = store
         self._config = config
@@ -46,16 +44,15 @@ class Bridge:
     def wants_beat(self) -> bool:
         return self._tenure is not None and self._tenure.wants_beat
 
-    def start(self) -> None:
-        """Begins a tenure, or resumes one that is paused."""
+    def start(self, last_holder: str | None) -> None:
+        """Begins a tenure, or resumes one that is paused. `last_holder` is the PC that held the torch before."""
         if self._tenure:
             self._tenure.pause(False)
         elif self._config.connectors:
             from runtime.bridge.workers import BridgeWorkers
 
-            tenure = TorchTenure(self._engine.clock, self.last_holder, self._wake_loop)
+            tenure = TorchTenure(self._engine.clock, last_holder, self._wake_loop)
             self._workers = BridgeWorkers(self._workers_engine, self._agents.mail, self._agents, self._config, tenure)
-            self.last_holder = None
 
     def pause(self) -> None:
         if self._tenure:

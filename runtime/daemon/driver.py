@@ -226,8 +226,7 @@ class Daemon(Loop[State, Trigger]):
         if facts["taken_from"]:
             how = f", {'force takeover' if facts['forced'] else 'takeover'} from {facts['taken_from']}"
         logger.info("Torch acquired (epoch {}{})", facts["epoch"], how)
-        self._bridge.last_holder = facts["last_holder"]
-        self._work.start(self._epoch, self.clock.since(self._beat_at))
+        self._work.start(self._epoch, self.clock.since(self._beat_at), facts["last_holder"])
 
     def _pause_work(self, _: Facts) -> None:
         self._bridge.pause()
@@ -235,7 +234,7 @@ class Daemon(Loop[State, Trigger]):
 
     def _resume_work(self, _: Facts) -> None:
         logger.info("Torch confirmed; work resumes")
-        self._work.start(self._epoch, self.clock.since(self._beat_at))
+        self._work.start(self._epoch, self.clock.since(self._beat_at), last_holder=None)
 
     def _announce_handover(self, facts: Facts) -> None:
         taker = "another program" if facts["holder_run"] == facts["run"] else facts["holder"]

@@ -30,11 +30,11 @@ class TorchWork:
     def is_started(self) -> bool:
         return self._bridge.is_started or (self._program is not None and self._program.is_started)
 
-    def start(self, epoch: int, beat_age: float) -> None:
+    def start(self, epoch: int, beat_age: float, last_holder: str | None) -> None:
         if self._program and not self._program.is_started:
             logger.info("Starting {}", self._program.name)
             self._program.start(epoch, self.trust_seconds - beat_age, self._grace)
-        self._bridge.start()
+        self._bridge.start(last_holder)
         self._bridge.extend(self.trust_seconds - beat_age)
 
     def extend(self, beat_age: float) -> None:
