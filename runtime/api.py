@@ -170,9 +170,12 @@ class Partner:
         """The other partners that are online."""
         return sessions.others_online(self._workspace, self._request())
 
-    def send(self, to: str, text: str) -> list[Message]:
-        """Sends to one partner, with "all" to each that is online, or to a connector. Returns what was stored."""
-        return messages.send(self._workspace, self._request(), to, text)
+    def send(self, to: str, text: str, *, here: bool = False) -> list[Message]:
+        """Sends to one partner, with "all" to each that is online, or to a connector. Returns what was stored.
+
+        With `here`, "all" means those in the project of the current folder.
+        """
+        return messages.send(self._workspace, self._request(), to, text, here)
 
     def reply(self, message_id: int, text: str) -> list[Message]:
         """Answers the sender of a message, which may be a chat, and marks the message read."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from statemachines.connector import CONNECTOR
+from statemachines.conversation import CONVERSATION
 from statemachines.core import AnyMachine
 from statemachines.daemon import DAEMON
 from statemachines.delivery import DELIVERY
@@ -11,7 +12,7 @@ from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
 from statemachines.tray import TRAY
 
-_ALL: tuple[AnyMachine, ...] = (DAEMON, TRAY, LOCK, PARTNER, HANDSHAKE, DELIVERY, CONNECTOR)
+_ALL: tuple[AnyMachine, ...] = (DAEMON, TRAY, LOCK, PARTNER, CONVERSATION, HANDSHAKE, DELIVERY, CONNECTOR)
 MACHINES: dict[str, AnyMachine] = {machine.name: machine for machine in _ALL}
 
 
@@ -31,5 +32,7 @@ RELATIONS = (
     Relation(DELIVERY, "posts to its mailbox", PARTNER),
     Relation(PARTNER, "hands in a message for a chat", DELIVERY),
     Relation(PARTNER, "claims a path, and frees its leases as it leaves", LOCK),
+    Relation(CONVERSATION, "works under its name", PARTNER),
+    Relation(CONVERSATION, "keeps its leases while it works", LOCK),
     Relation(PARTNER, "agrees with each peer in a folder", HANDSHAKE),
 )

@@ -67,6 +67,7 @@ class Effect(StrEnum):
     SAY_NOBODY = auto()
     SAY_NO_TEXT = auto()
     SAY_OFFLINE = auto()
+    SAY_ACTIVITY = auto()
     SAY_OLD = auto()
     SAY_WHO_IS_ONLINE = auto()
     SAY_CANNOT_START = auto()
@@ -136,6 +137,11 @@ def only_a_name(recipients: list[str] | None, body_length: int) -> bool:
 def for_the_absent(recipients: list[str] | None, online: list[str]) -> bool:
     """It names a partner who is not online."""
     return recipients is not None and not set(recipients) <= set(online)
+
+
+def for_one_not_working(recipients: list[str] | None, not_working: Sequence[str] = ()) -> bool:
+    """It names an agent that is idle or asking, and so may not read it soon."""
+    return recipients is not None and not set(recipients).isdisjoint(not_working)
 
 
 def for_partners(recipients: list[str] | None) -> bool:
@@ -278,6 +284,7 @@ DELIVERY = Machine(
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=only_a_name, then=(Effect.SAY_NO_TEXT,)),
         Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_the_absent, then=(_POST, Effect.SAY_OFFLINE)),
         Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_partners_and_old, then=(_POST, Effect.SAY_OLD)),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_one_not_working, then=(_POST, Effect.SAY_ACTIVITY)),
         Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_partners, then=(_POST,)),
         Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=too_old, then=_OLD),
         Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=no_responder, then=_UNANSWERED),

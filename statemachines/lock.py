@@ -9,6 +9,10 @@ any step of its clock. Where only the processes were stopped, a waiter knows tha
 
 An edit is a claim that a client's hook makes for one tool call. It is bound to the client's process, and the hook
 that follows the call releases it. Clients skip that hook after a refusal or a failure, so the turn's end does too.
+Between the two hooks the client may ask its user, who may never answer, and no hook can stop the tool once they have.
+So an edit's lock soon lapses, and if the edit then lands on another's work, both contents are kept (`edit_ended`).
+
+A lease needs no renewal while its holder is in a turn (`holder_activity`): no hook runs during a long command.
 
 Lock files of agents that use another database, or none, have no instance here. What a partner does
 about them is recorded on its own claim (`rival_found`, `rival_forced`, `rival_swept`).
@@ -16,14 +20,17 @@ about them is recorded on its own claim (`rival_found`, `rival_forced`, `rival_s
 
 from enum import StrEnum, auto
 
+from statemachines import conversation
 from statemachines.core import Edge, Machine, MainPath, StateInfo
 
 RELEASE_GRACE_SECONDS = 1.0
 """A holder removes its file before it records the release, so a missing file proves nothing at first."""
 TICKET_SECONDS = 1.0
 """A ticket that its waiter has not refreshed for this long is passed over, though not removed."""
-EDIT_SECONDS = 3600
-"""Nothing renews an edit while its client waits for the user's permission."""
+EDIT_SECONDS = 25
+"""How long an edit keeps its file. A rival that asks again just then waits up to 3 s more."""
+ASKING_SECONDS = 3600
+"""How long a lease lasts while its holder waits for its user's answer."""
 WAKING_GRACE_SECONDS = 60.0
 """How long a waiter that has slept gives a live holder to renew: two of its heartbeats."""
 
@@ -52,6 +59,7 @@ class Trigger(StrEnum):
     RENEWAL_FAILED = auto()
     INTRUDER_SEEN = auto()
     OVERWRITE_ASKED = auto()
+    EDIT_ENDED = auto()
     TURN_ENDED = auto()
     FORCED = auto()
     PARTNER_CRASHED = auto()
@@ -83,6 +91,9 @@ class Effect(StrEnum):
     WARN_OF_LOSS = auto()
     WARN_OF_INTRUDER = auto()
     REFUSE_OVERWRITE = auto()
+    KEEP_REPLACED = auto()
+    KEEP_RESULT = auto()
+    TELL_BOTH = auto()
 
 
 def nobody_in_the_way(holders: list[str], ahead: list[str]) -> bool:
@@ -106,19 +117,31 @@ def process_dead(alive: bool | None) -> bool:
 
 
 def stale(
-    age: float, limit: float, alive: bool | None = None, awake_for: float | None = None, held_as: str | None = None
+    age: float,
+    limit: float,
+    alive: bool | None = None,
+    awake_for: float | None = None,
+    held_as: str | None = None,
+    holder_activity: str | None = None,
 ) -> bool:
-    """Nobody has renewed the claim for `lock_stale_seconds`. A live client's edit need not be renewed."""
-    if alive and held_as == LockKind.EDIT:
+    """Nobody has renewed the claim for `lock_stale_seconds`, and it is no lease of an agent that is in a turn."""
+    if held_as == LockKind.LEASE and holder_activity == conversation.State.WORKING:
         return False
+    if held_as == LockKind.LEASE and holder_activity == conversation.State.ASKING:
+        limit = max(limit, ASKING_SECONDS)
     return _unrenewed_for(limit, age, alive, awake_for)
 
 
 def edit_overdue(
     age: float, limit: float, alive: bool | None = None, awake_for: float | None = None, held_as: str | None = None
 ) -> bool:
-    """An edit has lasted for an hour, and for longer than `lock_stale_seconds`."""
-    return held_as == LockKind.EDIT and _unrenewed_for(max(limit, EDIT_SECONDS), age, alive, awake_for)
+    """An edit has not ended within 25 s, or within `lock_stale_seconds` if that is less."""
+    return held_as == LockKind.EDIT and _unrenewed_for(min(limit, EDIT_SECONDS), age, alive, awake_for)
+
+
+def edit_called_off(held_as: str | None = None, holder_activity: str | None = None) -> bool:
+    """The agent is idle, so its user has refused the edit or stopped the turn."""
+    return held_as == LockKind.EDIT and holder_activity == conversation.State.IDLE
 
 
 def _unrenewed_for(limit: float, age: float, alive: bool | None, awake_for: float | None) -> bool:
@@ -153,6 +176,25 @@ def changed_since_seen(seen: str | None, found: str | None) -> bool:
     return None not in (seen, found) and seen != found
 
 
+def edit_failed(failed: bool) -> bool:
+    """The tool has changed nothing."""
+    return failed
+
+
+def met_other_work(
+    failed: bool, began_with: str | None, replaced: str | None, replaced_own: bool, holders: list[str]
+) -> bool:
+    """The file was changed between the edit's first hook and the edit itself, or another agent has locked it."""
+    was_changed = None not in (began_with, replaced) and began_with != replaced and not replaced_own
+    return not failed and (was_changed or bool(holders))
+
+
+def had_lapsed(lapsed: bool) -> bool:
+    """The lock ended only because the edit was late. Nobody took it away."""
+    return lapsed
+
+
+_BOTH = (Effect.KEEP_REPLACED, Effect.KEEP_RESULT, Effect.TELL_BOTH)
 _ABANDONED = (Effect.TELL_SUCCESSOR, Effect.REMOVE_FILE)
 _RIVAL_ABANDONED = (Effect.TELL_SUCCESSOR, Effect.BREAK_RIVAL)
 
@@ -181,11 +223,13 @@ LOCK = Machine(
         Edge(State.FREE, Trigger.REQUESTED, State.WAITING),
         Edge(State.FREE, Trigger.RIVAL_FORCED, State.FREE, then=(Effect.BREAK_RIVAL,)),
         Edge(State.FREE, Trigger.RIVAL_SWEPT, State.FREE, when=process_dead, then=_RIVAL_ABANDONED),
+        Edge(State.FREE, Trigger.RIVAL_SWEPT, State.FREE, when=edit_overdue, then=(Effect.BREAK_RIVAL,)),
         Edge(State.FREE, Trigger.RIVAL_SWEPT, State.FREE, when=stale, then=_RIVAL_ABANDONED),
         Edge(State.WAITING, Trigger.LOOKED, State.LOCKED, when=nobody_in_the_way, then=(Effect.HOLD,)),
         Edge(State.WAITING, Trigger.LOOKED, State.FREE, when=closes_a_cycle, then=(Effect.REFUSE_DEADLOCK,)),
         Edge(State.WAITING, Trigger.LOOKED, State.FREE, when=out_of_time, then=(Effect.REPORT_TIMEOUT,)),
         Edge(State.WAITING, Trigger.RIVAL_FOUND, State.WAITING, when=process_dead, then=_RIVAL_ABANDONED),
+        Edge(State.WAITING, Trigger.RIVAL_FOUND, State.WAITING, when=edit_overdue, then=(Effect.BREAK_RIVAL,)),
         Edge(State.WAITING, Trigger.RIVAL_FOUND, State.WAITING, when=stale, then=_RIVAL_ABANDONED),
         Edge(State.WAITING, Trigger.RIVAL_FOUND, State.WAITING, when=superseded, then=(Effect.BREAK_RIVAL,)),
         Edge(State.WAITING, Trigger.GAVE_UP, State.FREE),
@@ -202,16 +246,22 @@ LOCK = Machine(
             when=changed_since_seen,
             then=(Effect.REFUSE_OVERWRITE,),
         ),
+        Edge(State.LOCKED, Trigger.EDIT_ENDED, State.LOCKED, when=met_other_work, then=_BOTH),
         Edge(State.LOCKED, Trigger.TURN_ENDED, State.FREE, then=(Effect.REMOVE_FILE,)),
         Edge(State.LOCKED, Trigger.INSPECTED, State.FREE, when=process_dead, then=_ABANDONED),
         Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=file_gone, then=(Effect.REMOVE_FILE,)),
+        Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=edit_called_off, then=(Effect.REMOVE_FILE,)),
+        Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=edit_overdue, then=(Effect.REMOVE_FILE,)),
         Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=stale, then=_ABANDONED),
-        Edge(State.LOCKED, Trigger.INSPECTED, State.LOST, when=edit_overdue, then=_ABANDONED),
         Edge(State.LOCKED, Trigger.RENEWAL_FAILED, State.LOST, then=(Effect.REMOVE_FILE,)),
         Edge(State.LOCKED, Trigger.FORCED, State.LOST, then=(Effect.REMOVE_FILE,)),
         Edge(State.LOCKED, Trigger.PARTNER_CRASHED, State.LOST, then=_ABANDONED),
         Edge(State.LOCKED, Trigger.PARTNER_LEFT, State.FREE, then=(Effect.REMOVE_FILE,)),
         Edge(State.LOST, Trigger.HOLDER_RETURNED, State.FREE),
+        Edge(State.LOST, Trigger.EDIT_ENDED, State.FREE, when=edit_failed),
+        Edge(State.LOST, Trigger.EDIT_ENDED, State.FREE, when=met_other_work, then=_BOTH),
+        Edge(State.LOST, Trigger.EDIT_ENDED, State.FREE, when=had_lapsed, then=(Effect.KEEP_RESULT,)),
+        Edge(State.LOST, Trigger.EDIT_ENDED, State.FREE, then=(Effect.KEEP_RESULT, Effect.WARN_OF_LOSS)),
         Edge(State.LOST, Trigger.ASKED_AGAIN, State.FREE, then=(Effect.WARN_OF_LOSS,)),
         Edge(State.LOST, Trigger.INSPECTED, State.FREE, when=process_dead),
         Edge(State.LOST, Trigger.INSPECTED, State.FREE, when=forgotten),
@@ -231,6 +281,7 @@ LOCK = Machine(
         Trigger.RENEWAL_FAILED: "The holder found its lock file gone, or a successor in its place.",
         Trigger.INTRUDER_SEEN: "A hand-written lock appeared beside the holder's.",
         Trigger.OVERWRITE_ASKED: "An agent is about to replace the whole file.",
+        Trigger.EDIT_ENDED: "The client's edit tool has run, perhaps long after its user was asked.",
         Trigger.TURN_ENDED: "The client's tools are done, and no hook followed this edit.",
         Trigger.FORCED: "Someone ran `unlock --force`.",
         Trigger.PARTNER_CRASHED: "The lease's partner died or fell silent.",
@@ -251,6 +302,7 @@ LOCK = Machine(
             (Trigger.RENEWAL_FAILED, Trigger.FORCED, Trigger.PARTNER_CRASHED, Trigger.PARTNER_LEFT, Trigger.TURN_ENDED),
             "The lock has ended in another way already.",
         ),
+        Trigger.EDIT_ENDED: "The turn's end, or another hook of the same call, has ended the edit.",
         **dict.fromkeys(
             (Trigger.HOLDER_RETURNED, Trigger.ASKED_AGAIN),
             "Another of the holder's commands has been told of the loss.",

@@ -1,9 +1,9 @@
 """The partner: one instance for each name.
 
 A name belongs to one caller at a time, and a caller that is refused one tries the next (`claude-2`).
-A session that times out is `crashed`, but its name stays reserved while its process is known to live,
-or while it has yet to be told of a lease that it lost. So an agent that thought for six minutes comes
-back as itself, and is refused rather than writing under a newcomer's lease.
+An agent whose client is known to live stays online, however long it is silent. Any other session that times out is
+`crashed`, but its name stays reserved while its process is known to live, or while it has yet to be told of a lease
+that it lost. So it comes back as itself, and is refused rather than writing under a newcomer's lease.
 
 BACH clocks its agents in by writing rows of `partner_presence` and fires no events. Such a row holds
 its name too (`bach_row`), until it falls silent.
@@ -99,9 +99,9 @@ def process_dead(alive: bool | None) -> bool:
     return alive is False
 
 
-def timed_out(silence: float | None, limit: float) -> bool:
-    """There has been no heartbeat for `partner_seconds`, in a session of bach or of BACH."""
-    return silence is not None and silence > limit
+def timed_out(silence: float | None, limit: float, client_alive: bool = False) -> bool:
+    """There has been no heartbeat for `partner_seconds`, and no agent client is known to run behind the session."""
+    return silence is not None and silence > limit and not client_alive
 
 
 def never_held(held_before: bool = True) -> bool:
@@ -134,6 +134,7 @@ _RESUME = (Effect.RESUME_SESSION, Effect.OPEN_ROW)
 _SUCCEED = (Effect.CLEAR_PREDECESSOR, *_BEGIN)
 _CRASH = (Effect.CLOSE_ROW, Effect.REVOKE_LEASES)
 _END = (Effect.CLOSE_ROW, Effect.FREE_LEASES, Effect.FINISH_PRESENCE)
+_PLACE = ("project", "is_repository", "checkout")
 
 PARTNER = Machine(
     "partner",
@@ -187,5 +188,5 @@ PARTNER = Machine(
         Trigger.TASK_SET: "The session has ended since the command's heartbeat.",
         Trigger.PROGRAM_LEFT: "The session has ended before its program.",
     },
-    keeps=("session", "owner", "asked", "opened_by", "processes", "task", "since", "displaced"),
+    keeps=("session", "owner", "asked", "opened_by", "processes", "task", "since", "displaced", *_PLACE),
 )

@@ -186,6 +186,10 @@ class World:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # a console of its own
         )
+        return self.adopt(process)
+
+    def adopt(self, process):
+        """Ends it with the test."""
         self._processes.append(process)
         return process
 

@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.journal import Journal
-from runtime.partners.roster import Roster
+from runtime.partners.roster import Colleague, Roster
 from runtime.service.log import DAEMON_LOG, TRAY_LOG
 from runtime.system.errors import BachError
 from runtime.system.text import one_line
@@ -71,7 +71,7 @@ def view_of(
     with suppress(BachError):
         if tray.state.name == State.SUPERVISING:  # the log leaves a killed daemon in the state that it died in
             daemon_state = engine.instance(daemon.DAEMON, daemon_run).state
-        partners = [f"{other.name}: {other.task}" if other.task else other.name for other in Roster(engine).online()]
+        partners = [_partner_line(other) for other in Roster(engine).online()]
         held = engine.instances(lock.LOCK, lock.State.LOCKED)
         locks = [f"{claim.context['partner']}: {claim.context['path']}" for claim in held]
     look, state = _TRAY_STATES.get(tray.state.name) or _DAEMON_STATES.get(daemon_state, _STARTING)
@@ -91,3 +91,9 @@ def view_of(
         log=log,
         timeline=settings.data("timeline.html"),
     )
+
+
+def _partner_line(partner: Colleague) -> str:
+    """Without any age, or the menu would be rebuilt every second."""
+    name = f"{partner.name} ({partner.activity})" if partner.activity else partner.name
+    return f"{name}: {partner.task}" if partner.task else name

@@ -1,9 +1,10 @@
-"""One conversation of a client, or one of its subagents, as a partner."""
+"""One conversation of a client, or one of its subagents, as a partner: its name, and its beginning and end."""
 
 from runtime.agents.hook_state import HookState
+from runtime.partners.caller import Caller
 from runtime.partners.names import NAME_LIMIT
 from runtime.partners.request import Request
-from runtime.workspace import edits, sessions
+from runtime.workspace import conversations, edits, sessions
 from runtime.workspace.workspace import Workspace
 from statemachines.lock import Trigger
 from statemachines.partner import Opener
@@ -48,9 +49,27 @@ class Conversation:
             former = self.state.facts.get("name")
             request = sessions.clock_in(workspace, request, Opener.STARTUP, former, tell_of_renaming=False).request
             self.is_new = True
-        request = sessions.with_related_partners(workspace, request)
-        self.state.update(name=request.partner, **{RELATED_PARTNERS: list(request.related_partners)})
-        return request
+        return self._settled(request)
+
+    def go_on_after_clear(self) -> Request:
+        """As `resolve_partner`, for the session that `/clear` has begun. It gets the name and mail of the one before.
+
+        Leases and subagents end, since the model no longer knows of them.
+        """
+        workspace, request = self._workspace, self._request
+        key = None if self.name else conversations.cleared_caller(workspace, request)
+        cleared = request._replace(caller=Caller(key, request.caller.client, request.caller.process)) if key else None
+        name = cleared and sessions.name_of_caller(workspace, request, cleared.caller)
+        if not (cleared and name):
+            return self.resolve_partner(is_starting=True)
+        for other in sessions.family_of(workspace, cleared):
+            if other != name:
+                self._clock_out(other)
+        conversations.take_over(workspace, request, cleared.caller.key)
+        request = sessions.succeed(workspace, request, name)
+        conversations.close_family(workspace, cleared)
+        self.is_new = True
+        return self._settled(request)
 
     def keep_untold(self, line: str) -> None:
         self.state.update(untold=[*self.state.facts.get("untold", ()), line])
@@ -64,6 +83,24 @@ class Conversation:
     def leave(self) -> None:
         """Clocks it out, with its subagents."""
         for name in sessions.family_of(self._workspace, self._request):
-            request = self._request.speaking_for(name)
-            edits.release_unfinished_edits(self._workspace, request, name, Trigger.PARTNER_LEFT)
-            sessions.clock_out(self._workspace, request)
+            self._clock_out(name)
+        conversations.close_family(self._workspace, self._request)
+
+    def dismiss_subagents(self) -> None:
+        """Clocks out those that were cut off, of which no hook tells."""
+        own_names = sessions.names_of_caller(self._workspace, self._request)
+        for name in sessions.family_of(self._workspace, self._request):
+            if name not in own_names:
+                self._clock_out(name)
+        conversations.close_subagents(self._workspace, self._request)
+
+    def _clock_out(self, name: str) -> None:
+        request = self._request.speaking_for(name)
+        edits.release_unfinished_edits(self._workspace, request, name, Trigger.PARTNER_LEFT)
+        sessions.clock_out(self._workspace, request)
+
+    def _settled(self, request: Request) -> Request:
+        """A name that the user has given it has done its work. From here on it reads its own mail, not the name's."""
+        request = sessions.with_related_partners(self._workspace, request._replace(given_name=None))
+        self.state.update(name=request.partner, **{RELATED_PARTNERS: list(request.related_partners)})
+        return request

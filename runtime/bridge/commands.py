@@ -7,6 +7,7 @@ from runtime.bridge.responder.conversations import Conversations
 from runtime.bridge.status import connector_status, responder_trouble, status_lines
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery
+from runtime.partners.descriptions import by_project, full_line
 from runtime.service.runs import torch_here_since
 from runtime.system.text import duration, first_of, one_line
 from statemachines.delivery import State
@@ -14,7 +15,7 @@ from statemachines.delivery import State
 LINES_LIMIT = 100
 _HELP = """@name text: write to a partner
 @all text: write to all who are online
-/who: the partners who are online
+/who: the agents, and what they are doing
 /locks: the locked files
 /status: the daemon and its connectors
 /new: begin a new conversation with the responder"""
@@ -58,9 +59,10 @@ class Commands:
         return "\n".join(lines)
 
     def _who(self) -> str:
-        lines = [
-            f"{partner.name}: {partner.task}" if partner.task else partner.name for partner in self._agents.online()
-        ]
+        lines = []
+        for project, colleagues in by_project(self._agents.online()).items():
+            lines.append(f"In {project}:" if project else "Elsewhere:")
+            lines += map(full_line, colleagues)
         return _listed(f"Online on {self._pc}:", lines) if lines else f"Nobody is online on {self._pc}."
 
     def _locks(self) -> str:

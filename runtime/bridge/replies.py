@@ -4,6 +4,7 @@ from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.parsing import parse
 from runtime.bridge.text_parts import preview
 from runtime.partners.deliveries import TEXT_LIMIT, Delivery
+from runtime.partners.descriptions import activity_words
 from runtime.system.clock import Clock
 from runtime.system.text import duration
 
@@ -27,6 +28,11 @@ class Replies:
 
     def offline(self, message: Delivery) -> str:
         return f"{parse(message.text).addressee} is not online on {self._pc}. The message waits in its mailbox."
+
+    def activity(self, message: Delivery) -> str:
+        addressee = parse(message.text).addressee
+        recipients = [each for each in self._agents.online() if addressee in (each.name, "all")]
+        return f"Delivered on {self._pc}. " + " ".join(f"{each.name} is {activity_words(each)}." for each in recipients)
 
     def old(self, message: Delivery) -> str:
         addressee = parse(message.text).addressee

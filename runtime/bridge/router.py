@@ -15,10 +15,13 @@ from runtime.bridge.tenure import TorchTenure
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import TEXT_LIMIT, Deliveries, Delivery, EffectHandlers
 from runtime.partners.mail import Mail
+from runtime.partners.routes import Author
+from statemachines import conversation
 from statemachines.core import Facts
 from statemachines.delivery import DELIVERY, Effect, State, Trigger
 
 AGE_LIMIT = 3600
+_NOT_WORKING = (conversation.State.IDLE, conversation.State.ASKING)
 
 
 class Router:
@@ -46,6 +49,7 @@ class Router:
         self._mail = mail
         self._agents = agents
         self._has_responder = config.responder is not None
+        self._with_known_senders = {options.name for options in config.connectors if not options.allow_anyone}
         self._complain = complain
         commands = Commands(engine, agents, config)
         replies = Replies(engine.settings.pc_name, engine.clock, agents)
@@ -59,6 +63,7 @@ class Router:
             Effect.SAY_NOBODY: lambda message: answer(message, replies.nobody(message)),
             Effect.SAY_NO_TEXT: lambda message: answer(message, NO_TEXT),
             Effect.SAY_OFFLINE: lambda message: answer(message, replies.offline(message)),
+            Effect.SAY_ACTIVITY: lambda message: answer(message, replies.activity(message)),
             Effect.SAY_OLD: lambda message: answer(message, replies.old(message)),
             Effect.SAY_WHO_IS_ONLINE: lambda message: answer(message, replies.who_is_online()),
             Effect.SAY_NOT_STARTED: lambda message: answer(message, replies.not_started(message)),
@@ -118,6 +123,7 @@ class Router:
     def _reading_facts(self, message: Delivery) -> Facts:
         parsed = parse(message.text)
         return {
+            "not_working": [each.name for each in self._agents.online() if each.activity in _NOT_WORKING],
             "length": len(message.text.strip()),
             "length_limit": TEXT_LIMIT,
             "body_length": len(parsed.body.strip()),
@@ -141,10 +147,11 @@ class Router:
     def _post_to_addressee(self, message: Delivery) -> None:
         parsed = parse(message.text)
         for recipient in self._recipients(parsed.addressee) or ():
-            self._post(message, recipient, parsed.body)
+            self._post(message, recipient, parsed.body, is_broadcast=parsed.addressee == "all")
 
-    def _post(self, message: Delivery, recipient: str, body: str) -> None:
-        posted = self._mail.insert(message.address, recipient, body)
+    def _post(self, message: Delivery, recipient: str, body: str, is_broadcast: bool = False) -> None:
+        author = Author(message.address, is_person=message.connector in self._with_known_senders)
+        posted = self._mail.post(author, recipient, body, is_broadcast)
         self._deliveries.link(message, posted.id)
 
     def _say_text_only(self, message: Delivery) -> None:

@@ -11,6 +11,7 @@ from runtime.bridge.text_parts import next_part, preview
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery, EffectHandlers
 from runtime.partners.mail import Mail
+from runtime.partners.routes import Author
 from runtime.system.errors import BachError
 from statemachines.core import Facts
 from statemachines.delivery import Effect, Trigger
@@ -107,4 +108,4 @@ class Sender:
         logger.error("Delivery {} {}", message.id, words)
         if message.sender:
             with suppress(BachError):
-                self._mail.insert(message.connector, message.sender, f"{preview(message.text)} {words}")
+                self._mail.post(Author(message.connector), message.sender, f"{preview(message.text)} {words}")

@@ -14,6 +14,8 @@ def main(arguments: list[str] | None = None) -> int:
     gc.set_threshold(50_000)  # imports make no garbage, and would be searched for it again and again
     if len(words) == 2 and words[0] == "hook":
         _exit_through_hook(words[1])
+    if len(words) == 3 and words[0] == "hook" and words[2] == "--wake":
+        _exit_through_waking_hook(words[1])
     from runtime.cli.dispatch import dispatch
 
     code = dispatch(words)
@@ -33,3 +35,15 @@ def _exit_through_hook(client: str) -> None:
 
         run_hook(client)
         os._exit(0)
+
+
+def _exit_through_waking_hook(client: str) -> None:
+    """As `_exit_through_hook`. Most clients cannot be woken, so that is asked before anything slow is loaded."""
+    from runtime.agents.clients.catalog import CLIENTS
+
+    if client in CLIENTS:
+        if not CLIENTS[client].can_be_woken(os.environ):
+            os._exit(0)
+        from runtime.agents.hooks.wake import wait_for_mail
+
+        os._exit(wait_for_mail(client))

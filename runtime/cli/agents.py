@@ -1,6 +1,7 @@
 """`bach agents`, `bach mcp`, and the help of `bach hook`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable
 
@@ -55,32 +56,30 @@ def status(call: Call) -> int:
 
 
 def mcp(call: Call) -> int:
-    _add_project(call)
-    project = resolve_folder(call.parse().project, current_folder())
+    call.add_argument("--project", metavar="DIR", help="default: the checkout that the caller works in")
+    given = call.parse().project
+    folder = resolve_folder(os.curdir if given is None else given, current_folder())
     if sys.stdin is None:
         raise BachError("There is no standard input.", "Let an MCP client start this: bach agents install")
     from runtime.agents.mcp.server import serve
 
-    serve(project, call.partner)
+    serve(folder, given is not None, call.partner)
     return 0
 
 
 def hook(call: Call) -> int:
     """A well-formed call never comes here: `main` answers it before argparse is loaded."""
     call.add_argument("client", choices=CLIENTS)
+    call.add_argument("--wake", action="store_true", help="wait in the background, and wake the agent for mail")
     call.parse()
     call.error("the client must follow hook directly")
-
-
-def _add_project(call: Call) -> None:
-    call.add_argument("--project", default=".", metavar="DIR", help="default: the current folder")
 
 
 def _parse_clients(call: Call) -> tuple[argparse.Namespace, list[AgentClient]]:
     """The arguments, and the clients that they name. To name none is to name all."""
     known = ", ".join(CLIENTS)
     call.add_argument("clients", nargs="*", type=str.lower, metavar="CLIENT", help=f"{known} (default: all)")
-    _add_project(call)
+    call.add_argument("--project", default=".", metavar="DIR", help="default: the current folder")
     arguments = call.parse()
     for name in arguments.clients:
         if name not in CLIENTS:
@@ -90,14 +89,7 @@ def _parse_clients(call: Call) -> tuple[argparse.Namespace, list[AgentClient]]:
 
 
 def _status_lines(statuses: list[InstallStatus]) -> list[str]:
-    lines = []
-    for each in statuses:
-        line = f"{each.client}: {each.state}: {each.detail}."
-        caveat = CLIENTS[each.client].caveat
-        if caveat and each.hooks:
-            line += f" {caveat}"
-        lines.append(line)
-    return [*lines, SHELL_CAVEAT]
+    return [*(f"{each.client}: {each.state}: {each.detail}." for each in statuses), SHELL_CAVEAT]
 
 
 def _for_each(

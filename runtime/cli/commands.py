@@ -67,7 +67,7 @@ COMMANDS = {
     "tray autostart": Command(".tray:autostart", "Start the tray at log-in, or stop doing so.", takes_partner=False),
     "torch status": Command(".bridge:torch_status", "Show who holds the torch.", takes_partner=False),
     "status": Command(
-        ".overview:status", "Show torch, daemon, connectors, partners and locks on one screen.", takes_partner=False
+        ".overview:status", "Show the agents of each project, their locks, and the daemon.", takes_partner=False
     ),
     "why": Command(
         ".overview:why", "Explain the state of a path, a partner, the daemon or the tray.", takes_partner=False

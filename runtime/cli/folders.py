@@ -1,8 +1,9 @@
 """`llm presence`, `check`, `handshake` and `status`: who is in a folder."""
 
 from runtime.cli.call import Call
-from runtime.cli.lines import colleague_line, lock_line, presence_line, section, shown_here
+from runtime.cli.lines import lock_line, presence_line, section, shown_here
 from runtime.cli.opening import opened_as_partner
+from runtime.partners.descriptions import full_line
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder, resolve_folder
 from runtime.workspace import folders, locking, sessions
@@ -94,7 +95,7 @@ def status(call: Call) -> int:
     lines = [
         f"You are {name}, in {folder}",
         *section("Agents here", [presence_line(agent) for agent in agents]),
-        *section("Online", [colleague_line(other) for other in online]),
+        *section("Online", [full_line(other) for other in online]),
         *section("Locks", [lock_line(lock) for lock in locks]),
         *section("Waiting", [lock_line(waiter) for waiter in waiters]),
         *section("Handshakes", handshakes),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from runtime.locks.survey import LockStatus
+from runtime.partners.descriptions import by_project, summary_line, touched_words
 from runtime.partners.mail import Message
 from runtime.partners.roster import Colleague
 from runtime.system.paths import current_folder, shown
@@ -22,9 +23,20 @@ def section(title: str, lines: Sequence[str]) -> list[str]:
     return [f"{title}:", *(f"  {line}" for line in lines)] if lines else [f"{title}: none"]
 
 
-def colleague_line(other: Colleague) -> str:
-    seen = "" if other.silence is None else f", seen {duration(other.silence)} ago"
-    return f"{other.name}: {other.status}{seen}" + (f", working on: {other.task}" if other.task else "")
+def agents_by_project(colleagues: list[Colleague], limit: int) -> list[str]:
+    """A heading for each project, and below it each agent with its task and files. `limit` is for one project."""
+    lines = []
+    for project, group in by_project(colleagues).items():
+        lines.append(f"Agents in {project}:" if project else "Agents elsewhere:")
+        for colleague in group[:limit]:
+            lines.append(f"  {summary_line(colleague)}")
+            if colleague.task:
+                lines.append(f"      task: {colleague.task}")
+            if colleague.touched:
+                lines.append(f"      touched: {touched_words(colleague)}")
+        if len(group) > limit:
+            lines.append(f"  and {len(group) - limit} more (--json has all)")
+    return lines or ["No agent is online."]
 
 
 def presence_line(agent: Presence) -> str:
@@ -56,5 +68,6 @@ def message_line(message: Message) -> str:
 def message_in_full(message: Message) -> list[str]:
     """The body is indented, so that no line of it can pass for another message or for bach's own words."""
     subject = f": {message.subject}" if message.subject else ""
-    header = f"#{message.id} from {message.sender} to {message.recipient}, {_when(message)}{subject}"
+    sender = f"{message.sender} (in person)" if message.from_person else message.sender
+    header = f"#{message.id} from {sender} to {message.recipient}, {_when(message)}{subject}"
     return [header, *(f"    {line}" for line in message.body.splitlines())]

@@ -8,10 +8,13 @@ from contextlib import closing, contextmanager, suppress
 from runtime.cli.call import Call, number, read_input, warn
 from runtime.cli.lines import message_in_full, message_line
 from runtime.cli.opening import opened, opened_as_partner
+from runtime.partners.caller import is_typed_by_a_person
+from runtime.partners.descriptions import recipient_words
 from runtime.partners.mail import MESSAGE_LIMIT, Message, too_long
-from runtime.partners.names import checked_name
+from runtime.partners.names import checked_name, fold
 from runtime.partners.request import Request
-from runtime.workspace import messages, sessions
+from runtime.partners.routes import OFFLINE
+from runtime.workspace import conversations, messages, sessions
 from runtime.workspace.heartbeat import Heartbeat
 from runtime.workspace.workspace import Workspace
 
@@ -31,24 +34,35 @@ def _opened_for_mail(call: Call, arguments: argparse.Namespace) -> Iterator[tupl
             yield workspace, request
         return
     with opened(call) as (workspace, request):
-        name = sessions.name_of(workspace, request._replace(given_name=arguments.sender))
+        request = request._replace(given_name=arguments.sender)
+        name = sessions.name_of(workspace, request)
         request = request.speaking_for(name or checked_name(arguments.sender))
         sessions.beat(workspace, request, revive=False)
         with closing(Heartbeat(workspace, request)):
             yield workspace, request
 
 
+@contextmanager
+def _opened_for_writing(call: Call, arguments: argparse.Namespace) -> Iterator[tuple[Workspace, Request]]:
+    """As `_opened_for_mail`. The request also says whether the person is writing."""
+    with _opened_for_mail(call, arguments) as (workspace, request):
+        is_typed = is_typed_by_a_person(request.caller, conversations.client_processes(workspace, request))
+        yield workspace, request._replace(is_at_keyboard=is_typed)
+
+
 def send(call: Call) -> int:
     call.add_argument("to", metavar="TO", help="a partner, all, or a connector such as telegram")
+    call.add_argument("--here", action="store_true", help="with all: only to those in this project")
     arguments, body = _parse_with_text(call)
-    with _opened_for_mail(call, arguments) as (workspace, request):
-        return _report_sent(call, workspace, request, messages.send(workspace, request, arguments.to, body))
+    with _opened_for_writing(call, arguments) as (workspace, request):
+        sent = messages.send(workspace, request, arguments.to, body, arguments.here)
+        return _report_sent(call, workspace, request, sent)
 
 
 def reply(call: Call) -> int:
     call.add_argument("id", type=number, metavar="ID")
     arguments, body = _parse_with_text(call)
-    with _opened_for_mail(call, arguments) as (workspace, request):
+    with _opened_for_writing(call, arguments) as (workspace, request):
         return _report_sent(call, workspace, request, messages.reply(workspace, request, arguments.id, body))
 
 
@@ -69,6 +83,8 @@ def _report_sent(call: Call, workspace: Workspace, request: Request, sent: list[
     for message in sent:
         verb = "Queued" if messages.is_chat(message.recipient) else "Sent"
         lines.append(f"{verb} #{message.id} from {request.partner} to {message.recipient}.")
+        if message.recipient_activity not in (None, OFFLINE):  # a warning has told of that
+            lines[-1] += f" {recipient_words(message)}"
     return call.report({"partner": request.partner, "messages": sent}, lines)
 
 
@@ -79,9 +95,7 @@ def everyones(call: Call) -> int:
     boxes.add_argument("--outbox", action="store_true", help="only those from you")
     arguments = _parse(call)
     with _opened_for_mail(call, arguments) as (workspace, request):
-        to = request.partner if arguments.inbox else None
-        sender = request.partner if arguments.outbox else None
-        found = messages.newest(workspace, request, arguments.limit, to, sender)
+        found = messages.newest(workspace, request, arguments.limit, arguments.inbox, arguments.outbox)
     return call.report({"partner": request.partner, "messages": found}, [*map(message_line, found)] or ["No messages."])
 
 
@@ -136,7 +150,9 @@ def read(call: Call) -> int:
     with _opened_for_mail(call, arguments) as (workspace, request):
         message, receipt = messages.read(workspace, request, arguments.id, arguments.ack)
     lines = message_in_full(message)
-    if message.status == "unread":
+    if message.status == "unread" and fold(message.recipient) == request.partner:
+        lines.append(f"It stays unread, since it is for another {message.recipient} than you.")
+    elif message.status == "unread":
         lines.append(f"It stays unread for {message.recipient}, since you are {request.partner}.")
     if messages.is_chat(message.sender):
         lines.append(f"Answer in that chat with: bach msg reply {message.id} TEXT")

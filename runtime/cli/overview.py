@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from runtime.cli.call import Call, warn
-from runtime.cli.lines import colleague_line, lock_line, section, shown_here
+from runtime.cli.lines import agents_by_project, lock_line, section, shown_here
 from runtime.cli.opening import opened
 from runtime.cli.service_lines import daemon_lines, run_line
 from runtime.system.clock import local_seconds, parse_time
@@ -68,16 +68,17 @@ def _read_status(call: Call) -> Status:
 
 
 def _status_lines(found: Status) -> list[str]:
-    lines = daemon_lines(found.daemon)
-    lines.insert(1, run_line("tray", found.tray))
+    lines = agents_by_project(found.partners, LINES_SHOWN)
     sections = {
-        "Online": [colleague_line(partner) for partner in found.partners],
         "Locks": [lock_line(lock) for lock in found.locks],
         "Waiting": [lock_line(waiter) for waiter in found.waiters],
     }
     for title, entries in sections.items():
         lines += section(title, first_of(entries, LINES_SHOWN, " (--json has all)"))
-    return lines
+    if found.has_unused_services:
+        return [*lines, "No daemon or tray is running on this PC, and the torch is free."]
+    daemon_line, *bridge_lines = daemon_lines(found.daemon)
+    return [*lines, daemon_line, run_line("tray", found.tray), *bridge_lines]
 
 
 def _status_json(found: Status) -> dict[str, Any]:

@@ -4,10 +4,14 @@ from contextlib import closing
 from typing import Any
 
 from runtime.cli.call import Call, warn
-from runtime.cli.lines import colleague_line, lock_line, message_line, section, shown_here
+from runtime.cli.lines import lock_line, message_line, section, shown_here
 from runtime.cli.messages import follow_mail
 from runtime.cli.opening import opened, opened_as_partner
+from runtime.partners.descriptions import full_line
 from runtime.partners.request import Request
+from runtime.partners.roster import Colleague
+from runtime.system.paths import current_folder
+from runtime.system.place import place_of
 from runtime.torch.choice import sync_warning
 from runtime.workspace import locking, messages, sessions
 from runtime.workspace.heartbeat import Heartbeat
@@ -71,15 +75,22 @@ def partners(call: Call) -> int:
         if name:  # a heartbeat, but looking at the list clocks nobody in
             sessions.beat(workspace, request.speaking_for(name))
         everyone = sessions.everyone(workspace, request)
-    lines = [colleague_line(other) + (" (you)" if other.name == name else "") for other in everyone]
+    lines = [_line_with_project(other) + (" (you)" if other.name == name else "") for other in everyone]
     return call.report({"partner": name, "partners": everyone}, lines or ["Nobody has clocked in yet."])
+
+
+def _line_with_project(colleague: Colleague) -> str:
+    """The project is named if it is not the one that the command runs in."""
+    folder = current_folder()
+    is_elsewhere = colleague.project and folder and colleague.project != place_of(folder).project
+    return f"{full_line(colleague)} [{colleague.project}]" if is_elsewhere else full_line(colleague)
 
 
 def _briefing(workspace: Workspace, request: Request) -> tuple[dict[str, Any], list[str]]:
     others = sessions.others_online(workspace, request)
     locks = locking.own_locks(workspace, request)
     unread = messages.unread(workspace, request)
-    lines = section("Also online", [colleague_line(other) for other in others])
+    lines = section("Also online", [_line_with_project(other) for other in others])
     if others:
         lines.append("You are not alone. Follow protocol V3: lock before you edit (bach --help multi_llm).")
     lines += section("Your locks", [lock_line(lock) for lock in locks])

@@ -25,6 +25,8 @@ class Settings(NamedTuple):
     lock_wait_seconds: float = 60
     presence_seconds: float = 120
     partner_seconds: float = 300
+    prompt_as_task: bool = True
+    wake_agents: bool = True
     sections: Mapping[str, object] = MappingProxyType({})
     """Unchecked until the bridge reads them, so that a mistake in one stops no lock."""
 
@@ -41,7 +43,7 @@ class Settings(NamedTuple):
 
     @property
     def lease_seconds(self) -> float:
-        """How long a lease lasts unrenewed. A session that times out loses its leases."""
+        """How long a lease lasts unrenewed, outside an agent's turn. A session that times out loses its leases."""
         return min(self.lock_stale_seconds, self.partner_seconds)
 
     @property
@@ -51,6 +53,8 @@ class Settings(NamedTuple):
 
 
 KEYS = tuple(key for key in Settings._fields if key not in ("home", "database", "sections"))
+_SWITCHES = ("prompt_as_task", "wake_agents")
+_SWITCH_WORDS = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
 SECTIONS = ("connectors", "responder")
 
 
@@ -150,7 +154,11 @@ def parse_seconds(value: object) -> float | None:
     return seconds if 0 <= seconds < math.inf else None
 
 
-def _checked(key: str, value: object, origin: str) -> str | float:
+def _checked(key: str, value: object, origin: str) -> str | float | bool:
+    if key in _SWITCHES:
+        if (is_on := _SWITCH_WORDS.get(str(value).strip().lower())) is None:
+            raise BachError(f"{origin}: {key} is {value!r}, not true or false.", f"Write it as {key} = false.")
+        return is_on
     if key.endswith("_seconds"):
         seconds = parse_seconds(value)
         if seconds is None or (seconds == 0 and key != "lock_wait_seconds"):

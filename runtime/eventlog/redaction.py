@@ -16,7 +16,7 @@ from statemachines.core import canonical
 from statemachines.lock import LOCK, LockKind
 from statemachines.partner import Opener
 
-_NAMES = "|".join([*CLIENTS, "user", "agent", *CHAT_SERVICES])
+_NAMES = "|".join([*CLIENTS, "user", "agent", "responder", *CHAT_SERVICES])
 _OWN = re.compile(rf"(?:{_NAMES})(?:-\d+|-sub)*|SIG[A-Z]+|--stop|menu|sqlite|status|who|locks|new|help|start|")
 _WORDS = {
     *MACHINES,
@@ -24,7 +24,7 @@ _WORDS = {
     *LockKind,
     *(word for machine in MACHINES.values() for word in (*machine.states, *machine.triggers)),
 }
-_PATH_FACTS = ("path", "file", "rival_file", "lock_file", "folder")
+_PATH_FACTS = ("path", "file", "rival_file", "lock_file", "folder", "project", "checkout", "report_file")
 
 
 class Redactor:

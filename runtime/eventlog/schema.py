@@ -10,7 +10,7 @@ from runtime.bridge.tables import v1_bridge
 from runtime.eventlog.database import Schema
 from runtime.eventlog.tables import v1_event_log
 from runtime.locks.tables import v2_locks
-from runtime.partners.tables import v1_partners, v2_unread_mail
+from runtime.partners.tables import v1_partners, v2_mail_routes, v2_unread_mail
 from runtime.workspace.tables import v1_agents
 
 SCHEMA = Schema(
@@ -22,5 +22,6 @@ SCHEMA = Schema(
         v1_agents,
         v2_unread_mail,
         v2_locks,
+        v2_mail_routes,
     ),
 )

@@ -85,6 +85,12 @@ class HistoryBackups:
             except _CannotKeep as reason:
                 self._warn(f"{self._shown(path)} {reason}, so it has no backup.")
 
+    def keep_content(self, path: str, content: bytes, partner: str | None) -> None:
+        """Keeps a content that the file has had, and that an agent's client has seen."""
+        with suppress(OSError):
+            snapshot = _Snapshot(content, stat.S_IMODE(os.stat(path).st_mode))
+            self._record(path, snapshot, partner, "edited" if partner else "found")
+
     def version_before(self, lock: AbandonedLock) -> int | None:
         """The newest version that is not the holder's work under that lock, if it has a content."""
         with suppress(DatabaseUnavailable):

@@ -80,6 +80,11 @@ class History:
         rows = self.database.rows(f"{query} ORDER BY id DESC LIMIT ?2", (path_key(path), limit))
         return [Version(*row) for row in reversed(rows)]
 
+    def changed_by(self, partner: str, since: float) -> list[str]:
+        """The paths that have a version by the partner from that time on, in the order of their first."""
+        query = "SELECT path FROM versions WHERE pinned = 0 AND seen >= ?1 AND at >= ?1 AND partner = ?2"
+        return [path for (path,) in self.database.rows(f"{query} GROUP BY +path ORDER BY min(id)", (since, partner))]
+
     def content(self, version: Version) -> tuple[bytes, int | None]:
         """With the permissions that the file had."""
         query = "SELECT data, mode FROM versions JOIN contents USING (sha256) WHERE id = ?"

@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from runtime.eventlog.database import Database
+from runtime.partners.request import Request
 from runtime.system.clock import Clock
-from runtime.system.paths import Target, lineage, path_key, shown
+from runtime.system.paths import Target, lineage, path_key
 from runtime.system.text import first_of, shell_word
 
 KEPT_SECONDS = 30 * 86400
@@ -62,19 +63,22 @@ class AbandonedLocks:
 
 
 def takeover_notices(
-    locks: Sequence[AbandonedLock], version_before: Callable[[AbandonedLock], int | None], folder: str
+    locks: Sequence[AbandonedLock], version_before: Callable[[AbandonedLock], int | None], request: Request
 ) -> list[str]:
-    """What the next holder, which works in `folder`, is told: whose each lock was, and how to see the change."""
-    notices = [_notice(lock, shown(lock.path, folder), version_before(lock)) for lock in locks[:NOTICES_SHOWN]]
+    """What the next holder is told: whose each lock was, and how to see the change."""
+    notices = [_notice(lock, request, version_before(lock)) for lock in locks[:NOTICES_SHOWN]]
     if others := locks[NOTICES_SHOWN:]:
-        paths = first_of([shown(lock.path, folder) for lock in others], NOTICES_SHOWN)
+        paths = first_of([request.shown(lock.path) for lock in others], NOTICES_SHOWN)
         notices.append(f"These were left locked too, and may be half done: {', '.join(paths)}.")
     return notices
 
 
-def _notice(lock: AbandonedLock, name: str, version: int | None) -> str:
+def _notice(lock: AbandonedLock, request: Request, version: int | None) -> str:
+    name = request.shown(lock.path)
     fate = "died" if lock.died else "fell silent"
     news = f"{lock.partner} {fate} while it held {name}, so its work there may be half done."
     if version is None:
         return f"{news} History has no earlier content of it, so look it over, in a checkout with: git diff"
+    if not request.can_run_bach:
+        return f"{news} It began with version {version}, which bach's restore tool can put back."
     return f"{news} See the change: bach llm diff {shell_word(name)} --version {version}"

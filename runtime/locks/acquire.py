@@ -213,7 +213,7 @@ class Acquirer:
         abandoned = self._abandoned.take([claim.target for claim in hold.claims])
         # A session whose own lock went stale is told that it has lost it.
         others = [lock for lock in abandoned if lock.died or lock.session != hold.claims[0].session]
-        for notice in takeover_notices(others, self._backups.version_before, self._request.folder):
+        for notice in takeover_notices(others, self._backups.version_before, self._request):
             tell(notice)
         hold.enclosing_locks = self._enclosing_locks(wanted)
         self._raise_if_lost(hold.enclosing_locks, renew=True)

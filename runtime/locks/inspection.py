@@ -7,10 +7,14 @@ from runtime.eventlog.engine import Engine
 from runtime.locks.claim import Claim, read_claims
 from runtime.locks.exclusion import LockFiles, LockFileTest
 from runtime.locks.lockfile import LockFile
+from runtime.partners.conversations import ConversationLookup
 from runtime.system.clock import Clock
 from runtime.system.processes import is_alive
 from statemachines.core import Facts
-from statemachines.lock import LOCK, State, Trigger
+from statemachines.lock import LOCK, LockKind, State, Trigger
+
+ACTIVITY_SECONDS = 0.1
+"""How long what was seen of a holder is reused, since it may have a thousand claims."""
 
 
 class Inspector:
@@ -22,6 +26,8 @@ class Inspector:
         self._stale_seconds = engine.settings.lock_stale_seconds
         self._files = files
         self._missing_since: dict[tuple[str, str], float] = {}
+        self._conversations = ConversationLookup(engine)
+        self._activities: dict[str, tuple[float, str | None]] = {}
 
     def observe(self, claim: Claim) -> Facts:
         """The facts for the trigger `inspected`."""
@@ -37,6 +43,7 @@ class Inspector:
             "limit": self._stale_seconds,
             "missing_for": missing_for,
             "held_as": claim.kind if claim.state == State.LOCKED else None,
+            "holder_activity": self._activity_of_holder(claim),
             "planted": claim.state == State.WAITING and self._has_created_its_file(claim),
         }
 
@@ -79,6 +86,14 @@ class Inspector:
 
         return contests
 
+    def _activity_of_holder(self, claim: Claim) -> str | None:
+        if claim.state != State.LOCKED or claim.kind is LockKind.PROCESS:
+            return None
+        now, seen = self._clock.monotonic(), self._activities.get(claim.partner)
+        if seen is None or now - seen[0] > ACTIVITY_SECONDS:
+            seen = self._activities[claim.partner] = now, self._conversations.activity_of_holder(claim.partner)
+        return seen[1]
+
     def _missing_for(self, claim: Claim) -> float:
         """A file that is missing from a folder has been so at least since the folder last changed."""
         now = self._clock.now()
@@ -104,6 +119,7 @@ def rival_facts(rival: LockFile, stale_seconds: float, clock: Clock) -> Facts:
         "rival_file": rival.file,
         **_signs_of_life(rival.process, rival.age, rival.awake, clock),
         "limit": stale_seconds,
+        "held_as": rival.kind or None,
     }
 
 

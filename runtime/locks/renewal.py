@@ -12,7 +12,7 @@ from runtime.locks.inspection import Inspector
 from runtime.partners.request import Request
 from runtime.system.errors import LockLost
 from runtime.system.text import duration
-from statemachines.lock import EDIT_SECONDS, LOCK, Effect, State, Trigger, edit_overdue, stale
+from statemachines.lock import LOCK, Effect, State, Trigger, edit_called_off, edit_overdue, stale
 
 
 class Renewer:
@@ -89,6 +89,12 @@ class Renewer:
             "Others may have changed it since. Lock it again, and read it before you write.",
         )
 
+    def has_lapsed(self, lost: Claim) -> bool:
+        """Whether it is an edit that has lost its lock only by being late."""
+        event = self._engine.event(lost.event)
+        guards = json.loads(event.guards) if event else {}
+        return any(guards.get(guard.__name__) for guard in (edit_overdue, edit_called_off))
+
     def look_for_intruders(self, claims: Sequence[Claim]) -> None:
         """An agent without bach can write its lock file beside ours. That can only be reported."""
         own_files = {claim.file for claim in claims}
@@ -117,8 +123,8 @@ class Renewer:
                 return "its session had died or timed out"
             if guards.get(stale.__name__):
                 return f"it went stale after {duration(json.loads(event.facts)['limit'])} without renewal"
-            if guards.get(edit_overdue.__name__):
-                return f"its edit had not ended after {duration(EDIT_SECONDS)}"
+            if self.has_lapsed(current):
+                return "its edit had not begun in time"
         return "its lock file was removed"
 
     def _create_late_file(self, lease: Claim) -> str | None:

@@ -101,7 +101,9 @@ class Unlocker:
         """Why the path stays locked, if it does."""
         self._store.sweep()
         partner, name = self._partner, self._request.shown(target.path)
-        remedy = f"Wait for it, or break it on record: bach llm unlock --force {shell_word(name)}"
+        remedy = "Wait for it."
+        if self._request.can_run_bach:
+            remedy = f"Wait for it, or break it on record: bach llm unlock --force {shell_word(name)}"
         claims = [claim for claim in self._store.claims(State.LOCKED) if claim.target.overlaps(target)]
         for claim in claims:
             place = self._request.shown(claim.target.path)

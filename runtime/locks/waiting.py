@@ -1,21 +1,20 @@
 """Waits in the queue: takes one request's claims from `waiting` to `locked`, or back to `free`."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import zip_longest
 
 from runtime.eventlog.engine import Engine
 from runtime.locks.claim import Claim
 from runtime.locks.claim_store import ClaimStore
+from runtime.locks.denials import Denials
 from runtime.locks.exclusion import LockFiles, jitter
 from runtime.locks.inspection import Inspector, may_be_broken
 from runtime.locks.lockfile import LockFile
 from runtime.locks.queue import Blockers, LockQueue
 from runtime.partners.request import Request
 from runtime.system.clock import SleepDetector
-from runtime.system.errors import BachError, DatabaseUnavailable, Deadlock, LockTimeout
+from runtime.system.errors import BachError, DatabaseUnavailable
 from runtime.system.paths import TargetSet
-from runtime.system.text import duration, shell_word
 from statemachines.core import Facts
 from statemachines.lock import LOCK, RELEASE_GRACE_SECONDS, TICKET_SECONDS, Effect, State, Trigger
 
@@ -72,8 +71,7 @@ def _seconds_between_looks(tickets_ahead: int) -> float:
 class Waiter:
     """One wait. It looks at the queue and the lock files, reports that to the table, and pauses until the next look.
 
-    `task_of` gives the task of a partner in a folder, for the message of a time-out. `owner_process` is the process
-    that the locks are to be bound to.
+    `owner_process` is the process that the locks are to be bound to.
     """
 
     def __init__(
@@ -83,7 +81,7 @@ class Waiter:
         files: LockFiles,
         inspector: Inspector,
         store: ClaimStore,
-        task_of: Callable[[str, str], str | None],
+        denials: Denials,
         claims: list[Claim],
         owner_process: str | None,
         started: float,
@@ -96,7 +94,7 @@ class Waiter:
         self._files = files
         self._inspector = inspector
         self._store = store
-        self._task_of = task_of
+        self._denials = denials
         self._claims = claims
         self._owner_process = owner_process
         self._started = started
@@ -124,9 +122,9 @@ class Waiter:
                 if Effect.HOLD in effects:
                     return self._claims
                 if Effect.REFUSE_DEADLOCK in effects:
-                    raise self._deadlock(look)
+                    raise self._denials.deadlock(self._claims[0], look.blockers)
                 if Effect.REPORT_TIMEOUT in effects:
-                    raise self._time_out(look)
+                    raise self._denials.time_out(look.blockers, look.rivals, self._waited())
                 self._withdraw()
                 self._pause(look)
         except BaseException as error:
@@ -278,34 +276,3 @@ class Waiter:
             with self._engine.database:
                 self._check_ticket()
                 self._engine.beat(LOCK, *(claim.instance for claim in self._claims))
-
-    def _deadlock(self, look: _Look) -> Deadlock:
-        me, *others = look.blockers.cycle
-        ring = ", who waits for ".join([*others, me])
-        return Deadlock(
-            f"Waiting for {self._shown(self._claims[0].target.path)} would deadlock: {me} would wait for {ring}.",
-            "Free your own locks (bach llm unlock), then ask for all the paths in one command.",
-        )
-
-    def _time_out(self, look: _Look) -> LockTimeout:
-        waited = f"Waited {duration(self._waited())}."
-        holders, rivals = look.blockers.holders, look.rivals
-        if rivals and not holders and not any(rival.proven for rival in rivals):
-            return LockTimeout(
-                f"{self._shown(rivals[0].file)} may be {rivals[0].partner}'s lock, but lacks its agent line. {waited}",
-                "It stops blocking when it is stale. If it is no lock, rename it.",
-            )
-        if holders or rivals:
-            lock = holders[0] if holders else rivals[0]
-            age = self._inspector.observe(holders[0])["age"] if holders else rivals[0].age
-            partner, name = lock.partner, self._shown(lock.target.path)
-            task = self._task_of(partner, lock.target.lock_folder)
-            about = f'task "{task}", ' if task else ""
-            what = f"The folder {name}" if lock.target.is_folder else name
-            cause = f"{what} is locked by {partner} ({about}{duration(age)} ago). {waited}"
-        else:
-            ticket = look.blockers.ahead[0]
-            partner, name = ticket.partner, self._shown(ticket.target.path)
-            cause = f"{partner} is ahead in the queue for {name}. {waited}"
-        need = shell_word(f"need {name}")
-        return LockTimeout(cause, f"Work on another file, or ask: bach msg send {shell_word(partner)} {need}")

@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from runtime.agents.clients.catalog import CLIENTS
+from runtime.agents.clients.catalog import CLIENT_VARIABLES, CLIENTS
 from runtime.system.processes import command_of, has_variable, identify, parent_of
 
 ANCESTOR_LIMIT = 64
@@ -35,9 +35,12 @@ def conversation_caller(client: str, session: str, subagent: str | None, process
 
 
 def client_process(client: str, own_words: str, environment: Mapping[str, str]) -> str | None:
-    """For a hook or a server: the nearest ancestor that is no shell, and no launcher with `own_words` at its end."""
-    if named := _named_process(client, environment):
-        return named
+    """For a hook or a server: the process that the client names, or else the one that has started this."""
+    return _named_process(client, environment) or started_by(own_words)
+
+
+def started_by(own_words: str) -> str | None:
+    """The nearest ancestor that is no shell, and no launcher with `own_words` at its end."""
     pid = parent_of(os.getpid())
     for _ in range(ANCESTOR_LIMIT):
         program, *words = command_of(pid) or [""]
@@ -72,6 +75,23 @@ def who_is_calling(environment: Mapping[str, str]) -> Caller:
         return Caller(f"{client}:{process}", client, process) if process else _terminal(client)
     # Only a process that the client names is watched. A wrong guess would free a live agent's leases.
     return conversation_caller(client, session, None, _named_process(client, environment))
+
+
+def is_typed_by_a_person(caller: Caller, client_processes: Collection[str]) -> bool:
+    """For entry points: whether this command answers on a terminal, and no agent client is among its ancestors.
+
+    An agent can drop its variables and open a terminal of its own, but the command is still its descendant.
+    """
+    if not caller.key.startswith(TERMINAL) or caller.client != "user" or not (os.isatty(1) or os.isatty(2)):
+        return False
+    pid = parent_of(os.getpid())
+    for _ in range(ANCESTOR_LIMIT):
+        if pid <= 1:
+            return True
+        if identify(pid) in client_processes or any(has_variable(pid, name) for name in CLIENT_VARIABLES):
+            return False
+        pid = parent_of(pid)
+    return False
 
 
 def _setter_of(variable: str) -> tuple[int, int]:

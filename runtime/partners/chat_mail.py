@@ -27,6 +27,6 @@ def send_to_chat(engine: Engine, mail: Mail, sender: str, to: str, body: str, an
         )
     with engine.database:
         question = deliveries.of_mail(answered) if answered else None
-        message = mail.insert(sender, f"{name}:{chat}", body)
+        message = mail.record_for_chat(sender, f"{name}:{chat}", body)
         deliveries.link(deliveries.hand_in(name, chat, f"[{sender}] {body}", question, sender), message.id)
     return message

@@ -14,6 +14,7 @@ from runtime.partners.caller import TERMINAL
 from runtime.partners.lookup import (
     PartnerLookup,
     alias_of,
+    client_lives,
     default_of,
     is_opened_by,
     living_processes,
@@ -24,6 +25,7 @@ from runtime.partners.names import ASKING_FOR_ONE, checked_name, fold, invented_
 from runtime.partners.request import Request
 from runtime.partners.roster import Roster
 from runtime.partners.rows import SessionRows
+from runtime.system.place import place_of
 from statemachines import lock
 from statemachines.core import Facts
 from statemachines.partner import PARTNER, Effect, Opener, State, Trigger
@@ -54,6 +56,7 @@ class PartnerDriver:
         self._roster = roster
         self._lookup = lookup
         self._rows = SessionRows(engine.database, engine.clock)
+        self._place: Facts = {}
 
     def clock_in(self, by: Opener, former: str | None = None) -> tuple[str, str]:
         """Returns the partner's name, and the one that it asked for, which another caller may have held.
@@ -61,6 +64,7 @@ class PartnerDriver:
         It tries the caller's own name, then `former`, that of a conversation that is resumed, then numbered ones.
         """
         given = self._request.given_name
+        self._find_place()
         with self._engine.transaction(PARTNER):
             own, asked = self._own_and_asked_name()
             if own:
@@ -77,12 +81,20 @@ class PartnerDriver:
                 if self._try_name(name, asked, by):
                     return name, asked
 
+    def succeed(self, predecessor: str) -> tuple[str, str]:
+        """As `clock_in`, under the name of a session that ends in the same step, so that nobody else can take it."""
+        self._find_place()
+        with self._engine.transaction(PARTNER):
+            self.clock_out(predecessor)
+            return self.clock_in(Opener.STARTUP, former=predecessor)
+
     def resolve_partner(self) -> tuple[str, str | None]:
         """The partner that a command speaks for. If it was clocked in just now, also the name it asked for."""
         with self._engine.database:  # the usual case is a heartbeat, which is no event and need not load the table
             partner = self._meant_partner()
             if partner and partner.state == State.ONLINE and session_alive(partner) is not False:
                 return self.beat(partner.name).name, None
+        self._find_place()
         with self._engine.transaction(PARTNER):
             partner = self._meant_partner()
             if partner is None or (self._request.given_name is None and partner.state != State.ONLINE):
@@ -131,6 +143,12 @@ class PartnerDriver:
             for name in sorted(online | self._rows.all_online().keys()):
                 self._inspect(name)
 
+    def _find_place(self) -> None:
+        """Notes where a session of this request would open. It reads the project, so it precedes the transaction."""
+        if self._request.folder and not self._place:
+            place = place_of(self._request.folder)
+            self._place = {"project": place.project, "is_repository": place.is_repository, "checkout": place.checkout}
+
     def _meant_partner(self) -> Instance | None:
         name = self._lookup.name_of(self._caller, self._request.given_name)
         return self._engine.instance(PARTNER, name) if name else None
@@ -164,6 +182,7 @@ class PartnerDriver:
             "alive": session_alive(partner),
             "silence": silence if silence_counts else 0,
             "limit": self._silence_limit,
+            "client_alive": partner.state == State.ONLINE and client_lives(partner),
         }
         self._fire(partner, Trigger.INSPECTED, facts)
 
@@ -265,6 +284,8 @@ class PartnerDriver:
             return False
         name, effects = before.name, decision.edge.then
         facts = {**observed, **to_remember(effects)} if to_remember else observed
+        if Effect.OPEN_ROW in effects:
+            facts = {**facts, **self._place}
         step = self._engine.fire(PARTNER, name, trigger, facts, partner=name, before=before)
         assert step
         partner = step.instance

@@ -90,6 +90,17 @@ def is_opened_by(partner: Instance, caller: Caller, by: Opener) -> bool:
     return partner.state != State.OFFLINE and facts.get("owner") == caller.key and facts.get("opened_by") == by
 
 
+def is_own_session(partner: Instance) -> bool:
+    """Whether the name is its caller's own. One that a Python program or `--partner` has opened is only borrowed."""
+    return partner.state != State.OFFLINE and partner.context.get("opened_by") in _COMMANDS
+
+
+def client_lives(partner: Instance) -> bool:
+    """Whether the partner is an agent whose client is known to run. A terminal says nothing by staying open."""
+    is_agent = is_own_session(partner) and not partner.context["owner"].startswith(TERMINAL)
+    return is_agent and session_alive(partner) is True
+
+
 def terminal_lives(partner: Instance) -> bool | None:
     """Only for a name that the terminal itself was given."""
     owner = partner.context["owner"] if partner.context.get("opened_by") in _COMMANDS else ""

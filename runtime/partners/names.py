@@ -12,6 +12,10 @@ CONNECTORS = tuple(CHAT_SERVICES)
 RESERVED = ("all", "new", "bak", *CONNECTORS)
 ASKING_FOR_ONE = ("new", "nameless", "anon", "anonymous")
 NAME_LIMIT = 64
+RESPONDER = "responder"
+"""The name that the chat's responder asks for."""
+RESPONDER_VARIABLE = "BACH_IS_RESPONDER"
+"""Set for its runs, so that their hooks know that the last answer goes to a chat."""
 
 
 def fold(name: str) -> str:

@@ -50,6 +50,10 @@ class Request(NamedTuple):
     """Other names of the same agent, and those of the agent that it is a subagent of. It works under their locks."""
     held_tokens: tuple[str, ...] = ()
     """The tokens of the bound locks that the caller's own code is inside."""
+    can_run_bach: bool = True
+    """False for an agent whose shell is kept from bach's home, or that may have none. It is told of tools instead."""
+    is_at_keyboard: bool = False
+    """A person has typed the command in their own terminal, and no agent runs it."""
 
     @property
     def enclosing_tokens(self) -> tuple[str, ...]:
@@ -61,6 +65,10 @@ class Request(NamedTuple):
 
     def shown(self, path: str) -> str:
         return shown(path, self.folder)
+
+    def suggest(self, command: str, tool: str) -> str:
+        """The command, or else the name of the MCP tool that does the same."""
+        return command if self.can_run_bach else f"bach's {tool} tool"
 
     def warn(self, text: str) -> None:
         self.warnings.warn(text)

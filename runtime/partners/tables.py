@@ -66,3 +66,21 @@ def v2_unread_mail(database: Database) -> None:
         """CREATE INDEX bach_coord_unread ON messages (recipient COLLATE NOCASE)
         WHERE status = 'unread' OR (status = 'read' AND read_at IS NULL AND direction = 'outbox' AND sender = 'user')"""
     )
+
+
+def v2_mail_routes(database: Database) -> None:
+    """What bach knows of a message beyond BACH's columns. `routes.py` says what each column means."""
+    database.table("message_routes").create(
+        {
+            "message": int,
+            "sent_at": str,
+            "reader": str,
+            "awaited_in": str,
+            "broadcast_from": str,
+            "is_broadcast": int,
+            "from_person": int,
+            "sender_conversation": str,
+            "recipient_activity": str,
+        },
+        pk="message",
+    ).create_index(["reader"])

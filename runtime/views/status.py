@@ -22,6 +22,14 @@ class Status:
     locks: list[LockStatus]
     waiters: list[LockStatus]
 
+    @property
+    def has_unused_services(self) -> bool:
+        """Neither daemon nor tray runs, nobody holds the torch, and no chat is set up."""
+        daemon = self.daemon
+        is_torch_free = daemon.torch is not None and daemon.torch.holder is None
+        has_chat = bool(daemon.connectors or daemon.responder_trouble)
+        return is_torch_free and not (daemon.run.running or self.tray.running or has_chat)
+
 
 def read_status(workspace: Workspace, request: Request) -> Status:
     """How things stand, after a sweep so that the dead are not shown. Where there is no database, it makes none."""

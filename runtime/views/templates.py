@@ -5,7 +5,7 @@ A key is a trigger and the guard that passed, or None for any other way that the
 
 from enum import StrEnum
 
-from statemachines import connector, daemon, lock, partner, tray
+from statemachines import connector, conversation, daemon, lock, partner, tray
 from statemachines.core import Guard
 
 _Templates = dict[tuple[StrEnum, Guard | None], str]
@@ -21,6 +21,8 @@ _LOCK: _Templates = {
         "{partner} removed {rival}'s lock on {path}, whose process had ended"
     ),
     (lock.Trigger.RIVAL_FOUND, lock.stale): "{partner} removed {rival}'s lock on {path}, not renewed for {age:d}",
+    (lock.Trigger.RIVAL_FOUND, lock.edit_overdue): "{partner} removed {rival}'s lock on {path}, whose edit was late",
+    (lock.Trigger.RIVAL_SWEPT, lock.edit_overdue): "{partner} removed {rival}'s lock on {path}, whose edit was late",
     (lock.Trigger.RIVAL_FOUND, lock.superseded): "{partner} removed its own leftover lock file for {path}",
     (lock.Trigger.RIVAL_FORCED, None): "{partner} removed {rival}'s lock file for {path}",
     (lock.Trigger.RIVAL_SWEPT, lock.process_dead): (
@@ -31,6 +33,7 @@ _LOCK: _Templates = {
     (lock.Trigger.INSPECTED, lock.process_dead): "{partner}'s claim on {path} ended, because its process had",
     (lock.Trigger.INSPECTED, lock.stale): "{partner} lost {path}, not renewed for {age:d}",
     (lock.Trigger.INSPECTED, lock.edit_overdue): "{partner} lost {path}, since its edit had not ended after {age:d}",
+    (lock.Trigger.INSPECTED, lock.edit_called_off): "{partner} lost {path}, since its user had called the edit off",
     (lock.Trigger.INSPECTED, lock.stalled_with_file): (
         "{partner}'s request for {path} was dropped, because it had stalled"
     ),
@@ -43,6 +46,10 @@ _LOCK: _Templates = {
     (lock.Trigger.OVERWRITE_ASKED, None): (
         "{partner} was kept from overwriting {path}, which had changed since it read it"
     ),
+    (lock.Trigger.EDIT_ENDED, lock.edit_failed): "{partner}'s late edit of {path} failed",
+    (lock.Trigger.EDIT_ENDED, lock.met_other_work): "{partner}'s late edit of {path} landed on another's work",
+    (lock.Trigger.EDIT_ENDED, lock.had_lapsed): "{partner} edited {path} late, and nobody had changed it meanwhile",
+    (lock.Trigger.EDIT_ENDED, None): "{partner} edited {path} after its lock had been taken away",
     (lock.Trigger.TURN_ENDED, None): "{partner}'s turn ended, which unlocked {path}",
     (lock.Trigger.FORCED, None): "{by} broke {partner}'s lock on {path}",
     (lock.Trigger.PARTNER_CRASHED, None): "{partner} lost {path}, because its session had died or timed out",
@@ -59,6 +66,30 @@ _PARTNER: _Templates = {
     (partner.Trigger.CLOCKED_OUT, None): "{partner} clocked out",
     (partner.Trigger.INSPECTED, partner.process_dead): "{partner} was found dead",
     (partner.Trigger.INSPECTED, partner.timed_out): "{partner} timed out after {silence:d} of silence",
+}
+
+_CONVERSATION: _Templates = {
+    (conversation.Trigger.STARTED, None): "{partner} began or resumed a conversation in {checkout}",
+    (conversation.Trigger.CLEARED, None): "{partner}'s user cleared its conversation",
+    (conversation.Trigger.MOVED, None): "{partner} went on in {checkout}{on_branch}",
+    (conversation.Trigger.PROMPTED, None): "{partner} was given a prompt",
+    (conversation.Trigger.WORK_SEEN, None): "{partner} went to work",
+    (conversation.Trigger.TOOL_ENDED, None): "{partner} went on working",
+    (conversation.Trigger.SUBAGENT_WORKED, None): "{partner}'s subagent went on working",
+    (conversation.Trigger.ASKED, None): "{partner} asked its user",
+    (conversation.Trigger.TURN_ENDED, None): "{partner} ended its turn",
+    (conversation.Trigger.INTERRUPTED, None): "{partner}'s turn was broken off",
+    (conversation.Trigger.MAIL_CAME, None): "{partner} was woken for message {message}",
+    (conversation.Trigger.CLOSED, None): "{partner}'s conversation ended",
+    (conversation.Trigger.INSPECTED, conversation.client_gone): "{partner}'s client was found ended",
+    (conversation.Trigger.INSPECTED, conversation.forgotten): "{partner}'s conversation was given up after {silence:d}",
+    (conversation.Trigger.INSPECTED, conversation.reports_idle): "{partner}'s user had stopped its turn",
+    (conversation.Trigger.INSPECTED, conversation.reports_asking): "{partner} was found asking its user",
+    (conversation.Trigger.INSPECTED, conversation.reports_working): "{partner}'s user had answered it",
+    (
+        conversation.Trigger.INSPECTED,
+        conversation.fell_silent,
+    ): "{partner} was idle after {silence:d} of silence",
 }
 
 _DAEMON: _Templates = {
@@ -109,6 +140,7 @@ _CONNECTOR: _Templates = {
 TEMPLATES = {
     lock.LOCK.name: _LOCK,
     partner.PARTNER.name: _PARTNER,
+    conversation.CONVERSATION.name: _CONVERSATION,
     daemon.DAEMON.name: _DAEMON,
     tray.TRAY.name: _TRAY,
     connector.CONNECTOR.name: _CONNECTOR,

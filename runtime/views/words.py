@@ -52,6 +52,7 @@ def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) ->
     values["path"] = shown(event.path) if event.path else None
     values["blockers"] = [*facts.get("holders", ()), *facts.get("ahead", ())]
     values["taking"] = f" from {facts['taken_from']}" if facts.get("taken_from") else ""
+    values["on_branch"] = f", on {facts['branch']}" if facts.get("branch") else ""
     values["exit_code"] = event.dest.removeprefix("exit")
     return {name: _Value(value) for name, value in values.items()}
 

@@ -6,12 +6,15 @@ from functools import partial
 from runtime.history.backups import HistoryBackups
 from runtime.locks.acquire import Acquirer
 from runtime.locks.claim_store import ClaimStore
+from runtime.locks.denials import Denials
 from runtime.locks.exclusion import LockFiles
 from runtime.locks.inspection import Inspector
 from runtime.locks.release import Releaser
 from runtime.locks.renewal import Renewer
 from runtime.locks.unlocking import Unlocker
 from runtime.locks.waiting import Waiter
+from runtime.partners.conversation_driver import ConversationDriver
+from runtime.partners.conversations import ConversationLookup
 from runtime.partners.driver import PartnerDriver
 from runtime.partners.lookup import PartnerLookup
 from runtime.partners.mail import Mail
@@ -35,6 +38,8 @@ class Drivers:
         self.lookup = PartnerLookup(engine)
         self.roster = Roster(engine)
         self.partners = PartnerDriver(engine, request, self.roster, self.lookup)
+        self.conversation_lookup = ConversationLookup(engine)
+        self.conversations = ConversationDriver(engine, self.conversation_lookup)
         self.mail = Mail(engine, self.roster)
         self.presences = Presences(engine, request)
         self.handshakes = Handshakes(engine, request, self.presences)
@@ -45,7 +50,9 @@ class Drivers:
         store = ClaimStore(engine, files, inspector, on_change=self._redraw_presence)
         backups = HistoryBackups(workspace.history, request)
         renewer = Renewer(engine, request, files, inspector, store)
-        waiter_for = partial(Waiter, engine, request, files, inspector, store, self._task_of)
+        denials = Denials(request, inspector, self._task_of)
+        waiter_for = partial(Waiter, engine, request, files, inspector, store, denials)
+        self.backups = backups
         self.lock_files = files
         self.inspector = inspector
         self.claim_store = store

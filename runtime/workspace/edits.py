@@ -10,6 +10,7 @@ from runtime.partners.request import Request
 from runtime.system.errors import ContentChanged, LockLost
 from runtime.system.paths import Target
 from runtime.workspace.drivers import Drivers
+from runtime.workspace.late_edits import LateEdits
 from runtime.workspace.read_tracker import fingerprint
 from runtime.workspace.workspace import Workspace
 from statemachines.lock import Effect, LockKind, State, Trigger
@@ -23,6 +24,9 @@ class Edit(NamedTuple):
     """The tool call's id, or empty if the client gives none."""
     replaces_all: bool
     """It writes its one file anew, so it loses any change that the agent has not seen."""
+    failed: bool = False
+    original: str | None = None
+    """After the call: the text that it has replaced, if the client says."""
 
 
 def begin_edit(
@@ -40,33 +44,28 @@ def begin_edit(
     def check(hold: Hold) -> None:
         if edit.replaces_all:  # after the backup, which puts the agent's own last change into history
             refuse_unseen_change(drivers, request, hold.claims[0])
+        for target in edit.targets:
+            drivers.reads.begin_call(target)
 
     drivers.acquirer.acquire(wanted, after_backup=check, tell=tell)
 
 
-def note_edited(workspace: Workspace, request: Request, edit: Edit) -> None:
-    """The edit has succeeded, so the agent knows what it has written."""
-    reads = Drivers(workspace, request).reads
-    for target in edit.targets:
-        if edit.replaces_all:
-            reads.note(target, fingerprint(target))
-        else:
-            reads.end_edit(target)
-
-
-def finish_edit(workspace: Workspace, request: Request, edit: Edit) -> list[LockLost]:
-    """Keeps the new contents and unlocks. Returns the locks that were lost meanwhile."""
+def finish_edit(workspace: Workspace, request: Request, edit: Edit) -> list[str]:
+    """Keeps the new contents and unlocks. Returns what the agent is to be told of others' work on the files."""
     drivers = Drivers(workspace, request)
     claims = [claim for claim in _edits_of(drivers, request.partner) if claim.call == edit.call]
     if not edit.call:  # then one edit of each path ends: another call may be about to change it too
         keys = {target.key for target in edit.targets}
         claims = list({claim.target.key: claim for claim in claims if claim.target.key in keys}.values())
-    losses = []
-    for failure in drivers.releaser.release(claims, "edited").values():
-        if not isinstance(failure, LockLost):
+    claims = _with_losses_recorded(drivers, claims)
+    notices = LateEdits(drivers, request, workspace.history).end(claims, edit.failed, edit.original)
+    if not edit.failed:
+        _note_as_written(drivers, edit)
+    held = [claim for claim in claims if claim.state == State.LOCKED]
+    for failure in drivers.releaser.release(held, "edited").values():
+        if not isinstance(failure, LockLost):  # one that is lost only now was held while the tool ran
             raise failure
-        losses.append(failure)
-    return losses
+    return notices
 
 
 def release_unfinished_edits(workspace: Workspace, request: Request, partner: str, trigger: Trigger) -> None:
@@ -76,7 +75,7 @@ def release_unfinished_edits(workspace: Workspace, request: Request, partner: st
 
 
 def begin_read(workspace: Workspace, request: Request, target: Target) -> None:
-    Drivers(workspace, request).reads.begin_read(target)
+    Drivers(workspace, request).reads.begin_call(target)
 
 
 def finish_read(workspace: Workspace, request: Request, target: Target, failed: bool) -> None:
@@ -96,6 +95,23 @@ def refuse_unseen_change(drivers: Drivers, request: Request, claim: Claim) -> No
             f"{request.shown(claim.target.path)} has been changed{by} since you read it. Nothing was written.",
             "Read it again, and redo your change on that.",
         )
+
+
+def _with_losses_recorded(drivers: Drivers, claims: list[Claim]) -> list[Claim]:
+    """An agent with another database takes a lapsed lock over by removing its file, which leaves no event here."""
+    gone = [claim for claim in claims if claim.state == State.LOCKED and not drivers.renewer.is_held(claim)]
+    drivers.claim_store.fire_all(gone, Trigger.RENEWAL_FAILED, {})
+    current = [drivers.claim_store.current(claim) if claim in gone else claim for claim in claims]
+    return [claim for claim in current if claim]
+
+
+def _note_as_written(drivers: Drivers, edit: Edit) -> None:
+    """The agent knows what it has written."""
+    for target in edit.targets:
+        if edit.replaces_all:
+            drivers.reads.note(target, fingerprint(target))
+        else:
+            drivers.reads.end_edit(target)
 
 
 def _edits_of(drivers: Drivers, partner: str) -> list[Claim]:

@@ -22,7 +22,7 @@ class Company(NamedTuple):
 def announce(workspace: Workspace, request: Request, folder: str, task: str | None) -> str:
     """Writes the presence file, which the partner's later commands refresh. Returns its path."""
     drivers, task = Drivers(workspace, request), checked_task(task)
-    path = drivers.presences.enter(request.partner, folder, task or drivers.roster.task_of(request.partner))
+    path = drivers.presences.enter(request.partner, folder, task or drivers.roster.own_task_of(request.partner))
     if task:
         drivers.partners.set_task(request.partner, task)
     return path

@@ -35,6 +35,20 @@ def unlock(workspace: Workspace, request: Request, targets: Sequence[Target], fo
     return Drivers(workspace, request).unlocker.unlock(targets, force)
 
 
+def keep_leases_fresh(workspace: Workspace, request: Request, older_than: float) -> None:
+    """For an agent at work. Other databases see only the lock files, and its leases' time runs on from here."""
+    drivers, now = Drivers(workspace, request), workspace.clock.now()
+    leases = drivers.claim_store.leases(request.partner, State.LOCKED)
+    drivers.renewer.refresh([lease for lease in leases if abs(now - lease.beat) >= older_than])
+
+
+def inspect_own_locks(workspace: Workspace, request: Request) -> None:
+    """Ends, on record, those of the partner's locks that have gone stale or lapsed."""
+    drivers = Drivers(workspace, request)
+    claims = drivers.claim_store.claims(State.LOCKED, partner=request.partner)
+    drivers.claim_store.inspect([(claim, drivers.inspector.observe(claim)) for claim in claims])
+
+
 def leased_targets(workspace: Workspace, request: Request, with_lost: bool = False) -> list[Target]:
     states = (State.LOCKED, State.LOST) if with_lost else (State.LOCKED,)
     return [claim.target for claim in Drivers(workspace, request).claim_store.leases(request.partner, *states)]

@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from runtime.partners.caller import TERMINAL
+from runtime.partners.conversations import place_in
 from runtime.partners.mail import Message
 from runtime.partners.names import CONNECTORS, fold
 from runtime.partners.request import Request
+from runtime.partners.routes import OFFLINE, Author, Mailbox, is_users_name, reaches
+from runtime.system.errors import BachError
+from runtime.system.place import Place, place_of
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.workspace import Workspace
+from statemachines.conversation import CONVERSATION
+from statemachines.partner import PARTNER
 
 
 class Reading(NamedTuple):
@@ -23,52 +30,89 @@ def is_chat(name: str) -> bool:
     return fold(name.partition(":")[0]) in CONNECTORS
 
 
-def send(workspace: Workspace, request: Request, to: str, body: str) -> list[Message]:
-    """To one partner, with `all` to each that is online, or to a chat. Returns what was stored."""
-    return _send(Drivers(workspace, request), request.partner, to, body, None)
+def send(workspace: Workspace, request: Request, to: str, body: str, here: bool = False) -> list[Message]:
+    """To one partner, with `all` to each that is online, or to a chat. Returns what was stored.
+
+    With `here`, `all` means those in the sender's project.
+    """
+    drivers = Drivers(workspace, request)
+    if here and fold(to) != "all":
+        raise BachError("Only mail to all can be kept to this project. Nothing was sent.", "Leave out here.")
+    author = _author(drivers, request)
+    with drivers.engine.transaction(CONVERSATION):
+        if fold(to) == "all":
+            return drivers.mail.broadcast(author, body, here)
+        return [_send(drivers, author, to, body, None)]
 
 
 def reply(workspace: Workspace, request: Request, number: int, body: str) -> list[Message]:
-    """Answers a message, and marks it read if it is the partner's."""
+    """Answers a message, and marks it read if it is the partner's. To answer one's own is to follow it up."""
     drivers = Drivers(workspace, request)
-    with drivers.engine.database:
-        message = drivers.mail.read(request.partner, number)
-        other = message.recipient if fold(message.sender) == request.partner else message.sender
-        return _send(drivers, request.partner, other, body, number)
+    author, mailbox = _author(drivers, request), _mailbox(drivers, request)
+    with drivers.engine.transaction(CONVERSATION):
+        message = drivers.mail.read(mailbox, number)
+        if fold(message.sender) != request.partner or drivers.mail.is_for(mailbox, message):
+            return [_answer(drivers, author, message, body)]
+        return [_send(drivers, author, message.recipient, body, number)]
 
 
 def read(workspace: Workspace, request: Request, number: int, acknowledge: bool) -> Reading:
     """Only its recipient marks a message read or acknowledges it, and nobody acknowledges one of their own."""
     drivers, reader = Drivers(workspace, request), request.partner
+    author, mailbox = _author(drivers, request), _mailbox(drivers, request)
     with drivers.engine.database:
-        message = drivers.mail.read(reader, number)
-        if not acknowledge or fold(message.recipient) not in (reader, "all") or fold(message.sender) == reader:
+        message = drivers.mail.read(mailbox, number)
+        is_own = drivers.mail.is_for(mailbox, message)
+        if not acknowledge or not is_own or fold(message.sender) == reader:
             return Reading(message, None)
         body = f"[ACK] Message #{message.id} read by {reader}"
-        if is_chat(message.sender):
-            return Reading(message, _send(drivers, reader, message.sender, body, message.id)[0])
-        return Reading(message, drivers.mail.insert(reader, message.sender, body))
+        return Reading(message, _answer(drivers, author._replace(is_person=False), message, body))
 
 
 def delays(workspace: Workspace, request: Request, sent: list[Message]) -> list[str]:
     """Why some of these messages will not be read soon."""
-    roster, reasons = Drivers(workspace, request).roster, []
-    for absent in {message.recipient for message in sent} - {other.name for other in roster.online()}:
+    drivers, reasons = Drivers(workspace, request), []
+    for message in sent:
+        absent = message.recipient
         if is_chat(absent):
             from runtime.service.runs import torch_here_since
 
             if not torch_here_since(workspace.engine):
                 reasons.append("No daemon on this PC holds the torch. The message is queued until one does.")
-        elif roster.knows(absent):
-            reasons.append(f"{absent} is not online. The message waits in its mailbox.")
-        else:
+        elif message.recipient_activity != OFFLINE:
+            continue
+        elif not drivers.roster.knows(absent):
             reasons.append(f"No partner has ever been called {absent}. The message waits. See: bach partner list")
+        elif (route := drivers.mail.route_of(message)) and route.awaited_in:
+            reasons.append(f"{absent} is not online. The message waits for the next {absent} in its sender's project.")
+        else:
+            reasons.append(f"{absent} is not online. The message waits in its mailbox.")
     return reasons
 
 
 def unread(workspace: Workspace, request: Request, after: int = 0) -> list[Message]:
     """The partner's, oldest first. They stay unread."""
-    return Drivers(workspace, request).mail.unread(request.partner, after)
+    drivers = Drivers(workspace, request)
+    return drivers.mail.unread(_mailbox(drivers, request), after)
+
+
+def unread_addressed(workspace: Workspace, request: Request) -> list[Message]:
+    """As `unread`, without the copies of mail to all."""
+    mail = Drivers(workspace, request).mail
+    routed = [(message, mail.route_of(message)) for message in unread(workspace, request)]
+    return [message for message, route in routed if not (route and route.is_broadcast)]
+
+
+def has_mail_worth_a_turn(workspace: Workspace, request: Request) -> bool:
+    """Whether any unread mail is more than another project's broadcast."""
+    drivers = Drivers(workspace, request)
+    for message in unread(workspace, request):
+        route = drivers.mail.route_of(message)
+        if route is None or route.broadcast_from is None:
+            return True
+        if (place := drivers.roster.place_of(request.partner)) and reaches(route.broadcast_from, place):
+            return True
+    return False
 
 
 def everyones_unread(workspace: Workspace, request: Request) -> list[Message]:
@@ -83,24 +127,28 @@ def take_unread(
     Of two processes that ask at once, only one gets each message.
     """
     drivers = Drivers(workspace, request)
-    if not drivers.mail.unread(request.partner):  # the usual case, which needs no write lock
+    mailbox = _mailbox(drivers, request)
+    if not drivers.mail.unread(mailbox):  # the usual case, which needs no write lock
         return []
     taken = []
     with drivers.engine.database:
-        for message in drivers.mail.unread(request.partner):
+        for message in drivers.mail.unread(mailbox):
             if wanted and not wanted(message):
                 break
-            taken.append(drivers.mail.read(request.partner, message.id))
+            taken.append(drivers.mail.read(mailbox, message.id))
     return taken
 
 
-def newest(workspace: Workspace, request: Request, limit: int, to: str | None, sender: str | None) -> list[Message]:
-    """Those to one partner, those from one, or everyone's."""
-    return Drivers(workspace, request).mail.newest(limit, to, sender)
+def newest(workspace: Workspace, request: Request, limit: int, inbox: bool, outbox: bool) -> list[Message]:
+    """Those to the partner, those from it, or everyone's."""
+    drivers = Drivers(workspace, request)
+    to = _mailbox(drivers, request) if inbox else None
+    return drivers.mail.newest(limit, to, request.partner if outbox else None)
 
 
 def counts(workspace: Workspace, request: Request) -> dict[str, int]:
-    return Drivers(workspace, request).mail.counts(request.partner)
+    drivers = Drivers(workspace, request)
+    return drivers.mail.counts(_mailbox(drivers, request))
 
 
 def archive(workspace: Workspace, request: Request, numbers: list[int], dry_run: bool) -> list[int]:
@@ -121,9 +169,41 @@ def delete(workspace: Workspace, request: Request, numbers: list[int], dry_run: 
     return ids
 
 
-def _send(drivers: Drivers, sender: str, to: str, body: str, answered: int | None) -> list[Message]:
+def _author(drivers: Drivers, request: Request) -> Author:
+    """A caller that borrows a conversation's name is not that conversation, and gets no answers in its place."""
+    conversation = drivers.conversation_lookup.of_caller(request.caller.key)
+    if conversation is None:
+        is_person = request.is_at_keyboard and is_users_name(request.partner)
+        return Author(request.partner, _place_of_folder(request), is_person=is_person)
+    is_under_own_name = drivers.roster.conversation_of(request.partner) == conversation
+    return Author(request.partner, place_in(conversation.context), conversation.name if is_under_own_name else None)
+
+
+def _mailbox(drivers: Drivers, request: Request) -> Mailbox:
+    """What the request reads. An agent first adopts the mail that has been waiting for it."""
+    if request.given_name or request.caller.key.startswith(TERMINAL):
+        return Mailbox(request.partner)
+    partner = drivers.engine.instance(PARTNER, request.partner)
+    conversation = drivers.conversation_lookup.of_partner(partner)
+    mailbox = Mailbox(request.partner, conversation.name if conversation else request.caller.key)
+    if place := place_in((conversation or partner).context):
+        drivers.mail.adopt_waiting(mailbox, place, partner.context["asked"], partner.context["since"])
+    return mailbox
+
+
+def _place_of_folder(request: Request) -> Place | None:
+    return place_of(request.folder) if request.folder else None
+
+
+def _answer(drivers: Drivers, author: Author, question: Message, body: str) -> Message:
+    if is_chat(question.sender):
+        return _send(drivers, author, question.sender, body, question.id)
+    return drivers.mail.answer(author, question, body)
+
+
+def _send(drivers: Drivers, author: Author, to: str, body: str, answered: int | None) -> Message:
     if not is_chat(to):
-        return drivers.mail.send(sender, to, body)
+        return drivers.mail.send(author, to, body)
     from runtime.partners.chat_mail import send_to_chat  # most commands need nothing of the outbox
 
-    return [send_to_chat(drivers.engine, drivers.mail, sender, to, body, answered)]
+    return send_to_chat(drivers.engine, drivers.mail, author.name, to, body, answered)

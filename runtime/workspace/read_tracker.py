@@ -36,14 +36,18 @@ class ReadTracker:
         self._reader = request.caller.key
         self._history = history
 
-    def begin_read(self, target: Target) -> None:
-        """A change that falls between the two hooks of a read may not have been seen."""
+    def begin_call(self, target: Target) -> None:
+        """Notes the file as a tool's first hook finds it. A change before the second may not have been seen."""
         found = fingerprint(target) if os.path.exists(target.path) else MISSING
         self._database.change(
             "INSERT INTO agent_sights (reader, path, pending, at) VALUES (?1, ?2, ?3, ?4) "
             "ON CONFLICT DO UPDATE SET pending = ?3",
             (self._reader, target.key, found, self._clock.now()),
         )
+
+    def began_with(self, target: Target) -> str | None:
+        """What `begin_call` has noted."""
+        return self._row(target)[1]
 
     def end_read(self, target: Target, failed: bool) -> None:
         """A read that finds no file has seen that there is none."""

@@ -1,12 +1,16 @@
 """Operations on sessions: whom a request speaks for, clocking in and out, and who else is online."""
 
+import os
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from runtime.partners.caller import Caller
 from runtime.partners.driver import Departure
 from runtime.partners.request import Request
 from runtime.partners.roster import Colleague
-from runtime.system.errors import BachError
+from runtime.system.errors import BachError, DatabaseUnavailable
+from runtime.system.place import Place
 from runtime.system.text import one_line
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.workspace import Workspace
@@ -53,6 +57,15 @@ def clock_in(
     return ClockInResult(request, asked)
 
 
+def succeed(workspace: Workspace, request: Request, predecessor: str) -> Request:
+    """Ends a session, and opens one for the request under the same name. Returns the request with its partner."""
+    partners = Drivers(workspace, request).partners
+    name, _ = partners.succeed(predecessor)
+    request = request.speaking_for(name)
+    _arrive(workspace, request, partners.departures, None)
+    return request
+
+
 def name_of(workspace: Workspace, request: Request) -> str | None:
     """Whom the request means, without clocking anybody in."""
     caller = _with_conversation(workspace, request).caller
@@ -62,6 +75,11 @@ def name_of(workspace: Workspace, request: Request) -> str | None:
 def name_of_caller(workspace: Workspace, request: Request, caller: Caller) -> str | None:
     """The partner that another caller is clocked in as."""
     return Drivers(workspace, request).lookup.name_of(caller, None)
+
+
+def names_of_caller(workspace: Workspace, request: Request) -> list[str]:
+    """All partners that the caller has spoken for, and that are not clocked out."""
+    return Drivers(workspace, request).lookup.names_of(request.caller)
 
 
 def conversation_of(workspace: Workspace, request: Request) -> Caller:
@@ -131,13 +149,15 @@ def leave(workspace: Workspace, request: Request, others_here: bool) -> None:
 def sweep(workspace: Workspace, request: Request) -> None:
     """Cleans up, on record, after whoever has died or fallen silent."""
     drivers = Drivers(workspace, request)
+    drivers.conversations.sweep()
     drivers.partners.sweep()
     _clean_up(drivers, drivers.partners.departures)
     drivers.claim_store.sweep()
 
 
 def online(workspace: Workspace, request: Request) -> list[Colleague]:
-    return Drivers(workspace, request).roster.online()
+    drivers = Drivers(workspace, request)
+    return [_with_touched_files(workspace, drivers, colleague) for colleague in drivers.roster.online()]
 
 
 def others_online(workspace: Workspace, request: Request) -> list[Colleague]:
@@ -146,15 +166,31 @@ def others_online(workspace: Workspace, request: Request) -> list[Colleague]:
     return [other for other in online(workspace, request) if other.name != request.partner]
 
 
+def others_in_project(workspace: Workspace, request: Request, place: Place) -> list[Colleague]:
+    roster = Drivers(workspace, request).roster
+    return [other for other in others_online(workspace, request) if roster.works_in(other.name, place)]
+
+
 def everyone(workspace: Workspace, request: Request) -> list[Colleague]:
     """Every partner that has ever clocked in, after a sweep."""
     sweep(workspace, request)
-    return Drivers(workspace, request).roster.everyone()
+    drivers = Drivers(workspace, request)
+    return [_with_touched_files(workspace, drivers, colleague) for colleague in drivers.roster.everyone()]
 
 
 def is_known(workspace: Workspace, request: Request, name: str) -> bool:
     """Whether a partner has ever been called so, or the name is that of a well-known agent."""
     return Drivers(workspace, request).roster.knows(name)
+
+
+def _with_touched_files(workspace: Workspace, drivers: Drivers, colleague: Colleague) -> Colleague:
+    """The roster does not know them, since history is built on top of it."""
+    conversation = drivers.roster.conversation_of(colleague.name) if colleague.activity else None
+    if conversation and os.path.exists(workspace.history.database.path):
+        with suppress(DatabaseUnavailable):
+            paths = workspace.history.changed_by(colleague.name, conversation.context["turn_began"])
+            return replace(colleague, touched=tuple(paths))
+    return colleague
 
 
 def _with_conversation(workspace: Workspace, request: Request) -> Request:

@@ -39,7 +39,8 @@ def test_news_goes_once_to_a_holder_above_or_below(world, workspace):
 
 
 def test_ten_locks_are_told_in_full_and_the_rest_by_name(world):
-    notices = takeover_notices([abandoned(f"f{number}") for number in range(12)], lambda _: None, str(world.project))
+    locks = [abandoned(f"f{number}") for number in range(12)]
+    notices = takeover_notices(locks, lambda _: None, request_of_this_process(print))
     assert notices[9].startswith("gemini died while it held f9, so its work there may be half done. History has no")
     assert notices[10:] == ["These were left locked too, and may be half done: f10, f11."]
 

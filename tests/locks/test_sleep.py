@@ -69,15 +69,15 @@ def test_a_command_begun_after_a_sleep_or_a_clock_step_leaves_a_live_holder_its_
         assert gets_lease(workspace, "newcomer", path)
 
 
-def test_a_live_clients_edit_is_lost_after_an_hour_awake_and_no_sooner(world):
+def test_a_live_clients_edit_lapses_after_25_seconds_awake_and_no_sooner(world):
     claude = Hooked(world, "claude")
     assert claude.before("Edit", "a") is None
     with closing(open_workspace(world.database, clock := ShiftedClock())) as workspace:
-        clock.slept, clock.waited = 86400, 3500
+        clock.slept, clock.waited = 86400, 15
         assert not gets_lease(workspace, "newcomer", "a")
-        clock.waited = 3601
+        clock.waited = 26
         assert gets_lease(workspace, "newcomer", "a")
-    assert "its edit had not ended after 60 min" in context(claude.after("Edit", "a"))
+    assert "newcomer" in context(claude.after("Edit", "a"))
 
 
 def test_a_holder_renews_as_soon_as_its_pc_has_woken_for_agents_that_go_by_the_time_of_day(world):

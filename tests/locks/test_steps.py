@@ -107,7 +107,7 @@ def test_an_overwrite_whose_lock_is_forced_while_it_is_checked_is_refused(worksp
 
 
 def test_a_refused_overwrite_leaves_no_lock(world, workspace, hook):
-    edits.note_edited(workspace, hook, edit())
+    edits.finish_edit(workspace, hook, edit())
     world.file("a", "a rival's")
     with pytest.raises(ContentChanged):
         begin_edit(workspace, hook, replaces_all=True)
@@ -118,7 +118,7 @@ def test_a_refused_overwrite_leaves_no_lock(world, workspace, hook):
 def test_a_file_that_is_as_the_agent_read_it_or_as_it_wrote_it_may_be_overwritten(
     world, workspace, hook, claude, content
 ):
-    edits.note_edited(workspace, hook, edit())
+    edits.finish_edit(workspace, hook, edit())
     files.write(workspace, claude, "a", b"mine", None, 0)
     world.file("a", content)
     begin_edit(workspace, hook, replaces_all=True)

@@ -97,7 +97,8 @@ def test_a_program_hears_it_in_its_log(world, caplog):
 
 def test_an_mcp_client_hears_it_even_if_its_call_is_refused(world):
     die_half_way(world)
-    assert NEWS in Server(world).call("write", failing=True, path="a", content="x", if_match="0" * 64)
+    text = Server(world).call("write", failing=True, path="a", content="x", if_match="0" * 64)
+    assert "gemini died while it held a, so its work there may be half done. It began with version 1" in text
 
 
 @pytest.mark.parametrize("client", ["claude", "gemini", "codex", "copilot"])

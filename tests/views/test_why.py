@@ -97,7 +97,7 @@ def test_why_did_the_bridge_stop(world):
 def test_asking_about_nothing_creates_nothing(world):
     assert "No partner is called gemnii" in world.bach("why", "gemnii").out
     assert world.bach("why", "daemon").out == "No daemon has ever run here.\n"
-    assert "Online: none" in world.bach("status").out
+    assert "No agent is online." in world.bach("status").out
     world.bach("doctor")
     assert not world.home.exists()
 

@@ -1,10 +1,17 @@
 """Claude Code."""
 
-from collections.abc import Sequence
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
 
-from runtime.agents.clients.client import NO_MATCHER, AgentClient, HooksSwitch, Spellings
+from runtime.agents.clients.client import NO_MATCHER, AgentClient, HooksSwitch, JsonObject, Report, Spellings
 from runtime.agents.clients.headless import HeadlessMode, Turn
 from runtime.agents.clients.hook_event import HookPhase, ToolKind
+from statemachines.conversation import State
+
+_OWN_PROMPTS = ("<task-notification", "<cross-session-message", "<teammate-message", "<channel ", "<system-reminder")
+_REPORT_LIMIT = 2**16
 
 
 class ClaudeHeadless(HeadlessMode):
@@ -55,8 +62,11 @@ class Claude(AgentClient):
             "PostToolUse": HookPhase.AFTER_TOOL,
             "PostToolUseFailure": HookPhase.AFTER_TOOL,
             "PostToolBatch": HookPhase.TOOLS_OVER,
-            "StopFailure": HookPhase.TOOLS_OVER,
-            "idle_prompt": HookPhase.TOOLS_OVER,
+            "PermissionRequest": HookPhase.ASKING,
+            "permission_prompt": HookPhase.ASKING,
+            "elicitation_dialog": HookPhase.ASKING,
+            "StopFailure": HookPhase.TURN_BROKEN_OFF,
+            "idle_prompt": HookPhase.TURN_BROKEN_OFF,
             "Stop": HookPhase.TURN_END,
             "SubagentStop": HookPhase.SUBAGENT_END,
             "SessionEnd": HookPhase.SESSION_END,
@@ -86,8 +96,12 @@ class Claude(AgentClient):
         "Stop": NO_MATCHER,
         "SubagentStop": NO_MATCHER,
         "SessionEnd": NO_MATCHER,
-        "Notification": "idle_prompt",  # no Stop follows a turn that the user has interrupted
+        "Notification": "idle_prompt|permission_prompt|elicitation_dialog",
+        "PermissionRequest": NO_MATCHER,
+        "StopFailure": NO_MATCHER,
     }
+    optional_events = ("PermissionRequest", "StopFailure")
+    waking_events = ("SessionStart", "UserPromptSubmit", "Stop")  # no Stop follows a turn that the user interrupts
     hooks_switch = HooksSwitch(
         files=(hooks_file, ".claude/settings.json", "~/.claude/settings.json"),
         keys=("disableAllHooks",),
@@ -96,3 +110,45 @@ class Claude(AgentClient):
     mcp_file = ".mcp.json"
     first_step = "trust the folder and approve the server bach when it asks"
     protected_paths = (".claude", mcp_file)
+
+    def replaced_text(self, payload: JsonObject) -> str | None:
+        match payload:
+            case {"tool_response": {"originalFile": str(text)}}:
+                return text
+        return None
+
+    def users_words(self, prompt: str) -> str | None:
+        return None if prompt.lstrip().startswith(_OWN_PROMPTS) else prompt
+
+    def report_file(self, payload: JsonObject, environment: Mapping[str, str]) -> str | None:
+        """Only on a terminal is that file kept up to date."""
+        if not self.can_be_woken(environment):
+            return None
+        home = environment.get("USERPROFILE" if sys.platform == "win32" else "HOME", "")
+        folder = environment.get("CLAUDE_CONFIG_DIR") or os.path.join(home, ".claude")
+        return os.path.join(folder, "sessions", f"{environment.get(self.process_variable)}.json")
+
+    def read_report(self, path: str) -> Report | None:
+        try:
+            with open(path, "rb") as file:
+                session = json.loads(file.read(_REPORT_LIMIT))
+        except (OSError, ValueError):
+            return None
+        match session:
+            case {"waitingFor": "dialog open"}:  # the user has opened a menu, whatever the agent does
+                return None
+            case {"status": "waiting", "statusUpdatedAt": int(milliseconds)}:
+                return Report(State.ASKING, milliseconds / 1000)
+            case {"status": "busy", "statusUpdatedAt": int(milliseconds)}:
+                return Report(State.WORKING, milliseconds / 1000)
+            case {"status": "idle" | "shell", "statusUpdatedAt": int(milliseconds)}:
+                return Report(State.IDLE, milliseconds / 1000)
+        return None
+
+    def waking_entry(self, line: str, timeout_seconds: int) -> JsonObject:
+        return {"hooks": [{"type": "command", "command": line, "timeout": timeout_seconds, "asyncRewake": True}]}
+
+    def can_be_woken(self, environment: Mapping[str, str]) -> bool:
+        """Without a terminal, it would wait for such a hook before it goes on."""
+        is_attended = environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+        return is_attended and environment.get("CLAUDE_CODE_ENTRYPOINT") == "cli"

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from runtime.agents.clients.headless import HeadlessMode
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from statemachines import conversation
 
 JsonObject = dict[str, Any]
 NO_MATCHER = ""
@@ -41,6 +42,13 @@ class HookCommand(NamedTuple):
     timeout_seconds: int
 
 
+class Report(NamedTuple):
+    """What a client has noted of its agent's activity, and when."""
+
+    activity: conversation.State
+    at: float
+
+
 class HooksSwitch(NamedTuple):
     """The setting with which a user turns a client's hooks off."""
 
@@ -67,8 +75,6 @@ class AgentClient:
 
     name: str
     """The client's word in commands, and the partner name that its conversations get."""
-    caveat = ""
-    """A sentence that follows the status of its hooks."""
     headless: HeadlessMode | None = None
     """None if it cannot be the chat's responder."""
 
@@ -82,6 +88,8 @@ class AgentClient:
     """It holds the client's process id."""
     sandbox_variables: tuple[str, ...] = ()
     """They say that a command runs in the client's sandbox."""
+    shell_can_run_bach = True
+    """False if its sandbox usually keeps commands out of bach's home."""
     sets_project_variable = False
     """Whether its hooks are known to get `project_variable`."""
     precedence = 0
@@ -125,6 +133,41 @@ class AgentClient:
         """A hook gets a path as the model spelt it. This is the one that the client will open."""
         return path
 
+    def replaced_text(self, payload: JsonObject) -> str | None:
+        """After an edit: the file's text as the tool found it."""
+        return None
+
+    def users_words(self, prompt: str) -> str | None:
+        """The part of a prompt that the user has typed. None if the client has made all of it."""
+        return prompt
+
+    def phase_of(self, phase: HookPhase | None, payload: JsonObject) -> HookPhase | None:
+        """For an event that does not mean in this client what its name means in the others."""
+        return phase
+
+    # What it tells outside its hooks. No hook follows a No at a permission prompt, or Esc.
+
+    def report_file(self, payload: JsonObject, environment: Mapping[str, str]) -> str | None:
+        """The file in which it notes what the agent is doing."""
+        return None
+
+    def read_report(self, path: str) -> Report | None:
+        """None if that file is missing or says nothing of use. Its format is the client's own, and may change."""
+        return None
+
+    # How an idle agent is woken.
+
+    waking_events: tuple[str, ...] = ()
+    """After each of these, `waking_entry` starts a hook that waits in the background for mail."""
+
+    def waking_entry(self, line: str, timeout_seconds: int) -> JsonObject:
+        """The entry for a hook that wakes the agent by exit code 2."""
+        raise NotImplementedError
+
+    def can_be_woken(self, environment: Mapping[str, str]) -> bool:
+        """Whether the client that runs such a hook leaves it in the background."""
+        return False
+
     # What it understands as a hook's answer.
 
     def drops_context(self, event: HookEvent) -> bool:
@@ -163,6 +206,8 @@ class AgentClient:
     """Settings without which the client does not read that file."""
     hooked_events: Mapping[str, str]
     """The events that bach asks for, each with the pattern of the tools that it wants to hear of."""
+    optional_events: tuple[str, ...] = ()
+    """Those of them without which edits are still guarded. Release 0.1 did not ask for them."""
     hooks_switch: HooksSwitch
     mcp_file: str
     mcp_key = "mcpServers"

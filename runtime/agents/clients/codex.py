@@ -9,8 +9,9 @@ from runtime.agents.clients.headless import HeadlessMode, Turn
 from runtime.agents.clients.hook_event import HookPhase, ToolKind
 
 _PATCHED_FILE = r"(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)[ \t\r]*$"
-_SESSION_END_SECONDS = 3
-"""Codex allows its last hook no more, and complains of a longer timeout."""
+_SHORT_EVENTS = ("SessionEnd", "Interrupt")
+_SHORT_SECONDS = 3
+"""Codex allows the hooks of those events no more, and complains of a longer timeout."""
 
 
 class CodexHeadless(HeadlessMode):
@@ -53,6 +54,7 @@ class Codex(AgentClient):
 
     session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
     sandbox_variables = ("CODEX_SANDBOX",)
+    shell_can_run_bach = False
     precedence = 1
 
     spellings = Spellings(
@@ -61,6 +63,8 @@ class Codex(AgentClient):
             "UserPromptSubmit": HookPhase.PROMPT,
             "PreToolUse": HookPhase.BEFORE_TOOL,
             "PostToolUse": HookPhase.AFTER_TOOL,
+            "PermissionRequest": HookPhase.ASKING,
+            "Interrupt": HookPhase.TURN_BROKEN_OFF,
             "Stop": HookPhase.TURN_END,
             "SubagentStop": HookPhase.SUBAGENT_END,
             "SessionEnd": HookPhase.SESSION_END,
@@ -81,7 +85,10 @@ class Codex(AgentClient):
         "Stop": NO_MATCHER,
         "SubagentStop": NO_MATCHER,
         "SessionEnd": NO_MATCHER,
+        "PermissionRequest": NO_MATCHER,
+        "Interrupt": NO_MATCHER,
     }
+    optional_events = ("PermissionRequest", "Interrupt")
     mcp_file = ".codex/config.toml"
     mcp_key = "mcp_servers"
     hooks_switch = HooksSwitch(files=(mcp_file, "~/.codex/config.toml"), keys=("features", "hooks"), off=False)
@@ -96,7 +103,7 @@ class Codex(AgentClient):
         return []
 
     def hook_entry(self, event: str, command: HookCommand) -> JsonObject:
-        timeout = _SESSION_END_SECONDS if event == "SessionEnd" else command.timeout_seconds
+        timeout = _SHORT_SECONDS if event in _SHORT_EVENTS else command.timeout_seconds
         hook = {"type": "command", "command": command.posix, "timeout": timeout}
         if sys.platform == "win32":
             hook["commandWindows"] = command.powershell

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI. All of this is from its documentation: it has never been run with bach."""
+"""GitHub Copilot CLI."""
 
 from collections.abc import Mapping
 
@@ -7,6 +7,8 @@ from runtime.agents.clients.client import NO_MATCHER, AgentClient, HookCommand, 
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 
 _EVENT_BY_KEY = {
+    "hookName": "permissionRequest",
+    "notification_type": "notification",
     "toolResult": "postToolUse",
     "error": "postToolUseFailure",
     "toolName": "preToolUse",
@@ -23,7 +25,6 @@ class Copilot(AgentClient):
     """Copilot CLI. Its input is in Claude Code's form, or in a camelCase one of its own that names no event."""
 
     name = "copilot"
-    caveat = "Built from its documentation, and never run."
 
     session_variables = ("COPILOT_AGENT_SESSION_ID",)
     marker_variables = ("COPILOT_CLI",)
@@ -63,7 +64,9 @@ class Copilot(AgentClient):
         "PostToolUseFailure": NO_MATCHER,
         "Stop": NO_MATCHER,
         "SessionEnd": NO_MATCHER,
+        "Notification": "permission_prompt|elicitation_dialog",
     }
+    optional_events = ("Notification",)
     hooks_switch = HooksSwitch(files=(hooks_file, "~/.copilot/settings.json"), keys=("disableAllHooks",), off=True)
     mcp_file = ".github/mcp.json"
     first_step = "trust the folder when it asks"
@@ -82,6 +85,14 @@ class Copilot(AgentClient):
         if self.spellings.session_key not in payload:
             return ""
         return next((event for key, event in _EVENT_BY_KEY.items() if key in payload), "")
+
+    def phase_of(self, phase: HookPhase | None, payload: JsonObject) -> HookPhase | None:
+        """It requests a permission also where nobody is asked. A subagent has a session of its own, and only stops."""
+        if phase is HookPhase.ASKING and "notification_type" not in payload:
+            return None
+        if phase is HookPhase.TURN_END and payload.get("parent_agent_id"):
+            return HookPhase.SESSION_END
+        return phase
 
     def drops_context(self, event: HookEvent) -> bool:
         return event.name.lower() not in _EVENTS_WITH_CONTEXT

@@ -1,17 +1,29 @@
 """Gemini CLI. The policy files beside this one limit what it may do as the chat's responder."""
 
+import json
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from runtime.agents.clients.client import NO_MATCHER, AgentClient, HookCommand, HooksSwitch, JsonObject, Spellings
+from runtime.agents.clients.client import (
+    NO_MATCHER,
+    AgentClient,
+    HookCommand,
+    HooksSwitch,
+    JsonObject,
+    Report,
+    Spellings,
+)
 from runtime.agents.clients.headless import HeadlessMode, Turn
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from runtime.system.clock import parse_time
 from runtime.system.errors import BachError
+from statemachines.conversation import State
 
 _POLICIES = os.path.dirname(__file__)
+_TRANSCRIPT_TAIL = 4096
 
 
 class GeminiHeadless(HeadlessMode):
@@ -62,6 +74,7 @@ class Gemini(AgentClient):
             "BeforeAgent": HookPhase.PROMPT,
             "BeforeTool": HookPhase.BEFORE_TOOL,
             "AfterTool": HookPhase.AFTER_TOOL,
+            "ToolPermission": HookPhase.ASKING,
             "AfterAgent": HookPhase.TURN_END,
             "SessionEnd": HookPhase.SESSION_END,
         },
@@ -81,7 +94,9 @@ class Gemini(AgentClient):
         "AfterTool": NO_MATCHER,
         "AfterAgent": NO_MATCHER,
         "SessionEnd": NO_MATCHER,
+        "Notification": NO_MATCHER,
     }
+    optional_events = ("Notification",)
     hooks_switch = HooksSwitch(
         files=(hooks_file, "~/.gemini/settings.json"),
         keys=("hooksConfig", "enabled"),
@@ -109,8 +124,34 @@ class Gemini(AgentClient):
                 return unquote(path, errors="strict")
         return path
 
+    def users_words(self, prompt: str) -> str | None:
+        """Without a terminal, it puts the first hook's text before the prompt."""
+        if prompt.startswith("<hook_context>"):
+            return prompt.partition("</hook_context>")[2]
+        return prompt
+
+    def report_file(self, payload: JsonObject, environment: Mapping[str, str]) -> str | None:
+        path = payload.get("transcript_path")
+        return path if path and isinstance(path, str) else None
+
+    def read_report(self, path: str) -> Report | None:
+        """Its transcript has a line for each turn that the user has cancelled."""
+        try:
+            with open(path, "rb") as file:
+                file.seek(max(0, os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL))
+                lines = file.read(_TRANSCRIPT_TAIL).splitlines()
+        except (OSError, ValueError):
+            return None
+        for line in reversed(lines):
+            with suppress(ValueError):  # the first line is cut, and the last may be half written
+                match json.loads(line):
+                    case {"type": "info", "content": "Request cancelled.", "timestamp": moment}:
+                        at = parse_time(moment)
+                        return Report(State.IDLE, at) if at else None
+        return None
+
     def drops_context(self, event: HookEvent) -> bool:
-        return event.failed or event.follows_clear
+        return event.failed or event.is_clearing
 
     def denial(self, event: HookEvent, reason: str) -> JsonObject:
         return {"decision": "deny", "reason": reason}

@@ -13,7 +13,11 @@ class HookPhase(Enum):
     AFTER_TOOL = auto()
     TOOLS_OVER = auto()
     """No tool is running, and the model would not see an answer."""
+    ASKING = auto()
+    """The client waits for its user's permission or answer."""
     TURN_END = auto()
+    TURN_BROKEN_OFF = auto()
+    """The turn is over without an answer, as when the user has interrupted it."""
     SUBAGENT_END = auto()
     SESSION_END = auto()
 
@@ -49,8 +53,14 @@ class HookEvent(NamedTuple):
     call: str
     """The tool call's id, or empty if the client gives none."""
     failed: bool
-    follows_clear: bool
-    """The session starts because the user has cleared the conversation."""
+    original: str | None
+    """After an edit: the text that it has replaced, if the client says."""
+    prompt: str | None
+    """What the user has typed. None at other events, and for a prompt that the client has made itself."""
+    report_file: str | None
+    """Where the client notes what the agent is doing."""
+    is_clearing: bool
+    """The session starts, or ends, because the user has cleared the conversation."""
     has_no_background_tasks: bool
     """The client says that no subagent works on in the background."""
     stop_hook_active: bool

@@ -33,7 +33,7 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
     session = _text(payload, *_SESSION_KEYS)
     if not (name and session):
         raise BachError("The hook's input names no event or no session.")
-    phase = _PHASES.get((_text(payload, "notification_type") or name).lower())
+    phase = client.phase_of(_PHASES.get((_text(payload, "notification_type") or name).lower()), payload)
     cwd = _text(payload, "cwd") or folder
     if not cwd:
         raise BachError("The hook's input names no folder, and the current one is gone.")
@@ -64,7 +64,10 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
         path_is_ambiguous=path_is_ambiguous,
         call=_text(payload, "tool_use_id"),
         failed=_has_failed(payload),
-        follows_clear=payload.get("source") == "clear",
+        original=client.replaced_text(payload),
+        prompt=_users_words(client, payload) if phase is HookPhase.PROMPT else None,
+        report_file=None if subagent else client.report_file(payload, environment),
+        is_clearing=_text(payload, "source", "reason") == "clear",
         has_no_background_tasks=payload.get("background_tasks") == [],
         stop_hook_active=bool(payload.get("stop_hook_active")),
     )
@@ -138,6 +141,12 @@ def _path_as_opened(client: AgentClient, path: str, cwd: str, environment: Mappi
         else:
             path = os.path.expanduser(path)
     return os.path.join(cwd, client.mended_path(path, cwd))
+
+
+def _users_words(client: AgentClient, payload: JsonObject) -> str | None:
+    """Some clients turn the text with which a hook has prolonged a turn into a prompt."""
+    prompt = _text(payload, "prompt")
+    return None if prompt.startswith("bach: ") else client.users_words(prompt)
 
 
 def _has_failed(payload: JsonObject) -> bool:

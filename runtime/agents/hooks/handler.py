@@ -1,26 +1,46 @@
-"""What bach does in each phase of a client's work: clocking in, locking edits, tracking reads, and passing on mail."""
+"""What bach does in each phase of a client's work: clocking in, following its activity, locking edits, and mail."""
 
 import os
 from contextlib import suppress
 
-from runtime.agents.briefing import take_mail, who_is_here
+from runtime.agents.briefing import MAIL_LIMIT, take_mail, who_is_here
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 from runtime.agents.conversation import Conversation
 from runtime.agents.hook_state import HookState, forget_old_hook_states
 from runtime.agents.project import is_inside, project_of
+from runtime.partners.names import RESPONDER_VARIABLE
 from runtime.partners.request import Request
 from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout, UnresolvablePath
 from runtime.system.paths import Target, resolve
-from runtime.workspace import edits, folders, sessions
+from runtime.system.place import Place
+from runtime.workspace import conversations, edits, folders, locking, messages, sessions
 from runtime.workspace.edits import Edit
 from runtime.workspace.workspace import Workspace
-from statemachines.lock import Trigger
+from statemachines import lock
+from statemachines.conversation import Trigger
 
 WAIT_SECONDS = 3.0
-
+LEAST_MAIL_ROOM = 2000
 
 OBJECTIONS = (LockTimeout, Deadlock, LockLost, ContentChanged, UnresolvablePath)
+
+_TRIGGERS = {
+    HookPhase.PROMPT: Trigger.WORK_SEEN,
+    HookPhase.BEFORE_TOOL: Trigger.WORK_SEEN,
+    HookPhase.AFTER_TOOL: Trigger.TOOL_ENDED,
+    HookPhase.TOOLS_OVER: Trigger.TOOL_ENDED,
+    HookPhase.ASKING: Trigger.ASKED,
+    HookPhase.TURN_BROKEN_OFF: Trigger.INTERRUPTED,
+}
+"""What a phase says of the conversation. The user's own prompt says more, and a turn's end may be put off."""
+_PARENT_TRIGGERS = {
+    HookPhase.BEFORE_TOOL: Trigger.SUBAGENT_WORKED,
+    HookPhase.AFTER_TOOL: Trigger.SUBAGENT_WORKED,
+    HookPhase.ASKING: Trigger.ASKED,
+}
+"""What a subagent's phase says of its parent, in whose window its questions are asked."""
+_NO_TOOL_RUNS = (HookPhase.PROMPT, HookPhase.TOOLS_OVER, HookPhase.TURN_END, HookPhase.TURN_BROKEN_OFF)
 
 
 def targets_of(event: HookEvent) -> list[Target]:
@@ -53,89 +73,132 @@ class HookHandler:
 
     def handle(self) -> str:
         """Returns what the model is to hear. Raises one of the `OBJECTIONS` to deny a tool."""
-        event, conversation = self._event, self._conversation
+        workspace, event = self._workspace, self._event
         if event.phase in (HookPhase.SESSION_END, HookPhase.SUBAGENT_END):
-            if event.subagent or event.phase is HookPhase.SESSION_END:
-                conversation.leave()
+            self._end()
             return ""
-        if (
-            parent := conversation.parents_name
-        ):  # it is silent while it waits for its subagent, and would lose its leases
-            sessions.beat(self._workspace, self._request.speaking_for(parent))
-        # A subagent that only reads needs no name, and its request stays without a partner.
-        is_acting = event.phase is HookPhase.BEFORE_TOOL and event.tool_kind not in (None, ToolKind.READ)
-        request = self._resolve_partner() if is_acting or not event.subagent or conversation.name else self._request
+        if event.subagent:
+            self._stand_in_for_parent()
+            is_acting = event.phase is HookPhase.BEFORE_TOOL and event.tool_kind not in (None, ToolKind.READ)
+            if not (is_acting or self._conversation.name):  # one that only reads needs no name
+                self._track_reads(self._request)
+                return ""
+        request = self._resolve_partner()
+        place = conversations.follow(workspace, request, self._project, event.cwd, event.report_file)
+        self._report_activity(request)
+        self._track_reads(request)
         lines = []
         if event.phase is HookPhase.BEFORE_TOOL:
-            self._before_tool(request)
-        elif event.phase is HookPhase.AFTER_TOOL:
-            lines += self._after_tool(request)
-        elif request.partner and event.phase is not HookPhase.SESSION_START:
+            self._before_tool(request, place)
+        elif event.phase is HookPhase.AFTER_TOOL and event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE):
+            lines += [f"bach: {notice}" for notice in edits.finish_edit(workspace, request, self._edit())]
+        elif event.phase in _NO_TOOL_RUNS:
             self._end_open_edits(request)
-        if request.partner and event.answer_reaches_model:
-            if event.phase in (HookPhase.SESSION_START, HookPhase.PROMPT):
-                lines += who_is_here(self._workspace, request, conversation, self._project)
-            lines += conversation.take_untold()
-            lines += take_mail(self._workspace, request)
+        if event.answer_reaches_model:
+            lines += self._news(request, place)
+        if event.phase is HookPhase.TURN_END and not lines:  # any text keeps the turn going
+            locking.keep_leases_fresh(workspace, request, older_than=0)
+            conversations.report(workspace, request, Trigger.TURN_ENDED)
         return "\n".join(lines)
 
+    def _end(self) -> None:
+        event = self._event
+        if event.is_clearing:  # it goes on under a new session id, which then finds it by this heartbeat
+            conversations.beat(self._workspace, self._request)
+        elif event.subagent or event.phase is HookPhase.SESSION_END:
+            self._conversation.leave()
+
+    def _stand_in_for_parent(self) -> None:
+        """No hook of the parent runs while it waits for its subagent."""
+        workspace, caller = self._workspace, self._request.caller.parent
+        if not (caller and (name := self._conversation.parents_name)):
+            return
+        parent = self._request._replace(caller=caller).speaking_for(name)
+        sessions.beat(workspace, parent)
+        conversations.beat(workspace, parent)
+        locking.keep_leases_fresh(workspace, parent, older_than=workspace.settings.beat_seconds)
+        if self._event.phase in _PARENT_TRIGGERS:
+            conversations.report(workspace, parent, _PARENT_TRIGGERS[self._event.phase])
+
     def _resolve_partner(self) -> Request:
-        request = self._conversation.resolve_partner(is_starting=self._event.phase is HookPhase.SESSION_START)
-        if self._conversation.is_new and not self._event.subagent:
+        event, conversation = self._event, self._conversation
+        if event.is_clearing:
+            request = conversation.go_on_after_clear()
+        else:
+            request = conversation.resolve_partner(is_starting=event.phase is HookPhase.SESSION_START)
+        if conversation.is_new and not event.subagent:
             self._begin_conversation(request)
         return request
 
     def _begin_conversation(self, request: Request) -> None:
         workspace = self._workspace
-        edits.release_unfinished_edits(workspace, request, request.partner, Trigger.TURN_ENDED)
+        edits.release_unfinished_edits(workspace, request, request.partner, lock.Trigger.TURN_ENDED)
         with suppress(BachError):  # a read-only folder has no presence file, and needs none
             folders.announce(workspace, request, self._project, None)
         forget_old_hook_states(workspace.settings)
         edits.forget_old_reads(workspace, request)
         HookState(workspace.settings, f"hooked {self._event.client} {self._project}").update(at=workspace.clock.now())
 
+    def _report_activity(self, request: Request) -> None:
+        workspace, event = self._workspace, self._event
+        if event.phase is HookPhase.PROMPT:  # a lease that has gone stale while it was idle does not come back to life
+            locking.inspect_own_locks(workspace, request)
+        if event.prompt is not None:
+            conversations.note_prompt(workspace, request, event.prompt)
+        elif event.phase in _TRIGGERS:
+            conversations.report(workspace, request, _TRIGGERS[event.phase])
+        if event.phase in (HookPhase.BEFORE_TOOL, HookPhase.AFTER_TOOL):
+            locking.keep_leases_fresh(workspace, request, older_than=workspace.settings.beat_seconds)
+
+    def _track_reads(self, request: Request) -> None:
+        workspace, event = self._workspace, self._event
+        if event.tool_kind is not ToolKind.READ:
+            return
+        for target in targets_of(event):
+            if event.phase is HookPhase.BEFORE_TOOL:
+                edits.begin_read(workspace, request, target)
+            elif event.phase is HookPhase.AFTER_TOOL:
+                edits.finish_read(workspace, request, target, event.failed)
+
     def _end_open_edits(self, request: Request) -> None:
         """Clients skip the hook after a tool that was refused or has failed."""
-        family = sessions.family_of(self._workspace, request) if self._event.has_no_background_tasks else []
-        for partner in {request.partner, *family}:
-            edits.release_unfinished_edits(self._workspace, request, partner, Trigger.TURN_ENDED)
+        edits.release_unfinished_edits(self._workspace, request, request.partner, lock.Trigger.TURN_ENDED)
+        if self._event.has_no_background_tasks:
+            self._conversation.dismiss_subagents()
 
-    def _before_tool(self, request: Request) -> None:
+    def _before_tool(self, request: Request, place: Place) -> None:
         workspace, event = self._workspace, self._event
-        if event.tool_kind is ToolKind.READ:
-            for target in targets_of(event):
-                edits.begin_read(workspace, request, target)
-        elif event.tool_kind is ToolKind.MCP:
+        if event.tool_kind is ToolKind.MCP:
             facts = {"client": event.client, "session": event.session, "subagent": event.subagent}
             HookState(workspace.settings, f"call {event.call}").update(**facts)
         elif event.path_is_ambiguous:
             raise UnresolvablePath(f"There is no file {event.paths[0]}.", "Give the full path of the one you mean.")
-        elif request.partner and (edit := self._edit()).targets:
-            outside = [target.key for target in edit.targets if not is_inside(target, self._project)]
+        elif event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE) and (edit := self._edit()).targets:
+            outside = [target.key for target in edit.targets if not self._is_in_project(target, place)]
             wait = min(WAIT_SECONDS, workspace.settings.lock_wait_seconds)
             edits.begin_edit(workspace, request, edit, wait, outside, self._tell_later)
+
+    def _is_in_project(self, target: Target, place: Place) -> bool:
+        return is_inside(target, self._project) or is_inside(target, place.checkout)
 
     def _tell_later(self, notice: str) -> None:
         """Before a tool, a hook can only deny. What it has to say waits for the next answer that the model hears."""
         self._conversation.keep_untold(f"bach: {notice}")
 
-    def _after_tool(self, request: Request) -> list[str]:
-        workspace, event = self._workspace, self._event
-        if event.tool_kind is ToolKind.READ:
-            for target in targets_of(event):
-                edits.finish_read(workspace, request, target, event.failed)
-        if event.tool_kind not in (ToolKind.EDIT, ToolKind.OVERWRITE):
-            return []
-        edit = self._edit()
-        if not event.failed:
-            edits.note_edited(workspace, request, edit)
-        losses = edits.finish_edit(workspace, request, edit) if request.partner else []
-        for loss in losses:
-            request.warn(loss.cause)
-        return [
-            f"bach: {loss.cause} Your edit may have overwritten another's. See: bach llm history FILE"
-            for loss in losses
-        ]
+    def _news(self, request: Request, place: Place) -> list[str]:
+        """Who has come, what the model has yet to be told, and its mail."""
+        workspace, phase = self._workspace, self._event.phase
+        if phase is HookPhase.TURN_END and request.environment.get(RESPONDER_VARIABLE):
+            return []  # the chat would get the answer to this in place of the responder's own
+        lines = []
+        if phase in (HookPhase.SESSION_START, HookPhase.PROMPT):
+            lines += who_is_here(workspace, request, self._conversation, place, self._project)
+        lines += self._conversation.take_untold()
+        if phase is not HookPhase.TURN_END or messages.has_mail_worth_a_turn(workspace, request):
+            room = max(LEAST_MAIL_ROOM, MAIL_LIMIT - len("\n".join(lines).encode()))
+            lines += take_mail(workspace, request, room)
+        return lines
 
     def _edit(self) -> Edit:
-        return Edit(targets_of(self._event), self._event.call, replaces_all=self._event.tool_kind is ToolKind.OVERWRITE)
+        event = self._event
+        return Edit(targets_of(event), event.call, event.tool_kind is ToolKind.OVERWRITE, event.failed, event.original)

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 from runtime.agents.conversation import RELATED_PARTNERS
 from runtime.agents.hook_state import HookState
@@ -32,6 +33,17 @@ BUSY_SECONDS = 2.0
 INPUT_LIMIT = 64 * 2**20
 
 
+def read_input() -> bytes:
+    """All of standard input."""
+    with open(0, "rb", buffering=0, closefd=False) as stdin:
+        raw = bytearray()
+        while len(raw) <= INPUT_LIMIT and (chunk := stdin.read(2**20)):
+            raw += chunk
+    if len(raw) > INPUT_LIMIT:
+        raise BachError(f"The hook's input is larger than {mebibytes(INPUT_LIMIT)}.")
+    return bytes(raw)
+
+
 class _Hook:
     """One run of the hook. It keeps what it has learnt so far, since a failure at any point still needs an answer."""
 
@@ -45,13 +57,7 @@ class _Hook:
         self.warnings: list[str] = []
 
     def work(self) -> None:
-        with open(0, "rb", buffering=0, closefd=False) as stdin:
-            raw = bytearray()
-            while len(raw) <= INPUT_LIMIT and (chunk := stdin.read(2**20)):
-                raw += chunk
-        if len(raw) > INPUT_LIMIT:
-            raise BachError(f"The hook's input is larger than {mebibytes(INPUT_LIMIT)}.")
-        event = self.event = read_event(self.client, bytes(raw), os.environ, current_folder())
+        event = self.event = read_event(self.client, read_input(), os.environ, current_folder())
         if event.phase is None:
             return
         process = client_process(event.client, f"hook {self.client}", os.environ)
@@ -65,6 +71,7 @@ class _Hook:
             WarningSink(self.warnings.append),
             self.deadline,
             given_name=os.environ.get("BACH_PARTNER") or None,
+            can_run_bach=CLIENTS[event.client].shell_can_run_bach,
         )
         workspace = Workspace.open(self.settings, busy_seconds=BUSY_SECONDS)
         try:

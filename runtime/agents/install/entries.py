@@ -13,6 +13,10 @@ from runtime.agents.clients.client import AgentClient, HookCommand, JsonObject
 from runtime.config.settings import KEYS
 
 TIMEOUT_SECONDS = 30
+WAKE_TIMEOUT_SECONDS = 14 * 86400
+"""After this long without a prompt, the client ends the hook that waits for mail."""
+WAKE_EXIT_CODE = 75
+"""The entry turns this into the 2 that wakes the agent. Python and argparse exit 2 for reasons of their own."""
 
 
 def own_command() -> list[str]:
@@ -36,6 +40,9 @@ def hook_entries(client: AgentClient, is_shared: bool) -> dict[str, list[JsonObj
         if matcher:
             entry = {"matcher": matcher} | entry
         entries[event] = [entry]
+    waking_line = f"{_posix_line([*words, '--wake'], is_shared)}; [ $? = {WAKE_EXIT_CODE} ] && exit 2; exit 0"
+    for event in client.waking_events:
+        entries[event].append(client.waking_entry(waking_line, WAKE_TIMEOUT_SECONDS))
     return entries
 
 

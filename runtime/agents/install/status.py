@@ -65,9 +65,10 @@ def install_status(settings: Settings, project: str, client: AgentClient) -> Ins
         return status(InstallState.BROKEN, f"hooks are switched off in {file_name}")
     if not _would_work(client, hooks):
         return status(InstallState.BROKEN, f"its hooks are incomplete, or their program is gone; {remedy}")
+    upgrade = "" if hooks.keys() >= client.hooked_events.keys() else f"; to see when it waits for you, {remedy}"
     if hooks_ran_note(settings, project, client).facts:
-        return status(InstallState.GUARDED, "its hooks have run here")
-    return status(InstallState.UNCONFIRMED, f"guarded once it starts here; {client.first_step}")
+        return status(InstallState.GUARDED, f"its hooks have run here{upgrade}")
+    return status(InstallState.UNCONFIRMED, f"guarded once it starts here; {client.first_step}{upgrade}")
 
 
 def hooks_ran_note(settings: Settings, project: str, client: AgentClient) -> HookState:
@@ -80,7 +81,7 @@ def _would_work(client: AgentClient, hooks: dict[str, list[Any]]) -> bool:
     """They are the hooks that this bach writes, or a full set of another installation that is still there."""
     if hooks in (hook_entries(client, is_shared=False), hook_entries(client, is_shared=True)):
         return True
-    if not hooks.keys() >= client.hooked_events.keys():
+    if not hooks.keys() >= client.hooked_events.keys() - set(client.optional_events):
         return False
     phases = {event.lower(): phase for event, phase in client.spellings.events.items()}
     guarding = [event for event in client.hooked_events if phases.get(event.lower()) is HookPhase.BEFORE_TOOL]

@@ -2,13 +2,16 @@
 
 import os
 
-from runtime.agents.briefing import others_line, others_of, take_mail
+from runtime.agents.briefing import others_lines, others_of, take_mail
 from runtime.agents.clients.catalog import CLIENTS
+from runtime.agents.mcp.folders import CallFolders
 from runtime.agents.project import is_inside
+from runtime.partners.descriptions import recipient_words
 from runtime.partners.request import Request
 from runtime.system.clock import local_seconds
 from runtime.system.errors import BachError, explaining
 from runtime.system.paths import Target, resolve, resolve_file
+from runtime.system.place import place_of
 from runtime.system.text import duration
 from runtime.workspace import files, folders, locking, messages
 from runtime.workspace.read_tracker import fingerprint
@@ -21,19 +24,21 @@ _PROTECTED = (".git", *(path for client in CLIENTS.values() for path in client.p
 
 
 class Tools:
-    """The tools, for one call. Each returns its text for the model. The request's folder is the project."""
+    """The tools, for one call. Each returns its text for the model."""
 
-    def __init__(self, workspace: Workspace, request: Request) -> None:
+    def __init__(self, workspace: Workspace, request: Request, where: CallFolders) -> None:
         self._workspace = workspace
         self._request = request
-        self._project = request.folder
+        self._where = where
+        self._project = where.project
         self._shown = request.shown
 
     def status(self, task: str | None) -> str:
         workspace, request = self._workspace, self._request
         if task:
             folders.announce(workspace, request, self._project, task)
-        lines = [f"You are {request.partner}. {others_line(others_of(workspace, request, self._project))}"]
+        others = others_of(workspace, request, place_of(self._project), self._project)
+        lines = [f"You are {request.partner}. {others_lines(others)}"]
         lines += [
             f"{self._shown(lock.path)}: {lock.state}, {lock.partner}, {duration(lock.age)} ago"
             for lock in locking.locks_in(workspace, request, self._project)
@@ -96,14 +101,14 @@ class Tools:
         written, kept = files.restore(self._workspace, self._request, target.path, version, max(0.0, wait_seconds))
         return f"Restored version {kept.id} to {self._shown(written.path)}."
 
-    def send(self, to: str | None, text: str, reply_to: int | None) -> str:
+    def send(self, to: str | None, text: str, reply_to: int | None, here: bool) -> str:
         if reply_to is not None:
             sent = messages.reply(self._workspace, self._request, reply_to, text)
         elif to:
-            sent = messages.send(self._workspace, self._request, to, text)
+            sent = messages.send(self._workspace, self._request, to, text, here)
         else:
             raise BachError("The message has no recipient.", "Give to or reply_to.")
-        lines = [f"Message {each.id} is for {each.recipient}." for each in sent]
+        lines = [f"Message {each.id} is for {each.recipient}. {recipient_words(each)}".strip() for each in sent]
         return "\n".join(lines + messages.delays(self._workspace, self._request, sent))
 
     def inbox(self) -> str:
@@ -113,14 +118,14 @@ class Tools:
         return "\n".join(lines)
 
     def _target(self, path: str) -> Target:
-        target = resolve(path, self._project)
+        target = resolve(self._where.meant_by(path), self._project)
         if not is_inside(target, self._project) or is_inside(target, os.path.realpath(self._workspace.settings.home)):
             raise BachError(f"{path} is outside the project.", f"These tools work in {self._project} only.")
         return target
 
     def _writable(self, path: str) -> Target:
         target = self._target(path)
-        for spelling in (target.path, os.path.abspath(os.path.join(self._project, path))):
+        for spelling in (target.path, os.path.abspath(os.path.join(self._project, self._where.meant_by(path)))):
             relative = os.path.relpath(spelling, self._project).replace(os.sep, "/").lower()
             if any(f"/{name}/" in f"/{relative}/" for name in _PROTECTED):
                 raise BachError(f"{path} belongs to git's or a client's settings.", "Use your own edit tool for it.")

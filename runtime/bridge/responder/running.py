@@ -10,6 +10,7 @@ from runtime.bridge.config import BridgeConfig
 from runtime.bridge.responder.launch import Launch
 from runtime.bridge.responder.presets import PRESETS, Answer
 from runtime.bridge.tenure import TorchTenure
+from runtime.partners.names import RESPONDER, RESPONDER_VARIABLE
 from runtime.system.errors import explaining
 from runtime.system.program import Program
 from runtime.system.text import duration, mebibytes
@@ -19,7 +20,7 @@ LAST_WORDS = 500
 GRACE_SECONDS = 1.0
 LOOK_SECONDS = 0.1
 # The store's password, and what would make the responder pass for whoever started the daemon.
-_WITHHELD = ("BACH_TORCH", "PGPASSWORD", "BACH_PARTNER", *CLIENT_VARIABLES)
+_WITHHELD = ("BACH_TORCH", "PGPASSWORD", *CLIENT_VARIABLES)
 
 
 def run_responder(
@@ -38,7 +39,7 @@ def run_responder(
         for name, value in os.environ.items()
         if name not in _WITHHELD and config.without_tokens(value) == value
     }
-    env["PATH"] = launch.path
+    env |= {"PATH": launch.path, "BACH_PARTNER": RESPONDER, RESPONDER_VARIABLE: "1"}
     run, deadline = Program([launch.program, *arguments]), time.monotonic() + options.timeout_seconds
     with explaining("keep its output"), tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         try:

@@ -7,7 +7,8 @@ from runtime.system.processes import pid_of
 from runtime.system.text import duration
 from runtime.views.why.explanation import dated_sentence
 from runtime.workspace.drivers import Drivers
-from statemachines.lock import State
+from statemachines.conversation import IN_A_TURN
+from statemachines.lock import EDIT_SECONDS, State
 
 
 class ClaimDescriber:
@@ -60,8 +61,10 @@ class ClaimDescriber:
     def _how_long(self, claim: Claim) -> str:
         if claim.is_lease:
             facts = self._inspector.observe(claim)
+            if facts["holder_activity"] in IN_A_TURN:
+                return f"as a lease, which lasts while it is {facts['holder_activity']}"
             seconds_left = max(0, facts["limit"] - facts["age"])
             return f"as a lease that ends in {duration(seconds_left)} unless it is renewed"
         if claim.call is not None:
-            return "for an edit, until that or its turn ends"
+            return f"for an edit, until that or its turn ends, and for {EDIT_SECONDS} s at most"
         return f"for as long as process {pid_of(claim.process or '')} needs it"

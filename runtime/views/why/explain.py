@@ -44,7 +44,7 @@ def _explain(workspace: Workspace, request: Request, subject: str) -> Explanatio
     roster = drivers.roster
     claims = ClaimDescriber(drivers, request)
     if roster.knows(name) and (not has_file or roster.session_of(name)):
-        return explain_partner(workspace.engine, request, roster, claims, name)
+        return explain_partner(workspace, request, roster, claims, name)
 
     paths = PathExplainer(drivers, request, workspace.history, claims)
     target = resolve(subject, request.folder)

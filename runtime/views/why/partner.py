@@ -1,21 +1,29 @@
 """Explains a partner: whether it is online, what it holds, and whom it waits for."""
 
 from runtime.eventlog.engine import Engine, Instance
+from runtime.partners.descriptions import full_line
 from runtime.partners.request import Request
 from runtime.partners.roster import Colleague, Roster
 from runtime.system.text import duration
 from runtime.views.why.chains import claims_of, newest
 from runtime.views.why.claims import ClaimDescriber
 from runtime.views.why.explanation import EVENTS_SHOWN, Explanation, dated_sentence
+from runtime.workspace import sessions
+from runtime.workspace.workspace import Workspace
 from statemachines import lock
 from statemachines.partner import PARTNER, State
 
 
-def explain_partner(engine: Engine, request: Request, roster: Roster, claims: ClaimDescriber, name: str) -> Explanation:
+def explain_partner(
+    workspace: Workspace, request: Request, roster: Roster, claims: ClaimDescriber, name: str
+) -> Explanation:
+    engine = workspace.engine
     partner = engine.instance(PARTNER, name)
-    colleague = next((each for each in roster.online() if each.name == name), None)
+    colleague = next((each for each in sessions.online(workspace, request) if each.name == name), None)
     state = State.ONLINE if colleague else partner.state
     summary = [_online_line(colleague) if colleague else _absent_line(engine, request, partner)]
+    if colleague and colleague.activity:
+        summary.append(f"In {colleague.project}: {full_line(colleague, with_task=False)}.")
 
     everyones = claims.in_states(lock.State.WAITING, lock.State.LOCKED, lock.State.LOST)
     own = [claim for claim in everyones if claim.partner == name]
@@ -26,6 +34,8 @@ def explain_partner(engine: Engine, request: Request, roster: Roster, claims: Cl
     summary += [claims.describe(claim) for claim in own + awaited]
 
     instances = [partner]
+    if conversation := roster.conversation_of(name):
+        instances.append(conversation)
     instances += [engine.instance(lock.LOCK, holder.instance) for holder in awaited]
     instances += claims_of(engine, name, EVENTS_SHOWN)
     return Explanation("partner", name, state, summary, newest(engine, instances, EVENTS_SHOWN))

@@ -1,4 +1,4 @@
-"""A model that follows a script, in the wire formats of Claude Code, Gemini CLI and Codex.
+"""A model that follows a script, in the wire formats of Claude Code, Gemini CLI, Codex and Copilot.
 
 Run as a program, `model.py CLIENT FOLDER COMMAND...` serves on loopback for as long as the command runs.
 The script and the requests are files in the folder, as nothing outside the network namespace can connect.
@@ -62,10 +62,25 @@ def _codex(step):
     ]
 
 
+def _copilot(step):
+    if "say" in step:
+        delta, reason = {"content": step["say"]}, "stop"
+    else:
+        function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
+        call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
+        delta, reason = {"tool_calls": [call]}, "tool_calls"
+    chunk = {"id": f"chat_{uuid.uuid4().hex}", "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]},
+        chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]},
+    ]
+
+
 _FORMATS = {
     "claude": ("/v1/messages", _claude),
     "gemini": (":streamGenerateContent", _gemini),
     "codex": ("/v1/responses", _codex),
+    "copilot": ("/v1/chat/completions", _copilot),
 }
 
 
@@ -77,6 +92,8 @@ class _Model(ThreadingHTTPServer):
         self._turn = threading.Lock()
 
     def next_step(self, request):
+        if "Write the title" in json.dumps(request.get("messages", "")):  # Claude on a terminal names its conversation
+            return UNSCRIPTED
         with self._turn:
             with (self._folder / REQUESTS).open("a") as requests:
                 print(json.dumps(request), file=requests)

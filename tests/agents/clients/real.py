@@ -14,7 +14,7 @@ import tomlkit
 from tests.agents.clients import model
 from tests.world import ROOT, needs_linux
 
-NAMES = ("claude", "gemini", "codex")
+NAMES = ("claude", "gemini", "codex", "copilot")
 INSTALLED = Path(os.environ.get("CLIENTS_DIR") or ROOT / ".venv" / "clients").absolute()
 _URL = f"http://127.0.0.1:{model.PORT}"
 _KEY = "made-up-key"
@@ -125,14 +125,28 @@ _KINDS = {
             },
         },
     ),
+    "copilot": _Kind(
+        "@github/copilot-linux-*/copilot",
+        {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{_URL}/v1",
+            "COPILOT_MODEL": "claude-sonnet-4.5",  # which gets the tools edit and create
+            "COPILOT_ALLOW_ALL": "true",  # which also trusts the folder
+        },
+        ".copilot/settings.json",
+        {},
+    ),
 }
 
 
 class RealClient:
     """`program` stands in for the client's own command. Its home lasts for the test, and so do its conversations."""
 
-    def __init__(self, world, name, **variables):
-        """The variables are all that the client gets beyond its own: nothing is inherited."""
+    def __init__(self, world, name, label="", **variables):
+        """The variables are all that the client gets beyond its own: nothing is inherited.
+
+        A second client of one kind needs a `label`.
+        """
         self.name = name
         self._world = world
         self._kind = _KINDS[name]
@@ -141,7 +155,7 @@ class RealClient:
         available = entry and all(tools.values()) and not subprocess.run([*_NAMESPACE, "true"]).returncode
         needs_linux(available, "the agent clients (run .ci/clients), Node and network namespaces")
 
-        self._folder = world.root / f"client-{name}"
+        self._folder = world.root / f"client-{name}{label}"
         self.home = self._folder / "home"
         self.program = self._folder / name
         temp = self._folder / "tmp"
@@ -151,7 +165,7 @@ class RealClient:
         self.configure({})
         self.script()
 
-        own = {"PATH": "/usr/bin:/bin", "HOME": self.home, "TMPDIR": temp, "LANG": "C.UTF-8"}
+        own = {"PATH": "/usr/bin:/bin", "HOME": self.home, "TMPDIR": temp, "LANG": "C.UTF-8", "TERM": "xterm-256color"}
         command = [
             *("env", "-i", *(f"{key}={value}" for key, value in (own | self._kind.variables | variables).items())),
             *(tools["unshare"], *_NAMESPACE[1:], "sh", "-c", '"$0" link set lo up && exec "$@"', tools["ip"]),
@@ -179,8 +193,9 @@ class RealClient:
             self.configure({"projects": {project: {"trust_level": "trusted"}}})
         elif self.name == "gemini":
             self.home_file(".gemini/trustedFolders.json", json.dumps({project: "TRUST_FOLDER"}))
-        else:
+        elif self.name == "claude":
             self._remember({"projects": {project: {"hasTrustDialogAccepted": True}}})
+            self._remember({"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [_KEY]}})
         return self
 
     def add_mcp_server(self, name, command, **options):
@@ -219,6 +234,12 @@ class RealClient:
                 return {"tool": tool, "input": given}
             case Mcp(server, tool, given), "codex":
                 return {"namespace": f"mcp__{server}", "tool": tool, "input": given}
+            case Mcp(server, tool, given), "copilot":
+                call = Call(f"{server}-{tool}", given)
+            case Shell(command), "copilot":
+                call = Call("bash", {"command": command, "description": "a command", "initial_wait": 120})
+            case Write(path, line), "copilot":
+                call = Call("create", {"path": str(self._world.project / path), "file_text": f"{line}\n"})
             case Mcp(server, tool, given), _:
                 call = Call(f"mcp__{server}__{tool}" if self.name == "claude" else f"mcp_{server}_{tool}", given)
             case Shell(command), "codex":
@@ -227,6 +248,8 @@ class RealClient:
                 call = Call("Bash" if self.name == "claude" else "run_shell_command", {"command": command})
             case Read(path), "codex":
                 call = Shell(shlex.join(["cat", path]))
+            case Read(path), "copilot":
+                call = Call("view", {"path": str(self._world.project / path)})
             case Read(path), _:
                 tool = "Read" if self.name == "claude" else "read_file"
                 call = Call(tool, {"file_path": str(self._world.project / path)})

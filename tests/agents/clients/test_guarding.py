@@ -15,6 +15,7 @@ HEADLESS = {
     "claude": ["-p", "go", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Agent,mcp__bach"],
     "gemini": ["-p", "go", "--approval-mode", "yolo"],
     "codex": ["exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", "go"],
+    "copilot": ["-p", "go", "--allow-all"],
 }
 BACH = shlex.join(own_command())
 

@@ -1,6 +1,5 @@
 import json
 import sqlite3
-import sys
 import time
 from contextlib import closing
 
@@ -9,7 +8,7 @@ import pytest
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.api import Partner
 from tests.agents.hooked import Hooked, context, denial
-from tests.world import BACH, bound_by_permissions, fields, finish, posix
+from tests.world import bound_by_permissions, fields, finish, posix
 
 each_client = pytest.mark.parametrize("client", CLIENTS)
 
@@ -96,8 +95,8 @@ def test_a_missing_after_event_strands_nothing(world, end):
     world.bach("llm", "lock", "a")
 
 
-def test_an_edit_outlasts_a_lease_while_its_client_waits_for_the_user(world):
-    world.own |= {"BACH_LOCK_STALE_SECONDS": "0.5", "BACH_PARTNER_SECONDS": "0.5"}
+def test_an_edit_outlasts_its_sessions_silence_while_its_client_waits_for_the_user(world):
+    world.own["BACH_PARTNER_SECONDS"] = "0.5"
     codex = Hooked(world, "codex")
     assert codex.before("Edit", "a") is None
     time.sleep(0.6)
@@ -277,8 +276,9 @@ def test_a_sandboxed_shell_is_told_what_to_use(world):
 
 def test_a_hook_that_fires_nothing_loads_no_machine_runner_and_no_parser(world):
     agent = Hooked(world, "gemini")
+    agent.event("UserPromptSubmit")
     payload = json.dumps({"session_id": agent.session, "hook_event_name": "AfterTool"})
-    imports = world.run([sys.executable, "-X", "importtime", *BACH[1:], "hook", "gemini"], payload).expect(0).err
+    imports = agent.run(["hook", "gemini"], payload, PYTHONPROFILEIMPORTTIME="1").expect(0).err
     assert "sqlite3" in imports
     assert not [name for name in ("transitions", "argparse", "loguru", "tomlkit") if f" {name}\n" in imports]
 

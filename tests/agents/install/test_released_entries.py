@@ -99,7 +99,8 @@ def installed_by_the_release(world):
         world.file(name, text)
 
 
-def test_the_entries_count_as_current_and_can_be_uninstalled(world):
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_the_entries_still_guard_and_can_be_upgraded_and_uninstalled(world, upgraded):
     statuses = world.bach("agents", "status", "--json").json["clients"]
     assert {each["client"]: (each["state"], each["mcp"]) for each in statuses if each["hooks"]} == {
         "claude": ("unconfirmed", True),
@@ -107,8 +108,13 @@ def test_the_entries_count_as_current_and_can_be_uninstalled(world):
         "codex": ("unconfirmed", True),
         "copilot": ("unconfirmed", True),
     }
-    clients = ("claude", "gemini", "codex", "copilot")
-    assert world.bach("agents", "install", *clients, "--json").json["changed"] == []
+    assert all("run: bach agents install" in each["detail"] for each in statuses)
+    if upgraded:
+        upgrade = world.bach("agents", "install", "--json").json
+        assert not any("run: bach agents install" in each["detail"] for each in upgrade["clients"])
+        hooks = json.loads((world.project / ".claude/settings.local.json").read_text())["hooks"]
+        assert (len(hooks["PostToolUse"]), len(hooks["PermissionRequest"])) == (1, 1)
+        assert world.bach("agents", "install", "--json").json["changed"] == []
     world.bach("agents", "uninstall")
     assert [path for path in world.project.rglob("*") if path.is_file()] == []
 

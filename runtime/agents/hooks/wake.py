@@ -1,0 +1,78 @@
+"""`bach hook CLIENT --wake`: waits in the background of a client, and exits to wake its idle agent for mail.
+
+It only rings. The mail comes with the hook of the turn that follows, so none is lost if the client ignores the call.
+The client starts one at each prompt and turn's end, and the newest replaces the others.
+
+While it waits, it does what no hook can between two tools: it records a turn that the user has stopped, frees that
+turn's edits, and keeps a working agent's files fresh for other PCs.
+"""
+
+import os
+import sys
+import time
+from contextlib import closing, suppress
+
+from runtime.agents.clients.catalog import CLIENTS
+from runtime.agents.hook_state import HookState
+from runtime.agents.hooks.events import read_event
+from runtime.agents.hooks.run import read_input
+from runtime.agents.install.entries import WAKE_EXIT_CODE
+from runtime.config.settings import Settings, load_settings
+from runtime.partners.caller import client_process, conversation_caller, started_by
+from runtime.partners.request import Request, WarningSink
+from runtime.system.errors import BachError
+from runtime.system.paths import current_folder
+from runtime.system.processes import is_alive, this_process
+from runtime.workspace import conversations, locking, sessions
+from runtime.workspace.workspace import Workspace
+from statemachines.conversation import State
+
+LOOK_SECONDS = 1.0
+
+
+def wait_for_mail(client: str) -> int:
+    """Returns the exit code: `WAKE_EXIT_CODE` to wake the agent, and otherwise 0."""
+    with suppress(BachError, OSError):  # the other hooks tell the user of any fault
+        if (request := _request(client)) and _wait(request):
+            print("bach: mail has come for you.", file=sys.stderr, flush=True)
+            return WAKE_EXIT_CODE
+    return 0
+
+
+def _request(client: str) -> Request | None:
+    """None if the client would wait for this hook. Another client may run it too, even from a shell of this one."""
+    event = read_event(client, read_input(), os.environ, current_folder())
+    own_words = f"hook {client} --wake"
+    process = client_process(event.client, own_words, os.environ)
+    if event.subagent or not CLIENTS[event.client].can_be_woken(os.environ) or process != started_by(own_words):
+        return None
+    os.chdir(os.path.abspath(os.sep))  # on Windows, a process's folder cannot be removed
+    caller = conversation_caller(event.client, event.session, None, process)
+    return Request(caller, process, "", os.environ, WarningSink(lambda _: None))
+
+
+def _wait(request: Request) -> bool:
+    """Says whether the agent is to be woken. False if its client has ended, or a newer hook has taken over."""
+    settings, key = load_settings(), f"waker {request.process}"
+    HookState(settings, key).update(process=this_process())
+    while is_alive(request.process) and HookState(settings, key).facts.get("process") == this_process():
+        time.sleep(LOOK_SECONDS)
+        with suppress(BachError):  # the database may be busy, or the settings half written
+            if _look(load_settings(), request):
+                return True
+    return False
+
+
+def _look(settings: Settings, request: Request) -> bool:
+    """Opens everything anew, so that it sees a changed setting, and keeps no database from being repaired."""
+    if not os.path.exists(settings.database):
+        return False
+    with closing(Workspace.open(settings)) as workspace:
+        if (name := sessions.name_of(workspace, request)) is None:
+            return False
+        request = request.speaking_for(name)
+        state = conversations.inspect(workspace, request)
+        locking.inspect_own_locks(workspace, request)
+        if state is State.WORKING:
+            locking.keep_leases_fresh(workspace, request, older_than=settings.beat_seconds)
+        return settings.wake_agents and conversations.is_to_be_woken(workspace, request)

@@ -1,0 +1,69 @@
+"""Where somebody works: the project, its checkout and the branch.
+
+Every hook asks this, so it is read from git's files, which takes a hundredth of the time that running git would.
+"""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from runtime.system.git import checkout_of
+from runtime.system.paths import Target
+
+_LINE_LIMIT = 4096
+_BRANCH = "ref: refs/heads/"
+_IN_A_REFTABLE = f"{_BRANCH}.invalid"
+
+
+class Place(NamedTuple):
+    """A checkout of a repository, or else a plain folder, which is then its own project and checkout."""
+
+    project: str
+    """The repository's main checkout, which its worktrees share. If it has none, its git folder."""
+    is_repository: bool
+    checkout: str
+    branch: str | None = None
+    """The start of the commit's id if HEAD is detached. None if git's files do not say."""
+
+    def shares_project_with(self, other: "Place") -> bool:
+        """Plain folders have no top to go by, so one counts as the project of those below it."""
+        own, others = Target(self.project, True), Target(other.project, True)
+        if self.is_repository or other.is_repository:
+            return own.key == others.key
+        return own.overlaps(others)
+
+
+def place_of(folder: str) -> Place:
+    """A home folder that is a checkout, as for dotfiles, does not make one project of all below it."""
+    folder = os.path.realpath(folder)
+    checkout = checkout_of(os.path.join(folder, "any"))
+    if checkout is None or checkout == os.path.realpath(os.path.expanduser("~")):
+        return Place(folder, False, folder)
+    git_folder = os.path.join(checkout, ".git")
+    if link := _first_line(git_folder):
+        git_folder = os.path.join(checkout, link.removeprefix("gitdir: "))
+    shared = os.path.realpath(os.path.join(git_folder, _first_line(os.path.join(git_folder, "commondir"))))
+    project = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
+    return Place(project, True, checkout, _branch(_first_line(os.path.join(git_folder, "HEAD"))))
+
+
+def place_after_move(known: Place, folder: str) -> Place:
+    """The place of an agent that now works in `folder`. A `cd` into another project does not take it out of its own."""
+    for candidate in (folder, known.checkout):
+        if (found := place_of(candidate)).project == known.project:
+            return found
+    return known
+
+
+def _branch(head: str) -> str | None:
+    if head.startswith(_BRANCH):
+        return None if head == _IN_A_REFTABLE else head.removeprefix(_BRANCH)
+    return head[:8] or None
+
+
+def _first_line(path: str) -> str:
+    """Empty unless the path is a regular file that can be read."""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return os.fsdecode(file.readline(_LINE_LIMIT)).strip().replace("\0", "")
+    return ""
