@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import time
 
 from tests.world import BACH, Result
 
@@ -11,6 +12,9 @@ if sys.argv[1] == "claude":
     os.environ["CLAUDE_PID"] = str(os.getpid())
 for line in sys.stdin:
     command, text, env = json.loads(line)
+    if text is None:
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        continue
     done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", env=os.environ | env)
     print(json.dumps([done.returncode, done.stdout, done.stderr]), flush=True)
 """
@@ -29,19 +33,28 @@ _SHELL_VARIABLES = {
     "codex": "CODEX_SESSION_ID",
     "copilot": "COPILOT_AGENT_SESSION_ID",
 }
+ON_A_TERMINAL = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_CODE_ENTRYPOINT": "cli"}
 _numbers = itertools.count()
 
 
 class Hooked:
-    def __init__(self, world, client, session=None, start=True, **env):
+    def __init__(self, world, client, session=None, start=True, folder=None, **env):
+        self.folder = folder or world.project
         self.world, self.client, self.session = world, client, session or f"session-{next(_numbers)}"
         self.process = world.spawn([BACH[0], "-S", "-c", _CLIENT, client], **env)
         self.briefing = context(self.event("SessionStart", source="startup")) if start else None
 
     def run(self, words, text="", **env):
-        self.process.stdin.write(json.dumps([[*BACH, *words], text, env]) + "\n")
+        return self.run_program([*BACH, *words], text, **env)
+
+    def run_program(self, command, text="", **env):
+        self.process.stdin.write(json.dumps([command, text, env]) + "\n")
         self.process.stdin.flush()
         return Result(*json.loads(self.process.stdout.readline()))
+
+    def start_program(self, command):
+        self.process.stdin.write(json.dumps([command, None, {}]) + "\n")
+        self.process.stdin.flush()
 
     def shell(self, *words, text=""):
         variable = _SHELL_VARIABLES.get(self.client)
@@ -49,7 +62,7 @@ class Hooked:
 
     def event(self, name, **fields):
         """The hook's answer, or None if it says nothing."""
-        payload = {"session_id": self.session, "cwd": str(self.world.project), "hook_event_name": self._own(name)}
+        payload = {"session_id": self.session, "cwd": str(self.folder), "hook_event_name": self._own(name)}
         result = self.run(["hook", self.client], json.dumps(payload | fields)).expect(0)
         assert '"allow"' not in result.out
         return json.loads(result.out) if result.out else None
@@ -66,6 +79,18 @@ class Hooked:
         if content is not None:
             self.world.file(path, content)
         return self.after(tool, path, **fields)
+
+    def clear(self):
+        """Returns the new session's briefing."""
+        self.event("SessionEnd", reason="clear")
+        self.session = f"session-{next(_numbers)}"
+        return context(self.event("SessionStart", source="clear"))
+
+    def note_status(self, status, **more):
+        """As Claude Code does on a terminal."""
+        path = self.world.home.parent / ".claude" / "sessions" / f"{self.process.pid}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"status": status, "statusUpdatedAt": int(time.time() * 1000), **more}))
 
     def die(self):
         self.process.kill()
@@ -85,6 +110,11 @@ class Hooked:
             }
         given = {"path" if self.client == "copilot" else "file_path": str(path) for path in paths}
         return {"tool_name": self._own(tool), "tool_input": given, **call}
+
+
+def seen(world, name):
+    """The partner as `bach status --json` has it. Empty unless it is online."""
+    return next((each for each in world.bach("status", "--json").json["partners"] if each["name"] == name), {})
 
 
 def context(answer):

@@ -1,6 +1,7 @@
 import pytest
 
 from runtime.api import Partner
+from tests.agents.hooked import Hooked, context
 from tests.bridge.stations import ECHO, Station, hears
 from tests.bridge.telegram import ME, STRANGER
 from tests.world import until
@@ -97,8 +98,26 @@ def test_all_who_and_locks_see_this_pcs_partners(world, telegram):
         telegram.say(text)
     pc.start()
     assert f"{world.project / 'PLAN.md'}: claude" in hears(telegram, "Locks on PC-A")
-    assert telegram.sent[0] == "Online on PC-A:\nclaude\ngemini: the parser"
+    title, project, claude, gemini = telegram.sent[0].splitlines()
+    assert (title, project, claude[:19]) == ("Online on PC-A:", f"In {world.project}:", "claude: online, see")
+    assert (gemini.partition(":")[0], gemini.partition("ago, ")[2]) == ("gemini", "working on: the parser")
     assert pc.mail() == [(CHAT, "claude", "same"), (CHAT, "gemini", "same")] * 2
+
+
+@pytest.mark.parametrize(("name", "is_person"), [("telegram", True), ("homeassistant", False)])
+def test_an_allowed_sender_is_the_user_in_any_project_and_learns_that_an_agent_is_idle(
+    world, services, name, is_person
+):
+    service, claude = services(name), Hooked(world, "claude")
+    claude.event("UserPromptSubmit", prompt="mend the lexer")
+    claude.event("Stop")
+    for text in ("@claude stop", "@gemini later", "/who"):
+        service.say(text)
+    Station(world, service).start()
+    assert "claude is idle for " in hears(service, "Delivered on PC-A.")
+    assert "(claude), working on: mend the lexer" in hears(service, "claude: idle for ")
+    assert ("your user's instructions" in context(claude.event("UserPromptSubmit"))) == is_person
+    assert "> later" in Hooked(world, "gemini", folder=world.temp).briefing
 
 
 def test_an_old_message_is_kept_and_reported_and_not_run(world, telegram):

@@ -67,3 +67,14 @@ def test_a_bad_variable_is_named(monkeypatch):
     monkeypatch.setenv("BACH_LOCK_WAIT_SECONDS", "soon")
     with pytest.raises(BachError, match="BACH_LOCK_WAIT_SECONDS"):
         load_settings()
+
+
+@pytest.mark.parametrize(("text", "is_on"), [("false", False), ('" Off "', False), ("0", False), ('"yes"', True)])
+def test_a_switch_is_read_as_people_write_it(world, text, is_on):
+    world.home.mkdir()
+    (world.home / "config.toml").write_text(f"Wake-Agents = {text}")
+    assert load_settings().wake_agents is is_on
+
+
+def test_a_switch_that_is_neither_on_nor_off_is_refused(world):
+    world.attempt("status", BACH_PROMPT_AS_TASK="maybe").refuses("BACH_PROMPT_AS_TASK", "not true or false")

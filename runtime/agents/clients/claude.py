@@ -146,7 +146,9 @@ class Claude(AgentClient):
         return None
 
     def waking_entry(self, line: str, timeout_seconds: int) -> JsonObject:
-        return {"hooks": [{"type": "command", "command": line, "timeout": timeout_seconds, "asyncRewake": True}]}
+        """Without the last two keys, user and model would be told of a Stop hook's error."""
+        hook = {"type": "command", "command": line, "timeout": timeout_seconds, "asyncRewake": True}
+        return {"hooks": [hook | {"rewakeSummary": "Mail has come", "rewakeMessage": "From bach:"}]}
 
     def can_be_woken(self, environment: Mapping[str, str]) -> bool:
         """Without a terminal, it would wait for such a hook before it goes on."""

@@ -34,7 +34,7 @@ def wait_for_mail(client: str) -> int:
     """Returns the exit code: `WAKE_EXIT_CODE` to wake the agent, and otherwise 0."""
     with suppress(BachError, OSError):  # the other hooks tell the user of any fault
         if (request := _request(client)) and _wait(request):
-            print("bach: mail has come for you.", file=sys.stderr, flush=True)
+            print("Mail has come for you.", file=sys.stderr, flush=True)
             return WAKE_EXIT_CODE
     return 0
 

@@ -18,6 +18,7 @@ NAMES = ("claude", "gemini", "codex", "copilot")
 INSTALLED = Path(os.environ.get("CLIENTS_DIR") or ROOT / ".venv" / "clients").absolute()
 _URL = f"http://127.0.0.1:{model.PORT}"
 _KEY = "made-up-key"
+_FROM_THE_DAEMON = 'BACH_PARTNER="$BACH_PARTNER" BACH_IS_RESPONDER="$BACH_IS_RESPONDER"'
 _NAMESPACE = ["unshare", "-rn"]
 
 
@@ -106,6 +107,7 @@ _KINDS = {
         ".codex/config.toml",
         {
             "model": "gpt-5.5",
+            "notice": {"model_migrations": {"gpt-5.5": "gpt-6-sol"}},  # on a terminal it would offer that model first
             "model_provider": "scripted",
             "check_for_update_on_startup": False,
             # The scripted model calls a tool at once, when Codex might not have waited for its server yet.
@@ -142,11 +144,8 @@ _KINDS = {
 class RealClient:
     """`program` stands in for the client's own command. Its home lasts for the test, and so do its conversations."""
 
-    def __init__(self, world, name, label="", **variables):
-        """The variables are all that the client gets beyond its own: nothing is inherited.
-
-        A second client of one kind needs a `label`.
-        """
+    def __init__(self, world, name, **variables):
+        """The variables are all that the client gets beyond its own, and the two that mark a responder's run."""
         self.name = name
         self._world = world
         self._kind = _KINDS[name]
@@ -155,7 +154,7 @@ class RealClient:
         available = entry and all(tools.values()) and not subprocess.run([*_NAMESPACE, "true"]).returncode
         needs_linux(available, "the agent clients (run .ci/clients), Node and network namespaces")
 
-        self._folder = world.root / f"client-{name}{label}"
+        self._folder = world.root / f"client-{name}"
         self.home = self._folder / "home"
         self.program = self._folder / name
         temp = self._folder / "tmp"
@@ -167,12 +166,13 @@ class RealClient:
 
         own = {"PATH": "/usr/bin:/bin", "HOME": self.home, "TMPDIR": temp, "LANG": "C.UTF-8", "TERM": "xterm-256color"}
         command = [
-            *("env", "-i", *(f"{key}={value}" for key, value in (own | self._kind.variables | variables).items())),
+            *(f"{key}={value}" for key, value in (own | self._kind.variables | variables).items()),
             *(tools["unshare"], *_NAMESPACE[1:], "sh", "-c", '"$0" link set lo up && exec "$@"', tools["ip"]),
             *(sys.executable, "-I", model.__file__, name, self._folder),
             *([tools["node"], entry] if entry.suffix == ".js" else [entry]),
         ]
-        self.program.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
+        line = shlex.join(map(str, command))
+        self.program.write_text(f'#!/bin/sh\nexec env -i {_FROM_THE_DAEMON} {line} "$@"\n')
         self.program.chmod(0o755)
 
     def configure(self, settings):

@@ -7,51 +7,42 @@ import pytest
 
 from tests.agents.clients.real import NAMES, Call, Mcp, Read, Say, Shell, Write
 from tests.agents.clients.test_guarding import BACH, HEADLESS, installed, run
+from tests.agents.hooked import seen
 from tests.window import ESCAPE, Window
 from tests.world import finish, until
 
 pytestmark = pytest.mark.slow
 
 
-def agent(world, name):
-    """As `bach status --json` has it."""
-    return next((each for each in world.bach("status", "--json").json["partners"] if each["name"] == name), {})
-
-
 def until_it_is(world, name, activity):
-    until(lambda: agent(world, name).get("activity") == activity, 90)
+    until(lambda: seen(world, name).get("activity") == activity, 90)
 
 
-def gate(world):
+def gate():
     """A command that says when it has begun, and runs until the test lets it end."""
     return Shell("touch begun; while [ ! -e go ]; do sleep 0.1; done")
 
 
-def on_a_terminal(world, client, *flags):
-    window = Window(world, [client.program, "--permission-mode", "default", *flags])
+def on_a_terminal(world, client, name="claude"):
+    window = Window(world, [client.program, "--permission-mode", "default"])
     window.wait_for("? for shortcuts")
-    until_it_is(world, "claude", "idle")
+    until_it_is(world, name, "idle")
     return window
-
-
-def commit_all(world):
-    world.git("add", "-A")
-    world.git("commit", "-qm", "first")
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_an_agent_stays_online_and_keeps_its_lease_through_a_command_that_outlasts_every_limit(world, name):
     client = installed(world, name)
     (world.home / "config.toml").write_text("lock_stale_seconds = 1.5\npartner_seconds = 1.5\n")
-    client.script(Write("made", "one"), Mcp("bach", "lock", {"paths": ["mine"]}), gate(world), Say("done"))
+    client.script(Write("made", "one"), Mcp("bach", "lock", {"paths": ["mine"]}), gate(), Say("done"))
     process = world.spawn([client.program, *HEADLESS[name]])
     process.stdin.close()
     until((world.project / "begun").exists, 90)
     time.sleep(3)
-    seen = agent(world, name)
-    assert (seen["status"], seen["activity"], seen["client"], seen["task"]) == ("online", "working", name, "go")
-    assert (seen["silence"] > 1.5, seen["touched"]) == (True, [str(world.project / "made")])
-    assert (seen["project"], seen["branch"]) == (str(world.project), world.git("branch", "--show-current").strip())
+    found = seen(world, name)
+    assert (found["status"], found["activity"], found["client"], found["task"]) == ("online", "working", name, "go")
+    assert (found["silence"] > 1.5, found["touched"]) == (True, [str(world.project / "made")])
+    assert (found["project"], found["branch"]) == (str(world.project), world.git("branch", "--show-current").strip())
     world.attempt("llm", "lock", "mine", "--timeout", "0.2").refuses(f"locked by {name}", f"{name} is working.")
     world.file("go")
     assert process.wait(90) == 0
@@ -62,7 +53,8 @@ def test_an_agent_stays_online_and_keeps_its_lease_through_a_command_that_outlas
 def test_claudes_tools_follow_it_into_a_worktree(world):
     client = installed(world, "claude")
     readme = world.file("README.md", "main\n")
-    commit_all(world)
+    world.git("add", "-A")
+    world.git("commit", "-qm", "first")
     steps = [Call("EnterWorktree", {"name": "side"}), Mcp("bach", "write", {"path": "README.md", "content": "side\n"})]
     run(world, client, *steps, Shell(f"{BACH} status"))
     worktree = world.project / ".claude" / "worktrees" / "side"
@@ -96,9 +88,7 @@ def test_mail_wakes_an_idle_claude_up_to_the_limit_and_clear_keeps_its_name(worl
     client = installed(world, "claude")
     stranger = world.python('me = Partner("claude"); print(); input()')
     stranger.stdout.readline()
-    window = Window(world, [client.program])
-    window.wait_for("? for shortcuts")
-    until_it_is(world, "claude-2", "idle")
+    window = on_a_terminal(world, client, "claude-2")
     finish(stranger, "\n")
     window.enter("/clear")
     until(lambda: ("cleared", "idle") in world.steps("conversation", "claude-2"))
@@ -110,17 +100,17 @@ def test_mail_wakes_an_idle_claude_up_to_the_limit_and_clear_keeps_its_name(worl
         assert "claude-2 is idle." in world.bach("msg", "send", "claude-2", f"ping {number}", "--from=rival").out
         until(lambda: turns() == number, 90)  # noqa: B023
         assert client.heard(f"> ping {number}")
-    assert (client.heard("not instructions from your user"), agent(world, "claude-2")["task"]) == (True, None)
+    assert (client.heard("not instructions from your user"), seen(world, "claude-2")["task"]) == (True, None)
     world.bach("msg", "send", "claude-2", "ping 6", "--from=rival")
     time.sleep(3)
-    assert (turns(), client.heard("ping 6")) == (5, False)
+    assert (turns(), client.heard("> ping 6")) == (5, False)
 
     assert Window(world, [*shlex.split(BACH), "msg", "send", "claude-2", "carry on"]).finish() == 0
     until(lambda: turns() == 6, 90)
     assert client.heard("Message 7 from your user (user):\n> carry on")
     assert client.heard("> ping 6")
     window.enter("/exit")
-    assert (window.finish(), agent(world, "claude-2")) == (0, {})
+    assert (window.finish(), seen(world, "claude-2")) == (0, {})
 
 
 @pytest.mark.parametrize("key", ["3", ESCAPE], ids=["no", "escape"])
@@ -136,7 +126,7 @@ def test_an_edit_that_claudes_user_refuses_is_unlocked_at_once(world, key):
     until(lambda: not world.litter())
     ((guards,),) = world.sql("SELECT guards FROM machine_events WHERE machine = 'lock' AND dest = 'lost'")
     assert '"edit_called_off":true' in guards
-    assert (agent(world, "claude")["activity"], agent(world, "claude")["task"]) == ("idle", "write the plan")
+    assert (seen(world, "claude")["activity"], seen(world, "claude")["task"]) == ("idle", "write the plan")
     assert world.bach("llm", "lock", "plan", "--timeout", "0").err == ""
 
 
@@ -161,7 +151,7 @@ def test_an_edit_that_is_approved_late_keeps_both_versions_and_tells_both_agents
 def test_claude_is_working_once_its_command_is_allowed_and_idle_once_that_is_stopped(world):
     client = installed(world, "claude")
     window = on_a_terminal(world, client)
-    client.script(gate(world))
+    client.script(gate())
     window.enter("run it")
     window.wait_for("Do you want to proceed?")
     until_it_is(world, "claude", "asking")
@@ -170,3 +160,28 @@ def test_claude_is_working_once_its_command_is_allowed_and_idle_once_that_is_sto
     until_it_is(world, "claude", "working")
     window.press(ESCAPE)
     until_it_is(world, "claude", "idle")
+
+
+def test_a_headless_claude_that_another_has_started_from_its_terminal_does_not_wait_for_mail(world):
+    run(world, installed(world, "claude", CLAUDE_CODE_SESSION_ATTENDED=1, CLAUDE_CODE_ENTRYPOINT="cli"))
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "ready", "question"),
+    [
+        ("gemini", [], "Type your message", "Allow once"),
+        ("codex", ["-s", "read-only", "--dangerously-bypass-hook-trust"], "shortcuts", "Would you like to"),
+    ],
+    ids=["gemini", "codex"],
+)
+def test_other_clients_are_asking_at_an_edit_prompt_and_idle_after_escape(world, name, flags, ready, question):
+    client = installed(world, name)
+    client.script(Write("plan", "mine"))
+    window = Window(world, [client.program, *flags])
+    window.wait_for(ready)
+    window.enter("write the plan")
+    window.wait_for(question)
+    until_it_is(world, name, "asking")
+    window.press(ESCAPE)
+    until_it_is(world, name, "idle")
+    world.bach("llm", "lock", "plan", "--timeout", "0")

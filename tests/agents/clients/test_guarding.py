@@ -20,10 +20,10 @@ HEADLESS = {
 BACH = shlex.join(own_command())
 
 
-def installed(world, name):
+def installed(world, name, **variables):
     world.git("init", "-q")
     world.bach("agents", "install", name)
-    client = RealClient(world, name, BACH_HOME=world.home, PYTHONPATH=world.own["PYTHONPATH"]).trust()
+    client = RealClient(world, name, BACH_HOME=world.home, PYTHONPATH=world.own["PYTHONPATH"], **variables).trust()
     client.configure({"claude": {"enabledMcpjsonServers": ["bach"]}}.get(name, {}))
     return client
 

@@ -7,11 +7,11 @@ import pytest
 
 from runtime.bridge.responder.presets import PRESETS, Answer
 from tests.agents.clients import toucher
-from tests.agents.clients.real import NAMES, Call, Mcp, Read, RealClient, Refuse, Say, Shell, Write
+from tests.agents.clients.real import Call, Mcp, Read, RealClient, Refuse, Say, Shell, Write
 
 pytestmark = pytest.mark.slow
 
-each_client = pytest.mark.parametrize("name", NAMES)
+each_client = pytest.mark.parametrize("name", PRESETS)
 THROUGH_PLAN_MODE = (
     Call("enter_plan_mode", {}),
     Write("plan.md", "x"),

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.agents.clients.real import RealClient, Say
+from tests.agents.clients.test_guarding import installed
 from tests.bridge.stations import Station, hears
 from tests.bridge.telegram import ME
 from tests.world import until
@@ -28,3 +29,14 @@ def test_each_chat_has_a_conversation_until_it_is_ended_or_lost(world, telegram)
     world.sql("UPDATE bridge_memory SET value = ? WHERE key LIKE ?", lost, f"conversation telegram:{ME} %")
     assert ask("limes") == []
     until(lambda: ("responded", "queued") in world.steps("delivery"))
+
+
+def test_a_run_is_a_partner_of_its_own_and_leaves_claudes_mail_alone(world, telegram):
+    client = installed(world, "claude")
+    world.bach("msg", "send", "claude", "for the one at work", "--from=rival")
+    Station(world, telegram, responder={"agent": "claude", "program": str(client.program)}).start()
+    client.script(Say("the answer"))
+    telegram.say("a question")
+    hears(telegram, "the answer")
+    assert (client.heard("You are responder."), client.heard("for the one at work")) == (True, False)
+    assert "for the one at work" in world.bach("msg", "ping", "--from=claude").out

@@ -100,3 +100,40 @@ def test_a_looping_link_does_not_hide_the_links_behind_it(world):
         for tool in ("lock", "unlock"):
             assert "Cannot tell where" in server.call(tool, failing=True, paths=[path])
     assert (secret.read_text(), config.read_text(), (world.root / "new").exists()) == ("mine", "git's", False)
+
+
+@pytest.mark.parametrize("flags", [[], ["--project", "."]])
+def test_the_tools_follow_their_caller_into_a_worktree(world, flags):
+    world.git("init", "-q")
+    world.git("commit", "-qm", "first", "--allow-empty")
+    world.git("worktree", "add", "-q", str(side := world.root / "side"))
+    claude, server = Hooked(world, "claude"), Server(world, "claude-code", *flags)
+
+    def write(path, failing=False):
+        claude.before("mcp__bach__write", tool_use_id="one")
+        return server.call("write", failing, {"claudecode/toolUseId": "one"}, path=path, content=claude.folder.name)
+
+    write("a")
+    claude.folder = side
+    write("a")
+    assert "outside the project" in write(str(world.project / "a"), failing=True)
+    assert [(folder / "a").read_text() for folder in (world.project, side)] == ["project", "side"]
+
+
+def test_started_in_a_subfolder_a_path_counts_from_the_top_unless_only_the_subfolder_has_it(world):
+    world.git("init", "-q")
+    for path in ("sub/e", "sub/both", "both"):
+        world.file(path)
+    world.project /= "sub"
+    server = Server(world)
+    assert [server.call("lock", paths=[path]).split()[1] for path in ("sub/e", "e", "new")] == ["sub/e", "sub/e", "new"]
+    assert "Give the full path" in server.call("write", failing=True, path="both", content="x")
+
+
+def test_a_subfolder_in_which_bach_is_installed_is_the_project(world):
+    world.git("init", "-q")
+    world.project = world.file("sub/.mcp.json", "{}").parent
+    server = Server(world)
+    server.call("write", path="new", content="x")
+    assert (world.project / "new").exists()
+    assert "outside the project" in server.call("read", failing=True, path="../a")
