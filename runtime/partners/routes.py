@@ -47,7 +47,8 @@ class Route(NamedTuple):
     """The place in whose project it waits for a reader."""
     broadcast_from: str | None
     """The place of the sender, if it is a copy of mail to all."""
-    is_broadcast: bool
+    may_wake: bool
+    """False for a copy of mail to all."""
     from_person: bool
     sender_conversation: str | None
     recipient_activity: str | None

@@ -77,7 +77,7 @@ def v2_mail_routes(database: Database) -> None:
             "reader": str,
             "awaited_in": str,
             "broadcast_from": str,
-            "is_broadcast": int,
+            "may_wake": int,
             "from_person": int,
             "sender_conversation": str,
             "recipient_activity": str,

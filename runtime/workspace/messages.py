@@ -100,7 +100,7 @@ def unread_addressed(workspace: Workspace, request: Request) -> list[Message]:
     """As `unread`, without the copies of mail to all."""
     mail = Drivers(workspace, request).mail
     routed = [(message, mail.route_of(message)) for message in unread(workspace, request)]
-    return [message for message, route in routed if not (route and route.is_broadcast)]
+    return [message for message, route in routed if route is None or route.may_wake]
 
 
 def has_mail_worth_a_turn(workspace: Workspace, request: Request) -> bool:
