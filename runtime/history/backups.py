@@ -5,45 +5,18 @@ import stat
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
-from runtime.history.versions import FILE_LIMIT, History, sha256
+from runtime.history.file_state import CannotKeep, FileState, read_state
+from runtime.history.origin import Origin
+from runtime.history.versions import History, sha256
 from runtime.locks.abandoned import AbandonedLock
 from runtime.locks.claim import Claim
 from runtime.partners.request import Request
 from runtime.system import git, git_exclude
 from runtime.system.atomic_files import put, remove
 from runtime.system.errors import DatabaseUnavailable, explaining
-from runtime.system.paths import NO_SUCH_PLACE
-from runtime.system.text import mebibytes, shell_word
+from runtime.system.text import shell_word
 from statemachines.lock import LockKind
-
-
-class _Snapshot(NamedTuple):
-    """A file's content and permissions."""
-
-    content: bytes
-    mode: int
-
-
-class _CannotKeep(Exception):
-    """Its text goes on from the file's name: "is not a regular file"."""
-
-
-def _snapshot(path: str) -> _Snapshot | None:
-    """None if there is no file."""
-    try:
-        status = os.lstat(path)
-        if not stat.S_ISREG(status.st_mode):
-            raise _CannotKeep("is not a regular file")
-        if status.st_size > FILE_LIMIT:
-            raise _CannotKeep(f"is larger than {mebibytes(FILE_LIMIT)}, the limit for history")
-        with open(path, "rb") as file:
-            return _Snapshot(file.read(), stat.S_IMODE(status.st_mode))
-    except OSError as error:
-        if error.errno in NO_SUCH_PLACE:
-            return None
-        raise _CannotKeep(f"cannot be read ({error.strerror})") from error
 
 
 class HistoryBackups:
@@ -60,8 +33,8 @@ class HistoryBackups:
         for claim in [claim for claim in claims if not claim.target.is_folder]:
             path = claim.target.path
             try:
-                snapshot = _snapshot(path)
-            except _CannotKeep as reason:
+                snapshot = read_state(path)
+            except CannotKeep as reason:
                 self._warn(f"{self._shown(path)} {reason}, so it has no backup.")
                 continue
             if has_history and claim.target.key in held_already:
@@ -72,7 +45,7 @@ class HistoryBackups:
             if snapshot and claim.file and claim.kind is not LockKind.EDIT:
                 try:
                     self._write_bak(claim, snapshot.content, has_history, partial(confirm, claim))
-                except _CannotKeep as reason:
+                except CannotKeep as reason:
                     kept = " The backup is in history." if has_history else ""
                     self._warn(f"{self._shown(path)}.bak {reason}, so it is left alone.{kept}")
 
@@ -80,15 +53,15 @@ class HistoryBackups:
         for claim in claims:
             path = claim.target.path
             try:
-                if not claim.target.is_folder and not self._record(path, _snapshot(path), claim.partner, action):
+                if not claim.target.is_folder and not self._record(path, read_state(path), claim.partner, action):
                     return
-            except _CannotKeep as reason:
+            except CannotKeep as reason:
                 self._warn(f"{self._shown(path)} {reason}, so it has no backup.")
 
     def keep_content(self, path: str, content: bytes, partner: str | None) -> None:
         """Keeps a content that the file has had, and that an agent's client has seen."""
         with suppress(OSError):
-            snapshot = _Snapshot(content, stat.S_IMODE(os.stat(path).st_mode))
+            snapshot = FileState(content, stat.S_IMODE(os.stat(path).st_mode))
             self._record(path, snapshot, partner, "edited" if partner else "found")
 
     def version_before(self, lock: AbandonedLock) -> int | None:
@@ -100,11 +73,10 @@ class HistoryBackups:
                     return version.id if version.sha256 else None
         return None
 
-    def _record(self, path: str, snapshot: _Snapshot | None, partner: str | None, action: str) -> bool:
+    def _record(self, path: str, snapshot: FileState | None, partner: str | None, action: str) -> bool:
         """False if history is out of order. One that is busy would keep each further file waiting as long."""
-        content, mode = snapshot or (None, None)
         try:
-            self._history.record(path, content, mode, partner, action)
+            self._history.record(path, snapshot, Origin(partner, action))
         except DatabaseUnavailable as error:
             self._warn(f"Locks hold, but history keeps no changes just now. {error.cause} {error.remedy}")
             return False
@@ -113,14 +85,14 @@ class HistoryBackups:
     def _write_bak(self, claim: Claim, content: bytes, has_history: bool, confirm: Callable[[], None]) -> None:
         path = claim.target.path
         bak = f"{path}.bak"
-        old = _snapshot(bak)
+        old = read_state(bak)
         listed = git.listed_files(path, bak)
         if listed and listed.get(bak) is git.Listing.TRACKED:
-            raise _CannotKeep("is tracked by git")
+            raise CannotKeep("is tracked by git")
         try:
             foreign = old if old and not (has_history and self._history.wrote_bak(path, sha256(old.content))) else None
             if listed is None and foreign:
-                raise _CannotKeep("may be tracked by git, which cannot be asked")
+                raise CannotKeep("may be tracked by git, which cannot be asked")
             if listed is None or path not in listed:
                 # What git ignores is often a secret, and tools that read .gitignore would publish a copy.
                 if old and not foreign:
@@ -131,7 +103,7 @@ class HistoryBackups:
             if has_history:
                 self._history.note_bak(path, sha256(content), sha256(old.content if old else content))
         except DatabaseUnavailable as error:
-            raise _CannotKeep(f"cannot be looked up in history ({error.cause.rstrip('.')})") from error
+            raise CannotKeep(f"cannot be looked up in history ({error.cause.rstrip('.')})") from error
         with explaining(f"write the backup {self._shown(bak)}"):
             put(bak, content, claim.token, like=path, confirm=confirm)
         git_exclude.hide(bak)
@@ -141,12 +113,12 @@ class HistoryBackups:
             remove(bak)
         git_exclude.unhide(bak)
 
-    def _pin(self, path: str, foreign: _Snapshot, has_history: bool) -> None:
+    def _pin(self, path: str, foreign: FileState, has_history: bool) -> None:
         if not has_history:
-            raise _CannotKeep("may be your own, which only history can tell")
+            raise CannotKeep("may be your own, which only history can tell")
         version = self._history.pin(path, *foreign)
         if version is None:
-            raise _CannotKeep("was not written by bach, and history has no room for it")
+            raise CannotKeep("was not written by bach, and history has no room for it")
         bak = self._shown(f"{path}.bak")
         self._warn(
             f"{bak} was not written by bach. Its content is kept for good; to get it back: "

@@ -28,3 +28,25 @@ def v1_history(database: Database) -> None:
     for columns in (["path"], ["sha256"], ["pinned", "seen"]):
         database.table("versions").create_index(columns)
     database.table("bak_files").create({"path": str, "sha256": str}, pk=("path", "sha256"))
+
+
+def v2_origins(database: Database) -> None:
+    """Where each version came from, and the paths that were seen to have no file before their first version."""
+    columns = {
+        "spelling": str,
+        "created": int,
+        "via": str,
+        "certainty": str,
+        "conversation": str,
+        "turn": float,
+        "task": str,
+        "command": str,
+        "event": int,
+        "candidates": str,
+        "cause": int,
+        "undoes": str,
+    }
+    for name, kind in columns.items():
+        database.table("versions").add_column(name, kind)
+    database.execute("CREATE INDEX versions_of_conversation ON versions (conversation) WHERE conversation IS NOT NULL")
+    database.table("absent_files").create({"path": str, "seen": float}, pk="path")

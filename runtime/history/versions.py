@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import zlib
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from runtime.eventlog.database import BUSY_SECONDS, Database, Schema
-from runtime.history.tables import v1_history
+from runtime.history.file_state import FileState
+from runtime.history.origin import Certainty, Origin, Via
+from runtime.history.tables import v1_history, v2_origins
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError
 from runtime.system.paths import path_key
 
-FILE_LIMIT = 32 * 2**20
 TOTAL_LIMIT = 2**30
 AGE_LIMIT_SECONDS = 30 * 86400
-SCHEMA = Schema("bach-coord-history", (v1_history,))
+SCHEMA = Schema("bach-coord-history", (v1_history, v2_origins))
+_RECORD = f"id, ifnull(spelling, path), at, sha256, size, mode, created, {', '.join(Origin._fields)}"
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,39 @@ class Version:
     at: float
     """Seconds since the epoch."""
     partner: str | None
-    """None if it was changed outside bach."""
+    """None if it was changed outside bach, or its author is unclear."""
     action: str
-    """found, edited, write, append, note, restore, or bak for the content of someone's own `.bak`"""
+    """found, edited, write, append, note, restore, undo, or bak for the content of someone's own `.bak`"""
     sha256: str | None
     """None if the file was deleted."""
     size: int
+    via: str = Via.OUTSIDE.value
+    """edit, write, shell, formatter, lease, undo, git or outside"""
+    certainty: str | None = None
+    """certain, likely or unclear. None if it is nobody's change."""
+    candidates: tuple[str, ...] = ()
+    """The partners who may have made an unclear change."""
+
+
+class Record(NamedTuple):
+    """A version with all that history knows of it."""
+
+    id: int
+    path: str
+    at: float
+    sha256: str | None
+    size: int
+    mode: int | None
+    created: bool
+    """The path is known to have had no file before."""
+    origin: Origin
+
+    @property
+    def version(self) -> Version:
+        origin = self.origin
+        certainty = origin.certainty.value if origin.certainty else None
+        fields = (origin.partner, origin.action, self.sha256, self.size, origin.via.value, certainty, origin.candidates)
+        return Version(self.id, self.at, *fields)
 
 
 def sha256(content: bytes) -> str:
@@ -49,20 +80,30 @@ class History:
         self._clock = clock
         self._total_limit = total_limit
 
-    def record(self, path: str, content: bytes | None, mode: int | None, partner: str | None, action: str) -> None:
-        """Adds a version unless the newest has this content already. None stands for a deleted file."""
+    def record(self, path: str, state: FileState | None, origin: Origin) -> int | None:
+        """Adds a version unless the newest has this state already. Returns the id of the newest.
+
+        That a path without versions has no file is only noted, so that its first version counts as a creation.
+        """
+        content, mode = state or (None, None)
         digest = None if content is None else sha256(content)
         packed = self._packed(content, digest)
+        key, now = path_key(path), self._clock.now()
         with self.database:
-            newest = self.database.rows(
-                "SELECT id, sha256 FROM versions WHERE path = ? AND NOT pinned ORDER BY id DESC LIMIT 1",
-                (path_key(path),),
-            )
-            if newest and newest[0][1] == digest:
-                self.database.change("UPDATE versions SET seen = ? WHERE id = ?", (self._clock.now(), newest[0][0]))
-            elif newest or content is not None:
-                self._insert(path, content, packed, digest, (partner, action, mode, False))
-                self._prune()
+            newest = self.newest(path)
+            if newest and newest.sha256 == digest and (newest.mode == mode or None in (newest.mode, mode)):
+                self.database.change("UPDATE versions SET seen = ? WHERE id = ?", (now, newest.id))
+                return newest.id
+            if newest is None and state is None:
+                self.database.change("INSERT OR REPLACE INTO absent_files VALUES (?, ?)", (key, now))
+                return None
+            if newest:
+                created = newest.sha256 is None
+            else:
+                created = self.database.change("DELETE FROM absent_files WHERE path = ?", (key,)).rowcount > 0
+            number = self._insert(path, state, packed, digest, origin, created=created, pinned=False)
+            self._prune()
+            return number
 
     def pin(self, path: str, content: bytes, mode: int) -> int | None:
         """Keeps the content of a file's `.bak` for good. None if there is no room for that."""
@@ -72,13 +113,28 @@ class History:
             ((pinned,),) = self.database.rows("SELECT total(size) FROM versions WHERE pinned")
             if pinned + len(content) > self._total_limit / 2:
                 return None
-            return self._insert(path, content, packed, digest, (None, "bak", mode, True))
+            return self._insert(path, FileState(content, mode), packed, digest, Origin(None, "bak"), False, pinned=True)
 
     def versions(self, path: str, limit: int = -1) -> list[Version]:
         """Oldest first. With a limit, the newest of the file itself."""
-        query = "SELECT id, at, partner, action, sha256, size FROM versions WHERE path = ?1 AND (?2 < 0 OR NOT pinned)"
-        rows = self.database.rows(f"{query} ORDER BY id DESC LIMIT ?2", (path_key(path), limit))
-        return [Version(*row) for row in reversed(rows)]
+        found = self.select("path = ?1 AND (?2 < 0 OR NOT pinned) ORDER BY id DESC LIMIT ?2", path_key(path), limit)
+        return [record.version for record in reversed(found)]
+
+    def records(self, path: str) -> list[Record]:
+        """The file's own versions, oldest first."""
+        return self.select("path = ? AND NOT pinned ORDER BY id", path_key(path))
+
+    def newest(self, path: str) -> Record | None:
+        return next(iter(self.select("path = ? AND NOT pinned ORDER BY id DESC LIMIT 1", path_key(path))), None)
+
+    def select(self, condition: str, *values: object) -> list[Record]:
+        """The rows of `versions` for which an SQL condition holds."""
+        return [
+            _record_of(*row) for row in self.database.rows(f"SELECT {_RECORD} FROM versions WHERE {condition}", values)
+        ]
+
+    def state(self, record: Record) -> FileState | None:
+        return FileState(*self.content(record.version)) if record.sha256 else None
 
     def changed_by(self, partner: str, since: float) -> list[str]:
         """The paths that have a version by the partner from that time on, in the order of their first."""
@@ -115,16 +171,35 @@ class History:
         return None if content is None or self._holds(digest) else zlib.compress(content, 1)
 
     def _insert(
-        self, path: str, content: bytes | None, packed: bytes | None, digest: str | None, about: tuple[object, ...]
+        self,
+        path: str,
+        state: FileState | None,
+        packed: bytes | None,
+        digest: str | None,
+        origin: Origin,
+        created: bool,
+        pinned: bool,
     ) -> int | None:
+        content, mode = state or (None, None)
         if content is not None and not self._holds(digest):
             self.database.change("INSERT INTO contents VALUES (?, ?)", (digest, packed or zlib.compress(content, 1)))
-        now = self._clock.now()
-        return self.database.change(
-            "INSERT INTO versions (path, at, seen, sha256, size, partner, action, mode, pinned) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (path_key(path), now, now, digest, len(content or b""), *about),
-        ).lastrowid
+        now, key = self._clock.now(), path_key(path)
+        columns = {
+            "path": key,
+            "spelling": None if path == key else path,
+            "at": now,
+            "seen": now,
+            "sha256": digest,
+            "size": len(content or b""),
+            "mode": mode,
+            "created": created,
+            "pinned": pinned,
+            **origin._asdict(),
+            "candidates": json.dumps(origin.candidates) if origin.candidates else None,
+            "undoes": json.dumps(origin.undoes) if origin.undoes else None,
+        }
+        sql = f"INSERT INTO versions ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        return self.database.change(sql, list(columns.values())).lastrowid
 
     def _prune(self) -> None:
         """Drops what was last seen longest ago, while it is too old or the whole is too large."""
@@ -143,3 +218,20 @@ class History:
                 "DELETE FROM contents WHERE sha256 = ?1 AND NOT EXISTS (SELECT 1 FROM versions WHERE sha256 = ?1)",
                 (digest,),
             )
+
+
+def _record_of(
+    number: int, path: str, at: float, digest: str | None, size: int, mode: int | None, *rest: Any
+) -> Record:
+    created, *columns = rest
+    stored = dict(zip(Origin._fields, columns, strict=True))
+    if stored["via"] is None and stored["partner"]:  # of release 0.1, which credited a lock's holder with any change
+        is_write = stored["action"] != "edited"
+        stored |= {"via": Via.WRITE if is_write else Via.EDIT, "certainty": "certain" if is_write else "likely"}
+    stored |= {
+        "via": Via(stored["via"] or Via.OUTSIDE),
+        "certainty": Certainty(stored["certainty"]) if stored["certainty"] else None,
+        "candidates": tuple(json.loads(stored["candidates"] or "[]")),
+        "undoes": tuple(json.loads(stored["undoes"] or "[]")),
+    }
+    return Record(number, path, at, digest, size, mode, bool(created), Origin(**stored))

@@ -5,7 +5,8 @@ import stat
 from contextlib import suppress
 
 from runtime.eventlog.engine import Engine
-from runtime.history.versions import FILE_LIMIT, History, Version, sha256
+from runtime.history.file_state import FILE_LIMIT
+from runtime.history.versions import History, Version, sha256
 from runtime.partners.request import Request
 from runtime.system.errors import DatabaseUnavailable
 from runtime.system.paths import Target

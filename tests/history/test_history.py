@@ -6,7 +6,8 @@ from contextlib import closing
 import pytest
 
 from runtime.api import Partner
-from runtime.history.versions import AGE_LIMIT_SECONDS, FILE_LIMIT, History
+from runtime.history.file_state import FILE_LIMIT
+from runtime.history.versions import AGE_LIMIT_SECONDS, History
 from runtime.system.clock import Clock
 from tests.agents.hooked import Hooked, denial
 from tests.world import posix, sql

@@ -2,7 +2,8 @@
 
 import os
 
-from runtime.history.versions import FILE_LIMIT, History, Version, sha256
+from runtime.history.file_state import FILE_LIMIT
+from runtime.history.versions import History, Version, sha256
 from runtime.system.clock import local_seconds
 from runtime.system.paths import Target
 from runtime.system.text import shell_word

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from runtime.history.versions import FILE_LIMIT
+from runtime.history.file_state import FILE_LIMIT
 from tests.agents.hooked import Hooked, context, denial
 from tests.world import backdate, posix
 

@@ -1,0 +1,1 @@
+"""Changes to files: finding them, naming their authors, blaming lines, and undoing them."""
