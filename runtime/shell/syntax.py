@@ -1,0 +1,136 @@
+"""Parses shell text with tree-sitter, and puts right what its bash grammar gets wrong.
+
+The grammar is made for highlighting. It hangs a redirection on a whole list, hides the rest of a line inside a
+here-document's node, and nests lists and pipelines in the wrong order. `jobs_of` lays the commands out in a row, and
+groups them again as the shell does.
+"""
+
+import time
+from collections.abc import Iterable
+from functools import cache
+from importlib.machinery import PathFinder
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Parser
+
+from runtime.shell.limits import MAX_BYTES, Unreadable
+
+REDIRECTIONS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+
+_CHUNK_BYTES = 512
+_ROWS = ("list", "pipeline", "redirected_statement", "negated_command")
+
+
+class Statement(NamedTuple):
+    """A simple or compound command with the redirections that follow it. Redirections may also stand alone."""
+
+    node: Node | None
+    redirections: list[Node]
+
+
+class Pipeline(NamedTuple):
+    """Statements joined by `|`, and the `&&` or `||` before them, if any."""
+
+    condition: str
+    statements: list[Statement]
+
+
+class Job(NamedTuple):
+    """Pipelines joined by `&&` and `||`."""
+
+    pipelines: list[Pipeline]
+    is_background: bool
+
+
+class Source:
+    """A parsed text."""
+
+    def __init__(self, text: str, deadline: float) -> None:
+        self._bytes = text.encode(errors="surrogateescape")
+        if len(self._bytes) > MAX_BYTES or "\0" in text:
+            raise Unreadable("too long, or not text")
+        self.root = self._parse(deadline)
+
+    def text(self, node: Node) -> str:
+        return self.between(node.start_byte, node.end_byte)
+
+    def between(self, start: int, end: int) -> str:
+        return self._bytes[start:end].decode(errors="surrogateescape")
+
+    def _parse(self, deadline: float) -> Node:
+        # Some texts take the parser quadratic time. Handing the text out in chunks lets it end early.
+        def chunk(offset: int, _point: object) -> bytes:
+            if time.monotonic() > deadline:
+                return b""
+            return self._bytes[offset : offset + _CHUNK_BYTES]
+
+        root = Parser(_bash()).parse(chunk).root_node
+        if root.has_error or time.monotonic() > deadline:
+            raise Unreadable("cannot be parsed")
+        return root
+
+
+@cache
+def _bash() -> Language:
+    """The grammar. Its package imports pathlib and tempfile for other uses, so only the compiled module is loaded."""
+    package = PathFinder.find_spec("tree_sitter_bash")
+    if package and package.submodule_search_locations:
+        spec = PathFinder.find_spec("tree_sitter_bash._binding", package.submodule_search_locations)
+        if spec and spec.loader and (binding := spec.loader.create_module(spec)):
+            spec.loader.exec_module(binding)
+            return Language(binding.language())
+    import tree_sitter_bash
+
+    return Language(tree_sitter_bash.language())
+
+
+def jobs_of(nodes: Iterable[Node]) -> list[Job]:
+    """The jobs among the children of a block. Keywords and brackets between them only separate."""
+    jobs: list[Job] = []
+    operator = ";"
+    for item in _in_a_row(nodes):
+        if isinstance(item, str):
+            if item == "&" and jobs:
+                jobs[-1] = jobs[-1]._replace(is_background=True)
+            operator = item
+            continue
+        if operator in ("|", "|&"):
+            jobs[-1].pipelines[-1].statements.append(item)
+        elif operator in ("&&", "||"):
+            jobs[-1].pipelines.append(Pipeline(operator, [item]))
+        else:
+            jobs.append(Job([Pipeline("", [item])], is_background=False))
+        operator = ";"
+    return jobs
+
+
+def _in_a_row(nodes: Iterable[Node]) -> list[Statement | str]:
+    """Statements and the operators between them. A long `&&` chain is a deep tree, so this does not recurse."""
+    row: list[Statement | str] = []
+    waiting = list(nodes)[::-1]
+    while waiting:
+        node = waiting.pop()
+        if node.type in _ROWS:
+            if node.children[0].type in REDIRECTIONS:
+                row.append(Statement(None, []))
+            waiting += reversed(node.children)
+        elif node.type in REDIRECTIONS:
+            if not row or isinstance(row[-1], str):
+                row.append(Statement(None, []))
+            statement = row[-1]
+            assert isinstance(statement, Statement)
+            statement.redirections.append(node)
+            if node.type == "heredoc_redirect":
+                waiting += reversed(_rest_of_line(node))
+        elif node.type not in ("comment", "!"):
+            row.append(Statement(node, []) if node.is_named else node.type)
+    return row
+
+
+def _rest_of_line(heredoc: Node) -> list[Node]:
+    """The redirections and commands that stand between `<<END` and the document."""
+    return [
+        child
+        for index, child in enumerate(heredoc.children)
+        if child.type in ("pipeline", *REDIRECTIONS) or heredoc.field_name_for_child(index) in ("operator", "right")
+    ]
