@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     import sqlite_utils
 
 BUSY_SECONDS = 10.0
+WAL_LIMIT = 4 * 2**20
+"""Just above the size at which SQLite starts the WAL over by itself, as it does for a process that stays."""
 
 
 class Schema(NamedTuple):
@@ -92,6 +94,7 @@ class Database:
         """A commit outlasts a power cut, and never goes to a file that has been moved or replaced."""
         self._is_blank = False
         self._inode = 0
+        self._wal_path: str | None = None
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
         self._thread_lock = threading.RLock()
@@ -138,6 +141,7 @@ class Database:
             self._depth -= 1
             if not self._depth and failure is None:
                 self.change("COMMIT")
+                self._empty_large_wal()
         finally:
             self._leave_transaction()
 
@@ -152,6 +156,18 @@ class Database:
             if self._connection:
                 self._connection.close()
                 self._connection = None
+                self._wal_path = None
+
+    def _empty_large_wal(self) -> None:
+        """Moves a WAL that has outgrown its limit into the database, and truncates it.
+
+        SQLite starts a WAL over only at the write after a checkpoint, and forgets the checkpoint when the last process
+        leaves without closing, as hooks do. This never waits: while others read or write, a later commit does it.
+        """
+        if self._connection and self._wal_path:
+            with suppress(OSError, sqlite3.Error):  # the commit has succeeded, and must not seem to have failed
+                if os.path.getsize(self._wal_path) > WAL_LIMIT:
+                    self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def _leave_transaction(self) -> None:
         if not self._depth and self._connection and self._connection.in_transaction:
@@ -186,6 +202,7 @@ class Database:
                 self._migrate()
             if connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
                 connection.execute(f"PRAGMA synchronous = {'FULL' if self.is_durable else 'NORMAL'}")
+                self._wal_path = f"{os.path.realpath(self.path)}-wal"
         except BaseException:
             connection.close()
             raise

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import json
-import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from runtime.eventlog.database import BUSY_SECONDS, Database, Schema
+from runtime.history.contents import Contents, Packed
+from runtime.history.contents import sha256 as sha256
+from runtime.history.deltas import Damaged
+from runtime.history.expiry import TOTAL_LIMIT, Expiry
 from runtime.history.file_state import FileState
 from runtime.history.origin import Certainty, Origin, Via
-from runtime.history.tables import v1_history, v2_origins
+from runtime.history.tables import v1_history, v2_deltas, v2_origins
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError
 from runtime.system.paths import path_key
 
-TOTAL_LIMIT = 2**30
-AGE_LIMIT_SECONDS = 30 * 86400
-SCHEMA = Schema("bach-coord-history", (v1_history, v2_origins))
+SCHEMA = Schema("bach-coord-history", (v1_history, v2_origins, v2_deltas))
 _RECORD = f"id, ifnull(spelling, path), at, sha256, size, mode, created, {', '.join(Origin._fields)}"
 
 
@@ -64,14 +66,8 @@ class Record(NamedTuple):
         return Version(self.id, self.at, *fields)
 
 
-def sha256(content: bytes) -> str:
-    import hashlib
-
-    return hashlib.sha256(content).hexdigest()
-
-
 class History:
-    """The versions of files in history.db. Equal contents are kept once, and the oldest make room for new ones."""
+    """The versions of files in history.db. `Contents` stores what they held, and `Expiry` makes room for new ones."""
 
     def __init__(
         self, path: str, clock: Clock, total_limit: int = TOTAL_LIMIT, busy_seconds: float = BUSY_SECONDS
@@ -79,41 +75,34 @@ class History:
         self.database = Database(path, SCHEMA, busy_seconds=busy_seconds)
         self._clock = clock
         self._total_limit = total_limit
+        self._contents = Contents(self.database)
+        self._expiry = Expiry(self.database, self._contents, total_limit)
 
     def record(self, path: str, state: FileState | None, origin: Origin) -> int | None:
         """Adds a version unless the newest has this state already. Returns the id of the newest.
 
         That a path without versions has no file is only noted, so that its first version counts as a creation.
         """
-        content, mode = state or (None, None)
-        digest = None if content is None else sha256(content)
-        packed = self._packed(content, digest)
-        key, now = path_key(path), self._clock.now()
+        key = path_key(path)
+        digest = packed = None
+        if state:
+            digest = sha256(state.content)
+            packed = self._contents.pack(state.content, digest, self._contents.newest_of(key))
         with self.database:
-            newest = self.newest(path)
-            if newest and newest.sha256 == digest and (newest.mode == mode or None in (newest.mode, mode)):
-                self.database.change("UPDATE versions SET seen = ? WHERE id = ?", (now, newest.id))
-                return newest.id
-            if newest is None and state is None:
-                self.database.change("INSERT OR REPLACE INTO absent_files VALUES (?, ?)", (key, now))
-                return None
-            if newest:
-                created = newest.sha256 is None
-            else:
-                created = self.database.change("DELETE FROM absent_files WHERE path = ?", (key,)).rowcount > 0
-            number = self._insert(path, state, packed, digest, origin, created=created, pinned=False)
-            self._prune()
+            number = self._add_unless_newest(path, state, digest, packed, origin)
+            self._expiry.after_record(key, self._clock.now())
             return number
 
     def pin(self, path: str, content: bytes, mode: int) -> int | None:
         """Keeps the content of a file's `.bak` for good. None if there is no room for that."""
         digest = sha256(content)
-        packed = self._packed(content, digest)
+        packed = self._contents.pack(content, digest, earlier=None)
         with self.database:
             ((pinned,),) = self.database.rows("SELECT total(size) FROM versions WHERE pinned")
             if pinned + len(content) > self._total_limit / 2:
                 return None
-            return self._insert(path, FileState(content, mode), packed, digest, Origin(None, "bak"), False, pinned=True)
+            self._contents.add(content, digest, packed)
+            return self._insert(path, FileState(content, mode), digest, Origin(None, "bak"), created=False, pinned=True)
 
     def versions(self, path: str, limit: int = -1) -> list[Version]:
         """Oldest first. With a limit, the newest of the file itself."""
@@ -143,13 +132,11 @@ class History:
 
     def content(self, version: Version) -> tuple[bytes, int | None]:
         """With the permissions that the file had."""
-        query = "SELECT data, mode FROM versions JOIN contents USING (sha256) WHERE id = ?"
-        for data, mode in self.database.rows(query, (version.id,)):
-            try:
-                if sha256(content := zlib.decompress(data)) == version.sha256:
-                    return content, mode
-            except zlib.error:
-                break
+        query = "SELECT mode FROM versions WHERE id = ? AND sha256 = ?"
+        found = self.database.rows(query, (version.id, version.sha256))
+        if found and version.sha256:
+            with suppress(Damaged):
+                return self._contents.read(version.sha256), found[0][0]
         raise BachError(f"The content of version {version.id} is damaged or gone.", "Choose another version.")
 
     def wrote_bak(self, path: str, digest: str) -> bool:
@@ -163,26 +150,30 @@ class History:
             for digest in set(digests):
                 self.database.change("INSERT INTO bak_files VALUES (?, ?)", (path_key(path), digest))
 
-    def _holds(self, digest: str | None) -> bool:
-        return bool(self.database.rows("SELECT 1 FROM contents WHERE sha256 = ?", (digest,)))
-
-    def _packed(self, content: bytes | None, digest: str | None) -> bytes | None:
-        """Compresses before the transaction, unless the content is already kept."""
-        return None if content is None or self._holds(digest) else zlib.compress(content, 1)
+    def _add_unless_newest(
+        self, path: str, state: FileState | None, digest: str | None, packed: Packed | None, origin: Origin
+    ) -> int | None:
+        key, now = path_key(path), self._clock.now()
+        mode = state.mode if state else None
+        newest = self.newest(path)
+        if newest and newest.sha256 == digest and (newest.mode == mode or None in (newest.mode, mode)):
+            self.database.change("UPDATE versions SET seen = ? WHERE id = ?", (now, newest.id))
+            return newest.id
+        if newest is None and state is None:
+            self.database.change("INSERT OR REPLACE INTO absent_files VALUES (?, ?)", (key, now))
+            return None
+        if newest:
+            created = newest.sha256 is None
+        else:
+            created = self.database.change("DELETE FROM absent_files WHERE path = ?", (key,)).rowcount > 0
+        content_bytes = self._contents.add(state.content, digest, packed) if state and digest else 0
+        self._expiry.count_version(key, content_bytes)
+        return self._insert(path, state, digest, origin, created=created, pinned=False)
 
     def _insert(
-        self,
-        path: str,
-        state: FileState | None,
-        packed: bytes | None,
-        digest: str | None,
-        origin: Origin,
-        created: bool,
-        pinned: bool,
+        self, path: str, state: FileState | None, digest: str | None, origin: Origin, created: bool, pinned: bool
     ) -> int | None:
         content, mode = state or (None, None)
-        if content is not None and not self._holds(digest):
-            self.database.change("INSERT INTO contents VALUES (?, ?)", (digest, packed or zlib.compress(content, 1)))
         now, key = self._clock.now(), path_key(path)
         columns = {
             "path": key,
@@ -200,24 +191,6 @@ class History:
         }
         sql = f"INSERT INTO versions ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         return self.database.change(sql, list(columns.values())).lastrowid
-
-    def _prune(self) -> None:
-        """Drops what was last seen longest ago, while it is too old or the whole is too large."""
-        oldest = "SELECT id, sha256, seen FROM versions WHERE pinned = 0 ORDER BY seen, id LIMIT 2"
-        used = (
-            "SELECT (page_count - freelist_count) * page_size "
-            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-        )
-        cutoff = self._clock.now() - AGE_LIMIT_SECONDS
-        while len(rows := self.database.rows(oldest)) > 1:
-            number, digest, seen = rows[0]
-            if seen >= cutoff and self.database.rows(used)[0][0] <= self._total_limit:
-                return
-            self.database.change("DELETE FROM versions WHERE id = ?", (number,))
-            self.database.change(
-                "DELETE FROM contents WHERE sha256 = ?1 AND NOT EXISTS (SELECT 1 FROM versions WHERE sha256 = ?1)",
-                (digest,),
-            )
 
 
 def _record_of(

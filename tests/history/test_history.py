@@ -6,8 +6,10 @@ from contextlib import closing
 import pytest
 
 from runtime.api import Partner
-from runtime.history.file_state import FILE_LIMIT
-from runtime.history.versions import AGE_LIMIT_SECONDS, History
+from runtime.history.expiry import AGE_LIMIT_SECONDS
+from runtime.history.file_state import FILE_LIMIT, FileState
+from runtime.history.origin import FOUND
+from runtime.history.versions import History
 from runtime.system.clock import Clock
 from tests.agents.hooked import Hooked, denial
 from tests.world import posix, sql
@@ -141,16 +143,16 @@ def test_history_keeps_equal_content_once_and_stays_under_its_limits(world):
     with closing(history.database):
         history.pin("/pinned", b"for good", 0o600)
         for n in range(30):
-            history.record(f"/copy{n}", contents[0], None, "claude", "write")
+            history.record(f"/copy{n}", FileState(contents[0], None), FOUND)
         assert history.database.rows("SELECT count(*) FROM contents") == [(2,)]
         for content in contents:
-            history.record("/a", content, None, "claude", "write")
+            history.record("/a", FileState(content, None), FOUND)
         kept = [history.content(version)[0] for version in history.versions("/a")]
         assert 5 < len(kept) <= 10
         assert kept == contents[-len(kept) :]
         clock.by = AGE_LIMIT_SECONDS + 1
-        history.record("/a", contents[-1], None, None, "found")
-        history.record("/a", b"a month later", None, "claude", "write")
+        history.record("/a", FileState(contents[-1], None), FOUND)
+        history.record("/a", FileState(b"a month later", None), FOUND)
         assert [history.content(version)[0] for version in history.versions("/a")] == [contents[-1], b"a month later"]
         assert history.content(*history.versions("/pinned"))[0] == b"for good"
 

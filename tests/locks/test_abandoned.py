@@ -4,6 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from runtime.history.file_state import FileState
+from runtime.history.origin import Origin
 from runtime.locks.abandoned import AbandonedLock, AbandonedLocks, takeover_notices
 from runtime.partners.request import request_of_this_process
 from runtime.system.processes import this_process
@@ -51,7 +53,7 @@ def test_the_change_under_a_lock_file_from_elsewhere_begins_where_that_lock_did(
     if fate == "died":
         lock.write_text(f"{lock.read_text()}token: bach{'0' * 12}\nprocess: {this_process()}0\n")
     for workspace.clock.slept, content in ((-500, b"whole"), (-300, b"half")):
-        workspace.history.record(path, content, None, "gemini", "edited")
+        workspace.history.record(path, FileState(content, None), Origin("gemini", "edited"))
     workspace.clock.slept, notices = 0, []
     request = sessions.resolve_partner(workspace, request_of_this_process(notices.append, "claude"))
     locking.lease(workspace, request, targets("a"), 0, backup=False)
