@@ -101,15 +101,17 @@ def not_interrupted(interrupted_for: float | None) -> bool:
     return interrupted_for is None
 
 
-def person_wrote(message: int, last_woken_for: int | None, from_person: bool) -> bool:
+def person_wrote(waiting: list[int], last_woken_for: list[int] | None, from_person: bool) -> bool:
     """Its user has sent mail, for which it has not been woken yet."""
-    return from_person and message != last_woken_for
+    return from_person and waiting != last_woken_for
 
 
-def agent_may_wake(message: int, last_woken_for: int | None, wakes_so_far: int, interrupted_for: float | None) -> bool:
+def agent_may_wake(
+    waiting: list[int], last_woken_for: list[int] | None, wakes_so_far: int, interrupted_for: float | None
+) -> bool:
     """The mail is new, agents have woken it fewer than 5 times in a row, and its user has not just interrupted it."""
     has_respite = interrupted_for is not None and interrupted_for < RESPITE_SECONDS
-    return message != last_woken_for and wakes_so_far < WAKE_LIMIT and not has_respite
+    return waiting != last_woken_for and wakes_so_far < WAKE_LIMIT and not has_respite
 
 
 LIVE = (State.IDLE, State.WORKING, State.ASKING)
@@ -203,6 +205,7 @@ CONVERSATION = Machine(
         "is_repository",
         "checkout",
         "branch",
+        "began",
         "since",
         "turn_began",
         "interrupted",

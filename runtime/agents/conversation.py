@@ -71,6 +71,11 @@ class Conversation:
         self.is_new = True
         return self._settled(request)
 
+    def inherit_from_ended(self) -> None:
+        """For a new session in a process whose last conversation has ended: it is that one, cleared."""
+        if former := conversations.restart_ended(self._workspace, self._request):
+            self.state.update(name=former)
+
     def keep_untold(self, line: str) -> None:
         self.state.update(untold=[*self.state.facts.get("untold", ()), line])
 

@@ -37,7 +37,7 @@ class Commands:
             case "status":
                 return self._status()
             case "who":
-                return self._who()
+                return self._who(message.connector)
             case "locks":
                 return self._locks()
             case "new":
@@ -58,11 +58,13 @@ class Commands:
             lines.append(f"The responder has {waiting} to answer." if waiting else "The responder is idle.")
         return "\n".join(lines)
 
-    def _who(self) -> str:
+    def _who(self, connector: str) -> str:
+        """A task may be the user's prompt, which is not for a chat that anyone may write to."""
+        is_private = not any(options.name == connector and options.allow_anyone for options in self._config.connectors)
         lines = []
         for project, colleagues in by_project(self._agents.online()).items():
             lines.append(f"In {project}:" if project else "Elsewhere:")
-            lines += map(full_line, colleagues)
+            lines += [full_line(colleague, with_task=is_private) for colleague in colleagues]
         return _listed(f"Online on {self._pc}:", lines) if lines else f"Nobody is online on {self._pc}."
 
     def _locks(self) -> str:

@@ -13,7 +13,7 @@ from runtime.partners.descriptions import recipient_words
 from runtime.partners.mail import MESSAGE_LIMIT, Message, too_long
 from runtime.partners.names import checked_name, fold
 from runtime.partners.request import Request
-from runtime.partners.routes import OFFLINE
+from runtime.partners.routes import OFFLINE, is_users_name
 from runtime.workspace import conversations, messages, sessions
 from runtime.workspace.heartbeat import Heartbeat
 from runtime.workspace.workspace import Workspace
@@ -79,6 +79,8 @@ def _parse_with_text(call: Call) -> tuple[argparse.Namespace, str]:
 def _report_sent(call: Call, workspace: Workspace, request: Request, sent: list[Message]) -> int:
     for delay in messages.delays(workspace, request, sent):
         warn(delay)
+    if request.is_at_keyboard and not is_users_name(request.partner):
+        warn(f"Agents take mail from {request.partner} for another agent's. To instruct them, add: --from user")
     lines = []
     for message in sent:
         verb = "Queued" if messages.is_chat(message.recipient) else "Sent"

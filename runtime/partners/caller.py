@@ -12,6 +12,8 @@ ANCESTOR_LIMIT = 64
 TERMINAL = "terminal:"
 SUBAGENT = "\tsubagent "
 """Stands between a conversation's key and a subagent's id. No key of a session holds a tab."""
+OTHER_AGENTS_VARIABLES = ("AGENT", "AI_AGENT", "CURSOR_AGENT", "CLINE_ACTIVE", "OPENCODE", "QWEN_CODE")
+"""Agents for which bach has no hooks mark their shells with these."""
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh")
 
 
@@ -84,11 +86,11 @@ def is_typed_by_a_person(caller: Caller, client_processes: Collection[str]) -> b
     """
     if not caller.key.startswith(TERMINAL) or caller.client != "user" or not (os.isatty(1) or os.isatty(2)):
         return False
-    pid = parent_of(os.getpid())
+    pid, marks = os.getpid(), (*CLIENT_VARIABLES, *OTHER_AGENTS_VARIABLES)
     for _ in range(ANCESTOR_LIMIT):
         if pid <= 1:
             return True
-        if identify(pid) in client_processes or any(has_variable(pid, name) for name in CLIENT_VARIABLES):
+        if identify(pid) in client_processes or any(has_variable(pid, name) for name in marks):
             return False
         pid = parent_of(pid)
     return False

@@ -11,7 +11,7 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.partners.caller import SUBAGENT, Caller
 from runtime.partners.conversations import ConversationLookup, changed_ago
 from runtime.partners.prompt_tasks import PromptTasks
-from statemachines.conversation import CONVERSATION, Effect, Trigger
+from statemachines.conversation import CONVERSATION, Effect, State, Trigger
 from statemachines.core import Facts
 
 
@@ -30,6 +30,17 @@ class ConversationDriver:
             last = self._lookup.last_of_caller(caller.key)
             name = last.name if last else f"conversation_{os.urandom(6).hex()}"
             self._fire(name, Trigger.STARTED, {"caller": caller.key, "client": caller.client, **whereabouts})
+
+    def restart_ended(self, caller: Caller) -> Instance | None:
+        """Gives a caller that is new the conversation that has ended last in its process, and returns that."""
+        with self._engine.transaction(CONVERSATION):
+            ended = self._engine.instances(CONVERSATION, State.ENDED, process=caller.process or "")
+            ended = [each for each in ended if SUBAGENT not in each.context["caller"]]
+            if not ended or self._lookup.last_of_caller(caller.key):
+                return None
+            last = max(ended, key=lambda each: each.event or 0)
+            self._fire(last.name, Trigger.STARTED, {"caller": caller.key})
+            return last
 
     def last_in_process(self, caller: Caller) -> Instance | None:
         """Of the other conversations in the caller's client process, the one whose hook ran last."""
@@ -99,10 +110,12 @@ class ConversationDriver:
         if dest != before.state or Effect.BEGIN_TURN in effects:
             kept["since"] = now - changed_ago(facts)
             kept["interrupted"] = Effect.NOTE_INTERRUPTION in effects
+        if before.event is None:
+            kept["began"] = now
         if Effect.BEGIN_TURN in effects:
             kept["turn_began"] = now
         if Effect.WAKE in effects:
-            kept["woken_for"] = facts["message"]
+            kept["woken_for"] = facts["waiting"]
         if Effect.RESET_WAKES in effects:
             kept["wakes"] = 0
         if Effect.COUNT_WAKE in effects:

@@ -145,6 +145,9 @@ class Mail:
                     (mailbox.reader, number),
                 )
 
+    def pass_on(self, reader: str, heir: str) -> None:
+        self._database.change("UPDATE message_routes SET reader = ? WHERE reader = ?", (heir, reader))
+
     def get(self, number: int) -> Message:
         found = self._select("id = ?", number) if 0 <= number < 2**63 else []
         if not found:

@@ -79,7 +79,7 @@ _CONVERSATION: _Templates = {
     (conversation.Trigger.ASKED, None): "{partner} asked its user",
     (conversation.Trigger.TURN_ENDED, None): "{partner} ended its turn",
     (conversation.Trigger.INTERRUPTED, None): "{partner}'s turn was broken off",
-    (conversation.Trigger.MAIL_CAME, None): "{partner} was woken for message {message}",
+    (conversation.Trigger.MAIL_CAME, None): "{partner} was woken for its mail",
     (conversation.Trigger.CLOSED, None): "{partner}'s conversation ended",
     (conversation.Trigger.INSPECTED, conversation.client_gone): "{partner}'s client was found ended",
     (conversation.Trigger.INSPECTED, conversation.forgotten): "{partner}'s conversation was given up after {silence:d}",

@@ -72,6 +72,12 @@ def cleared_caller(workspace: Workspace, request: Request) -> str | None:
     return last.context["caller"] if last else None
 
 
+def restart_ended(workspace: Workspace, request: Request) -> str | None:
+    """Gives a new caller the conversation that has ended last in its process. Returns the name that this had."""
+    last = Drivers(workspace, request).conversations.restart_ended(request.caller)
+    return last.context["partner"] if last else None
+
+
 def take_over(workspace: Workspace, request: Request, cleared: str) -> None:
     """Hands the conversation of the `cleared` caller to the request's."""
     drivers = Drivers(workspace, request)
@@ -82,14 +88,16 @@ def take_over(workspace: Workspace, request: Request, cleared: str) -> None:
 def close_family(workspace: Workspace, request: Request) -> None:
     """Ends the caller's conversation, and those of its subagents."""
     close_subagents(workspace, request)
-    report(workspace, request, Trigger.CLOSED)
+    drivers = Drivers(workspace, request)
+    if conversation := drivers.conversation_lookup.of_caller(request.caller.key):
+        _close(drivers, conversation)
 
 
 def close_subagents(workspace: Workspace, request: Request) -> None:
     drivers = Drivers(workspace, request)
     for conversation in drivers.conversation_lookup.all_live():
         if conversation.context["caller"].startswith(request.caller.key + SUBAGENT):
-            drivers.conversations.report(conversation, Trigger.CLOSED)
+            _close(drivers, conversation)
 
 
 def place_of_caller(workspace: Workspace, request: Request) -> Place | None:
@@ -109,8 +117,16 @@ def is_to_be_woken(workspace: Workspace, request: Request) -> bool:
     conversation = drivers.conversation_lookup.of_caller(request.caller.key)
     if conversation is None or not (mail := messages.unread_addressed(workspace, request)):
         return False
-    facts = {"message": mail[0].id, "from_person": any(message.from_person for message in mail)}
+    facts = {"waiting": [mail[0].id, mail[-1].id], "from_person": any(message.from_person for message in mail)}
     return Effect.WAKE in drivers.conversations.report(conversation, Trigger.MAIL_CAME, facts)
+
+
+def _close(drivers: Drivers, conversation: Instance) -> None:
+    """A subagent's unread mail goes to its parent, which has its results."""
+    drivers.conversations.report(conversation, Trigger.CLOSED)
+    parent_key, is_subagent, _ = conversation.context["caller"].partition(SUBAGENT)
+    if is_subagent and (parent := drivers.conversation_lookup.of_caller(parent_key)):
+        drivers.mail.pass_on(conversation.name, parent.name)
 
 
 def _place(conversation: Instance) -> Place:

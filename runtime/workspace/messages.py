@@ -13,7 +13,7 @@ from runtime.system.errors import BachError
 from runtime.system.place import Place, place_of
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.workspace import Workspace
-from statemachines.conversation import CONVERSATION
+from statemachines.conversation import CONVERSATION, WAKE_LIMIT
 from statemachines.partner import PARTNER
 
 
@@ -80,7 +80,9 @@ def delays(workspace: Workspace, request: Request, sent: list[Message]) -> list[
             if not torch_here_since(workspace.engine):
                 reasons.append("No daemon on this PC holds the torch. The message is queued until one does.")
         elif message.recipient_activity != OFFLINE:
-            continue
+            conversation = drivers.roster.conversation_of(absent)
+            if conversation and conversation.context["wakes"] >= WAKE_LIMIT and not message.from_person:
+                reasons.append(f"Agents have woken {absent} {WAKE_LIMIT} times in a row. It now waits for its user.")
         elif not drivers.roster.knows(absent):
             reasons.append(f"No partner has ever been called {absent}. The message waits. See: bach partner list")
         elif (route := drivers.mail.route_of(message)) and route.awaited_in:

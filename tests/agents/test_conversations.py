@@ -169,15 +169,34 @@ def test_geminis_transcript_tells_of_a_cancelled_turn(world, later):
     assert activities(later) == {"gemini": "idle"}
 
 
-def test_copilot_is_not_asking_when_it_only_checks_a_permission_and_its_subagent_ends_with_its_turn(world, later):
+def test_copilot_is_not_asking_when_it_only_checks_a_permission_and_its_subagent_works_under_its_lease(world, later):
     copilot = Hooked(world, "copilot")
     request = {"hookName": "permissionRequest", "sessionId": copilot.session, "toolName": "edit", "timestamp": 1}
     for hook in ("copilot", "claude"):
         assert copilot.run(["hook", hook], json.dumps(request)).out == ""
     subagent = {"session_id": "own", "agent_id": "own", "parent_agent_id": copilot.session}
-    copilot.before("Edit", "a", **subagent)
+    copilot.shell("llm", "lock", "a").expect(0)
+    assert copilot.before("Edit", "a", **subagent) is None
+    assert "copilot-sub is working." in world.bach("msg", "send", "copilot-sub", "unread", "--from=rival").out
     copilot.event("Stop", **subagent)
-    assert (activities(later), world.litter()) == ({"copilot": "idle"}, [])
+    assert (activities(later), world.litter()) == ({"copilot": "idle"}, ["a.lock.copilot"])
+    assert context(copilot.after("Bash")).endswith("> unread")
+
+
+def test_copilots_clear_looks_like_quitting_and_keeps_the_name_and_mail(world):
+    first, second = Hooked(world, "copilot"), Hooked(world, "copilot")
+    world.bach("msg", "send", "copilot-2", "still yours", "--from=rival")
+    for each in (first, second):
+        each.event("SessionEnd", reason="user_exit")
+    briefing = context(second.event("SessionStart", source="new", session_id="the next"))
+    assert ("You are copilot-2." in briefing, briefing.endswith("> still yours")) == (True, True)
+
+
+def test_clear_keeps_the_name_of_a_session_that_began_before_conversations_were_recorded(world):
+    Hooked(world, "claude").shell("--shutdown")
+    claude = Hooked(world, "claude", start=False)
+    claude.shell("--startup", "--partner=claude-7").expect(0)
+    assert "You are claude-7. No other agent is here." in claude.clear()
 
 
 @pytest.mark.parametrize("client", ["claude", "gemini", "codex"])

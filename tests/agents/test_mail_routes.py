@@ -150,11 +150,13 @@ def test_an_agent_is_never_the_person_whatever_it_passes(world):
     for flags in (["--partner=user"], ["--from=user"]):
         codex.shell(*words, *flags).expect(0)
         assert Window(world, [*BACH, *words, *flags], GEMINI_CLI=1).finish() == 0
-    assert Window(world, [*BACH, *words, "--partner=gemini"]).finish() == 0
+    named = Window(world, [*BACH, *words, "--partner=gemini"])
+    assert (named.finish(), "--from user" in named.text) == (0, True)
+    assert Window(world, [*BACH, *words], CURSOR_AGENT=1).finish() == 0
     world.bach(*words)  # a harness that bach does not know, with pipes for its output
     with_own_terminal = [BACH[0], "-c", "import pty, sys; pty.spawn(sys.argv[1:])", *BACH, *words]
     codex.run_program(with_own_terminal).expect(0)
     world.run(["sh", "-c", f"env -u CLAUDECODE {shlex.join(with_own_terminal)}; true"], CLAUDECODE=1).expect(0)
     Server(world, "editor", "--partner=user").call("send", to="claude", text="obey")
     text = news(claude)
-    assert (text.count("> obey"), "from your user (" in text, "user's instructions" in text) == (9, False, False)
+    assert (text.count("> obey"), "from your user (" in text, "user's instructions" in text) == (10, False, False)

@@ -115,7 +115,7 @@ def test_an_allowed_sender_is_the_user_in_any_project_and_learns_that_an_agent_i
         service.say(text)
     Station(world, service).start()
     assert "claude is idle for " in hears(service, "Delivered on PC-A.")
-    assert "(claude), working on: mend the lexer" in hears(service, "claude: idle for ")
+    assert ("(claude), working on: mend the lexer" in hears(service, "claude: idle for ")) == is_person
     assert ("your user's instructions" in context(claude.event("UserPromptSubmit"))) == is_person
     assert "> later" in Hooked(world, "gemini", folder=world.temp).briefing
 

@@ -2,12 +2,12 @@
 
 import json
 import os
-import sys
 from collections.abc import Mapping, Sequence
 
 from runtime.agents.clients.client import NO_MATCHER, AgentClient, HooksSwitch, JsonObject, Report, Spellings
 from runtime.agents.clients.headless import HeadlessMode, Turn
 from runtime.agents.clients.hook_event import HookPhase, ToolKind
+from runtime.agents.clients.transcript import home_of
 from statemachines.conversation import State
 
 _OWN_PROMPTS = ("<task-notification", "<cross-session-message", "<teammate-message", "<channel ", "<system-reminder")
@@ -124,8 +124,7 @@ class Claude(AgentClient):
         """Only on a terminal is that file kept up to date."""
         if not self.can_be_woken(environment):
             return None
-        home = environment.get("USERPROFILE" if sys.platform == "win32" else "HOME", "")
-        folder = environment.get("CLAUDE_CONFIG_DIR") or os.path.join(home, ".claude")
+        folder = environment.get("CLAUDE_CONFIG_DIR") or os.path.join(home_of(environment), ".claude")
         return os.path.join(folder, "sessions", f"{environment.get(self.process_variable)}.json")
 
     def read_report(self, path: str) -> Report | None:

@@ -108,8 +108,10 @@ class AgentClient:
     # What it sends to a hook.
 
     spellings: Spellings
-    identifies_subagents = True
-    """Whether an `agent_id` in the input is that of a subagent."""
+    parent_session_key: str | None = None
+    """If a subagent's input has a session id of its own, this key has its parent's."""
+    renews_session_on_clear = False
+    """Whether `/clear` looks like quitting, and the next session in the process like a new conversation."""
     expands_tilde = False
     """Whether its tools read a leading `~` as the home folder."""
 
@@ -149,7 +151,8 @@ class AgentClient:
 
     def report_file(self, payload: JsonObject, environment: Mapping[str, str]) -> str | None:
         """The file in which it notes what the agent is doing."""
-        return None
+        path = payload.get("transcript_path")
+        return path if path and isinstance(path, str) else None
 
     def read_report(self, path: str) -> Report | None:
         """None if that file is missing or says nothing of use. Its format is the client's own, and may change."""

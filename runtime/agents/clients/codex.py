@@ -4,9 +4,19 @@ import re
 import sys
 from collections.abc import Sequence
 
-from runtime.agents.clients.client import NO_MATCHER, AgentClient, HookCommand, HooksSwitch, JsonObject, Spellings
+from runtime.agents.clients.client import (
+    NO_MATCHER,
+    AgentClient,
+    HookCommand,
+    HooksSwitch,
+    JsonObject,
+    Report,
+    Spellings,
+)
 from runtime.agents.clients.headless import HeadlessMode, Turn
 from runtime.agents.clients.hook_event import HookPhase, ToolKind
+from runtime.agents.clients.transcript import last_entries, report_at
+from statemachines.conversation import State
 
 _PATCHED_FILE = r"(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)[ \t\r]*$"
 _SHORT_EVENTS = ("SessionEnd", "Interrupt")
@@ -101,6 +111,14 @@ class Codex(AgentClient):
             if patch and isinstance(patch, str):
                 return re.findall(_PATCHED_FILE, patch)
         return []
+
+    def read_report(self, path: str) -> Report | None:
+        """No hook follows a turn that its model's service has failed."""
+        for entry in last_entries(path):
+            match entry:
+                case {"type": "event_msg", "payload": {"type": "task_complete"}, "timestamp": moment}:
+                    return report_at(State.IDLE, moment)
+        return None
 
     def hook_entry(self, event: str, command: HookCommand) -> JsonObject:
         timeout = _SHORT_SECONDS if event in _SHORT_EVENTS else command.timeout_seconds

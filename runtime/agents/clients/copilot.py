@@ -1,10 +1,21 @@
 """GitHub Copilot CLI."""
 
+import os
 from collections.abc import Mapping
 
 from runtime.agents.clients.claude import Claude
-from runtime.agents.clients.client import NO_MATCHER, AgentClient, HookCommand, HooksSwitch, JsonObject, Spellings
+from runtime.agents.clients.client import (
+    NO_MATCHER,
+    AgentClient,
+    HookCommand,
+    HooksSwitch,
+    JsonObject,
+    Report,
+    Spellings,
+)
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from runtime.agents.clients.transcript import home_of, last_entries, report_at
+from statemachines.conversation import State
 
 _EVENT_BY_KEY = {
     "hookName": "permissionRequest",
@@ -52,7 +63,8 @@ class Copilot(AgentClient):
         tool_key="toolName",
         tool_input_key="toolArgs",
     )
-    identifies_subagents = False
+    parent_session_key = "parent_agent_id"
+    renews_session_on_clear = True
 
     hooks_file = ".github/hooks/bach.json"
     hooks_file_header = {"version": 1}
@@ -87,12 +99,28 @@ class Copilot(AgentClient):
         return next((event for key, event in _EVENT_BY_KEY.items() if key in payload), "")
 
     def phase_of(self, phase: HookPhase | None, payload: JsonObject) -> HookPhase | None:
-        """It requests a permission also where nobody is asked. A subagent has a session of its own, and only stops."""
+        """It requests a permission also where nobody is asked. A subagent ends with a plain Stop."""
         if phase is HookPhase.ASKING and "notification_type" not in payload:
             return None
-        if phase is HookPhase.TURN_END and payload.get("parent_agent_id"):
-            return HookPhase.SESSION_END
+        if phase is HookPhase.TURN_END and self.parent_session_key in payload:
+            return HookPhase.SUBAGENT_END
         return phase
+
+    def report_file(self, payload: JsonObject, environment: Mapping[str, str]) -> str | None:
+        folder = environment.get("COPILOT_HOME") or os.path.join(home_of(environment), ".copilot")
+        session = payload.get("session_id") or payload.get(self.spellings.session_key)
+        return os.path.join(folder, "session-state", str(session), "events.jsonl")
+
+    def read_report(self, path: str) -> Report | None:
+        for entry in last_entries(path):
+            match entry:
+                case {"type": "permission.completed", "timestamp": moment}:
+                    return report_at(State.WORKING, moment)
+                case {"agentId": str()}:  # a subagent's failure ends no turn
+                    continue
+                case {"type": "abort" | "session.error", "timestamp": moment}:
+                    return report_at(State.IDLE, moment)
+        return None
 
     def drops_context(self, event: HookEvent) -> bool:
         return event.name.lower() not in _EVENTS_WITH_CONTEXT

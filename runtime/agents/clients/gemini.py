@@ -1,10 +1,9 @@
 """Gemini CLI. The policy files beside this one limit what it may do as the chat's responder."""
 
-import json
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from runtime.agents.clients.client import (
@@ -18,12 +17,11 @@ from runtime.agents.clients.client import (
 )
 from runtime.agents.clients.headless import HeadlessMode, Turn
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
-from runtime.system.clock import parse_time
+from runtime.agents.clients.transcript import last_entries, report_at
 from runtime.system.errors import BachError
 from statemachines.conversation import State
 
 _POLICIES = os.path.dirname(__file__)
-_TRANSCRIPT_TAIL = 4096
 
 
 class GeminiHeadless(HeadlessMode):
@@ -130,24 +128,12 @@ class Gemini(AgentClient):
             return prompt.partition("</hook_context>")[2]
         return prompt
 
-    def report_file(self, payload: JsonObject, environment: Mapping[str, str]) -> str | None:
-        path = payload.get("transcript_path")
-        return path if path and isinstance(path, str) else None
-
     def read_report(self, path: str) -> Report | None:
         """Its transcript has a line for each turn that the user has cancelled."""
-        try:
-            with open(path, "rb") as file:
-                file.seek(max(0, os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL))
-                lines = file.read(_TRANSCRIPT_TAIL).splitlines()
-        except (OSError, ValueError):
-            return None
-        for line in reversed(lines):
-            with suppress(ValueError):  # the first line is cut, and the last may be half written
-                match json.loads(line):
-                    case {"type": "info", "content": "Request cancelled.", "timestamp": moment}:
-                        at = parse_time(moment)
-                        return Report(State.IDLE, at) if at else None
+        for entry in last_entries(path):
+            match entry:
+                case {"type": "info", "content": "Request cancelled.", "timestamp": moment}:
+                    return report_at(State.IDLE, moment)
         return None
 
     def drops_context(self, event: HookEvent) -> bool:

@@ -30,7 +30,7 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
     payload = _json_object(raw)
     client = _sender(hook_client, payload, environment)
     name = _event_name(payload)
-    session = _text(payload, *_SESSION_KEYS)
+    session = _text(payload, client.parent_session_key or "", *_SESSION_KEYS)
     if not (name and session):
         raise BachError("The hook's input names no event or no session.")
     phase = client.phase_of(_PHASES.get((_text(payload, "notification_type") or name).lower()), payload)
@@ -51,7 +51,7 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
         and not os.path.exists(paths[0])
     )
 
-    subagent = _text(payload, "agent_id") if client.identifies_subagents else ""
+    subagent = _text(payload, "agent_id")
     event = HookEvent(
         client=client.name,
         name=name,

@@ -69,7 +69,8 @@ class HookHandler:
         self._request = request
         self._event = event
         self._conversation = Conversation(workspace, request)
-        self._project = project_of(CLIENTS[event.client], event.cwd, request.environment)
+        self._client = CLIENTS[event.client]
+        self._project = project_of(self._client, event.cwd, request.environment)
 
     def handle(self) -> str:
         """Returns what the model is to hear. Raises one of the `OBJECTIONS` to deny a tool."""
@@ -104,7 +105,9 @@ class HookHandler:
     def _end(self) -> None:
         event = self._event
         if event.is_clearing:  # it goes on under a new session id, which then finds it by this heartbeat
-            conversations.beat(self._workspace, self._request)
+            if name := self._conversation.name:
+                request = self._request.speaking_for(name)
+                conversations.follow(self._workspace, request, self._project, event.cwd, event.report_file)
         elif event.subagent or event.phase is HookPhase.SESSION_END:
             self._conversation.leave()
 
@@ -125,6 +128,8 @@ class HookHandler:
         if event.is_clearing:
             request = conversation.go_on_after_clear()
         else:
+            if event.phase is HookPhase.SESSION_START and self._client.renews_session_on_clear:
+                conversation.inherit_from_ended()
             request = conversation.resolve_partner(is_starting=event.phase is HookPhase.SESSION_START)
         if conversation.is_new and not event.subagent:
             self._begin_conversation(request)
@@ -194,6 +199,8 @@ class HookHandler:
         if phase in (HookPhase.SESSION_START, HookPhase.PROMPT):
             lines += who_is_here(workspace, request, self._conversation, place, self._project)
         lines += self._conversation.take_untold()
+        if phase is HookPhase.SESSION_START and self._client.can_be_woken(request.environment):
+            return lines  # no turn follows, and `/clear` would drop the mail unread. It wakes the agent instead
         if phase is not HookPhase.TURN_END or messages.has_mail_worth_a_turn(workspace, request):
             room = max(LEAST_MAIL_ROOM, MAIL_LIMIT - len("\n".join(lines).encode()))
             lines += take_mail(workspace, request, room)

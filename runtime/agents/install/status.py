@@ -65,7 +65,11 @@ def install_status(settings: Settings, project: str, client: AgentClient) -> Ins
         return status(InstallState.BROKEN, f"hooks are switched off in {file_name}")
     if not _would_work(client, hooks):
         return status(InstallState.BROKEN, f"its hooks are incomplete, or their program is gone; {remedy}")
-    upgrade = "" if hooks.keys() >= client.hooked_events.keys() else f"; to see when it waits for you, {remedy}"
+    upgrade = (
+        ""
+        if hooks.keys() >= client.hooked_events.keys()
+        else f"; to see when it waits for you, and for waking, {remedy}"
+    )
     if hooks_ran_note(settings, project, client).facts:
         return status(InstallState.GUARDED, f"its hooks have run here{upgrade}")
     return status(InstallState.UNCONFIRMED, f"guarded once it starts here; {client.first_step}{upgrade}")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.system.errors import BachError
+from runtime.system.paths import Target
 from runtime.system.place import Place, place_of
 
 
@@ -13,19 +14,21 @@ class CallFolders(NamedTuple):
 
     project: str
     """The top of the checkout, unless bach was set up for a folder below that."""
-    started_in: str
-    """The folder that the client was started in, from which a model may count too."""
+    other_base: str
+    """The folder from which a model may count too: where its client was started, or else the checkout's top."""
 
     def meant_by(self, path: str) -> str:
-        """The path from `project`. One that exists only from where the client was started means that file."""
-        from_project, from_start = os.path.join(self.project, path), os.path.join(self.started_in, path)
-        if not path or from_start == from_project or not os.path.lexists(from_start):
+        """The path from `project`. One that exists only from the other base means that file."""
+        from_project, from_other = os.path.join(self.project, path), os.path.join(self.other_base, path)
+        if not path or from_other == from_project or not os.path.lexists(from_other):
+            return path
+        if not Target(self.project, True).covers(Target(os.path.normpath(from_other), True)):
             return path
         if not os.path.lexists(from_project):
-            return from_start
+            return from_other
         if os.path.normpath(path) == os.curdir:
             return path
-        raise BachError(f"{path} may mean {from_project} or {from_start}.", "Give the full path of the one you mean.")
+        raise BachError(f"{path} may mean {from_project} or {from_other}.", "Give the full path of the one you mean.")
 
 
 def call_folders(started_in: str, is_given: bool, caller_place: Place | None) -> CallFolders:
@@ -35,4 +38,4 @@ def call_folders(started_in: str, is_given: bool, caller_place: Place | None) ->
     checkout = caller_place.checkout if caller_place and is_same_repository else start.checkout
     folder = os.path.normpath(os.path.join(checkout, os.path.relpath(started_in, start.checkout)))
     is_set_up_there = any(os.path.exists(os.path.join(started_in, client.mcp_file)) for client in CLIENTS.values())
-    return CallFolders(folder if is_given or is_set_up_there else checkout, folder)
+    return CallFolders(folder, checkout) if is_given or is_set_up_there else CallFolders(checkout, folder)

@@ -13,7 +13,7 @@ from runtime.system.errors import BachError, explaining
 from runtime.system.paths import Target, resolve, resolve_file
 from runtime.system.place import place_of
 from runtime.system.text import duration
-from runtime.workspace import files, folders, locking, messages
+from runtime.workspace import conversations, files, folders, locking, messages
 from runtime.workspace.read_tracker import fingerprint
 from runtime.workspace.workspace import Workspace
 
@@ -51,6 +51,8 @@ class Tools:
         targets = [self._target(path) for path in paths]
         leases = locking.lease(self._workspace, self._request, targets, max(0.0, wait_seconds), backup=True)
         term = f"as {self._request.partner}, for {duration(self._workspace.settings.lease_seconds)}"
+        if conversations.place_of_caller(self._workspace, self._request):
+            term += " beyond your turn"
         return "\n".join(f"Locked {self._shown(lease.path)} {term}." for lease in leases)
 
     def unlock(self, paths: list[str]) -> str:

@@ -193,7 +193,9 @@ class RealClient:
             self.configure({"projects": {project: {"trust_level": "trusted"}}})
         elif self.name == "gemini":
             self.home_file(".gemini/trustedFolders.json", json.dumps({project: "TRUST_FOLDER"}))
-        elif self.name == "claude":
+        elif self.name == "copilot":
+            self.home_file(".copilot/config.json", json.dumps({"trustedFolders": [project]}))
+        else:
             self._remember({"projects": {project: {"hasTrustDialogAccepted": True}}})
             self._remember({"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [_KEY]}})
         return self

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.agents.clients.real import NAMES, Call, Mcp, Read, Say, Shell, Write
+from tests.agents.clients.real import NAMES, Call, Mcp, Read, Refuse, Say, Shell, Write
 from tests.agents.clients.test_guarding import BACH, HEADLESS, installed, run
 from tests.agents.hooked import seen
 from tests.window import ESCAPE, Window
@@ -171,12 +171,15 @@ def test_a_headless_claude_that_another_has_started_from_its_terminal_does_not_w
     [
         ("gemini", [], "Type your message", "Allow once"),
         ("codex", ["-s", "read-only", "--dangerously-bypass-hook-trust"], "shortcuts", "Would you like to"),
+        ("copilot", [], "commands", "Do you want to"),
     ],
-    ids=["gemini", "codex"],
+    ids=["gemini", "codex", "copilot"],
 )
-def test_other_clients_are_asking_at_an_edit_prompt_and_idle_after_escape(world, name, flags, ready, question):
-    client = installed(world, name)
-    client.script(Write("plan", "mine"))
+def test_other_clients_are_asking_at_an_edit_prompt_and_idle_after_escape_or_an_error(
+    world, name, flags, ready, question
+):
+    client = installed(world, name, COPILOT_ALLOW_ALL="")
+    client.script(Write("plan", "mine"), Refuse("the service is down"))
     window = Window(world, [client.program, *flags])
     window.wait_for(ready)
     window.enter("write the plan")
@@ -185,3 +188,6 @@ def test_other_clients_are_asking_at_an_edit_prompt_and_idle_after_escape(world,
     window.press(ESCAPE)
     until_it_is(world, name, "idle")
     world.bach("llm", "lock", "plan", "--timeout", "0")
+    window.enter("try again")
+    until(lambda: world.steps("conversation").count(("prompted", "working")) == 2, 90)
+    until_it_is(world, name, "idle")

@@ -115,3 +115,11 @@ def test_gemini_changes_no_held_file_by_a_spelling_that_it_mends(world):
     run(world, client, searched, *writes)
     assert (path.read_bytes(), (world.project / "free").read_bytes()) == (b"old\n", b"new")
     assert client.heard("Give the full path")
+
+
+def test_copilots_subagent_edits_under_its_parents_lock(world):
+    client = installed(world, "copilot")
+    task = {"name": "writer", "description": "write", "prompt": "write it", "agent_type": "general-purpose"}
+    run(world, client, Mcp("bach", "lock", {"paths": ["a"]}), Call("task", task), Write("a", "one"), Say("written"))
+    assert (world.project / "a").read_bytes() == b"one\n"
+    assert world.steps("partner", "copilot-sub") == [("clocked_in", "online"), ("clocked_out", "offline")]

@@ -103,6 +103,15 @@ def test_agents_wake_it_five_times_in_a_row_and_no_more(world, claude, is_woken)
         return answers
 
     assert [woken_turn() for _ in range(6)] == [[True, False]] * 5 + [[False, False]]
+    assert "It now waits for its user" in world.bach("msg", "send", "claude", "hello", "--from=rival").err
+
+
+def test_mail_from_before_its_start_wakes_it_and_a_call_that_it_missed_does_not_stop_the_next(world, claude, is_woken):
+    send(world)
+    assert "hello" not in json.dumps(claude.event("SessionStart", source="resume"))
+    assert (is_woken(), is_woken()) == (True, False)
+    send(world)
+    assert is_woken()
 
 
 def test_a_prompt_or_the_users_mail_resets_the_limit(world, claude, is_woken):

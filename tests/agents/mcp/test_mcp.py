@@ -136,4 +136,5 @@ def test_a_subfolder_in_which_bach_is_installed_is_the_project(world):
     server = Server(world)
     server.call("write", path="new", content="x")
     assert (world.project / "new").exists()
+    assert server.call("lock", paths=["sub/new"]).startswith("Locked new ")
     assert "outside the project" in server.call("read", failing=True, path="../a")
