@@ -71,6 +71,8 @@ class _Record(NamedTuple):
     turned_off: tuple[Edit, ...]
     made: Edit | None
     """The edit that it added, which is then also the one that it turned on."""
+    left_on: bytes | None
+    """If it added no edit, the fingerprint of the switches afterwards."""
     undoes: tuple[int, ...]
     mode_before: _Mode
     mode_after: _Mode
@@ -109,7 +111,8 @@ class FileLines:
             flipped = [made]
         turned_on = tuple(edit for edit in flipped if self._weave.switches.on[edit.number])
         turned_off = tuple(edit for edit in flipped if not self._weave.switches.on[edit.number])
-        record = _Record(step.id, turned_on, turned_off, made, undoes, self._mode, _Mode.of(step.state))
+        left_on = None if made else self._weave.switches.fingerprint()
+        record = _Record(step.id, turned_on, turned_off, made, left_on, undoes, self._mode, _Mode.of(step.state))
         self._records.append(record)
         self._record_of[step.id] = record
         self._mode, self._digest = record.mode_after, digest
@@ -155,7 +158,7 @@ class FileLines:
                 if _is_chmod(record) and not mode.agrees_with(record.mode_after):
                     obstacle = Obstacle(self._records[-1].id if mode_set_by == _NO_STEP else mode_set_by)
                 else:
-                    obstacle = trial.flip(record.id, off=record.turned_on, on=record.turned_off)
+                    obstacle = trial.flip(record.id, off=record.turned_on, on=record.turned_off, left_on=record.left_on)
                 if obstacle is None:
                     undone.append(record.id)
                     if changes_mode:

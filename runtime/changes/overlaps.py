@@ -5,6 +5,7 @@ result, and so do all that put it below. So the result is certain if exactly one
 Positions are those of the weave, and half a position is the gap between two lines.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -97,19 +98,28 @@ class LaterHunks:
         """The oldest later hunk that makes it uncertain what flipping `own` should give."""
         near = self._near(own.top, own.bottom)
         twins = [later for later in near if _are_twins(own, later)]
-        if twins:
-            # Any line in the run of equal lines may be the hunk's, so nothing else may have happened in that run.
-            top = min(min(each.top, each.start) for each in (own, *twins))
-            bottom = max(max(each.bottom, each.end) for each in (own, *twins))
-            if not own.going:
-                top, bottom = top - 0.5, bottom + 0.5
-            for later in self._near(top, bottom):
-                if not _are_twins(own, later) and (later.going or not own.going or _lies_within(later, top, bottom)):
-                    return later
+        if twins and (intruder := self._intruder_among(own, twins)):
+            return intruder
         for later in near:
             if not _are_twins(own, later) and self._collide(own, later):
                 return later
         return None
+
+    def _intruder_among(self, own: Extent, twins: list[Extent]) -> Extent | None:
+        """Any line in a run of equal lines may be the hunk's, so nothing else may have happened in that run."""
+        text = (own.going or own.coming)[0].text
+        reached = self._between(min(each.top for each in (own, *twins)), max(each.bottom for each in (own, *twins)))
+        run = [line.position for line in reached if line.text == text]
+        for later in self._near(run[0], run[-1]):
+            if _are_twins(own, later):
+                continue
+            is_beside = later.latest_start <= run[0] or run[-1] <= later.earliest_end
+            if later.going or not own.going or not is_beside:
+                return later
+        return None
+
+    def _between(self, top: float, bottom: float) -> list[Line]:
+        return self._lines[math.ceil(top) : math.floor(bottom) + 1]
 
     def _near(self, top: float, bottom: float) -> list[Extent]:
         indexes: set[int] = set()
@@ -136,10 +146,11 @@ class LaterHunks:
             return True
         if own.going and later.going:  # in some alignment, the later hunk removed a line of this one
             return not self._share_only_blank_lines(own, later)
-        return False
+        # In some alignment, the lines would come back into the middle of a rewritten block.
+        return bool(later.going and later.coming)
 
     def _reaches_only_newer_lines(self, own: Extent, later: Extent) -> bool:
-        reached = self._lines[int(later.top) : int(later.bottom) + 1]
+        reached = self._between(later.top, later.bottom)
         return all(line.edit > own.edit for line in reached)
 
     def _share_only_blank_lines(self, own: Extent, later: Extent) -> bool:
@@ -148,7 +159,7 @@ class LaterHunks:
             return False
         if all(line.text.isspace() for line in own.going) or all(line.text.isspace() for line in later.going):
             return False
-        shared = self._lines[int(max(own.top, later.top)) : int(min(own.bottom, later.bottom)) + 1]
+        shared = self._between(max(own.top, later.top), min(own.bottom, later.bottom))
         return all(line.text.isspace() for line in shared)
 
 
@@ -161,10 +172,6 @@ def _are_twins(own: Extent, later: Extent) -> bool:
     else:
         return False
     return all(line.text == lines[0].text for line in lines)
-
-
-def _lies_within(later: Extent, top: float, bottom: float) -> bool:
-    return top < later.latest_start and later.earliest_end < bottom
 
 
 def _buckets(top: float, bottom: float) -> range:

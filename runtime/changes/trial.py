@@ -25,6 +25,7 @@ class Trial:
         self._present = bytearray(map(self.switches.shows, self._lines))
         self._really_present = bytes(self._present)
         self._later = LaterHunks(self._lines, self._present)
+        self._step = 0  # the one that is being taken back
 
     @property
     def kind(self) -> Kind:
@@ -38,8 +39,16 @@ class Trial:
         if self.switches.on[edit.number] and not edit.is_whole:
             self._later.add(edit)
 
-    def flip(self, step: int, off: Sequence[Edit], on: Sequence[Edit]) -> Obstacle | None:
-        """Turns these edits off and those on, all or none. Both are given oldest first."""
+    def flip(self, step: int, off: Sequence[Edit], on: Sequence[Edit], left_on: bytes | None) -> Obstacle | None:
+        """Takes a step back by turning these edits off and those on, all or none. Both are given oldest first.
+
+        `left_on` is the fingerprint of the switches just after the step. If they are still so, nothing is in doubt.
+        """
+        if left_on and left_on == self.switches.fingerprint():
+            for edit in (*off, *on):
+                self._flip(edit, step)
+            return None
+        self._step = step
         wanted = [(edit, False) for edit in reversed(off)] + [(edit, True) for edit in on]
         flipped: list[tuple[Edit, int]] = []
         obstacle = None
@@ -72,7 +81,7 @@ class Trial:
         else:
             newer = switches.whole_on.find(True, edit.rests_on + 1)
         if newer >= 0:
-            return Obstacle(self._edits[newer].step)
+            return Obstacle(self._brought_by(newer))
         if not switches.on[edit.rests_on]:
             return Obstacle(switches.turned_by[edit.rests_on])
         if edit.is_whole and not switches.on[edit.number] and switches.fingerprint() != edit.found_on:
@@ -100,7 +109,7 @@ class Trial:
             if not self._present[line.position]:
                 for hunk in line.removed_by:
                     if self.switches.on[hunk.edit]:
-                        return self._obstacle_at(self._edits[hunk.edit].step, hunk.added or hunk.removed)
+                        return self._obstacle_at(self._brought_by(hunk.edit), hunk.added or hunk.removed)
                 return self._obstacle_at(self.switches.turned_by[line.edit], block)
         start, end = block[0].position, block[-1].position + 1
         if self._present.count(True, start, end) == len(block):
@@ -115,12 +124,10 @@ class Trial:
         for line in self._lines[hunk.slack_before.above.position + 1 : hunk.slack_before.below.position]:
             if self._present[line.position]:
                 for deletion in line.removed_by:
-                    if deletion.edit < hunk.edit and not deletion.added and self._turned_since(deletion, hunk):
-                        return self._obstacle_at(self.switches.turned_by[deletion.edit], deletion.removed)
+                    revived_by = self.switches.turned_by[deletion.edit]
+                    if deletion.edit < hunk.edit and not deletion.added and revived_by > self._step:
+                        return self._obstacle_at(revived_by, deletion.removed)
         return None
-
-    def _turned_since(self, older: Hunk, newer: Hunk) -> bool:
-        return self.switches.turned_by[older.edit] > self._edits[newer.edit].step
 
     def _joined_lines(self, flipped: list[Edit]) -> Obstacle | None:
         """What would make a line without a newline run into the next, now that these edits are flipped."""
@@ -138,10 +145,17 @@ class Trial:
                     return self._obstacle_at(self._shown_by(below), [below])
         return None
 
+    def _brought_by(self, edit: int) -> int:
+        """The step that made this edit, or the one that redid it if it is older than what is being taken back."""
+        step = self._edits[edit].step
+        return step if step > self._step else self.switches.turned_by[edit]
+
     def _shown_by(self, line: Line) -> int:
-        """The step that wrote a present line, or last brought it back from its removal."""
-        revivals = [self.switches.turned_by[hunk.edit] for hunk in line.removed_by]
-        return max(revivals, default=self._edits[line.edit].step)
+        """The later step that wrote a present line, or else the one that brought it back."""
+        writer = self._brought_by(line.edit)
+        if writer > self._step:
+            return writer
+        return max((self.switches.turned_by[hunk.edit] for hunk in line.removed_by), default=writer)
 
     def _obstacle_in(self, edit: Edit, step: int) -> Obstacle:
         if edit.is_whole:
