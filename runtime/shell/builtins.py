@@ -119,7 +119,7 @@ def _disown(arguments: Sequence[str], scope: Scope, findings: Findings) -> Scope
 
 
 def _source(arguments: Sequence[str], scope: Scope, findings: Findings) -> Scope:
-    """Scripts that are sourced, such as a venv's `activate`, seldom change the folder. The unread part allows for it."""
+    """A sourced script, such as a venv's `activate`, seldom changes the folder, so what follows is still read."""
     findings.unread()
     return scope
 

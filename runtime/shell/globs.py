@@ -50,6 +50,8 @@ def _first_braces(pattern: str) -> list[str]:
             opened.append([match.start()])
         elif match[0] == "," and opened:
             opened[-1].append(match.start())
+        elif match[0] == "}" and not opened and not found and "," in pattern:
+            return [UNKNOWN, UNKNOWN]  # bash pairs the outer braces of `{a},b}`
         elif match[0] == "}" and opened:
             marks = [*opened.pop(), match.start()]
             is_expandable = len(marks) > 2 or pattern.find("..", marks[0], marks[1]) >= 0

@@ -18,7 +18,7 @@ TOOL_FOLDERS = names("bin .bin Scripts")
 # These change no file, whatever their arguments.
 READ_ONLY = names("""
     : [ arch b2sum basename cal cat cksum cmp column comm cut df diff diff3 dir dirname dirs du echo egrep exit expand
-    expr factor false fgrep fmt fold free getconf getent grep groups head hexdump id jobs join jq locale ls lsblk lscpu
+    expr factor false fgrep fmt fold free getconf getent grep groups head hexdump id join jq locale ls lsblk lscpu
     md5 md5sum nl nproc numfmt od paste pgrep pidof pr printenv printf ps pwd readlink realpath rev seq sha1sum
     sha224sum sha256sum sha384sum sha512sum shasum sleep stat strings sum sw_vers tac tail test tr true tsort tty type
     uname unexpand uptime users wc whereis which who whoami yes zcat bzcat xzcat
@@ -57,8 +57,8 @@ PRINTERS = {
     "uniq": Printer("-f -s -w --skip-fields --skip-chars --check-chars", output_operand=1),
 }
 
-# These change no file when `--version` is their only argument. Launchers that may first download the version that a
-# project asks for, as yarn, pnpm and gradle do, are left out.
+# These change no file when `--version` is their only argument. yarn, pnpm and gradle are left out, since their
+# launchers may write into the project first.
 SHOW_VERSION = names("""
     awk bash black bun cargo cc clang cmake cp curl deno docker eslint find g++ gawk gcc gh git java javac make mv mypy
     node npm npx perl php pip pip3 prettier psql python rm ruby ruff rustc rustfmt sed sqlite3 tar tsc uv wget zsh

@@ -9,14 +9,17 @@ import time
 from collections.abc import Iterable
 from functools import cache
 from importlib.machinery import PathFinder
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
-from runtime.shell.limits import MAX_BYTES, Unreadable
+from runtime.shell.limits import MAX_BYTES, MAX_PIPES, Unreadable
 
 REDIRECTIONS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
+# The grammar takes the first three for blanks, which the shell does not, and misses an expansion cut after its `$`.
+_MISREAD = ("\r", "\f", "\v", "$\\\n", "\0")
 _CHUNK_BYTES = 512
 _ROWS = ("list", "pipeline", "redirected_statement", "negated_command")
 
@@ -47,9 +50,15 @@ class Source:
 
     def __init__(self, text: str, deadline: float) -> None:
         self._bytes = text.encode(errors="surrogateescape")
-        if len(self._bytes) > MAX_BYTES or "\0" in text:
-            raise Unreadable("too long, or not text")
+        if len(self._bytes) > MAX_BYTES or text.count("|") > MAX_PIPES or any(part in text for part in _MISREAD):
+            raise Unreadable("too long, or has characters that the grammar misreads")
         self.root = self._parse(deadline)
+        # After a pipeline of three parts, the grammar may take the next lines for more arguments. A `;` stops it.
+        while "|" in text and "\n" in text and (end := self._first_missed_line_end()):
+            self._bytes = self._bytes[:end] + b";" + self._bytes[end:]
+            self.root = self._parse(deadline)
+        if self.root.has_error:
+            raise Unreadable("cannot be parsed")
 
     def text(self, node: Node) -> str:
         return self.between(node.start_byte, node.end_byte)
@@ -65,9 +74,22 @@ class Source:
             return self._bytes[offset : offset + _CHUNK_BYTES]
 
         root = Parser(_bash()).parse(chunk).root_node
-        if root.has_error or time.monotonic() > deadline:
-            raise Unreadable("cannot be parsed")
+        if time.monotonic() > deadline:
+            raise Unreadable("takes too long to parse")
         return root
+
+    def _first_missed_line_end(self) -> int | None:
+        """Where a command really ends that the grammar continues on the next line."""
+        waiting = [self.root]
+        while waiting:
+            node = waiting.pop()
+            if node.type in ("command", "file_redirect"):
+                for word, following in pairwise(node.children):
+                    gap = self.between(word.end_byte, following.start_byte).replace("\\\n", "")
+                    if "\n" in gap or following.type == "comment":
+                        return word.end_byte
+            waiting += reversed(node.named_children)
+        return None
 
 
 @cache

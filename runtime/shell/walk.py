@@ -19,6 +19,7 @@ from runtime.shell.words import Expander, group_words
 
 _WRITING_OPERATORS = (">", ">>", ">|", "&>", "&>>", ">&")
 _INERT = ("raw_string", "ansi_c_string", "comment")
+_QUOTED = ("string", "raw_string", "command_substitution")
 _SET_BY_THE_SHELL = ("IFS", "OLDPWD", "RANDOM", "SECONDS", "LINENO", "REPLY", "SHLVL", "_")
 
 
@@ -205,11 +206,16 @@ class Walk:
     def _test(self, node: Node, scope: Scope) -> Scope:
         text = self._source.text(node)
         check_subscripts(text, self._findings)
-        if node.children[0].type == "[":
+        opening = node.children[0]
+        before = self._source.between(max(opening.start_byte - 1, 0), opening.start_byte)
+        after = self._source.between(opening.end_byte, opening.end_byte + 1)
+        if before not in " \t\n;&|(`" or after not in " \t":
+            raise Unreadable("the bracket is part of a longer word")
+        if opening.type == "[":
             # Between single brackets these keep their meaning to the shell, though the grammar takes them for tests.
-            for part in self._leaves(node):
-                if part.type in (">", ">>", "|", "||", "&", "&&") or "\n" in text.replace("\\\n", ""):
-                    self._findings.unread()
+            unquoted = [self._source.text(part) for part in self._leaves(node) if part.type not in _QUOTED]
+            if set(">|&;").intersection("".join(unquoted)) or "\n" in text.replace("\\\n", ""):
+                self._findings.unread()
         return self._substitutions(node.children, scope)
 
     def _leaves(self, node: Node) -> list[Node]:
@@ -246,6 +252,8 @@ class Walk:
             if len(pieces) == 1 and pieces[0].type == "variable_assignment":
                 scope = self._assignment(pieces[0], scope, exports=keyword.type == "export")
             elif len(pieces) == 1 and text.isidentifier():
+                if keyword.type == "unset" and text in scope.functions:
+                    scope = scope._replace(functions={**scope.functions, text: None})
                 value = scope.value(text) if keyword.type == "export" else UNKNOWN
                 scope = assign(text, value, scope, self._findings, exports=keyword.type == "export")
             elif len(pieces) > 1 or text not in ("-a", "-A", "-r", "-p", "-v"):  # others change what assigning does
@@ -256,7 +264,7 @@ class Walk:
     def _arithmetic(self, node: Node, scope: Scope) -> Scope:
         """Arithmetic may assign to any variable that it names."""
         text = self._source.text(node)
-        scope = self._substitutions(node.children or [node], scope) if node.children else scope
+        scope = self._substitutions(node.children, scope)
         check_subscripts(text, self._findings)
         if "=" in text or "++" in text or "--" in text:
             for name in set(re.findall(r"[A-Za-z_]\w*", text)):
@@ -302,11 +310,11 @@ class Walk:
         return scope
 
     def _check_one_line(self, nodes: Sequence[Node]) -> None:
-        """After some pipelines the grammar takes the next line's command for more arguments."""
+        """Only blanks may stand between the words of a command. Anything else is text that the grammar skipped."""
         for index in range(1, len(nodes)):
             gap = self._source.between(nodes[index - 1].end_byte, nodes[index].start_byte)
             if gap.replace("\\\n", "").strip(" \t"):
-                raise Unreadable("the grammar joined two lines")
+                raise Unreadable("the grammar skipped text")
 
     def _redirect(self, node: Node, scope: Scope) -> list[Node]:
         """Notes what a redirection writes. Gives the command's arguments that the grammar put into it."""
@@ -381,7 +389,9 @@ class Walk:
             position = child.end_byte
         plain.append(self._source.between(position, node.end_byte))
         rest = re.sub(r"(?s)\\.", "_", " ".join(plain).replace("\\\n", ""))
-        if node.is_named and ("`" in rest or "$(" in rest):
+        is_quoted = node.type in ("string", "string_content", "heredoc_body", "heredoc_content")
+        openings = ("`", "$(") if is_quoted else ("`", "$(", "<(", ">(")
+        if node.is_named and any(opening in rest for opening in openings):
             self._findings.unread()
         return self._substitutions(node.children, scope)
 
