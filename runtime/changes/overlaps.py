@@ -132,7 +132,7 @@ class LaterHunks:
         """Whether the hunk only added lines, which were all deleted again with nothing put in their place."""
         if extent.going or self._present.find(True, extent.start, extent.end + 1) >= 0:
             return False
-        return all(not hunk.added for line in extent.coming for hunk in line.removed_by)
+        return all(_is_plain_deletion(hunk) for line in extent.coming for hunk in line.removed_by)
 
     def _collide(self, own: Extent, later: Extent) -> bool:
         if later.going and not later.coming and self._reaches_only_newer_lines(own, later):
@@ -161,6 +161,14 @@ class LaterHunks:
             return False
         shared = self._between(max(own.top, later.top), min(own.bottom, later.bottom))
         return all(line.text.isspace() for line in shared)
+
+
+def _is_plain_deletion(hunk: Hunk) -> bool:
+    """Whether the hunk added nothing, and cannot as well have deleted an equal block beside its own."""
+    if hunk.added:
+        return False
+    slack, start, end = hunk.slack_before, hunk.removed[0].position, hunk.removed[-1].position
+    return start <= slack.earliest_end.position and slack.latest_start.position <= end
 
 
 def _are_twins(own: Extent, later: Extent) -> bool:

@@ -103,6 +103,11 @@ def test_each_step_is_taken_back_whole_or_not_at_all():
     assert authors(lines) == [1, 0, 3, 0, 2]
 
 
+def test_a_deletion_is_refused_if_an_equal_line_may_have_moved_past_it():
+    lines = history("a d x", "a x", "a x x", "a x")
+    assert lines.without([1]).undone == ()
+
+
 def test_mode_and_content_are_taken_back_apart():
     lines = history("a", file("a", 0o755), file("b", 0o755), file("b c", 0o755))
     assert lines.without([1]).state == file("b c")
