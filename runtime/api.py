@@ -13,38 +13,51 @@ Every failure is a `BachError`. Warnings go to the `logging` logger "bach".
 import atexit
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Self
 
+from runtime.changes.file_history import BlamedLine
+from runtime.changes.listing import Change
+from runtime.changes.selection import Selection
+from runtime.changes.undo_planning import Overlap, UndoneFile
+from runtime.changes.wording import overlap_line
 from runtime.config.settings import load_settings, parse_seconds
 from runtime.history.versions import Version
+from runtime.history.writes import Written
 from runtime.partners.mail import Message
 from runtime.partners.names import fold
 from runtime.partners.request import Request, request_of_this_process
 from runtime.partners.roster import Colleague
-from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout
-from runtime.system.paths import StrPath, current_folder, resolve, resolve_folder
+from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout, UndoRefused
+from runtime.system.paths import StrPath, current_folder, resolve, resolve_folder, resolve_unfollowed
 from runtime.system.processes import this_process
 from runtime.system.text import printable
-from runtime.workspace import files, folders, locking, messages, sessions
+from runtime.workspace import changes, commands, files, folders, locking, messages, sessions, undos
 from runtime.workspace.heartbeat import Heartbeat
 from runtime.workspace.presence import Presence
+from runtime.workspace.undos import Undone
 from runtime.workspace.workspace import Workspace
 from statemachines import handshake as handshake_machine
 from statemachines.partner import Opener
 
 __all__ = [
     "BachError",
+    "BlamedLine",
+    "Change",
     "Colleague",
     "ContentChanged",
     "Deadlock",
     "LockLost",
     "LockTimeout",
     "Message",
+    "Overlap",
     "Partner",
     "Presence",
+    "UndoRefused",
+    "Undone",
+    "UndoneFile",
     "Version",
 ]
 
@@ -74,6 +87,7 @@ class Partner:
             self._first_request = sessions.clock_in(self._workspace, request, Opener.PROGRAM).request
         if task:
             sessions.set_task(self._workspace, self._first_request, task)
+        commands.mend_undos(self._workspace, self._first_request)
         self._heartbeat = Heartbeat(self._workspace, self._first_request)
         _open.add(self)
 
@@ -124,15 +138,15 @@ class Partner:
 
         With `if_match`, raises ContentChanged unless the file still has that SHA-256.
         """
-        return files.write(self._workspace, self._request(), path, _bytes(content), if_match, _seconds(timeout)).sha256
+        return _hash(files.write(self._workspace, self._request(), path, _bytes(content), if_match, _seconds(timeout)))
 
     def append(self, path: StrPath, content: str | bytes, *, timeout: float | None = None) -> str:
         """Adds to the end of the file, and returns its new SHA-256."""
-        return files.append(self._workspace, self._request(), path, _bytes(content), _seconds(timeout)).sha256
+        return _hash(files.append(self._workspace, self._request(), path, _bytes(content), _seconds(timeout)))
 
     def note(self, path: StrPath, text: str, *, timeout: float | None = None) -> str:
         """Appends the one line `[HH:MM] [Name] text`, and returns the file's new SHA-256."""
-        return files.note(self._workspace, self._request(), path, text, _seconds(timeout)).sha256
+        return _hash(files.note(self._workspace, self._request(), path, text, _seconds(timeout)))
 
     def history(self, path: StrPath) -> list[Version]:
         """The kept versions of the file, oldest first."""
@@ -143,8 +157,55 @@ class Partner:
         return files.diff(self._workspace, self._request(), path, version)[1].decode(errors="replace")
 
     def restore(self, path: StrPath, *, version: int | None = None, timeout: float | None = None) -> Version:
-        """Puts a kept version back, chosen as for `diff`, and returns it."""
+        """Puts a kept version back, chosen as for `diff`, and returns it. Version 0 is the file's absence."""
         return files.restore(self._workspace, self._request(), path, version, _seconds(timeout))[1]
+
+    def changes(
+        self, partner: str | None = None, *, turn: bool = False, since: float | None = None, path: StrPath | None = None
+    ) -> list[Change]:
+        """The changes in the current folder's checkout, or those of one partner, oldest first.
+
+        `partner` means that name's latest conversation in the project; the id of an older one will do too. `turn` keeps
+        to its last turn that changed something. `since` is in seconds since the epoch.
+        """
+        request = self._request()
+        return changes.listed(self._workspace, request, _selection(request, partner, (), turn, since, path)).changes
+
+    def patch(
+        self, partner: str | None = None, *, turn: bool = False, since: float | None = None, path: StrPath | None = None
+    ) -> bytes:
+        """The same changes as a patch that `git apply` takes."""
+        request = self._request()
+        return changes.patch(self._workspace, request, _selection(request, partner, (), turn, since, path))
+
+    def blame(self, path: StrPath) -> list[BlamedLine]:
+        """Who wrote each line of the file as it is."""
+        return changes.blame(self._workspace, self._request(), path)
+
+    def undo(
+        self,
+        partner: str | None = None,
+        *,
+        changes: Sequence[int] = (),
+        turn: bool = False,
+        since: float | None = None,
+        path: StrPath | None = None,
+        dry_run: bool = False,
+        partial: bool = False,
+        timeout: float | None = None,
+    ) -> Undone:
+        """Takes back a partner's changes, or those with these ids, and keeps everyone else's.
+
+        Where later work overlaps, it changes nothing and raises UndoRefused, unless `partial`. A dry run never raises
+        that, and sets `refused`.
+        """
+        request = self._request()
+        selection = _selection(request, partner, changes, turn, since, path)
+        done = undos.undo(self._workspace, request, selection, dry_run, partial, _seconds(timeout))
+        if done.refused and not dry_run:
+            cause = f"Nothing was undone. {overlap_line(done.overlaps[0], request.shown)}"
+            raise UndoRefused(cause, "A dry run lists all overlaps, and partial=True undoes the rest.")
+        return done
 
     def presence(self, folder: StrPath = ".", task: str | None = None) -> list[Presence]:
         """Announces this partner in the folder, greets the agents active there, and returns them."""
@@ -201,6 +262,21 @@ class Partner:
 
 def _log_warning(text: str) -> None:
     logging.getLogger("bach").warning("%s", printable(text))
+
+
+def _hash(written: Written) -> str:
+    assert written.sha256
+    return written.sha256
+
+
+def _selection(
+    request: Request, partner: str | None, ids: Sequence[int], turn: bool, since: float | None, path: StrPath | None
+) -> Selection:
+    if turn and not partner:
+        raise BachError("A turn is one partner's.", "Name the partner.")
+    return Selection(
+        partner, list(ids), turn, since, None if path is None else resolve_unfollowed(path, request.folder)
+    )
 
 
 def _seconds(timeout: float | None) -> float | None:

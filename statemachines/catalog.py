@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from statemachines.command import COMMAND
 from statemachines.connector import CONNECTOR
 from statemachines.conversation import CONVERSATION
 from statemachines.core import AnyMachine
@@ -11,8 +12,20 @@ from statemachines.handshake import HANDSHAKE
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
 from statemachines.tray import TRAY
+from statemachines.undo import UNDO
 
-_ALL: tuple[AnyMachine, ...] = (DAEMON, TRAY, LOCK, PARTNER, CONVERSATION, HANDSHAKE, DELIVERY, CONNECTOR)
+_ALL: tuple[AnyMachine, ...] = (
+    DAEMON,
+    TRAY,
+    LOCK,
+    PARTNER,
+    CONVERSATION,
+    COMMAND,
+    UNDO,
+    HANDSHAKE,
+    DELIVERY,
+    CONNECTOR,
+)
 MACHINES: dict[str, AnyMachine] = {machine.name: machine for machine in _ALL}
 
 
@@ -34,5 +47,8 @@ RELATIONS = (
     Relation(PARTNER, "claims a path, and frees its leases as it leaves", LOCK),
     Relation(CONVERSATION, "works under its name", PARTNER),
     Relation(CONVERSATION, "keeps its leases while it works", LOCK),
+    Relation(CONVERSATION, "has what it changes recorded", COMMAND),
+    Relation(PARTNER, "takes changes back", UNDO),
+    Relation(UNDO, "holds its files", LOCK),
     Relation(PARTNER, "agrees with each peer in a folder", HANDSHAKE),
 )

@@ -208,6 +208,7 @@ CONVERSATION = Machine(
         "began",
         "since",
         "turn_began",
+        "turn_ended",
         "interrupted",
         "wakes",
         "woken_for",

@@ -57,9 +57,11 @@ def who_is_here(
     told = conversation.state.facts.get("told")
     conversation.state.update(told=sorted(others))
     if conversation.is_new or told is None:
+        own_changes = f"bach changes {request.partner}, bach undo {request.partner} --turn"
         return [
             f"bach coordinates the agents in this folder. You are {request.partner}. {others_lines(others)}",
-            "Your edit tools lock each file for you. Shell commands do not, so change files with the edit tools.",
+            "Your edit tools lock each file for you. Shell commands do not, so change files with the edit tools. "
+            f"To see or take back your own changes: {_tool_or(request, 'changes and undo tools', own_changes)}",
             "For work that spans several edits, lock its files first and unlock them after: "
             + _tool_or(request, "lock and unlock tools", "bach llm lock PATH..., bach llm unlock"),
             f"To write to an agent: {_tool_or(request, 'send tool', 'bach msg send NAME TEXT')}",

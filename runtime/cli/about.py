@@ -10,6 +10,7 @@ TOPICS = {
     "multi_llm": ("llm",),
     "partner": ("--s", "session", "partner"),
     "messages": ("msg",),
+    "changes": ("changes", "blame", "undo"),
     "agents": ("agents", "hook", "mcp"),
     "bridge_lock": ("bridge", "tray", "torch"),
     "connectors": ("connector", "msg send", "msg reply"),
@@ -24,6 +25,8 @@ _ALIASES = {
     "bridge": "bridge_lock",
     "torch": "bridge_lock",
     "connector": "connectors",
+    "undo": "changes",
+    "blame": "changes",
     "hooks": "agents",
     "mcp": "agents",
 }

@@ -16,7 +16,7 @@ from runtime.config.settings import load_settings
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder, resolve_folder
 
-SHELL_CAVEAT = "Only edit tools are guarded. A change made by a shell command is not."
+SHELL_CAVEAT = "Locks bind edit tools only. What a shell command changes is recorded and can be undone, not prevented."
 
 
 def install(call: Call) -> int:

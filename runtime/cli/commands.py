@@ -31,6 +31,11 @@ COMMANDS = {
     "llm history": Command(".files:history", "Show who changed a file, and when."),
     "llm diff": Command(".files:diff", "Show how a file differs from a kept version."),
     "llm restore": Command(".files:restore", "Put a kept version of a file back."),
+    "changes": Command(".changes:show", "List who has changed which files, turn by turn.", takes_partner=False),
+    "blame": Command(
+        ".changes:blame", "Show who wrote each line of a file, uncommitted ones too.", takes_partner=False
+    ),
+    "undo": Command(".changes:undo", "Take back one partner's changes, and keep everyone else's."),
     "msg send": Command(".messages:send", "Send a message to a partner, to all, or to a chat."),
     "msg reply": Command(".messages:reply", "Answer a message, also one that came from a chat."),
     "msg list": Command(".messages:everyones", "List the newest messages of everyone."),

@@ -10,6 +10,7 @@ from typing import Any
 
 from runtime.cli.call import Call, say
 from runtime.cli.progress import progress_of
+from runtime.cli.times import TIMES, time_argument
 from runtime.config.settings import load_settings
 from runtime.eventlog.event import Event
 from runtime.eventlog.merging import events_in
@@ -25,24 +26,12 @@ from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY
 
 FOLLOW_SECONDS = 0.2
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-_TIMES = "an ISO date or time, 14:30 for today, or 10m for ten minutes ago"
-
-
-def _time(word: str) -> float:
-    if ago := re.fullmatch(r"(\d{1,4})([smhd])", word, re.ASCII):
-        return Clock().now() - int(ago[1]) * _UNITS[ago[2]]
-    if today := re.fullmatch(r"(\d\d?)(:.*)", word, re.ASCII):
-        word = f"{date.today()} {today[1].zfill(2)}{today[2]}"
-    if (moment := parse_time(word)) is None:
-        raise argparse.ArgumentTypeError(f"{word!r} is not a time; give {_TIMES}")
-    return moment
 
 
 def _until(word: str) -> dict[str, Any]:
     """The fields of a `Filter` that ends at an event or a moment. `#` marks digits as an event's id."""
     if not re.fullmatch("#?[0-9]{1,18}", word):
-        return {"until": _time(word)}
+        return {"until": time_argument(word)}
     event_id = int(word.removeprefix("#"))
     if re.fullmatch("(19|20)[0-9]{6}", word) and parse_time(word) is not None:
         raise argparse.ArgumentTypeError(
@@ -65,7 +54,7 @@ def add_filters(call: Call) -> None:
     call.add_argument("files", nargs="*", metavar="FILE", help="exports to read as one log (default: bach.db)")
     call.add_argument("--machine", choices=MACHINES)
     call.add_argument("--path", help="a file, or a folder with all that is below it")
-    call.add_argument("--since", type=_time, metavar="TIME", help=_TIMES)
+    call.add_argument("--since", type=time_argument, metavar="TIME", help=TIMES)
     add_until(call)
 
 

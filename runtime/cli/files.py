@@ -6,6 +6,7 @@ from dataclasses import asdict
 from runtime.cli.call import Call, number, read_input
 from runtime.cli.lines import shown_here
 from runtime.cli.opening import opened_as_partner
+from runtime.history.origin import Via, author_words
 from runtime.history.versions import Version
 from runtime.history.writes import WRITE_LIMIT, Written, too_large
 from runtime.system.clock import local_seconds, utc_text
@@ -33,6 +34,8 @@ def _content(file: str) -> bytes:
 
 def _report(call: Call, name: str, what: str, written: Written, **more: object) -> int:
     line = f"{what} {shown_here(written.path)}: {written.size} bytes, sha256 {written.sha256}"
+    if written.sha256 is None:
+        line = f"Removed {shown_here(written.path)}, which takes back its creation."
     return call.report({"partner": name, **asdict(written), **more}, [line])
 
 
@@ -93,7 +96,10 @@ def history(call: Call) -> int:
 
 def _version_line(version: Version) -> str:
     content = f"{version.size} bytes, {version.sha256[:12]}" if version.sha256 else "deleted"
-    what = _ACTIONS.get(version.action) or f"{version.partner}: {version.action}"
+    what = "from git, as HEAD moved" if version.via == Via.GIT else _ACTIONS.get(version.action)
+    if what is None:
+        means = version.via if version.via in (Via.SHELL, Via.FORMATTER) else version.action
+        what = f"{author_words(version.partner, version.certainty, version.candidates)}: {means}"
     return f"{version.id:>5}  {local_seconds(version.at)}  {what} ({content})"
 
 

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from runtime.cli.call import Call
 from runtime.cli.locking import add_lock_arguments, targets_of
 from runtime.cli.opening import opened_as_partner
-from runtime.partners.request import INHERITED_LOCKS
+from runtime.partners.request import INHERITED_LOCKS, Request
+from runtime.shell.reading import read_words
 from runtime.system.errors import explaining
+from runtime.system.paths import Target
 from runtime.system.process_tree import descendants, shell_exit_code, start_child, terminate, wait_for_end
-from runtime.workspace import locking
+from runtime.workspace import commands, locking
+from runtime.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     import psutil
@@ -32,7 +38,29 @@ def run(call: Call) -> int:
         locking.hold(workspace, request, targets, arguments.timeout, arguments.backup) as hold,
     ):
         tokens = " ".join([*request.enclosing_tokens, hold.token])
-        return _wait_for(command, {**request.environment, "BACH_PARTNER": request.partner, INHERITED_LOCKS: tokens})
+        environment = {**request.environment, "BACH_PARTNER": request.partner, INHERITED_LOCKS: tokens}
+        if not arguments.backup:
+            return _wait_for(command, environment)
+        with _recorded(workspace, request, command, targets, call=hold.token):
+            return _wait_for(command, environment)
+
+
+@contextmanager
+def _recorded(
+    workspace: Workspace, request: Request, command: list[str], targets: list[Target], call: str
+) -> Iterator[None]:
+    """Has all that the command changes recorded. The paths that it has locked count as named by it."""
+    reading = read_words(command, request.folder, request.environment)
+    if not reading.is_read_only:
+        reading = reading._replace(written=(*reading.written, *(target.path for target in targets)))
+    place = commands.place_for(workspace, request, request.folder)
+    for notice in commands.begin(workspace, request, place, call, shlex.join(command), reading).values():
+        request.warn_once(notice)
+    try:
+        yield
+    finally:
+        for notice in commands.finish(workspace, request, call, commands.Ending()).values():
+            request.warn_once(notice)
 
 
 def _wait_for(command: list[str], environment: dict[str, str]) -> int:

@@ -2,12 +2,13 @@
 
 import os
 import stat
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from typing import Protocol
 
 from runtime.history.file_state import CannotKeep, FileState, read_state
-from runtime.history.origin import Origin
+from runtime.history.origin import FOUND, Certainty, Origin, Via
 from runtime.history.versions import History, sha256
 from runtime.locks.abandoned import AbandonedLock
 from runtime.locks.claim import Claim
@@ -19,17 +20,31 @@ from runtime.system.text import shell_word
 from statemachines.lock import LockKind
 
 
-class HistoryBackups:
-    """Keeps files' contents around a locked change. What cannot be kept is warned of, and never stops the lock."""
+class Origins(Protocol):
+    """What backups need of `runtime.changes`, which is built on history and so cannot be imported here."""
 
-    def __init__(self, history: History, request: Request) -> None:
+    def of_change(self, path: str, state: FileState | None) -> Origin:
+        """For a state that has been found."""
+
+    def of_holder(self, claim: Claim, action: str, state: FileState | None) -> Origin:
+        """For the state that a lock leaves."""
+
+
+class HistoryBackups:
+    """Keeps files' contents around a locked change. What cannot be kept is warned of, and never stops the lock.
+
+    `new_attribution` makes what names the authors, given the token of a lock that has only just been taken.
+    """
+
+    def __init__(self, history: History, request: Request, new_attribution: Callable[[str | None], Origins]) -> None:
+        self._new_attribution = new_attribution
         self._history = history
         self._warn = request.warn_once
         self._shown = request.shown
 
-    def before(self, claims: Sequence[Claim], held_already: Container[str], confirm: Callable[[Claim], None]) -> None:
-        """`held_already` has the keys of files that the partner held before: any change since then is its own."""
+    def before(self, claims: Sequence[Claim], confirm: Callable[[Claim], None]) -> None:
         has_history = True
+        origins = cache(partial(self._new_attribution, claims[0].token))
         for claim in [claim for claim in claims if not claim.target.is_folder]:
             path = claim.target.path
             try:
@@ -37,10 +52,8 @@ class HistoryBackups:
             except CannotKeep as reason:
                 self._warn(f"{self._shown(path)} {reason}, so it has no backup.")
                 continue
-            if has_history and claim.target.key in held_already:
-                has_history = self._record(path, snapshot, claim.partner, "edited")
-            elif has_history:
-                has_history = self._record(path, snapshot, None, "found")
+            if has_history:
+                has_history = self._record(path, snapshot, origins)
             # A .bak for every edit would litter the project.
             if snapshot and claim.file and claim.kind is not LockKind.EDIT:
                 try:
@@ -50,19 +63,20 @@ class HistoryBackups:
                     self._warn(f"{self._shown(path)}.bak {reason}, so it is left alone.{kept}")
 
     def after(self, claims: Sequence[Claim], action: str) -> None:
+        origins = cache(partial(self._new_attribution, None))
         for claim in claims:
             path = claim.target.path
             try:
-                if not claim.target.is_folder and not self._record(path, read_state(path), claim.partner, action):
+                if not claim.target.is_folder and not self._record(path, read_state(path), origins, claim, action):
                     return
             except CannotKeep as reason:
                 self._warn(f"{self._shown(path)} {reason}, so it has no backup.")
 
     def keep_content(self, path: str, content: bytes, partner: str | None) -> None:
         """Keeps a content that the file has had, and that an agent's client has seen."""
-        with suppress(OSError):
-            snapshot = FileState(content, stat.S_IMODE(os.stat(path).st_mode))
-            self._record(path, snapshot, partner, "edited" if partner else "found")
+        origin = Origin(partner, "edited", Via.LEASE, Certainty.LIKELY) if partner else FOUND
+        with suppress(OSError, DatabaseUnavailable):
+            self._history.record(path, FileState(content, stat.S_IMODE(os.stat(path).st_mode)), origin)
 
     def version_before(self, lock: AbandonedLock) -> int | None:
         """The newest version that is not the holder's work under that lock, if it has a content."""
@@ -73,10 +87,27 @@ class HistoryBackups:
                     return version.id if version.sha256 else None
         return None
 
-    def _record(self, path: str, snapshot: FileState | None, partner: str | None, action: str) -> bool:
-        """False if history is out of order. One that is busy would keep each further file waiting as long."""
+    def _record(
+        self,
+        path: str,
+        snapshot: FileState | None,
+        origins: Callable[[], Origins],
+        left_by: Claim | None = None,
+        action: str = "",
+    ) -> bool:
+        """False if history is out of order. One that is busy would keep each further file waiting as long.
+
+        Most locks find their file as history has it, and then nobody is asked for an author.
+        """
         try:
-            self._history.record(path, snapshot, Origin(partner, action))
+            newest = self._history.newest(path)
+            if (newest.has_state(snapshot) if newest else snapshot is None) or not (newest or left_by):
+                origin = FOUND
+            elif left_by:
+                origin = origins().of_holder(left_by, action, snapshot)
+            else:
+                origin = origins().of_change(path, snapshot)
+            self._history.record(path, snapshot, origin)
         except DatabaseUnavailable as error:
             self._warn(f"Locks hold, but history keeps no changes just now. {error.cause} {error.remedy}")
             return False
@@ -85,6 +116,8 @@ class HistoryBackups:
     def _write_bak(self, claim: Claim, content: bytes, has_history: bool, confirm: Callable[[], None]) -> None:
         path = claim.target.path
         bak = f"{path}.bak"
+        if os.path.lexists(bak) and (os.path.islink(bak) or not os.path.isfile(bak)):
+            raise CannotKeep("is not a regular file")
         old = read_state(bak)
         listed = git.listed_files(path, bak)
         if listed and listed.get(bak) is git.Listing.TRACKED:
@@ -116,7 +149,7 @@ class HistoryBackups:
     def _pin(self, path: str, foreign: FileState, has_history: bool) -> None:
         if not has_history:
             raise CannotKeep("may be your own, which only history can tell")
-        version = self._history.pin(path, *foreign)
+        version = self._history.pin(path, foreign.content, foreign.mode or 0o600)
         if version is None:
             raise CannotKeep("was not written by bach, and history has no room for it")
         bak = self._shown(f"{path}.bak")

@@ -1,37 +1,51 @@
-"""Chooses a kept version of a file, and shows how the file differs from it."""
+"""Chooses a kept version of a file, to compare the file with or to restore."""
 
-import re
-
-from runtime.history.versions import History, Version, sha256
+from runtime.history.origin import Via
+from runtime.history.versions import History, Record, Version, sha256
 from runtime.system.errors import BachError
 from runtime.system.paths import Target
-from runtime.system.text import one_line, shell_word
+from runtime.system.text import shell_word
+
+BEFORE_CREATION = 0
+"""Stands for a version's id, where a file's first version is its creation."""
 
 
 def choose_version(history: History, target: Target, name: str, number: int | None, current: bytes | None) -> Version:
-    """The version of this number, or else the newest that differs from `current`. Errors call the file `name`."""
-    versions = history.versions(target.path)
+    """The version of this number, or else the newest that differs from `current`. Errors call the file `name`.
+
+    One without a SHA-256 is the file's absence before it was created.
+    """
+    records = history.records(target.path)
+    absence = Version(BEFORE_CREATION, records[0].at, None, "found", None, 0) if _was_created(records) else None
     remedy = f"See what is kept: bach llm history {shell_word(name)}"
+    if number == BEFORE_CREATION and absence:
+        return absence
     if number is not None:
+        versions = history.versions(target.path)
         if target.path.endswith(".bak"):  # someone's own .bak is kept with the file that it stood beside
             versions += [each for each in history.versions(target.path.removesuffix(".bak")) if each.action == "bak"]
         if found := [version for version in versions if version.id == number and version.sha256]:
             return found[0]
         raise BachError(f"History has no content of {name} as version {number}.", remedy)
     digest = None if current is None else sha256(current)
-    if others := [each for each in versions if each.sha256 not in (None, digest) and each.action != "bak"]:
-        return others[-1]
-    raise BachError(f"History has {'no other content' if versions else 'nothing'} of {name}.", remedy)
+    if records and records[-1].sha256 == digest and records[-1].origin.via is Via.FORMATTER:
+        edit = records[-1].origin.cause or 0  # the formatting and its edit are one change
+        earlier = [each for each in records if each.id < edit]
+    else:
+        earlier = records
+    if others := [each for each in earlier if each.sha256 not in (None, digest)]:
+        return others[-1].version
+    if absence and current is not None:
+        return absence
+    raise BachError(f"History has {'no other content' if records else 'nothing'} of {name}.", remedy)
 
 
-def unified_diff(name: str, version: Version, old: bytes, new: bytes) -> bytes:
-    """In a form that `patch` takes."""
-    import difflib
+def others_since(history: History, target: Target, version: Version, partner: str) -> list[str]:
+    """The other partners that have changed the file after this version."""
+    later = [each.origin for each in history.records(target.path) if each.id > version.id]
+    authors = [name for origin in later for name in (origin.partner, *origin.candidates)]
+    return [name for name in dict.fromkeys(authors) if name and name != partner]
 
-    title = one_line(name).encode()
-    if b"\0" in old or b"\0" in new:
-        return b"Binary content of %s differs.\n" % title if old != new else b""
-    before, after = (re.findall(b"[^\n]*\n|[^\n]+", content) for content in (old, new))
-    lines = difflib.diff_bytes(difflib.unified_diff, before, after, title, title, b"version %d" % version.id, b"now")
-    unended = b"\n\\ No newline at end of file\n"
-    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
+
+def _was_created(records: list[Record]) -> bool:
+    return bool(records) and records[0].created

@@ -1,9 +1,12 @@
 """What a path holds, as far as history keeps it: a file's content and permissions, or a link's target."""
 
+import errno
 import os
 import stat
+from collections.abc import Callable
 from typing import NamedTuple
 
+from runtime.system.atomic_files import put, remove, staged_path
 from runtime.system.paths import NO_SUCH_PLACE
 from runtime.system.text import mebibytes
 
@@ -46,3 +49,35 @@ def read_state(path: str) -> FileState | None:
         if error.errno in NO_SUCH_PLACE:
             return None
         raise CannotKeep(f"cannot be read ({error.strerror})") from error
+
+
+def write_state(path: str, state: FileState | None, token: str, confirm: Callable[[], None] = lambda: None) -> None:
+    """Makes the path hold this state, in one step, under the lock with this token. It never writes through a link.
+
+    `confirm` runs last before the step, and stops it by raising.
+    """
+    folder = os.path.dirname(path)
+    if os.path.realpath(folder) != folder:
+        raise OSError(errno.ENOTDIR, "a link has taken the place of its folder")
+    if state is None:
+        confirm()
+        if os.path.islink(path) or not os.path.isdir(path):
+            remove(path)
+        return
+    os.makedirs(folder, exist_ok=True)
+    if os.path.isdir(path) and not os.path.islink(path):
+        for each, _, _ in os.walk(path, topdown=False):
+            os.rmdir(each)  # fails if a file is left in it
+    if state.is_link:
+        staged = staged_path(folder, token)
+        os.symlink(os.fsdecode(state.content), staged)
+        try:
+            confirm()
+            os.replace(staged, path)
+        finally:
+            remove(staged)
+    else:
+        # A file that stays as it is in all but content lends its owner and access lists too.
+        has_the_mode = os.path.isfile(path) and state.mode in (None, stat.S_IMODE(os.lstat(path).st_mode))
+        like = path if has_the_mode and not os.path.islink(path) else state.mode
+        put(path, state.content, token, like, durable=True, confirm=confirm)

@@ -1,5 +1,6 @@
 """Where a version of a file came from: who made it, how, and how sure that is."""
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -58,3 +59,12 @@ class Origin(NamedTuple):
 
 FOUND = Origin(None, "found")
 """Of a state that was changed outside bach, or that is the first which history sees of a file."""
+
+
+def author_words(partner: str | None, certainty: str | None, candidates: Sequence[str]) -> str:
+    """`claude`, `claude (likely)`, `unclear (perhaps claude or gemini)` or `outside bach`."""
+    if partner:
+        return f"{partner} (likely)" if certainty == Certainty.LIKELY else partner
+    if certainty == Certainty.UNCLEAR:
+        return f"unclear (perhaps {' or '.join(candidates)})" if candidates else "unclear"
+    return "outside bach"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from runtime.changes.tables import v2_changes
 from runtime.eventlog.database import BUSY_SECONDS, Database, Schema
 from runtime.history.contents import Contents, Packed
 from runtime.history.contents import sha256 as sha256
@@ -19,7 +20,7 @@ from runtime.system.clock import Clock
 from runtime.system.errors import BachError
 from runtime.system.paths import path_key
 
-SCHEMA = Schema("bach-coord-history", (v1_history, v2_origins, v2_deltas))
+SCHEMA = Schema("bach-coord-history", (v1_history, v2_origins, v2_deltas, v2_changes))
 _RECORD = f"id, ifnull(spelling, path), at, sha256, size, mode, created, {', '.join(Origin._fields)}"
 
 
@@ -57,6 +58,12 @@ class Record(NamedTuple):
     created: bool
     """The path is known to have had no file before."""
     origin: Origin
+
+    def has_state(self, state: FileState | None) -> bool:
+        if state is None:
+            return self.sha256 is None
+        is_same_mode = self.mode == state.mode or None in (self.mode, state.mode)
+        return is_same_mode and self.size == len(state.content) and self.sha256 == sha256(state.content)
 
     @property
     def version(self) -> Version:

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from runtime.history.comparing import choose_version
+from runtime.history.comparing import choose_version, others_since
+from runtime.history.file_state import LINK_MODE, FileState, write_state
 from runtime.history.versions import History, Version, sha256
 from runtime.locks.acquire import Acquirer, WantedLocks
 from runtime.locks.claim import Claim
 from runtime.locks.hold import Hold, ProcessHolds
 from runtime.locks.renewal import Renewer
 from runtime.partners.request import Request
-from runtime.system.atomic_files import put
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError, ContentChanged, DatabaseUnavailable, explaining
 from runtime.system.paths import Target
@@ -31,14 +31,16 @@ class Written:
     """A file as a safe write has left it."""
 
     path: str
-    sha256: str
+    sha256: str | None
+    """None if a restore has taken its creation back."""
     size: int
 
 
 class _NewContent(NamedTuple):
     """What a change wants the file to hold."""
 
-    content: bytes
+    content: bytes | None
+    """None if it is to go."""
     mode: int | None = None
     """Its permissions, should the file not exist."""
     version: Version | None = None
@@ -132,11 +134,17 @@ class SafeWriter:
             version = choose_version(
                 self._history, target, self._request.shown(target.path), number, self._read(target)
             )
-            content, mode = self._history.content(version)
+            content, mode = self._history.content(version) if version.sha256 else (None, None)
             return _NewContent(content, mode, version)
 
         written, new = self._change(target, "restore", timeout, kept)
         assert new.version
+        if others := others_since(self._history, target, new.version, self._request.partner):
+            self._request.warn(
+                f"That has dropped later changes to {self._request.shown(target.path)} by {' and '.join(others)}. "
+                "They are in history. To take back one partner's changes and keep the others', use: "
+                + self._request.suggest("bach undo PARTNER", "undo")
+            )
         return written, new.version
 
     def _read(self, target: Target) -> bytes | None:
@@ -175,7 +183,7 @@ class SafeWriter:
             if check:
                 check(hold.claims[0])
             new = make()
-            if len(new.content) > WRITE_LIMIT:
+            if len(new.content or b"") > WRITE_LIMIT:
                 raise too_large("The result")
 
         with explaining(f"write {self._request.shown(path)}"):
@@ -184,16 +192,13 @@ class SafeWriter:
             wanted = WantedLocks(LockKind.PROCESS, [target], timeout)
             with self._acquirer.bound_to_process(wanted, self._holds, before_backup=prepare, quietly=True) as hold:
                 (claim,) = hold.claims
-                like = path if os.path.exists(path) else new.mode
-                put(
-                    path,
-                    new.content,
-                    claim.token,
-                    like,
-                    durable=True,
-                    confirm=lambda: self._renewer.refresh_or_raise(claim),
-                )
+                # A file that exists keeps its permissions.
+                mode = None if os.path.exists(path) and new.mode != LINK_MODE else new.mode
+                state = None if new.content is None else FileState(new.content, mode)
+                write_state(path, state, claim.token, confirm=lambda: self._renewer.refresh_or_raise(claim))
                 hold.action = action
+        if new.content is None:
+            return Written(path, None, 0), new
         return Written(path, sha256(new.content), len(new.content)), new
 
     def _make_folder(self, target: Target, timeout: float | None, make: Callable[[], _NewContent]) -> None:

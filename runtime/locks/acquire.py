@@ -220,5 +220,4 @@ class Acquirer:
 
     def _back_up(self, hold: Hold, wanted: WantedLocks) -> None:
         if wanted.backup:
-            held_already = {lock.target.key for lock in hold.enclosing_locks if lock.backup}
-            self._backups.before(hold.claims, held_already, self._renewer.refresh_or_raise)
+            self._backups.before(hold.claims, self._renewer.refresh_or_raise)

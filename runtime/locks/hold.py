@@ -1,7 +1,7 @@
 """A hold: the locks that one request has been given, and those that its process keeps renewing."""
 
 import threading
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -13,7 +13,7 @@ from runtime.system.processes import this_process
 class Backups(Protocol):
     """What locks need of history, which is built on them and so cannot be imported here."""
 
-    def before(self, claims: Sequence[Claim], held_already: Container[str], confirm: Callable[[Claim], None]) -> None:
+    def before(self, claims: Sequence[Claim], confirm: Callable[[Claim], None]) -> None:
         """Keeps the files' contents as the locks find them."""
 
     def after(self, claims: Sequence[Claim], action: str) -> None:

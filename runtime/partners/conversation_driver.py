@@ -110,6 +110,8 @@ class ConversationDriver:
         if dest != before.state or Effect.BEGIN_TURN in effects:
             kept["since"] = now - changed_ago(facts)
             kept["interrupted"] = Effect.NOTE_INTERRUPTION in effects
+            if dest != State.ENDED:
+                kept["turn_ended"] = kept["since"] if dest == State.IDLE else None
         if before.event is None:
             kept["began"] = now
         if Effect.BEGIN_TURN in effects:

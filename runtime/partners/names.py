@@ -12,6 +12,8 @@ CONNECTORS = tuple(CHAT_SERVICES)
 RESERVED = ("all", "new", "bak", *CONNECTORS)
 ASKING_FOR_ONE = ("new", "nameless", "anon", "anonymous")
 NAME_LIMIT = 64
+NOTICE_SENDER = "bach"
+"""The sender of the mail that bach writes itself."""
 RESPONDER = "responder"
 """The name that the chat's responder asks for."""
 RESPONDER_VARIABLE = "BACH_IS_RESPONDER"

@@ -40,6 +40,10 @@ class ContentChanged(BachError):
     """The file no longer has the hash that the write was made on."""
 
 
+class UndoRefused(BachError):
+    """Later work overlaps a change that was to be taken back, so nothing was."""
+
+
 class UnresolvablePath(BachError):
     """Nobody can tell which file a path leads to."""
 

@@ -1,9 +1,16 @@
-"""Finds the checkout that a path is in, and asks git whether it tracks or ignores a file."""
+"""Finds the checkout that a path is in, and asks git about it."""
 
 import os
 from enum import Enum, auto
+from typing import IO
 
 from runtime.system.paths import path_key
+
+_OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
+
+class GitFailed(Exception):
+    """Git has given no answer. The text says why."""
 
 
 def checkout_of(path: str) -> str | None:
@@ -36,29 +43,50 @@ def listed_files(*paths: str) -> dict[str, Listing] | None:
     """
     if (checkout := checkout_of(paths[0])) is None:
         return dict.fromkeys(paths, Listing.UNTRACKED)
-    import subprocess
-
-    # The checkout may be a stranger's, and its fsmonitor setting names a program to run.
-    command = ["git", "-C", checkout, "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files"]
-    command += ["-z", "-t", "--cached", "--others", "--exclude-standard", "--", *paths]
-    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    words = ["--literal-pathspecs", "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", *paths]
     try:
-        answer = subprocess.run(
-            command,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=10,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        entries = filter(None, os.fsdecode(run_git(checkout, words, seconds=10)).split("\0"))
+    except GitFailed:
         return None
-    if answer.returncode:
-        return None
-    entries = filter(None, os.fsdecode(answer.stdout).split("\0"))
     tags = {path_key(os.path.basename(entry[2:])): entry[0] for entry in entries}
     return {
         path: Listing.UNTRACKED if tag == "?" else Listing.TRACKED
         for path in paths
         if (tag := tags.get(path_key(os.path.basename(path))))
     }
+
+
+def run_git(
+    checkout: str,
+    words: list[str],
+    seconds: float,
+    stdin: bytes = b"",
+    good_codes: tuple[int, ...] = (0,),
+    into: IO[bytes] | None = None,
+) -> bytes:
+    """Runs a git command that only reads, and returns its output unless that goes `into` a file.
+
+    Even `git status` would take `index.lock`, and so make an agent's own git fail, if it were not told not to.
+    The checkout may be a stranger's, and its fsmonitor setting names a program to run.
+    """
+    import subprocess
+
+    command = ["git", "-C", checkout, "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
+    environment = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
+    try:
+        answer = subprocess.run(
+            command,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_CEILING_DIRECTORIES": os.path.dirname(checkout)},
+            input=stdin,
+            stdout=into or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            timeout=seconds,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except subprocess.TimeoutExpired:
+        raise GitFailed("it takes too long") from None
+    except OSError as error:
+        raise GitFailed(f"it cannot be run: {error.strerror}") from error
+    if answer.returncode not in good_codes:
+        raise GitFailed(answer.stderr.decode(errors="replace").strip().partition("\n")[0][:200])
+    return answer.stdout or b""

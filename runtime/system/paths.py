@@ -115,6 +115,14 @@ def resolve(given: StrPath, folder: str) -> Target:
     return Target(path, meant_as_folder or os.path.isdir(path))
 
 
+def resolve_unfollowed(given: StrPath, folder: str) -> Target:
+    """As `resolve`, but a link that is the path's last part means itself."""
+    joined = os.path.join(folder, given)
+    if os.path.islink(joined):
+        return Target(os.path.join(real_path(os.path.dirname(joined)), os.path.basename(joined)), False)
+    return resolve(given, folder)
+
+
 def resolve_folder(given: StrPath, folder: str) -> str:
     target = resolve(given, folder)
     if not os.path.isdir(target.path):

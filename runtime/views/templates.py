@@ -5,7 +5,7 @@ A key is a trigger and the guard that passed, or None for any other way that the
 
 from enum import StrEnum
 
-from statemachines import connector, conversation, daemon, lock, partner, tray
+from statemachines import command, connector, conversation, daemon, lock, partner, tray, undo
 from statemachines.core import Guard
 
 _Templates = dict[tuple[StrEnum, Guard | None], str]
@@ -92,6 +92,31 @@ _CONVERSATION: _Templates = {
     ): "{partner} was idle after {silence:d} of silence",
 }
 
+_COMMAND: _Templates = {
+    (command.Trigger.ANNOUNCED, None): "{partner} was about to run a command in {path}",
+    (command.Trigger.SCANNED, None): "the uncommitted work was kept, before {partner}'s command",
+    (command.Trigger.SCANNED, command.finished_in_time): "what {partner}'s command had changed was recorded",
+    (command.Trigger.RETURNED, None): "{partner}'s command ended",
+    (command.Trigger.RETURNED, command.goes_on): "{partner}'s command went on in the background",
+    (command.Trigger.TOOLS_OVER, None): "{partner}'s command was refused, or cut off",
+    (command.Trigger.TOOLS_OVER, command.outlives_its_call): "{partner}'s command may have gone on after its turn",
+    (command.Trigger.TOOLS_OVER, command.task_done): "{partner}'s background command had ended",
+    (command.Trigger.INSPECTED, command.agent_gone): "{partner}'s command was over, since its agent was gone",
+    (command.Trigger.INSPECTED, command.agent_idle): "{partner}'s command was over, since its user had stopped it",
+    (command.Trigger.INSPECTED, command.unwatched_too_long): "{partner}'s background command no longer counted",
+    (command.Trigger.INSPECTED, command.never_scanned): "{partner}'s command was given up, as no scan had followed it",
+}
+
+_UNDO: _Templates = {
+    (undo.Trigger.PLANNED, undo.later_work_overlaps): "{partner}'s undo was refused, since later work overlaps",
+    (undo.Trigger.PLANNED, undo.has_files): "{partner} began an undo; files: {files}",
+    (undo.Trigger.APPLIED, None): "{partner}'s undo was done",
+    (undo.Trigger.FAILED, None): "{partner}'s undo failed",
+    (undo.Trigger.PUT_BACK, None): "the files of {partner}'s undo were put back",
+    (undo.Trigger.INSPECTED, undo.died_when_recorded): "{partner}'s undo was found done, and its process dead",
+    (undo.Trigger.INSPECTED, undo.process_dead): "{partner}'s undo was found cut off",
+}
+
 _DAEMON: _Templates = {
     (daemon.Trigger.LOCK_TAKEN, None): "the daemon on {pc} started",
     (daemon.Trigger.LOCK_TAKEN, daemon.asked_to_stand_by): "the daemon on {pc} started, to stand by",
@@ -141,6 +166,8 @@ TEMPLATES = {
     lock.LOCK.name: _LOCK,
     partner.PARTNER.name: _PARTNER,
     conversation.CONVERSATION.name: _CONVERSATION,
+    command.COMMAND.name: _COMMAND,
+    undo.UNDO.name: _UNDO,
     daemon.DAEMON.name: _DAEMON,
     tray.TRAY.name: _TRAY,
     connector.CONNECTOR.name: _CONNECTOR,

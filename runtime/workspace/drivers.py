@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from runtime.history.backups import HistoryBackups
+from runtime.history.backups import HistoryBackups, Origins
 from runtime.locks.acquire import Acquirer
 from runtime.locks.claim_store import ClaimStore
 from runtime.locks.denials import Denials
@@ -35,6 +35,7 @@ class Drivers:
 
     def __init__(self, workspace: Workspace, request: Request) -> None:
         engine = self.engine = workspace.engine.acting_as(request.partner or None)
+        self._history = workspace.history
         self.lookup = PartnerLookup(engine)
         self.roster = Roster(engine)
         self.partners = PartnerDriver(engine, request, self.roster, self.lookup)
@@ -48,7 +49,7 @@ class Drivers:
         files = LockFiles(engine.clock, self.roster.knows, database=workspace.database_id, folder=request.folder)
         inspector = Inspector(engine, files)
         store = ClaimStore(engine, files, inspector, on_change=self._redraw_presence)
-        backups = HistoryBackups(workspace.history, request)
+        backups = HistoryBackups(workspace.history, request, self._new_attribution)
         renewer = Renewer(engine, request, files, inspector, store)
         denials = Denials(request, inspector, self._task_of)
         waiter_for = partial(Waiter, engine, request, files, inspector, store, denials)
@@ -60,6 +61,11 @@ class Drivers:
         self.releaser = Releaser(engine, request, files, store, renewer, backups)
         self.acquirer = Acquirer(engine, request, store, waiter_for, renewer, self.releaser, backups)
         self.unlocker = Unlocker(request, files, inspector, store, self.releaser)
+
+    def _new_attribution(self, new_token: str | None) -> Origins:
+        from runtime.changes.attribution import Attribution  # most locks find nothing changed
+
+        return Attribution(self.engine, self._history, new_token)
 
     def _redraw_presence(self, name: str) -> None:
         with suppress(BachError):  # the lock has changed either way; the next command redraws

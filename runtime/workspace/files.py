@@ -1,11 +1,14 @@
 """Operations on the content of files: safe writes, and looking at and restoring what history has kept."""
 
+from contextlib import suppress
 from functools import partial
 
-from runtime.history.comparing import choose_version, unified_diff
+from runtime.history.comparing import choose_version
+from runtime.history.diffs import unified_diff
 from runtime.history.versions import Version, sha256
 from runtime.history.writes import SafeWriter, Written, read_content
 from runtime.partners.request import Request
+from runtime.system.errors import DatabaseUnavailable
 from runtime.system.paths import StrPath, Target, resolve_file
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.edits import refuse_unseen_change
@@ -50,7 +53,7 @@ def restore(
     workspace: Workspace, request: Request, path: StrPath, number: int | None, timeout: float | None
 ) -> tuple[Written, Version]:
     """Puts back the version of this number, or else the newest that differs from the file."""
-    return _writer(workspace, request).restore(resolve_file(path, request.folder), number, timeout)
+    return _writer(workspace, request).restore(_looked_at(workspace, request, path), number, timeout)
 
 
 def versions(workspace: Workspace, request: Request, path: StrPath) -> list[Version]:
@@ -64,8 +67,18 @@ def diff(workspace: Workspace, request: Request, path: StrPath, number: int | No
     name = request.shown(target.path)
     current = read_content(target, name)
     version = choose_version(workspace.history, target, name, number, current)
-    old, _ = workspace.history.content(version)
-    return version, unified_diff(name, version, old, current or b"")
+    old = workspace.history.content(version)[0] if version.sha256 else b""
+    return version, unified_diff(name, old, current or b"", f"version {version.id}", "now")
+
+
+def _looked_at(workspace: Workspace, request: Request, path: StrPath) -> Target:
+    """So that the choice of a version knows whether the file's last change was a formatter's."""
+    from runtime.changes.attribution import look_at_files
+
+    target = resolve_file(path, request.folder)
+    with suppress(DatabaseUnavailable):
+        look_at_files(workspace.engine, workspace.history, [target.path])
+    return target
 
 
 def _writer(workspace: Workspace, request: Request) -> SafeWriter:

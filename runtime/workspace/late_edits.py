@@ -7,8 +7,10 @@ both agents are told.
 from contextlib import suppress
 from typing import NamedTuple
 
+from runtime.changes.authors import conversation_behind
 from runtime.history.versions import History, Version, sha256
 from runtime.locks.claim import Claim
+from runtime.partners.names import NOTICE_SENDER
 from runtime.partners.request import Request
 from runtime.partners.routes import Author
 from runtime.system.errors import BachError, DatabaseUnavailable
@@ -17,8 +19,6 @@ from runtime.system.text import shell_word
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.read_tracker import MISSING
 from statemachines.lock import LOCK, Effect, State, Trigger
-
-NOTICE_SENDER = "bach"
 
 
 class _Replaced(NamedTuple):
@@ -104,20 +104,21 @@ class LateEdits:
         return None
 
     def _tell_both(self, claim: Claim, others: list[str], before: Version | None) -> str:
-        """Mails the others that are online, and returns the words for the agent that made the edit."""
+        """Mails the others, and returns the words for the agent that made the edit."""
         request, path = self._request, claim.target.path
         after = self._newest(claim)
         kept = "Check it."
         if before and after and before != after:
             kept = f"Both are kept: version {before.id} from before the edit, and version {after.id} with it."
         for other in others:
-            if colleague := self._drivers.roster.find_online(other):
-                self._drivers.mail.post(
-                    Author(NOTICE_SENDER),
-                    other,
-                    f"An edit of {shown(path, colleague.checkout or '')} by {request.partner} was approved late, and "
-                    f"has landed on your work there. {kept} Read the file again, and put back what is missing.",
+            conversation = conversation_behind(self._drivers.engine, other)
+            if conversation or self._drivers.roster.find_online(other):
+                name = shown(path, conversation.context["checkout"]) if conversation else path
+                text = (
+                    f"An edit of {name} by {request.partner} was approved late, and has landed on your work there. "
+                    f"{kept} Read the file again, and put back what is missing."
                 )
+                self._drivers.mail.notify(Author(NOTICE_SENDER), other, conversation and conversation.name, text)
         news = f"{request.shown(path)} was changed by {' and '.join(others) or 'someone'} while your edit waited."
         request.warn(f"{news} {kept}")
         return f"{news} Your edit may have overwritten that. {kept} {self._how_to_look(claim, before)}"

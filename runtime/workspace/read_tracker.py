@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from runtime.eventlog.engine import Engine
 from runtime.history.file_state import FILE_LIMIT
+from runtime.history.origin import Via
 from runtime.history.versions import History, Version, sha256
 from runtime.partners.request import Request
 from runtime.system.errors import DatabaseUnavailable
@@ -14,6 +15,8 @@ from statemachines.core import Facts
 
 KEPT_SECONDS = 30 * 86400
 MISSING = "missing"
+_UNSEEN = (Via.SHELL, Via.UNDO)
+"""An agent's own command, such as `git pull`, may bring it text that it has never seen."""
 
 
 def fingerprint(target: Target) -> str | None:
@@ -74,7 +77,7 @@ class ReadTracker:
         if seen and found not in (None, seen):
             before = MISSING
             for version in self._versions(target):
-                is_own = version.partner == partner and version.at >= at
+                is_own = version.partner == partner and version.at >= at and version.via not in _UNSEEN
                 if is_own and (before == seen or version.action == "write"):
                     seen = version.sha256
                 before = version.sha256 or MISSING

@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import shlex
 import time
+import zlib
 
 from tests.world import BACH, Result
 
@@ -80,6 +82,18 @@ class Hooked:
             self.world.file(path, content)
         return self.after(tool, path, **fields)
 
+    def begin_command(self, text, **fields):
+        return self.event("PreToolUse", **self._shell_call(text) | fields)
+
+    def end_command(self, text, **fields):
+        return self.event("PostToolUse", **self._shell_call(text) | fields)
+
+    def bash(self, text, **fields):
+        """A whole call of the shell tool. Returns the answer of the hook after it."""
+        self.begin_command(text, **fields)
+        self.run_program(["bash", "-c", f"cd {shlex.quote(str(self.folder))}\n{text}"])
+        return self.end_command(text, **fields)
+
     def clear(self):
         """Returns the new session's briefing."""
         self.event("SessionEnd", reason="clear")
@@ -98,6 +112,10 @@ class Hooked:
 
     def _own(self, name):
         return _GEMINI.get(name, name) if self.client == "gemini" else name
+
+    def _shell_call(self, text):
+        call = {"tool_use_id": f"call-{zlib.crc32(text.encode())}"} if self.client in ("claude", "codex") else {}
+        return {"tool_name": self._own("Bash"), "tool_input": {"command": text}, **call}
 
     def _call(self, tool, paths):
         call = {"tool_use_id": f"call-{paths}"} if self.client in ("claude", "codex") else {}

@@ -39,6 +39,8 @@ ARGUMENTS = {
     "log prune": ["--until=1d"],
     "replay": ["--redecide"],
     "why": ["a"],
+    "blame": ["a"],
+    "undo": ["user", "--path=a", "--dry-run"],
 }
 # These print no report, or a line for each thing. The demo has a test of its own.
 NO_REPORT = ("llm run", "msg watch", "log", "hook", "mcp", "demo")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from runtime.agents.clients.client import NO_MATCHER, AgentClient, HooksSwitch, JsonObject, Report, Spellings
 from runtime.agents.clients.headless import HeadlessMode, Turn
-from runtime.agents.clients.hook_event import HookPhase, ToolKind
+from runtime.agents.clients.hook_event import HookPhase, ShellCommand, ToolKind
 from runtime.agents.clients.transcript import home_of
 from statemachines.conversation import State
 
@@ -77,10 +77,13 @@ class Claude(AgentClient):
             "Edit": ToolKind.EDIT,
             "MultiEdit": ToolKind.EDIT,
             "NotebookEdit": ToolKind.EDIT,
+            "Bash": ToolKind.SHELL,
+            "PowerShell": ToolKind.SHELL,
         },
         path_keys=("file_path", "notebook_path"),
         bach_tool_prefixes=("mcp__bach__",),
     )
+    has_bash_on_windows = True
     expands_tilde = True
 
     mcp_call_key = "claudecode/toolUseId"
@@ -88,7 +91,7 @@ class Claude(AgentClient):
     hooks_file = ".claude/settings.local.json"
     hooked_events = {
         "SessionStart": NO_MATCHER,
-        "PreToolUse": "Read|Write|Edit|MultiEdit|NotebookEdit|mcp__bach__.*",
+        "PreToolUse": "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|mcp__bach__.*",
         "UserPromptSubmit": NO_MATCHER,
         "PostToolUse": NO_MATCHER,
         "PostToolUseFailure": NO_MATCHER,
@@ -116,6 +119,13 @@ class Claude(AgentClient):
             case {"tool_response": {"originalFile": str(text)}}:
                 return text
         return None
+
+    def shell_command(self, tool: str, tool_input: JsonObject, payload: JsonObject, cwd: str) -> ShellCommand:
+        command = super().shell_command(tool, tool_input, payload, cwd)
+        match payload:
+            case {"tool_response": {"backgroundTaskId": str(task)}}:
+                return command._replace(left_running=True, background_task=task)
+        return command
 
     def users_words(self, prompt: str) -> str | None:
         return None if prompt.lstrip().startswith(_OWN_PROMPTS) else prompt

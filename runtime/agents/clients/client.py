@@ -4,11 +4,12 @@ The clients' hooks are much alike, since the others took Claude Code's for their
 common form, and a client's file overrides what differs.
 """
 
+import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from runtime.agents.clients.headless import HeadlessMode
-from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ShellCommand, ToolKind
 from statemachines import conversation
 
 JsonObject = dict[str, Any]
@@ -112,6 +113,9 @@ class AgentClient:
     """If a subagent's input has a session id of its own, this key has its parent's."""
     renews_session_on_clear = False
     """Whether `/clear` looks like quitting, and the next session in the process like a new conversation."""
+    has_bash_on_windows = False
+    commands_outlive_calls = False
+    """Whether a long command can run on with no hook after its call."""
     expands_tilde = False
     """Whether its tools read a leading `~` as the home folder."""
 
@@ -138,6 +142,11 @@ class AgentClient:
     def replaced_text(self, payload: JsonObject) -> str | None:
         """After an edit: the file's text as the tool found it."""
         return None
+
+    def shell_command(self, tool: str, tool_input: JsonObject, payload: JsonObject, cwd: str) -> ShellCommand:
+        """For a call of a shell tool."""
+        is_posix = tool.lower() != "powershell" and (sys.platform != "win32" or self.has_bash_on_windows)
+        return ShellCommand(str(tool_input.get("command", "")), cwd, is_posix, left_running=False, background_task=None)
 
     def users_words(self, prompt: str) -> str | None:
         """The part of a prompt that the user has typed. None if the client has made all of it."""

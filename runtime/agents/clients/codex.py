@@ -79,9 +79,11 @@ class Codex(AgentClient):
             "SubagentStop": HookPhase.SUBAGENT_END,
             "SessionEnd": HookPhase.SESSION_END,
         },
-        tools={"apply_patch": ToolKind.EDIT},
+        tools={"apply_patch": ToolKind.EDIT, "Bash": ToolKind.SHELL},
         bach_tool_prefixes=("mcp__bach__",),
     )
+
+    commands_outlive_calls = True
 
     mcp_call_key = "callId"
     mcp_session_key = "sessionId"
@@ -89,7 +91,7 @@ class Codex(AgentClient):
     hooks_file = ".codex/hooks.json"
     hooked_events = {
         "SessionStart": NO_MATCHER,
-        "PreToolUse": "apply_patch|mcp__bach__.*",
+        "PreToolUse": "apply_patch|Bash|mcp__bach__.*",
         "UserPromptSubmit": NO_MATCHER,
         "PostToolUse": NO_MATCHER,
         "Stop": NO_MATCHER,

@@ -13,7 +13,7 @@ from runtime.agents.clients.client import (
     Report,
     Spellings,
 )
-from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ShellCommand, ToolKind
 from runtime.agents.clients.transcript import home_of, last_entries, report_at
 from statemachines.conversation import State
 
@@ -57,6 +57,8 @@ class Copilot(AgentClient):
             "create": ToolKind.OVERWRITE,
             "edit": ToolKind.EDIT,
             "str_replace_editor": ToolKind.EDIT,
+            "bash": ToolKind.SHELL,
+            "powershell": ToolKind.SHELL,
         },
         path_keys=("path",),
         session_key="sessionId",
@@ -70,7 +72,7 @@ class Copilot(AgentClient):
     hooks_file_header = {"version": 1}
     hooked_events = {
         "SessionStart": NO_MATCHER,
-        "PreToolUse": "Read|Write|Edit",
+        "PreToolUse": "Read|Write|Edit|Bash",
         "UserPromptSubmit": NO_MATCHER,
         "PostToolUse": NO_MATCHER,
         "PostToolUseFailure": NO_MATCHER,
@@ -105,6 +107,12 @@ class Copilot(AgentClient):
         if phase is HookPhase.TURN_END and self.parent_session_key in payload:
             return HookPhase.SUBAGENT_END
         return phase
+
+    def shell_command(self, tool: str, tool_input: JsonObject, payload: JsonObject, cwd: str) -> ShellCommand:
+        """It also leaves a command running that takes longer than the model has said it would wait."""
+        is_late = "is still running after" in str(payload.get("tool_result") or payload.get("toolResult"))
+        command = super().shell_command(tool, tool_input, payload, cwd)
+        return command._replace(left_running=is_late or tool_input.get("mode") == "async")
 
     def report_file(self, payload: JsonObject, environment: Mapping[str, str]) -> str | None:
         folder = environment.get("COPILOT_HOME") or os.path.join(home_of(environment), ".copilot")

@@ -16,7 +16,7 @@ from runtime.agents.clients.client import (
     Spellings,
 )
 from runtime.agents.clients.headless import HeadlessMode, Turn
-from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ShellCommand, ToolKind
 from runtime.agents.clients.transcript import last_entries, report_at
 from runtime.system.errors import BachError
 from statemachines.conversation import State
@@ -80,6 +80,7 @@ class Gemini(AgentClient):
             "read_file": ToolKind.READ,
             "write_file": ToolKind.OVERWRITE,
             "replace": ToolKind.EDIT,
+            "run_shell_command": ToolKind.SHELL,
         },
         path_keys=("file_path", "absolute_path"),
     )
@@ -87,7 +88,7 @@ class Gemini(AgentClient):
     hooks_file = ".gemini/settings.json"
     hooked_events = {
         "SessionStart": NO_MATCHER,
-        "BeforeTool": "^(read_file|write_file|replace)$",
+        "BeforeTool": "^(read_file|write_file|replace|run_shell_command)$",
         "BeforeAgent": NO_MATCHER,
         "AfterTool": NO_MATCHER,
         "AfterAgent": NO_MATCHER,
@@ -121,6 +122,11 @@ class Gemini(AgentClient):
             with suppress(UnicodeDecodeError):
                 return unquote(path, errors="strict")
         return path
+
+    def shell_command(self, tool: str, tool_input: JsonObject, payload: JsonObject, cwd: str) -> ShellCommand:
+        folder = os.path.join(cwd, str(tool_input.get("dir_path") or ""))
+        command = super().shell_command(tool, tool_input, payload, folder)
+        return command._replace(left_running=tool_input.get("is_background") is True)
 
     def users_words(self, prompt: str) -> str | None:
         """Without a terminal, it puts the first hook's text before the prompt."""

@@ -30,8 +30,22 @@ class ToolKind(Enum):
     """Changes a part of a file."""
     OVERWRITE = auto()
     """Writes a whole file."""
+    SHELL = auto()
     MCP = auto()
     """A tool of bach's own server."""
+
+
+class ShellCommand(NamedTuple):
+    """One call of a client's shell tool."""
+
+    text: str
+    folder: str
+    is_posix: bool
+    """False for PowerShell."""
+    left_running: bool
+    """The client runs it in the background."""
+    background_task: str | None
+    """The id under which the client then lists it."""
 
 
 class HookEvent(NamedTuple):
@@ -53,6 +67,7 @@ class HookEvent(NamedTuple):
     call: str
     """The tool call's id, or empty if the client gives none."""
     failed: bool
+    command: ShellCommand | None
     original: str | None
     """After an edit: the text that it has replaced, if the client says."""
     prompt: str | None
@@ -61,8 +76,8 @@ class HookEvent(NamedTuple):
     """Where the client notes what the agent is doing."""
     is_clearing: bool
     """The session starts, or ends, because the user has cleared the conversation."""
-    has_no_background_tasks: bool
-    """The client says that no subagent works on in the background."""
+    running_tasks: list[str] | None
+    """The ids of the subagents and commands that work on in the background. None unless the client lists them."""
     stop_hook_active: bool
     """A hook has already kept this turn from ending."""
     answer_reaches_model: bool = False

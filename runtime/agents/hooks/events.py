@@ -41,7 +41,8 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
     tool = _text(payload, *_TOOL_KEYS)
     tool_kind = ToolKind.MCP if tool.startswith(_BACH_TOOL_PREFIXES) else _TOOLS.get(tool)
     tool_input = _tool_input(payload) if tool in _TOOLS else {}
-    given_paths = _paths_in(tool_input)
+    is_shell = tool_kind is ToolKind.SHELL
+    given_paths = [] if is_shell else _paths_in(tool_input)
     if not given_paths and tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE) and phase is HookPhase.BEFORE_TOOL:
         raise BachError(f"The hook's input names no file for {tool}.")
     paths = tuple(_path_as_opened(client, path, cwd, environment) for path in given_paths)
@@ -64,11 +65,12 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
         path_is_ambiguous=path_is_ambiguous,
         call=_text(payload, "tool_use_id"),
         failed=_has_failed(payload),
+        command=client.shell_command(tool, tool_input, payload, cwd) if is_shell else None,
         original=client.replaced_text(payload),
         prompt=_users_words(client, payload) if phase is HookPhase.PROMPT else None,
         report_file=None if subagent else client.report_file(payload, environment),
         is_clearing=_text(payload, "source", "reason") == "clear",
-        has_no_background_tasks=payload.get("background_tasks") == [],
+        running_tasks=_running_tasks(payload),
         stop_hook_active=bool(payload.get("stop_hook_active")),
     )
     return event._replace(answer_reaches_model=_answer_reaches_model(client, event))
@@ -147,6 +149,13 @@ def _users_words(client: AgentClient, payload: JsonObject) -> str | None:
     """Some clients turn the text with which a hook has prolonged a turn into a prompt."""
     prompt = _text(payload, "prompt")
     return None if prompt.startswith("bach: ") else client.users_words(prompt)
+
+
+def _running_tasks(payload: JsonObject) -> list[str] | None:
+    tasks = payload.get("background_tasks")
+    if not isinstance(tasks, list):
+        return None
+    return [str(task.get("id") if isinstance(task, dict) else task) for task in tasks]
 
 
 def _has_failed(payload: JsonObject) -> bool:

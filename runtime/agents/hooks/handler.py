@@ -8,13 +8,14 @@ from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 from runtime.agents.conversation import Conversation
 from runtime.agents.hook_state import HookState, forget_old_hook_states
+from runtime.agents.hooks.shell import ShellHooks
 from runtime.agents.project import is_inside, project_of
 from runtime.partners.names import RESPONDER_VARIABLE
 from runtime.partners.request import Request
 from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout, UnresolvablePath
 from runtime.system.paths import Target, resolve
 from runtime.system.place import Place
-from runtime.workspace import conversations, edits, folders, locking, messages, sessions
+from runtime.workspace import commands, conversations, edits, folders, locking, messages, sessions
 from runtime.workspace.edits import Edit
 from runtime.workspace.workspace import Workspace
 from statemachines import lock
@@ -69,6 +70,7 @@ class HookHandler:
         self._request = request
         self._event = event
         self._conversation = Conversation(workspace, request)
+        self._shell = ShellHooks(workspace, self._conversation, event, request)
         self._client = CLIENTS[event.client]
         self._project = project_of(self._client, event.cwd, request.environment)
 
@@ -80,12 +82,16 @@ class HookHandler:
             return ""
         if event.subagent:
             self._stand_in_for_parent()
-            is_acting = event.phase is HookPhase.BEFORE_TOOL and event.tool_kind not in (None, ToolKind.READ)
-            if not (is_acting or self._conversation.name):  # one that only reads needs no name
+            if not (self._conversation.name or self._is_about_to_act()):  # one that only reads needs no name
                 self._track_reads(self._request)
                 return ""
         request = self._resolve_partner()
         place = conversations.follow(workspace, request, self._project, event.cwd, event.report_file)
+        commands.mend_undos(workspace, request)
+        if event.phase in _NO_TOOL_RUNS:  # while the conversation is still as its last turn has left it
+            self._shell.end_open(request)
+        if event.phase in (HookPhase.TURN_END, HookPhase.TURN_BROKEN_OFF):
+            commands.look_at_own_edits(workspace, request)
         self._report_activity(request)
         self._track_reads(request)
         lines = []
@@ -93,6 +99,8 @@ class HookHandler:
             self._before_tool(request, place)
         elif event.phase is HookPhase.AFTER_TOOL and event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE):
             lines += [f"bach: {notice}" for notice in edits.finish_edit(workspace, request, self._edit())]
+        elif event.phase is HookPhase.AFTER_TOOL and event.tool_kind is ToolKind.SHELL:
+            self._shell.after(request)
         elif event.phase in _NO_TOOL_RUNS:
             self._end_open_edits(request)
         if event.answer_reaches_model:
@@ -102,6 +110,12 @@ class HookHandler:
             conversations.report(workspace, request, Trigger.TURN_ENDED)
         return "\n".join(lines)
 
+    def _is_about_to_act(self) -> bool:
+        event = self._event
+        if event.phase is not HookPhase.BEFORE_TOOL or event.tool_kind in (None, ToolKind.READ):
+            return False
+        return event.tool_kind is not ToolKind.SHELL or not self._shell.reading.is_read_only
+
     def _end(self) -> None:
         event = self._event
         if event.is_clearing:  # it goes on under a new session id, which then finds it by this heartbeat
@@ -110,6 +124,7 @@ class HookHandler:
                 conversations.follow(self._workspace, request, self._project, event.cwd, event.report_file)
         elif event.subagent or event.phase is HookPhase.SESSION_END:
             self._conversation.leave()
+            self._shell.end_open(self._request)
 
     def _stand_in_for_parent(self) -> None:
         """No hook of the parent runs while it waits for its subagent."""
@@ -168,7 +183,7 @@ class HookHandler:
     def _end_open_edits(self, request: Request) -> None:
         """Clients skip the hook after a tool that was refused or has failed."""
         edits.release_unfinished_edits(self._workspace, request, request.partner, lock.Trigger.TURN_ENDED)
-        if self._event.has_no_background_tasks:
+        if self._event.running_tasks == []:
             self._conversation.dismiss_subagents()
 
     def _before_tool(self, request: Request, place: Place) -> None:
@@ -176,11 +191,14 @@ class HookHandler:
         if event.tool_kind is ToolKind.MCP:
             facts = {"client": event.client, "session": event.session, "subagent": event.subagent}
             HookState(workspace.settings, f"call {event.call}").update(**facts)
+        elif event.tool_kind is ToolKind.SHELL:
+            self._shell.before(request, place)
         elif event.path_is_ambiguous:
             raise UnresolvablePath(f"There is no file {event.paths[0]}.", "Give the full path of the one you mean.")
         elif event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE) and (edit := self._edit()).targets:
             outside = [target.key for target in edit.targets if not self._is_in_project(target, place)]
             wait = min(WAIT_SECONDS, workspace.settings.lock_wait_seconds)
+            commands.catch_up(workspace, request, place)
             edits.begin_edit(workspace, request, edit, wait, outside, self._tell_later)
 
     def _is_in_project(self, target: Target, place: Place) -> bool:

@@ -4,7 +4,7 @@ It only rings. The mail comes with the hook of the turn that follows, so none is
 The client starts one at each prompt and turn's end, and the newest replaces the others.
 
 While it waits, it does what no hook can between two tools: it records a turn that the user has stopped, frees that
-turn's edits, and keeps a working agent's files fresh for other PCs.
+turn's edits, records its commands, and keeps a working agent's files fresh for other PCs.
 """
 
 import os
@@ -23,7 +23,7 @@ from runtime.partners.request import Request, WarningSink
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder
 from runtime.system.processes import is_alive, this_process
-from runtime.workspace import conversations, locking, sessions
+from runtime.workspace import commands, conversations, locking, sessions
 from runtime.workspace.workspace import Workspace
 from statemachines.conversation import State
 
@@ -73,6 +73,8 @@ def _look(settings: Settings, request: Request) -> bool:
         request = request.speaking_for(name)
         state = conversations.inspect(workspace, request)
         locking.inspect_own_locks(workspace, request)
+        if state is State.IDLE:
+            commands.end_open(workspace, request, outlives_call=False, running_tasks=None)
         if state is State.WORKING:
             locking.keep_leases_fresh(workspace, request, older_than=settings.beat_seconds)
         return settings.wake_agents and conversations.is_to_be_woken(workspace, request)

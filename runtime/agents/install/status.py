@@ -68,7 +68,7 @@ def install_status(settings: Settings, project: str, client: AgentClient) -> Ins
     upgrade = (
         ""
         if hooks.keys() >= client.hooked_events.keys()
-        else f"; to see when it waits for you, and for waking, {remedy}"
+        else f"; to record shell commands and follow its activity, {remedy}"
     )
     if hooks_ran_note(settings, project, client).facts:
         return status(InstallState.GUARDED, f"its hooks have run here{upgrade}")

@@ -22,14 +22,13 @@ from runtime.partners.request import Request, WarningSink
 from runtime.system.errors import BachError
 from runtime.system.processes import this_process
 from runtime.system.text import printable
-from runtime.workspace import conversations, folders, sessions
+from runtime.workspace import commands, conversations, folders, sessions
 from runtime.workspace.workspace import Workspace
 
 Call = Context[Any, Any]
-Path = Annotated[
-    str, Field(description="Absolute, or relative to the project folder in your present checkout.")
-]
+Path = Annotated[str, Field(description="Absolute, or relative to the project folder in your present checkout.")]
 Wait = Annotated[float, Field(description="How long to wait for another agent's lock, up to 50.")]
+LastTurn = Annotated[bool, Field(description="Only your last turn that changed something.")]
 WAIT_SECONDS = 10.0
 DEADLINE_SECONDS = 50.0
 """Clients give up on a tool after a minute."""
@@ -69,6 +68,7 @@ class _Calls:
                 if conversation.is_new:
                     with suppress(BachError):
                         folders.announce(workspace, request, where.project, None)
+                commands.mend_undos(workspace, request)
                 text = use(Tools(workspace, request, where))
         except BachError as error:
             raise ToolError(_with_warnings(str(error), warnings)) from None
@@ -168,6 +168,30 @@ def serve(folder: str, is_folder_given: bool, given: str | None) -> None:
     def restore(call: Call, path: Path, version: int | None = None, wait_seconds: Wait = WAIT_SECONDS) -> str:
         """Put back a version from history, by default the one before the last change. This can be undone too."""
         return calls.serve(call, lambda tools: tools.restore(path, version, wait_seconds))
+
+    @tool(reads=True)
+    def changes(call: Call, turn: LastTurn = False, path: Path | None = None, patch: bool = False) -> str:
+        """What you have changed in this conversation, by any means, with ids. With patch, as a diff."""
+        return calls.serve(call, lambda tools: tools.changes(turn, path, patch))
+
+    @tool(reads=True)
+    def blame(call: Call, path: Path) -> str:
+        """Which agent wrote which lines of a file, uncommitted ones too."""
+        return calls.serve(call, lambda tools: tools.blame(path))
+
+    @tool(replaces=True)
+    def undo(
+        call: Call,
+        changes: Annotated[
+            list[int] | None, Field(description="Ids from the changes tool. Default: all yours.")
+        ] = None,
+        turn: LastTurn = False,
+        path: Path | None = None,
+        dry_run: bool = False,
+        partial: Annotated[bool, Field(description="Where another's later work overlaps, undo the rest.")] = False,
+    ) -> str:
+        """Take back your own changes and keep everyone else's, all or nothing. This can be undone too."""
+        return calls.serve(call, lambda tools: tools.undo(changes or [], turn, path, dry_run, partial))
 
     @tool()
     def send(

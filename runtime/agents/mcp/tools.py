@@ -6,19 +6,24 @@ from runtime.agents.briefing import others_lines, others_of, take_mail
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.mcp.folders import CallFolders
 from runtime.agents.project import is_inside
+from runtime.changes import wording
+from runtime.changes.selection import Selection
+from runtime.history.origin import author_words
 from runtime.partners.descriptions import recipient_words
 from runtime.partners.request import Request
 from runtime.system.clock import local_seconds
 from runtime.system.errors import BachError, explaining
 from runtime.system.paths import Target, resolve, resolve_file
 from runtime.system.place import place_of
-from runtime.system.text import duration
-from runtime.workspace import conversations, files, folders, locking, messages
+from runtime.system.text import duration, first_of, printable
+from runtime.workspace import changes, conversations, files, folders, locking, messages, undos
 from runtime.workspace.read_tracker import fingerprint
 from runtime.workspace.workspace import Workspace
 
 READ_LIMIT = 256 * 2**10
 VERSIONS_SHOWN = 50
+CHANGES_SHOWN = 200
+UNDO_WAIT_SECONDS = 10.0
 # Writing these would let a model grant itself permissions or have a program run.
 _PROTECTED = (".git", *(path for client in CLIENTS.values() for path in client.protected_paths))
 
@@ -92,7 +97,8 @@ class Tools:
     def history(self, path: str) -> str:
         target = self._target(path)
         lines = [
-            f"version {each.id}: {local_seconds(each.at)}, {each.partner or 'outside bach'}, {each.action}, "
+            f"version {each.id}: {local_seconds(each.at)}, "
+            + f"{author_words(each.partner, each.certainty, each.candidates)}, {each.action}, "
             + (f"{each.size} bytes" if each.sha256 else "deleted")
             for each in files.versions(self._workspace, self._request, target.path)[-VERSIONS_SHOWN:]
         ]
@@ -101,7 +107,41 @@ class Tools:
     def restore(self, path: str, version: int | None, wait_seconds: float) -> str:
         target = self._writable(path)
         written, kept = files.restore(self._workspace, self._request, target.path, version, max(0.0, wait_seconds))
+        if written.sha256 is None:
+            return f"Removed {self._shown(written.path)}, which takes back its creation."
         return f"Restored version {kept.id} to {self._shown(written.path)}."
+
+    def changes(self, turn: bool, path: str | None, as_patch: bool) -> str:
+        selection = self._own_changes([], turn, path)
+        if as_patch:
+            patch = changes.patch(self._workspace, self._request, selection)
+            if len(patch) > READ_LIMIT:
+                raise BachError(f"The patch is larger than {READ_LIMIT // 1024} KiB.", "Ask for one turn, or one path.")
+            return patch.decode(errors="replace") or "No changes."
+        found = changes.listed(self._workspace, self._request, selection).changes
+        lines = wording.change_lines(found[-CHANGES_SHOWN:], [], self._shown)
+        if len(found) > CHANGES_SHOWN:
+            lines.insert(0, f"The last {CHANGES_SHOWN} of {len(found)}:")
+        return "\n".join(map(printable, lines))
+
+    def blame(self, path: str) -> str:
+        """Only who wrote which lines, since the model can read them itself."""
+        lines = changes.blame(self._workspace, self._request, self._target(path).path)
+        return "\n".join(first_of(wording.blame_ranges(lines), CHANGES_SHOWN)) or "The file is empty."
+
+    def undo(self, ids: list[int], turn: bool, path: str | None, dry_run: bool, partial: bool) -> str:
+        selection = self._own_changes(ids, turn, path)
+        done = undos.undo(
+            self._workspace, self._request, selection, dry_run, partial, UNDO_WAIT_SECONDS, self._writable
+        )
+        lines = wording.undone_lines(done.files, dry_run, self._shown)
+        lines += [wording.overlap_line(overlap, self._shown) for overlap in done.overlaps]
+        if done.unclear:
+            lines.append(wording.unclear_line(done.unclear))
+        lines = first_of(lines, CHANGES_SHOWN)
+        if done.refused:
+            raise BachError(f"Nothing was undone. {' '.join(lines)}", "Set partial to undo the rest.")
+        return "\n".join(map(printable, lines)) or "Nothing to undo."
 
     def send(self, to: str | None, text: str, reply_to: int | None, here: bool) -> str:
         if reply_to is not None:
@@ -118,6 +158,9 @@ class Tools:
         if more := len(messages.unread(self._workspace, self._request)):
             lines.append(f"{more} more are unread; call this again.")
         return "\n".join(lines)
+
+    def _own_changes(self, ids: list[int], turn: bool, path: str | None) -> Selection:
+        return Selection(self._request.partner, ids, turn, below=self._target(path) if path else None)
 
     def _target(self, path: str) -> Target:
         target = resolve(self._where.meant_by(path), self._project)

@@ -155,6 +155,7 @@ class Salvage:
         unplaced = 0
         for row in self._pages.unreached():
             fitting = [table for table in damaged if table.fits(row)]
+            fitting = fitting or [table for table in damaged if table.fits(row, may_be_older=True)]
             if len(fitting) == 1:
                 fitting[0].add(row)
             elif row.id is not None and not _as_entry(row):

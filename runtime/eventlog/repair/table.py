@@ -54,13 +54,16 @@ class SalvagedTable:
         self._id_column = None if key_is_indexed else next((each for each in self._columns if each.place_in_key), None)
         self._inserts: dict[int, tuple[str, list[int]]] = {}
 
-    def fits(self, row: Row) -> bool:
-        """Whether a record whose table is unknown has this table's shape."""
-        if self._has_ids != (row.id is not None) or len(row.values) != len(self._columns):
+    def fits(self, row: Row, may_be_older: bool = False) -> bool:
+        """Whether a record whose table is unknown has this table's shape, or had it before a column was added."""
+        missing = self._columns[len(row.values) :]
+        if self._has_ids != (row.id is not None) or len(row.values) > len(self._columns):
+            return False
+        if missing and not (may_be_older and any(row.values) and not any(column.not_null for column in missing)):
             return False
         return all(
             value is None if column is self._id_column else column.could_hold(value)
-            for column, value in zip(self._columns, row.values, strict=True)
+            for column, value in zip(self._columns, row.values, strict=False)
         )
 
     def add(self, row: Row) -> bool:

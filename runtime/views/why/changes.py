@@ -3,13 +3,21 @@
 import os
 
 from runtime.history.file_state import FILE_LIMIT
+from runtime.history.origin import Via, author_words
 from runtime.history.versions import History, Version, sha256
 from runtime.system.clock import local_seconds
 from runtime.system.paths import Target
 from runtime.system.text import shell_word
 
 VERSIONS_SHOWN = 3
-_VERBS = {"write": "overwrote", "append": "appended to", "note": "added a note to", "restore": "restored"}
+_VERBS = {
+    "write": "overwrote",
+    "append": "appended to",
+    "note": "added a note to",
+    "restore": "restored",
+    "undo": "undid a change of",
+}
+_MEANS: dict[str, str] = {Via.SHELL: " in the shell", Via.FORMATTER: " through a formatter"}
 
 
 def last_versions(history: History, target: Target) -> list[Version] | None:
@@ -54,12 +62,19 @@ def _change_since(last: Version, path: str) -> str | None:
 def _version_line(before: Version | None, version: Version) -> str:
     when = local_seconds(version.at)
     size = f"{version.size} bytes, version {version.id}"
+    if version.via == Via.GIT:
+        return f"It changed with HEAD: found at {when} ({size})."
+    if version.candidates:
+        return (
+            f"Who {_verb(before, version)} it at {when} is {author_words(None, version.certainty, version.candidates)}."
+        )
     if version.partner is None:
         if not version.sha256:
             return f"It was found deleted at {when}."
         what = "was changed outside bach" if before else "was first seen"
         return f"It {what}: found at {when} ({size})."
-    line = f"{version.partner} {_verb(before, version)} it at {when}"
+    line = f"{author_words(version.partner, version.certainty, ())} {_verb(before, version)} it at {when}"
+    line += _MEANS.get(version.via, "")
     if before and before.partner not in (None, version.partner):
         line += f", after {before.partner}"
     return f"{line} ({size})."

@@ -30,7 +30,7 @@ class Server:
 def test_two_servers_are_two_partners_that_lock_write_undo_and_talk(world):
     one, two = Server(world), Server(world, "another", "--partner=bob")
     tools = one.ask("tools/list")["tools"]
-    assert len(tools) == 9
+    assert len(tools) == 12
     assert all(len(tool["description"]) > 30 and "call" not in tool["inputSchema"]["properties"] for tool in tools)
     one.call("status", task="the lexer")
     one.call("lock", paths=["a"])

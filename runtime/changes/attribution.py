@@ -1,0 +1,234 @@
+"""Names the author of a change, and says how sure that is.
+
+The evidence counts in this order: a command that names the path; an edit or write that is under way; an edit just
+before, which a formatter follows; the commands that were running; a lease. With none, it was changed outside bach.
+"""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from runtime.changes.authors import ChangeAuthor, author_now, conversation_behind
+from runtime.changes.commands import Commands, OpenCommand
+from runtime.eventlog.engine import Engine
+from runtime.history.file_state import CannotKeep, FileState, read_state
+from runtime.history.origin import FOUND, Certainty, Origin, Via
+from runtime.history.versions import History, Record
+from runtime.locks.claim import Claim, read_claims
+from runtime.partners.conversations import ConversationLookup
+from runtime.system.clock import parse_time
+from runtime.system.errors import BachError
+from runtime.system.paths import lineage, path_key
+from runtime.system.place import Place, place_of
+from statemachines import command, conversation, lock
+from statemachines.lock import LockKind
+
+FORMATTER_SECONDS = 10.0
+TICK_SECONDS = 0.02
+"""A file's time comes from a coarser clock than ours."""
+COARSEST_TICK_SECONDS = 2.0
+"""Some file systems count time in steps of this length."""
+
+
+class ChangeTime(NamedTuple):
+    """When a path came to be as it is, as far as the disk tells."""
+
+    earliest: float | None
+    """None if it has no file."""
+    latest: float
+    """A folder that was moved brings its files along, and their own times stay as they were."""
+
+    @property
+    def moment(self) -> float:
+        return self.earliest or self.latest
+
+    def is_before(self, moment: float) -> bool:
+        """Whether it surely is, given how finely its file system counts."""
+        return self.latest < moment - (COARSEST_TICK_SECONDS if self.latest.is_integer() else TICK_SECONDS)
+
+
+def change_time(path: str, top: str) -> ChangeTime:
+    """`top` is the checkout, which itself does not move."""
+    times: list[float | None] = []
+    for each in lineage(path):
+        if len(each) <= len(top) and any(times):
+            break
+        try:
+            status = os.lstat(each)
+            times.append(status.st_ctime if os.name == "posix" else max(status.st_ctime, status.st_mtime))
+        except OSError:
+            times.append(None)
+    return ChangeTime(times[0], max(time or 0.0 for time in times))
+
+
+class Attribution:
+    """Judges the changes that one look at the disk has found. It reads who is at work when it is first asked.
+
+    `new_token` is that of a lock which has only just been taken, and so explains nothing.
+    """
+
+    def __init__(self, engine: Engine, history: History, new_token: str | None = None) -> None:
+        self._new_token = new_token
+        self._engine = engine
+        self._history = history
+        self._authors: dict[str, ChangeAuthor] = {}
+        self._written: dict[str, set[str]] = {}
+
+    def of_holder(self, claim: Claim, action: str, state: FileState | None) -> Origin:
+        """For the state that a lock leaves. A lease lasts long, so better evidence comes before it."""
+        if claim.is_lease:
+            return self.of_change(claim.target.path, state)
+        via = Via.EDIT if claim.kind is LockKind.EDIT else Via.WRITE
+        return _origin(self._author(claim.partner), via, Certainty.CERTAIN, action)._replace(event=claim.ticket)
+
+    def of_change(self, path: str, state: FileState | None, place: Place | None = None) -> Origin:
+        """For a state that differs from the file's newest version."""
+        place = place or place_of(os.path.dirname(path))
+        time = change_time(path, place.checkout)
+        running = [each for each in self._commands if each.works_in(place) and _ran_at(each, time)]
+        if naming := self._naming(running, path):
+            return _of_commands(naming, is_named=True)
+        held = [claim for key in lineage(path_key(path)) for claim in self._claims.get(key, ())]
+        for claim in held:
+            if not claim.is_lease and self._is_at_work(claim, time):
+                return self.of_holder(claim, "edited", state)
+        if formatter := self._of_formatter(path, state, time, running):
+            return formatter
+        if running:
+            return _of_commands(running, is_named=False)
+        for claim in held:
+            if claim.is_lease and self._may_be_the_holders(claim, time):
+                return _origin(self._author(claim.partner), Via.LEASE, Certainty.LIKELY)._replace(event=claim.ticket)
+        return FOUND
+
+    def of_head_move(self, place: Place) -> Origin:
+        running = [each for each in self._commands if each.works_in(place)]
+        return _of_commands(running, is_named=False) if running else FOUND
+
+    @cached_property
+    def _commands(self) -> list[OpenCommand]:
+        open_commands = Commands(self._engine, self._history).open()
+        return [each for each in open_commands if each.instance.state in command.UNDER_WAY]
+
+    @cached_property
+    def _claims(self) -> dict[str, list[Claim]]:
+        claims: dict[str, list[Claim]] = {}
+        for claim in read_claims(self._engine, lock.State.LOCKED):
+            if claim.token != self._new_token:
+                claims.setdefault(claim.target.key, []).append(claim)
+        return claims
+
+    def _author(self, partner: str) -> ChangeAuthor:
+        if partner not in self._authors:
+            self._authors[partner] = author_now(self._engine, partner)
+        return self._authors[partner]
+
+    def _naming(self, running: list[OpenCommand], path: str) -> list[OpenCommand]:
+        """The commands that name the file, or else a folder above it.
+
+        A folder says little of a command that also runs something unknown, such as `git stash && make`.
+        """
+        for each in running:
+            if each.instance.name not in self._written:
+                self._written[each.instance.name] = set(map(path_key, each.footprint.written))
+        key, *folders = lineage(path_key(path))
+        if by_file := [each for each in running if key in self._written[each.instance.name]]:
+            return by_file
+        return [
+            each
+            for each in running
+            if not each.footprint.has_unread_part and not self._written[each.instance.name].isdisjoint(folders)
+        ]
+
+    def _is_at_work(self, claim: Claim, time: ChangeTime) -> bool:
+        """Whether the change came after the lock, and its holder is not still waiting for its user's permission."""
+        if not claim.backup or time.moment < self._time_of(claim.event, claim) - TICK_SECONDS:
+            return False
+        activity = ConversationLookup(self._engine).activity_of_holder(claim.partner)
+        return claim.kind is not LockKind.EDIT or activity in (None, conversation.State.WORKING)
+
+    def _may_be_the_holders(self, lease: Claim, time: ChangeTime) -> bool:
+        """An agent changes nothing between its turns, whatever it holds."""
+        if lease.target.is_folder and time.moment < self._time_of(lease.ticket, lease) - TICK_SECONDS:
+            return False  # a lease on a file has kept that file as it found it
+        if (own := conversation_behind(self._engine, lease.partner)) is None:
+            return True
+        began, ended = own.context["turn_began"], own.context.get("turn_ended") or float("inf")
+        return began - TICK_SECONDS <= time.moment <= ended
+
+    def _time_of(self, event: int, claim: Claim) -> float:
+        found = self._engine.event(event)
+        return (found and parse_time(found.at)) or claim.beat
+
+    def _of_formatter(
+        self, path: str, state: FileState | None, time: ChangeTime, running: list[OpenCommand]
+    ) -> Origin | None:
+        newest = self._history.newest(path)
+        if state is None or newest is None or time.earliest is None:
+            return None
+        edit = newest.origin
+        if edit.via not in (Via.EDIT, Via.FORMATTER) or edit.conversation is None:
+            return None
+        if time.earliest - newest.at > FORMATTER_SECONDS:
+            return None
+        if any(each.author.conversation == edit.conversation for each in running):
+            return None
+        author = self._engine.instance(conversation.CONVERSATION, edit.conversation)
+        is_same_turn = author.state in conversation.IN_A_TURN and author.context["turn_began"] == edit.turn
+        if not is_same_turn or not self._keeps_the_words(newest, state):
+            return None
+        return edit._replace(via=Via.FORMATTER, certainty=Certainty.LIKELY, cause=edit.cause or newest.id)
+
+    def _keeps_the_words(self, edit: Record, state: FileState) -> bool:
+        """A formatter moves words about, and drops a few. Whoever replaces half of them is somebody else."""
+        with suppress(BachError):
+            if before := self._history.state(edit):
+                old, new = (Counter(re.findall(rb"\w+", each.content[: 2**20].lower())) for each in (before, state))
+                return 2 * (old & new).total() >= old.total()
+        return False
+
+
+def look_at_files(engine: Engine, history: History, paths: Iterable[str]) -> None:
+    """For files that history knows, wherever they are. One that can no longer be kept is passed over."""
+    attribution = Attribution(engine, history)
+    for path in paths:
+        newest = history.newest(path)
+        with suppress(CannotKeep):
+            if newest is None or newest.has_state(state := read_state(path)):
+                continue
+            origin = attribution.of_change(path, state)
+            with history.database:
+                if history.newest(path) == newest:  # or somebody has recorded a newer state meanwhile
+                    history.record(path, state, origin)
+
+
+def _ran_at(open_command: OpenCommand, time: ChangeTime) -> bool:
+    facts = open_command.instance.context
+    if time.is_before(facts["began"]):
+        return False
+    return facts["ended"] is None or time.earliest is None or time.earliest <= facts["ended"] + TICK_SECONDS
+
+
+def _of_commands(commands: list[OpenCommand], is_named: bool) -> Origin:
+    """`is_named` says that their texts name the path. One that may never have run is no certain author even so."""
+    in_front = [each for each in commands if not _is_in_background(each)]
+    agents = {each.author.conversation or each.author.partner for each in commands}
+    if len(agents) > 1 or not (is_named or in_front):
+        candidates = tuple(sorted({each.author.partner for each in commands}))
+        return Origin(None, "edited", Via.SHELL, Certainty.UNCLEAR, candidates=candidates)
+    instance, author = (in_front or commands)[-1].instance, (in_front or commands)[-1].author
+    has_run = instance.state != command.State.ENDED or instance.context["has_returned"]
+    certainty = Certainty.CERTAIN if is_named and has_run else Certainty.LIKELY
+    return _origin(author, Via.SHELL, certainty)._replace(command=instance.name, event=instance.event)
+
+
+def _is_in_background(open_command: OpenCommand) -> bool:
+    return bool(open_command.instance.context.get("in_background"))
+
+
+def _origin(author: ChangeAuthor, via: Via, certainty: Certainty, action: str = "edited") -> Origin:
+    return Origin(author.partner, action, via, certainty, author.conversation, author.turn, author.task)

@@ -1,0 +1,149 @@
+"""Drives the command machine, and keeps each command's text in history.db."""
+
+import json
+import os
+from typing import NamedTuple
+
+from runtime.changes.authors import ChangeAuthor, author_now
+from runtime.eventlog.engine import Engine, Instance, Step
+from runtime.history.expiry import AGE_LIMIT_SECONDS
+from runtime.history.versions import History
+from runtime.partners.conversations import ConversationLookup
+from runtime.partners.request import Request
+from runtime.system.paths import Target
+from runtime.system.place import Place
+from runtime.system.processes import is_alive
+from statemachines import conversation
+from statemachines.command import COMMAND, OPEN, UNWATCHED_SECONDS, State, Trigger
+from statemachines.core import Facts
+
+TEXT_LIMIT = 10_000
+"""Of a longer command the start is kept. What a here-document has written is in history anyway."""
+EXPIRED_AT_ONCE = 20
+
+
+class Footprint(NamedTuple):
+    """What a command's text shows of its work. The fields are those of a `Reading`."""
+
+    written: list[str]
+    removed: list[str]
+    has_unread_part: bool
+    starts_background: bool
+
+
+class OpenCommand(NamedTuple):
+    """A command whose changes may not all be in history yet."""
+
+    instance: Instance
+    call: str
+    """The tool call's id, or else the start of its text."""
+    task: str | None
+    footprint: Footprint
+
+    @property
+    def author(self) -> ChangeAuthor:
+        facts = self.instance.context
+        return ChangeAuthor(facts["partner"], facts["conversation"], facts["turn"], self.task)
+
+    @property
+    def place(self) -> Place:
+        facts = self.instance.context
+        return Place(facts["checkout"], facts["is_repository"], facts["checkout"])
+
+    def works_in(self, place: Place) -> bool:
+        """Plain folders may lie in each other. A worktree that lies in a checkout is no part of it."""
+        if place.is_repository or self.place.is_repository:
+            return self.place.checkout == place.checkout
+        return Target(self.place.checkout, True).overlaps(Target(place.checkout, True))
+
+
+class Commands:
+    """Finds the open commands, and is the only place that fires their machine."""
+
+    def __init__(self, engine: Engine, history: History) -> None:
+        self._engine = engine
+        self._clock = engine.clock
+        self._texts = history.database
+
+    def announce(
+        self, request: Request, place: Place, call: str, text: str, footprint: Footprint, is_read_only: bool
+    ) -> Step | None:
+        """None if the table has no use for the command."""
+        if COMMAND.decide(State.NEW, Trigger.ANNOUNCED, {"is_read_only": is_read_only}) is None:
+            return None
+        name, now = f"command_{os.urandom(6).hex()}", self._clock.now()
+        author = author_now(self._engine, request.partner)
+        storable = text[:TEXT_LIMIT].encode(errors="replace").decode()
+        with self._texts:
+            expired = f"SELECT id FROM commands WHERE at < ? LIMIT {EXPIRED_AT_ONCE}"
+            self._texts.change(f"DELETE FROM commands WHERE id IN ({expired})", (now - AGE_LIMIT_SECONDS,))
+            row = (name, now, call, storable, author.task, json.dumps(footprint))
+            self._texts.change("INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?)", row)
+        facts = {
+            "is_read_only": is_read_only,
+            "partner": author.partner,
+            "conversation": author.conversation,
+            "turn": author.turn,
+            "caller": request.caller.key,
+            "process": request.process,
+            "is_hooked": author.conversation is not None and request.process == request.caller.process,
+            "checkout": place.checkout,
+            "is_repository": place.is_repository,
+            "began": now,
+            "ended": None,
+            "has_returned": False,
+            "in_background": False,
+            "background_task": None,
+        }
+        return self._engine.fire(COMMAND, name, Trigger.ANNOUNCED, facts, partner=author.partner, path=place.checkout)
+
+    def open(self, **facts: str) -> list[OpenCommand]:
+        """Oldest first. One whose text is lost with history counts as unreadable."""
+        commands = []
+        for instance in sorted(self._engine.instances(COMMAND, *OPEN, **facts), key=lambda each: each.context["began"]):
+            rows = self._texts.rows("SELECT call, task, reading FROM commands WHERE id = ?", (instance.name,))
+            call, task, reading = rows[0] if rows else ("", None, "[[], [], true, false]")
+            commands.append(OpenCommand(instance, call, task, Footprint(*json.loads(reading))))
+        return commands
+
+    def text_of(self, name: str) -> str | None:
+        rows = self._texts.rows("SELECT text FROM commands WHERE id = ?", (name,))
+        return rows[0][0] if rows else None
+
+    def inspect_all(self) -> None:
+        """Ends those whose agents are idle or gone."""
+        for instance in self._engine.instances(COMMAND, *OPEN):
+            self.fire(instance, Trigger.INSPECTED, self._observe(instance))
+
+    def fire(self, command: Instance, trigger: Trigger, facts: Facts) -> tuple[str, ...]:
+        """Returns the effects. Nothing happens if the command has moved since it was read."""
+        if COMMAND.is_late(command.state, trigger) or not (decision := COMMAND.decide(command.state, trigger, facts)):
+            return ()
+        if decision.edge.dest == State.ENDED:
+            facts = {"ended": self._clock.now(), **facts}
+        if decision.edge.dest == State.BACKGROUND:
+            facts = {**facts, "in_background": True}
+        kept = command.context
+        with self._engine.transaction(COMMAND):
+            if self._engine.instance(COMMAND, command.name).event != command.event:
+                return ()
+            self._engine.fire(COMMAND, command.name, trigger, facts, partner=kept["partner"], path=kept["checkout"])
+        return decision.edge.then
+
+    def _observe(self, command: Instance) -> Facts:
+        """With the latest moment at which it can have ended, after which a change is not its own."""
+        kept, now = command.context, self._clock.now()
+        activity, ended = None, min(now, command.beat + UNWATCHED_SECONDS)
+        if kept["is_hooked"]:
+            lookup = ConversationLookup(self._engine)
+            own = lookup.of_caller(kept["caller"])
+            activity, age = lookup.activity(own) if own else (conversation.State.ENDED, 0.0)
+            if activity == conversation.State.IDLE and command.state == State.RUNNING:
+                ended = now - age
+        return {
+            "alive": is_alive(kept["process"]),
+            "activity": activity,
+            "background_task": kept["background_task"],
+            "unmoved_for": round(now - command.beat, 3),
+            "ended": ended,
+        }

@@ -1,0 +1,88 @@
+"""Reads one file's versions as changes, and as lines with authors."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from runtime.changes.lines import FileLines, Step
+from runtime.history.origin import FOUND, Via
+from runtime.history.versions import History, Record
+from runtime.system.paths import path_key
+
+
+@dataclass(frozen=True)
+class BlamedLine:
+    """One line of a file, and who wrote it."""
+
+    line: int
+    partner: str | None
+    """None if it was no partner, or is older than history, or its author is unclear."""
+    text: str
+    change: int | None
+    at: float | None
+    via: str | None
+    certainty: str | None
+    candidates: tuple[str, ...]
+
+
+class FileHistory:
+    """The versions of one file, oldest first."""
+
+    def __init__(self, history: History, path: str) -> None:
+        self._history = history
+        self.records = history.records(path)
+        self._places = {record.id: place for place, record in enumerate(self.records)}
+
+    def record(self, number: int) -> Record:
+        return self.records[self._places[number]]
+
+    def before(self, record: Record) -> Record | None:
+        place = self._places[record.id]
+        return self.records[place - 1] if place else None
+
+    def undone_ids(self) -> set[int]:
+        """The changes that an undo has taken back, unless that undo has been taken back itself."""
+        undone: set[int] = set()
+        for record in reversed(self.records):
+            if record.id not in undone:
+                undone.update(record.origin.undoes)
+        return undone
+
+    def lines(self) -> FileLines:
+        """Reads every version once."""
+        first, *later = self.records
+        lines = FileLines(None) if first.created else FileLines(self._step(first))
+        for record in self.records if first.created else later:
+            lines.add(self._step(record))
+        return lines
+
+    def blame(self) -> list[BlamedLine]:
+        return [self._blamed(number, *line) for number, line in enumerate(self.lines().blame(), start=1)]
+
+    def _blamed(self, number: int, text: bytes, step: int) -> BlamedLine:
+        record = self.record(step)
+        if record.origin.via is Via.GIT or not (record.created or self.before(record)):
+            return nobodys_line(number, text)
+        origin = record.version
+        about = (record.id, record.at, origin.via, origin.certainty, origin.candidates)
+        return BlamedLine(number, origin.partner, _shown(text), *about)
+
+    def _step(self, record: Record) -> Step:
+        origin = record.origin
+        # An agent's `git stash pop` or `git switch` brings earlier lines back too, and writes none of them.
+        may_return = origin.via in (Via.GIT, Via.SHELL, FOUND.via) or origin.action == "restore"
+        return Step(record.id, self._history.state(record), origin.undoes, may_return)
+
+
+def nobodys_line(number: int, text: bytes) -> BlamedLine:
+    return BlamedLine(number, None, _shown(text), None, None, None, None, ())
+
+
+def by_file(records: Iterable[Record]) -> dict[str, list[Record]]:
+    files: dict[str, list[Record]] = {}
+    for record in records:
+        files.setdefault(path_key(record.path), []).append(record)
+    return {changes[-1].path: changes for changes in files.values()}
+
+
+def _shown(line: bytes) -> str:
+    return line.decode(errors="replace").removesuffix("\n").removesuffix("\r")

@@ -1,0 +1,56 @@
+"""Lists the files of a folder that git does not manage, and tells bach's own files from anybody's work."""
+
+import os
+import re
+from collections import deque
+from contextlib import suppress
+
+from runtime.history.file_state import FileState
+from runtime.history.versions import History, sha256
+from runtime.system.paths import Target
+
+SKIPPED_FOLDERS = ("node_modules", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hg", ".svn", ".tox")
+_SKIPPED_IF_IT_HAS = (".git", "pyvenv.cfg", "CACHEDIR.TAG")
+
+_STAGED = re.compile(r"\.bach[0-9a-f]{12}\.tmp")
+_PROTOCOL_NAME = re.compile(r".+\.lock\..+|\.dirlock\..+|\..+_presence|\.handshake_.+", re.DOTALL)
+_PROTOCOL_LINE = re.compile(rb"^(agent: |protocol: V3)", re.MULTILINE)
+
+
+def is_too_wide(folder: str) -> bool:
+    """Whether it is a drive's root or a home folder, or has the home below it."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    return os.path.dirname(folder) == folder or Target(folder, True).covers(Target(home, True))
+
+
+def files_below(top: str, limit: int, but: str) -> list[str]:
+    """Those nearest the top first, until there are more than `limit`. `but` is a folder to leave out.
+
+    Repositories, virtual environments and caches are left out too, as git would ignore them.
+    """
+    files: list[str] = []
+    folders, visited = deque([top]), 0
+    while folders and len(files) <= limit and visited <= limit:
+        folder, visited = folders.popleft(), visited + 1
+        with suppress(OSError), os.scandir(folder) as found:
+            entries = list(found)
+            if folder != top and any(entry.name in _SKIPPED_IF_IT_HAS for entry in entries):
+                continue
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    files.append(entry.path)
+                elif entry.name not in SKIPPED_FOLDERS and entry.path != but:
+                    folders.append(entry.path)
+    return files
+
+
+def is_bachs_own(path: str, state: FileState | None, history: History) -> bool:
+    """A lock, presence or handshake file, a file that is being written, or a `.bak` that bach has made."""
+    name = os.path.basename(path)
+    if _STAGED.fullmatch(name):
+        return True
+    if state is None:
+        return False
+    if _PROTOCOL_NAME.fullmatch(name):
+        return not state.content or _PROTOCOL_LINE.search(state.content[:4096]) is not None
+    return name.endswith(".bak") and history.wrote_bak(path.removesuffix(".bak"), sha256(state.content))

@@ -1,0 +1,257 @@
+"""Looks at a checkout, and brings history up to date with it.
+
+After a scan, every uncommitted state in the checkout can be recovered. Git says which files those are. A clean file's
+content is taken from git when it first changes. Files that git ignores are looked at only if history knows them
+already, or a command names them.
+
+A scan stores its findings in small transactions, each with the memory of those files. So one that is killed, or runs
+out of time, loses nothing, and the next goes on from there.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from runtime.changes.attribution import COARSEST_TICK_SECONDS, Attribution, change_time
+from runtime.changes.commands import OpenCommand
+from runtime.changes.git_files import Blob, GitFiles, Listing
+from runtime.changes.plain_files import files_below, is_bachs_own, is_too_wide
+from runtime.changes.scan_choice import (
+    FILES_LIMIT,
+    OUT_OF_TIME,
+    CheckoutBounds,
+    FileOnDisk,
+    LeftOut,
+    batches,
+    within_limits,
+)
+from runtime.changes.scan_memory import ABSENT, LastScan, ScanMemory, SeenFile, Standing
+from runtime.eventlog.engine import Engine
+from runtime.history.file_state import CannotKeep, FileState, read_state
+from runtime.history.origin import FOUND, Origin, Via
+from runtime.history.versions import History, Record
+from runtime.system.git import GitFailed
+from runtime.system.place import Place
+
+UNLISTED_LIMIT = 100
+"""So many clean files are looked at again, before git is asked which of them can be forgotten."""
+
+_BY_GIT = Origin(None, "found", Via.GIT)
+_Steps = list[tuple[FileState | None, Origin]]
+"""The states that a file has gone through since the last scan, and their origins."""
+
+
+class _Found(NamedTuple):
+    """What a scan has read of one file."""
+
+    file: FileOnDisk
+    steps: _Steps
+
+
+class Scan:
+    """One scan of one checkout. The caller holds the checkout's scan lock.
+
+    `commands` are those that are open there. `spared` are the files of an undo that is under way.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        history: History,
+        place: Place,
+        commands: list[OpenCommand],
+        spared: set[str],
+        deadline: float,
+    ) -> None:
+        self._engine = engine
+        self._clock = engine.clock
+        self._history = history
+        self._place = place
+        self._named = dict.fromkeys(path for each in commands for path in each.footprint.written)
+        self._spared = spared
+        self._deadline = deadline
+        self._bounds = CheckoutBounds(place.checkout)
+        self._memory = ScanMemory(history, place.checkout)
+        self._home = os.path.realpath(engine.settings.home)
+        self._began = self._clock.now()
+        self._newest_version = self._memory.newest_version()
+        self._last = self._memory.last_scan()
+        self._seen = self._memory.files()
+        versioned = self._memory.versioned_since(self._last.last_version if self._last else 0)
+        self._edited = {path for path, number in versioned.items() if number != self._version_seen(path)}
+        """The files that have had a version since the last scan."""
+        self._listing: Listing | None = None
+        self._moved: dict[str, Blob | None] = {}
+        """The files that differ between the last scan's HEAD and this one's, with their earlier blobs."""
+        self._left_out: list[LeftOut] = []
+
+    def run(self, about_to_remove: Iterable[str]) -> list[LeftOut]:
+        """`about_to_remove` are the paths that a command will remove, folders together with their ignored files."""
+        self._list()
+        files, past_limits = within_limits(self._paths_to_look_at(about_to_remove))
+        self._left_out += past_limits
+        for batch in batches([file for file in files if self._may_have_changed(file)]):
+            if self._clock.monotonic() > self._deadline:
+                return [*self._left_out, LeftOut(OUT_OF_TIME, [])]
+            self._store(self._read(batch))
+        self._finish()
+        return self._left_out
+
+    @property
+    def _git(self) -> GitFiles:
+        return GitFiles(self._place.checkout, max(0.5, self._deadline - self._clock.monotonic()))
+
+    @property
+    def _listed(self) -> dict[str, Blob | None]:
+        return self._listing.files if self._listing else {}
+
+    @property
+    def _head_move(self) -> tuple[str, str] | None:
+        old, new = self._last and self._last.head, self._listing and self._listing.head
+        return (old, new) if old and new and old != new else None
+
+    def _list(self) -> None:
+        checkout = self._place.checkout
+        if self._place.is_repository:
+            try:
+                self._listing = self._git.uncommitted()
+            except GitFailed as error:
+                self._left_out.append(LeftOut(f"git cannot list them ({error})", []))
+        elif is_too_wide(checkout):
+            self._left_out.append(LeftOut("a home folder or a drive's root is never scanned", []))
+        else:
+            self._listing = Listing(None, dict.fromkeys(files_below(checkout, FILES_LIMIT, self._home)))
+        if self._head_move:
+            with suppress(GitFailed):  # the old commit may be gone
+                self._moved = self._git.differing(*self._head_move)
+
+    def _paths_to_look_at(self, about_to_remove: Iterable[str]) -> list[str]:
+        """The most needed first, should they be too many."""
+        doomed: list[str] = []
+        folders = [path for path in about_to_remove if os.path.isdir(path) and os.path.join(path, "a") in self._bounds]
+        if folders and self._place.is_repository:
+            with suppress(GitFailed):
+                doomed = self._git.ignored_files_in(folders)
+        moved = self._moved.keys() & self._memory.versioned_since(0).keys() if self._moved else ()
+        wanted = [path for path in (*self._named, *self._edited, *moved) if path in self._bounds]
+        listed = self._listed
+        tracked_first = sorted(listed, key=lambda path: (listed[path] is None, path.count(os.sep)))
+        home = os.path.join(self._home, "")
+        paths = dict.fromkeys([*wanted, *self._seen, *tracked_first, *doomed])
+        return [path for path in paths if not path.startswith(home) and path not in self._spared]
+
+    def _version_seen(self, path: str) -> int | None:
+        return self._seen[path].version if path in self._seen else None
+
+    def _may_have_changed(self, file: FileOnDisk) -> bool:
+        seen = self._seen.get(file.path)
+        return seen is None or seen.signature != file.signature or file.path in self._edited
+
+    def _read(self, batch: list[FileOnDisk]) -> list[_Found]:
+        states = {}
+        for file in batch:
+            try:
+                states[file.path] = None if file.signature == ABSENT else read_state(file.path)
+            except CannotKeep as reason:
+                self._left_out.append(LeftOut(f"it {reason}", [file.path]))
+        newest = {path: self._history.newest(path) for path in states}
+        at_head = self._committed(self._listed, [path for path in states if self._came_from_head(path, newest[path])])
+        at_old_head = self._committed(self._moved, [path for path in at_head if path in self._moved])
+        attribution = Attribution(self._engine, self._history)  # after the files, so that it knows of every writer
+        found = []
+        for file in [file for file in batch if file.path in states]:
+            path, state, record = file.path, states[file.path], newest[file.path]
+            if record is None and is_bachs_own(path, state, self._history):
+                continue
+            steps: _Steps
+            if record and record.has_state(state):
+                steps = [(state, FOUND)]
+            elif record and path not in self._listed and self._has_moved_while_clean(path):
+                steps = [(state, _BY_GIT)]
+            elif record is None and path not in at_head:
+                steps = [(state, FOUND)]
+            elif record is None and path in at_old_head and _are_alike(at_old_head[path], state):
+                steps = [(state, FOUND)]  # only HEAD has moved, as by `git reset --soft`
+            else:
+                steps = [(at_head[path], _BY_GIT if record else FOUND)] if path in at_head else []
+                steps.append((state, attribution.of_change(path, state, self._place)))
+            found.append(_Found(file, steps))
+        return found
+
+    def _came_from_head(self, path: str, newest: Record | None) -> bool:
+        """Whether the file has had what HEAD has for it, which may be nothing, since it was last seen."""
+        if newest:
+            return path in self._listed and self._has_moved_while_clean(path)
+        if path in self._seen:
+            return self._seen[path].signature == ABSENT and (path in self._listed or path not in self._moved)
+        if self._last is None or path not in self._listed:
+            return False
+        # An older file that is new to the list was ignored before, or was past a limit. Nobody has created it.
+        return not change_time(path, self._place.checkout).is_before(self._last.at)
+
+    def _has_moved_while_clean(self, path: str) -> bool:
+        was_uncommitted = path in self._seen and self._seen[path].standing is Standing.UNCOMMITTED
+        return path in self._moved and not was_uncommitted and path not in self._edited
+
+    def _committed(self, blobs: dict[str, Blob | None], paths: list[str]) -> dict[str, FileState | None]:
+        """The states of these paths in a commit, without those that git cannot give."""
+        states: dict[str, FileState | None] = {path: None for path in paths if blobs.get(path) is None}
+        with suppress(GitFailed):
+            states.update(self._git.states({path: blob for path in paths if (blob := blobs.get(path))}))
+        return states
+
+    def _store(self, found: list[_Found]) -> None:
+        files = {}
+        with self._history.database:
+            for file, steps in found:
+                newest = self._history.newest(file.path)
+                if newest and newest.id > self._newest_version:  # an edit has ended since the file was read
+                    continue
+                version = None
+                for state, origin in steps:
+                    version = self._history.record(file.path, state, origin)
+                # A file that is written again within one tick of its clock keeps its signature.
+                is_settled = file.changed_at < self._began - COARSEST_TICK_SECONDS
+                files[file.path] = SeenFile(file.signature if is_settled else None, version, self._standing(file.path))
+            self._memory.note_files(files)
+        self._seen.update(files)
+
+    def _standing(self, path: str) -> Standing:
+        before = self._seen[path].standing if path in self._seen else Standing.UNLISTED
+        if path in self._listed:
+            return Standing.UNCOMMITTED
+        return before if before is Standing.IGNORED or self._listing is None else Standing.UNLISTED
+
+    def _finish(self) -> None:
+        """Forgets the files that need no more looks, and notes where HEAD stands."""
+        standings = {path: self._standing(path) for path in self._seen}
+        spare = [path for path in self._seen if standings[path] is not Standing.UNCOMMITTED and path not in self._named]
+        forgotten = {path for path in spare if self._seen[path].signature == ABSENT}
+        unasked = {path for path in spare if standings[path] is Standing.UNLISTED} - forgotten
+        if self._listing and self._place.is_repository and len(unasked) > UNLISTED_LIMIT:
+            with suppress(GitFailed):
+                ignored = self._git.ignored_among(unasked)
+                standings.update(dict.fromkeys(ignored, Standing.IGNORED))
+                forgotten |= unasked - ignored
+        restanding = {
+            path: seen._replace(standing=standings[path])
+            for path, seen in self._seen.items()
+            if seen.standing is not standings[path]
+        }
+        mover = Attribution(self._engine, self._history).of_head_move(self._place) if self._head_move else FOUND
+        with self._history.database:
+            self._memory.note_files(restanding)
+            self._memory.forget_files(forgotten)
+            if self._head_move:
+                self._memory.note_head_move(self._began, *self._head_move, mover)
+            if self._last is None:
+                self._memory.forget_unvisited_checkouts(self._began)
+            if self._listing:  # otherwise the next scan must still find all that has changed since the last
+                self._memory.note_scan(LastScan(self._listing.head, self._began, self._newest_version))
+
+
+def _are_alike(one: FileState | None, other: FileState | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return one.content == other.content

@@ -1,0 +1,145 @@
+"""Finds the changes that a caller means: those of one conversation, of a turn, since a time, below a path, by id."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from runtime.changes.scan_choice import CheckoutBounds
+from runtime.eventlog.engine import Engine, Instance
+from runtime.history.origin import Certainty, Origin, Via
+from runtime.history.versions import History, Record
+from runtime.partners.caller import SUBAGENT
+from runtime.partners.conversations import place_in
+from runtime.partners.names import fold
+from runtime.partners.roster import Roster
+from runtime.system.errors import BachError
+from runtime.system.paths import Target, path_key
+from runtime.system.place import Place
+from statemachines.conversation import CONVERSATION, LIVE, State
+
+# The first version of a file is no change, unless the file is known to have been absent before.
+_IS_CHANGE = (
+    f"NOT pinned AND via IS NOT '{Via.GIT}' AND (created OR EXISTS (SELECT 1 FROM versions AS earlier "
+    "WHERE earlier.path = versions.path AND earlier.id < versions.id AND NOT earlier.pinned))"
+)
+_BELOW = "path BETWEEN ? AND ?"
+
+
+class Selection(NamedTuple):
+    """What a caller asks for. All that is given must hold."""
+
+    who: str | None = None
+    """A partner's name, which means its latest conversation in the project, or the id of a conversation."""
+    ids: Sequence[int] = ()
+    last_turn: bool = False
+    since: float | None = None
+    below: Target | None = None
+
+
+class Whose(NamedTuple):
+    """The author that a name has turned out to mean."""
+
+    partner: str
+    conversation: Instance | None
+    """None for a partner without hooks, all of whose changes count as one conversation's."""
+
+
+class Selector:
+    """Selects changes for a caller that works in `place`."""
+
+    def __init__(self, engine: Engine, history: History, place: Place) -> None:
+        self._engine = engine
+        self._history = history
+        self._place = place
+        self._bounds = CheckoutBounds(place.checkout)
+
+    def whose(self, who: str) -> Whose:
+        if (named := self._engine.instance(CONVERSATION, who)).event:
+            return Whose(named.context["partner"], named)
+        name = fold(who)
+        here = [each for each in self._engine.instances(CONVERSATION, *State, partner=name) if self._is_here(each)]
+        latest = max(here, key=lambda each: (each.state in LIVE, each.beat), default=None)
+        if latest and (latest.state in LIVE or not self._without_hooks(name, since=latest.beat)):
+            return Whose(name, latest)
+        if not Roster(self._engine).knows(name) and not self._without_hooks(name, since=0):
+            raise BachError(f"No partner is called {who[:100]}.", "See who has changed what: bach changes")
+        return Whose(name, None)
+
+    def changes(self, selection: Selection) -> list[Record]:
+        """Oldest first. With an author, also the unclear changes for which it is a candidate."""
+        whose = self.whose(selection.who) if selection.who else None
+        if whose:
+            found = self._of(whose)
+            if selection.ids:
+                self._refuse_missing(selection.ids, found, f" of {whose.partner}")
+                found = [each for each in found if each.id in selection.ids or each.origin.cause in selection.ids]
+        elif selection.ids:
+            found = self._by_ids(selection.ids)
+        else:
+            found = self._in_checkout("at >= ?", selection.since or 0)
+        if selection.last_turn:
+            found = _last_turn_of(found)
+        if selection.since is not None:
+            found = [each for each in found if each.at >= selection.since]
+        if selection.below:
+            found = [each for each in found if selection.below.covers(Target(each.path, False))]
+        return sorted(found, key=lambda each: each.id)
+
+    def _of(self, whose: Whose) -> list[Record]:
+        name, conversation = whose
+        if conversation is None:
+            own, began, ended = self._without_hooks(name, since=0), 0.0, float("inf")
+        else:
+            began = conversation.context.get("began", 0.0)
+            ended = float("inf") if conversation.state in LIVE else conversation.beat
+            if SUBAGENT in conversation.context["caller"]:  # its changes are filed under its parent
+                own = self._select("partner = ? AND at BETWEEN ? AND ?", name, began, ended)
+            else:
+                own = self._select("conversation = ?", conversation.name)
+        unclear = self._select(
+            "partner IS NULL AND certainty = ? AND at BETWEEN ? AND ?", Certainty.UNCLEAR, began, ended
+        )
+        checkout = CheckoutBounds(conversation.context["checkout"]) if conversation else self._bounds
+        return own + [each for each in unclear if name in each.origin.candidates and each.path in checkout]
+
+    def _by_ids(self, ids: Sequence[int]) -> list[Record]:
+        """With what a formatter has added to them."""
+        found = {each.id: each for number in ids if 0 <= number < 2**63 for each in self._select("id = ?", number)}
+        self._refuse_missing(ids, list(found.values()), "")
+        for edit in list(found.values()):
+            found |= {each.id: each for each in self._select("path = ? AND cause = ?", path_key(edit.path), edit.id)}
+        return list(found.values())
+
+    def _refuse_missing(self, ids: Sequence[int], found: list[Record], whose: str) -> None:
+        if missing := set(ids) - {each.id for each in found}:
+            raise BachError(f"There is no change {min(missing)}{whose}.", "See the ids with: bach changes")
+
+    def _without_hooks(self, name: str, since: float) -> list[Record]:
+        return self._in_checkout("partner = ? AND conversation IS NULL AND at >= ?", name, since)
+
+    def _in_checkout(self, condition: str, *values: object) -> list[Record]:
+        prefix = os.path.join(path_key(self._place.checkout), "")
+        found = self._select(f"{condition} AND {_BELOW}", *values, prefix, f"{prefix}\U0010ffff")
+        return [each for each in found if each.path in self._bounds]
+
+    def _select(self, condition: str, *values: object) -> list[Record]:
+        return self._history.select(f"{condition} AND {_IS_CHANGE}", *values)
+
+    def _is_here(self, conversation: Instance) -> bool:
+        place = place_in(conversation.context)
+        return place is not None and place.shares_project_with(self._place)
+
+
+def turn_of(origin: Origin) -> object:
+    """Equal for the changes of one turn. Without hooks there are no turns, and each command counts as one."""
+    return origin.partner and (origin.conversation or origin.partner), origin.turn or origin.command or origin.event
+
+
+def _last_turn_of(changes: list[Record]) -> list[Record]:
+    """With the unclear changes since that turn began."""
+    last = max((each for each in changes if each.origin.partner), key=lambda each: each.id, default=None)
+    if last is None:
+        return changes
+    own = [each for each in changes if turn_of(each.origin) == turn_of(last.origin)]
+    began = last.origin.turn or min(each.at for each in own)
+    return own + [each for each in changes if each.origin.partner is None and each.at >= began]

@@ -1,0 +1,102 @@
+"""`bach changes`, `bach blame` and `bach undo`."""
+
+import argparse
+import sys
+from dataclasses import asdict
+from typing import Any
+
+from runtime.changes import wording
+from runtime.changes.selection import Selection
+from runtime.cli.call import Call, complain, number
+from runtime.cli.lines import shown_here
+from runtime.cli.opening import opened, opened_as_partner
+from runtime.cli.times import TIMES, time_argument
+from runtime.system.clock import utc_text
+from runtime.system.errors import BachError
+from runtime.system.paths import current_folder, resolve_file, resolve_unfollowed
+from runtime.workspace import changes, undos
+
+IDS_SHOWN = 10
+_WHO = "its latest conversation in this project; or a conversation's id from bach changes"
+
+
+def _add_filters(call: Call) -> None:
+    call.add_argument("--turn", action="store_true", help="only the partner's last turn that changed something")
+    call.add_argument("--since", type=time_argument, metavar="TIME", help=TIMES)
+    call.add_argument("--path", metavar="PATH", help="only this file, or what is below this folder")
+
+
+def _selection(call: Call, arguments: argparse.Namespace, ids: list[int]) -> Selection:
+    if arguments.turn and not arguments.who:
+        call.error("--turn needs a PARTNER")
+    below = None if arguments.path is None else resolve_unfollowed(arguments.path, current_folder())
+    return Selection(arguments.who, ids, arguments.turn, arguments.since, below)
+
+
+def _with_times_as_text(record: Any) -> dict[str, Any]:
+    fields = asdict(record)
+    return fields | {key: utc_text(fields[key]) for key in ("at", "turn") if fields.get(key) is not None}
+
+
+def show(call: Call) -> int:
+    call.add_argument("who", nargs="?", metavar="PARTNER", help=f"{_WHO} (default: everyone)")
+    _add_filters(call)
+    call.add_argument("--patch", action="store_true", help="print them as a patch for git apply")
+    arguments = call.parse()
+    selection = _selection(call, arguments, [])
+    with opened(call) as (workspace, request):
+        if arguments.patch:
+            return _print_patch(call, changes.patch(workspace, request, selection))
+        found, moves = changes.listed(workspace, request, selection)
+    data = {"changes": [*map(_with_times_as_text, found)], "head_moves": [*map(_with_times_as_text, moves)]}
+    return call.report(data, wording.change_lines(found, moves, shown_here))
+
+
+def _print_patch(call: Call, patch: bytes) -> int:
+    if not call.as_json and not sys.stdout.isatty():  # byte for byte, so that git can use it
+        sys.stdout.buffer.write(patch)
+        return 0
+    text = patch.decode(errors="replace")
+    return call.report({"patch": text}, [line.removesuffix("\r") for line in text.split("\n")[:-1]])
+
+
+def blame(call: Call) -> int:
+    call.add_argument("file", metavar="FILE")
+    file = call.parse().file
+    with opened(call) as (workspace, request):
+        lines = changes.blame(workspace, request, file)
+    data = {"path": resolve_file(file, request.folder).path, "lines": [*map(_with_times_as_text, lines)]}
+    return call.report(data, wording.blame_lines(lines))
+
+
+def undo(call: Call) -> int:
+    call.add_argument("who", nargs="?", metavar="PARTNER", help=_WHO)
+    call.add_argument(
+        "--change", nargs="+", action="extend", default=[], type=number, metavar="ID", help="ids from bach changes"
+    )
+    _add_filters(call)
+    call.add_argument("--partial", action="store_true", help="where later work overlaps, undo the rest")
+    call.add_dry_run()
+    call.add_timeout()
+    arguments = call.parse()
+    if not (arguments.who or arguments.change):
+        call.error("give a PARTNER, or --change ID")
+    selection = _selection(call, arguments, arguments.change)
+    with opened_as_partner(call) as (workspace, request):
+        began = utc_text(workspace.clock.now())
+        done = undos.undo(workspace, request, selection, arguments.dry_run, arguments.partial, arguments.timeout)
+    lines = wording.undone_lines(done.files, arguments.dry_run, shown_here)
+    lines += [wording.overlap_line(overlap, shown_here) for overlap in done.overlaps]
+    if done.unclear:
+        lines.append(f"{wording.unclear_line(done.unclear)} To undo one: bach undo --change ID")
+    if done.files and not arguments.dry_run:
+        ids = [str(file.id) for file in done.files]
+        selecting = f"--change {' '.join(ids)}" if len(ids) <= IDS_SHOWN else f"{request.partner} --since {began}"
+        lines.append(f"To take this back: bach undo {selecting}")
+    call.report(
+        {"partner": request.partner, **asdict(done), "dry_run": arguments.dry_run}, lines or ["Nothing to undo."]
+    )
+    if done.refused:
+        first = wording.overlap_line(done.overlaps[0], shown_here)
+        complain(BachError(f"Nothing was undone. {first}", "Undo the later change too, or add --partial for the rest."))
+    return 1 if done.refused else 0
