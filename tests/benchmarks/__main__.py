@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import bridge, debugging, growth, hooks, idle, locks, takeover, timeline
+from tests.benchmarks import bridge, changes, debugging, growth, history, hooks, idle, locks, takeover, timeline
 from tests.world import World
 
 BENCHMARKS = {
@@ -16,6 +16,12 @@ BENCHMARKS = {
     "history": growth.history,
     "crowd": growth.crowd,
     "folder": growth.folder,
+    "scans": changes.scans,
+    "reports": changes.reports,
+    "diff": changes.diff,
+    "space": history.space,
+    "reading": history.reading,
+    "backlog": history.backlog,
     "log": debugging.log,
     "idle": idle.idle,
     "takeover": takeover.takeover,
