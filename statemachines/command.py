@@ -4,7 +4,8 @@ A scan before it keeps all uncommitted work, and a scan after it finds what has 
 another agent's, credits what it finds to the commands that are under way. A command that only reads has no instance.
 
 Clients skip the hook after a command that was refused or cut off. It then ends with its turn, or when somebody sees
-that its agent is idle or gone. It stays a candidate until a scan has looked at what it left.
+that its agent is idle or gone. It stays a candidate until a scan has looked at what it left. It `is_in_doubt`
+if it may never have run, or if its user had time to edit files while it waited for their permission.
 
 The command's text may hold secrets. It is in history.db, under the instance's name.
 """
@@ -161,7 +162,7 @@ COMMAND = Machine(
         "is_repository",
         "began",
         "ended",
-        "has_returned",
+        "is_in_doubt",
         "in_background",
         "background_task",
     ),

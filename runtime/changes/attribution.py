@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from runtime.changes.authors import ChangeAuthor, author_now, conversation_behind
 from runtime.changes.commands import Commands, OpenCommand
+from runtime.changes.file_times import TICK_SECONDS, ChangeTime, change_time
 from runtime.eventlog.engine import Engine
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.origin import FOUND, Certainty, Origin, Via
@@ -28,41 +28,8 @@ from statemachines import command, conversation, lock
 from statemachines.lock import LockKind
 
 FORMATTER_SECONDS = 10.0
-TICK_SECONDS = 0.02
-"""A file's time comes from a coarser clock than ours."""
-COARSEST_TICK_SECONDS = 2.0
-"""Some file systems count time in steps of this length."""
-
-
-class ChangeTime(NamedTuple):
-    """When a path came to be as it is, as far as the disk tells."""
-
-    earliest: float | None
-    """None if it has no file."""
-    latest: float
-    """A folder that was moved brings its files along, and their own times stay as they were."""
-
-    @property
-    def moment(self) -> float:
-        return self.earliest or self.latest
-
-    def is_before(self, moment: float) -> bool:
-        """Whether it surely is, given how finely its file system counts."""
-        return self.latest < moment - (COARSEST_TICK_SECONDS if self.latest.is_integer() else TICK_SECONDS)
-
-
-def change_time(path: str, top: str) -> ChangeTime:
-    """`top` is the checkout, which itself does not move."""
-    times: list[float | None] = []
-    for each in lineage(path):
-        if len(each) <= len(top) and any(times):
-            break
-        try:
-            status = os.lstat(each)
-            times.append(status.st_ctime if os.name == "posix" else max(status.st_ctime, status.st_mtime))
-        except OSError:
-            times.append(None)
-    return ChangeTime(times[0], max(time or 0.0 for time in times))
+FORMATTER_WORDS = 3
+"""So many words a formatter may add, and a tenth of those that were there."""
 
 
 class Attribution:
@@ -111,8 +78,9 @@ class Attribution:
 
     @cached_property
     def _commands(self) -> list[OpenCommand]:
-        open_commands = Commands(self._engine, self._history).open()
-        return [each for each in open_commands if each.instance.state in command.UNDER_WAY]
+        commands = Commands(self._engine, self._history)
+        under_way = [each for each in commands.open() if each.instance.state in command.UNDER_WAY]
+        return [each for each in under_way if not commands.waits_for_permission(each)]
 
     @cached_property
     def _claims(self) -> dict[str, list[Claim]]:
@@ -179,16 +147,17 @@ class Attribution:
             return None
         author = self._engine.instance(conversation.CONVERSATION, edit.conversation)
         is_same_turn = author.state in conversation.IN_A_TURN and author.context["turn_began"] == edit.turn
-        if not is_same_turn or not self._keeps_the_words(newest, state):
+        if not is_same_turn or not self._keeps_the_words(newest, state, may_add=not running):
             return None
         return edit._replace(via=Via.FORMATTER, certainty=Certainty.LIKELY, cause=edit.cause or newest.id)
 
-    def _keeps_the_words(self, edit: Record, state: FileState) -> bool:
-        """A formatter moves words about, and drops a few. Whoever replaces half of them is somebody else."""
+    def _keeps_the_words(self, edit: Record, state: FileState, may_add: bool) -> bool:
+        """A formatter moves words about, drops some and adds hardly any. Who does more is somebody else."""
         with suppress(BachError):
             if before := self._history.state(edit):
                 old, new = (Counter(re.findall(rb"\w+", each.content[: 2**20].lower())) for each in (before, state))
-                return 2 * (old & new).total() >= old.total()
+                most_added = FORMATTER_WORDS + old.total() / 10 if may_add else 0
+                return 2 * (old & new).total() >= old.total() and (new - old).total() <= most_added
         return False
 
 
@@ -214,15 +183,15 @@ def _ran_at(open_command: OpenCommand, time: ChangeTime) -> bool:
 
 
 def _of_commands(commands: list[OpenCommand], is_named: bool) -> Origin:
-    """`is_named` says that their texts name the path. One that may never have run is no certain author even so."""
+    """`is_named` says that their texts name the path. One that is in doubt is no certain author even so."""
     in_front = [each for each in commands if not _is_in_background(each)]
     agents = {each.author.conversation or each.author.partner for each in commands}
     if len(agents) > 1 or not (is_named or in_front):
         candidates = tuple(sorted({each.author.partner for each in commands}))
         return Origin(None, "edited", Via.SHELL, Certainty.UNCLEAR, candidates=candidates)
     instance, author = (in_front or commands)[-1].instance, (in_front or commands)[-1].author
-    has_run = instance.state != command.State.ENDED or instance.context["has_returned"]
-    certainty = Certainty.CERTAIN if is_named and has_run else Certainty.LIKELY
+    is_in_doubt = instance.state == command.State.ENDED and instance.context["is_in_doubt"]
+    certainty = Certainty.CERTAIN if is_named and not is_in_doubt else Certainty.LIKELY
     return _origin(author, Via.SHELL, certainty)._replace(command=instance.name, event=instance.event)
 
 

@@ -19,6 +19,7 @@ from statemachines.core import Facts
 
 TEXT_LIMIT = 10_000
 """Of a longer command the start is kept. What a here-document has written is in history anyway."""
+PROMPT_SECONDS = 10.0
 EXPIRED_AT_ONCE = 20
 
 
@@ -91,7 +92,7 @@ class Commands:
             "is_repository": place.is_repository,
             "began": now,
             "ended": None,
-            "has_returned": False,
+            "is_in_doubt": True,
             "in_background": False,
             "background_task": None,
         }
@@ -109,6 +110,20 @@ class Commands:
     def text_of(self, name: str) -> str | None:
         rows = self._texts.rows("SELECT text FROM commands WHERE id = ?", (name,))
         return rows[0][0] if rows else None
+
+    def waits_for_permission(self, command: OpenCommand) -> bool:
+        """Whether its client says that it has not begun. Most clients cannot tell."""
+        lookup = ConversationLookup(self._engine)
+        own = lookup.of_caller(command.instance.context["caller"])
+        is_running = command.instance.state == State.RUNNING
+        return is_running and own is not None and lookup.observe(own)["report"] == conversation.State.ASKING
+
+    def has_waited_long(self, command: OpenCommand) -> bool:
+        """Whether its agent has asked its user meanwhile, and the command took long enough for them to edit a file."""
+        kept = command.instance.context
+        own = ConversationLookup(self._engine).of_caller(kept["caller"])
+        has_asked = own is not None and own.context["since"] > kept["began"]
+        return has_asked and self._clock.now() - kept["began"] > PROMPT_SECONDS
 
     def inspect_all(self) -> None:
         """Ends those whose agents are idle or gone."""

@@ -1,7 +1,7 @@
 """Reads one file's versions as changes, and as lines with authors."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runtime.changes.lines import FileLines, Step
 from runtime.history.origin import FOUND, Via
@@ -27,9 +27,9 @@ class BlamedLine:
 class FileHistory:
     """The versions of one file, oldest first."""
 
-    def __init__(self, history: History, path: str) -> None:
+    def __init__(self, history: History, path: str, until: int | None = None) -> None:
         self._history = history
-        self.records = history.records(path)
+        self.records = [record for record in history.records(path) if until is None or record.id <= until]
         self._places = {record.id: place for place, record in enumerate(self.records)}
 
     def record(self, number: int) -> Record:
@@ -56,7 +56,20 @@ class FileHistory:
         return lines
 
     def blame(self) -> list[BlamedLine]:
-        return [self._blamed(number, *line) for number, line in enumerate(self.lines().blame(), start=1)]
+        """Lines that came with a rename keep the authors that they had under the old name."""
+        lines = [self._blamed(number, *line) for number, line in enumerate(self.lines().blame(), start=1)]
+        for record in self.records:
+            if record.created and (source := self._renamed_from(record)):
+                lines = _with_authors_from(source.blame(), lines, record.id)
+        return lines
+
+    def _renamed_from(self, creation: Record) -> "FileHistory | None":
+        """The history, up to then, of a file with this content that the same command has removed."""
+        removed = "SELECT path FROM versions WHERE command = ?1 AND sha256 IS NULL"
+        query = f"sha256 = ?2 AND id < ?3 AND path IN ({removed}) ORDER BY id DESC LIMIT 1"
+        for last in self._history.select(query, creation.origin.command, creation.sha256, creation.id):
+            return FileHistory(self._history, last.path, until=last.id)
+        return None
 
     def _blamed(self, number: int, text: bytes, step: int) -> BlamedLine:
         record = self.record(step)
@@ -71,6 +84,15 @@ class FileHistory:
         # An agent's `git stash pop` or `git switch` brings earlier lines back too, and writes none of them.
         may_return = origin.via in (Via.GIT, Via.SHELL, FOUND.via) or origin.action == "restore"
         return Step(record.id, self._history.state(record), origin.undoes, may_return)
+
+
+def _with_authors_from(earlier: list[BlamedLine], lines: list[BlamedLine], change: int) -> list[BlamedLine]:
+    """The lines of this change are among the earlier ones, in their order."""
+    remaining, result = iter(earlier), []
+    for line in lines:
+        source = next((each for each in remaining if each.text == line.text), line) if line.change == change else line
+        result.append(replace(source, line=line.line))
+    return result
 
 
 def nobodys_line(number: int, text: bytes) -> BlamedLine:

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 import stat
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from runtime.history.file_state import FILE_LIMIT, LINK_MODE, FileState
 from runtime.system.atomic_files import new_token
 from runtime.system.git import run_git
+from runtime.system.paths import is_below_link
 
 _NO_FILE = (b"000000", b"160000")
 """The modes of a path that a commit lacks, and of a submodule."""
@@ -29,6 +31,10 @@ class Listing(NamedTuple):
     """None before the first commit, and in a plain folder."""
     files: dict[str, Blob | None]
     """By absolute path, each with what HEAD has for it."""
+    changed_submodules: tuple[str, ...] = ()
+    """Those with uncommitted work."""
+    inner_repositories: tuple[str, ...] = ()
+    """Untracked ones, such as worktrees."""
 
 
 class GitFiles:
@@ -40,21 +46,26 @@ class GitFiles:
         self._seconds = seconds
 
     def uncommitted(self) -> Listing:
-        """What is changed, staged, unmerged or untracked. Repositories inside this one are left out."""
+        """What is changed, staged, unmerged or untracked."""
         words = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
-        head, files = None, {}
-        for entry in self._entries([*words, "--untracked-files=all", "--ignore-submodules=all"]):
+        head, files, submodules, repositories = None, {}, [], []
+        for entry in self._entries([*words, "--untracked-files=all", "--ignore-submodules=none"]):
             if entry.startswith(b"# branch.oid ") and not entry.endswith(b"(initial)"):
                 head = entry.split()[2].decode()
             elif entry.startswith(b"1 "):
-                _, _, _, mode, _, _, blob, _, name = entry.split(b" ", 8)
-                files[self._path(name)] = _blob(blob, mode)
+                _, _, submodule, mode, _, _, blob, _, name = entry.split(b" ", 8)
+                if submodule.startswith(b"N"):
+                    files[self._path(name)] = _blob(blob, mode)
+                elif not submodule.endswith(b".."):
+                    submodules.append(self._path(name))
             elif entry.startswith(b"u "):  # of its three stages, the second is HEAD's
                 _, _, _, _, mode, _, _, _, blob, _, name = entry.split(b" ", 10)
                 files[self._path(name)] = _blob(blob, mode)
-            elif entry.startswith(b"? ") and not entry.endswith(b"/"):
+            elif entry.startswith(b"? ") and entry.endswith(b"/"):
+                repositories.append(self._path(entry[2:-1]))
+            elif entry.startswith(b"? "):
                 files.setdefault(self._path(entry[2:]), None)
-        return Listing(head, files)
+        return Listing(head, files, tuple(submodules), tuple(repositories))
 
     def differing(self, old: str, new: str) -> dict[str, Blob | None]:
         """The files that differ between two commits, each with what the old one has."""
@@ -67,15 +78,33 @@ class GitFiles:
 
     def ignored_among(self, paths: Iterable[str]) -> set[str]:
         """A path below a link is left out, since git would refuse the whole question."""
-        names = [self._name(path) for path in paths if os.path.realpath(os.path.dirname(path)) == os.path.dirname(path)]
+        names = [self._name(path) for path in paths if not is_below_link(path)]
         asked = b"".join(b"./" + name + b"\0" for name in names)
         found = self._entries(["check-ignore", "-z", "--stdin"], asked, good_codes=(0, 1), literal=False)
         return {self._path(name.removeprefix(b"./")) for name in found}
 
-    def ignored_files_in(self, folders: Iterable[str]) -> list[str]:
-        """Single files such as `.env`. What is in a folder that is ignored as a whole is left out."""
+    def ignored_in(self, folders: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The single files that are ignored, such as `.env`, and the folders that are ignored as a whole."""
         words = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", *folders]
-        return [self._path(name) for name in self._entries(words) if not name.endswith(b"/")]
+        names = self._entries(words)
+        files = [self._path(name) for name in names if not name.endswith(b"/")]
+        return files, [self._path(name[:-1]) for name in names if name.endswith(b"/")]
+
+    def with_own_line_ends(self, committed: Mapping[str, FileState]) -> dict[str, FileState]:
+        """Those of the states that had the other line ends on disk. Git may call both clean, but has noted the size."""
+        if not committed:
+            return {}
+        output = run_git(
+            self._checkout, ["--literal-pathspecs", "ls-files", "-z", "--debug", "--", *committed], self._seconds
+        )
+        states = {}
+        for name, size in re.findall(rb"([^\0]+)\0(?:  .*\n){4}  size: (\d+).*\n", output):
+            if state := committed.get(path := self._path(name)):
+                has_returns = b"\r\n" in state.content
+                other = state.content.replace(b"\r\n", b"\n") if has_returns else state.content.replace(b"\n", b"\r\n")
+                if len(other) == int(size):
+                    states[path] = state._replace(content=other)
+        return states
 
     def states(self, blobs: Mapping[str, Blob]) -> dict[str, FileState]:
         """The files as a checkout would write them, through the filters for line ends and LFS. Not the too large."""

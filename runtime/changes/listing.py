@@ -53,6 +53,7 @@ class HeadMove:
     old: str
     new: str
     partner: str | None
+    """Whose command was running, if only one agent's was."""
     command: str | None
 
 

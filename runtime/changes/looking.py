@@ -1,7 +1,8 @@
-"""Brings history up to date with the disk: for a whole checkout, or for single files."""
+"""Brings history up to date with the disk: for a whole checkout."""
 
 import os
 import zlib
+from typing import NamedTuple
 
 import portalocker
 
@@ -18,9 +19,16 @@ from runtime.system.place import Place
 from statemachines.command import State, Trigger
 
 
+class Look(NamedTuple):
+    """What a scan could not keep, and the checkouts inside its own that a command which is about to run may wipe."""
+
+    left_out: list[LeftOut]
+    inner_checkouts: list[str]
+
+
 def look_at_checkout(
     engine: Engine, history: History, place: Place, deadline: float, preparing: Instance | None = None
-) -> list[LeftOut]:
+) -> Look:
     """Scans it, and tells the commands that have waited for that. `preparing` is one that is about to run.
 
     Scans of one checkout take turns, so that each change is found once, between known commands.
@@ -37,7 +45,8 @@ def look_at_checkout(
             open_here = [each for each in commands.open() if each.works_in(place)]
             own = [each for each in open_here if preparing and each.instance.name == preparing.name]
             scan = Scan(engine, history, place, open_here, UndoPlans(engine, history).paths_in_use(), deadline)
-            left_out = scan.run(about_to_remove=[path for each in own for path in each.footprint.removed])
+            about_to_remove = [path for each in own for path in each.footprint.removed]
+            left_out = scan.run(about_to_remove)
             facts = {
                 "left_out": sum(len(each.paths) or 1 for each in left_out),
                 "out_of_time": any(each.reason == OUT_OF_TIME for each in left_out),
@@ -45,8 +54,8 @@ def look_at_checkout(
             for each in open_here:
                 if each in own or (each.instance.state == State.ENDED and each.place.checkout == place.checkout):
                     commands.fire(each.instance, Trigger.SCANNED, facts)
-            return left_out
+            return Look(left_out, scan.inner_checkouts(about_to_remove))
     except portalocker.LockException:
         if preparing:
             commands.fire(preparing, Trigger.SCANNED, {"left_out": 1, "out_of_time": True})
-        return [LeftOut(OUT_OF_TIME, [])]
+        return Look([LeftOut(OUT_OF_TIME, [])], [])

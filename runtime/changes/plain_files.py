@@ -9,8 +9,8 @@ from runtime.history.file_state import FileState
 from runtime.history.versions import History, sha256
 from runtime.system.paths import Target
 
-SKIPPED_FOLDERS = ("node_modules", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hg", ".svn", ".tox")
-_SKIPPED_IF_IT_HAS = (".git", "pyvenv.cfg", "CACHEDIR.TAG")
+SKIPPED_FOLDERS = (".git", ".hg", ".svn", ".tox", "node_modules", "__pycache__")
+_MARKS_OF_GENERATED = ("pyvenv.cfg", "CACHEDIR.TAG")
 
 _STAGED = re.compile(r"\.bach[0-9a-f]{12}\.tmp")
 _PROTOCOL_NAME = re.compile(r".+\.lock\..+|\.dirlock\..+|\..+_presence|\.handshake_.+", re.DOTALL)
@@ -21,6 +21,12 @@ def is_too_wide(folder: str) -> bool:
     """Whether it is a drive's root or a home folder, or has the home below it."""
     home = os.path.realpath(os.path.expanduser("~"))
     return os.path.dirname(folder) == folder or Target(folder, True).covers(Target(home, True))
+
+
+def is_generated(folder: str) -> bool:
+    """Whether it holds packages or a cache, which a tool can make again."""
+    has_mark = any(os.path.exists(os.path.join(folder, name)) for name in _MARKS_OF_GENERATED)
+    return has_mark or os.path.basename(folder) in SKIPPED_FOLDERS
 
 
 def files_below(top: str, limit: int, but: str) -> list[str]:
@@ -34,7 +40,7 @@ def files_below(top: str, limit: int, but: str) -> list[str]:
         folder, visited = folders.popleft(), visited + 1
         with suppress(OSError), os.scandir(folder) as found:
             entries = list(found)
-            if folder != top and any(entry.name in _SKIPPED_IF_IT_HAS for entry in entries):
+            if folder != top and any(entry.name in (".git", *_MARKS_OF_GENERATED) for entry in entries):
                 continue
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):

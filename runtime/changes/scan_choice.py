@@ -2,19 +2,22 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from runtime.changes.scan_memory import ABSENT
 from runtime.history.file_state import FILE_LIMIT
 from runtime.system.git import checkout_of
-from runtime.system.paths import is_within, path_key
+from runtime.system.paths import is_below_link, is_within, path_key
 from runtime.system.text import mebibytes
 
 FILES_LIMIT = 10_000
 BYTES_LIMIT = 256 * 2**20
 BATCH_FILES = 200
 BATCH_BYTES = 8 * 2**20
+TOO_LARGE = f"a file may have {mebibytes(FILE_LIMIT)} at most"
 OUT_OF_TIME = "the scan has run out of time, and the next goes on"
 
 
@@ -47,14 +50,26 @@ class FileOnDisk(NamedTuple):
         return cls(path, signature, status.st_size, max(status.st_mtime, status.st_ctime))
 
 
+def smallest_folders_first(paths: list[str], checkout: str) -> list[str]:
+    """So that a folder of data or of packages, and not the work beside it, is what a limit leaves out."""
+    tops = {path: path[len(checkout) + 1 :].partition(os.sep)[0] for path in paths}
+    sizes = Counter(tops.values())
+    return sorted(tops, key=lambda path: (sizes[tops[path]], path.count(os.sep)))
+
+
 def within_limits(paths: list[str]) -> tuple[list[FileOnDisk], list[LeftOut]]:
     """Of too many paths the last are left out, and of too many bytes the largest files."""
     left_out = {f"a scan takes {FILES_LIMIT:,} uncommitted files at most": paths[FILES_LIMIT:]}
     files, total = [], 0
-    for file in sorted(map(FileOnDisk.of, paths[:FILES_LIMIT]), key=lambda each: each.size):
+    is_link_or_below = cache(lambda folder: is_below_link(os.path.join(folder, "any")))
+    found = [
+        FileOnDisk(path, ABSENT, 0, 0.0) if is_link_or_below(os.path.dirname(path)) else FileOnDisk.of(path)
+        for path in paths[:FILES_LIMIT]
+    ]
+    for file in sorted(found, key=lambda each: each.size):
         total += file.size
         if file.size > FILE_LIMIT:
-            reason = f"a file may have {mebibytes(FILE_LIMIT)} at most"
+            reason = TOO_LARGE
         elif total > BYTES_LIMIT:
             reason = f"uncommitted files may have {mebibytes(BYTES_LIMIT)} in all"
         elif not file.path.isascii() and file.path.encode(errors="replace").decode() != file.path:

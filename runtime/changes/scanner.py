@@ -9,21 +9,24 @@ out of time, loses nothing, and the next goes on from there.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from runtime.changes.attribution import COARSEST_TICK_SECONDS, Attribution, change_time
+from runtime.changes.attribution import Attribution
 from runtime.changes.commands import OpenCommand
+from runtime.changes.file_times import COARSEST_TICK_SECONDS, has_arrived_since
 from runtime.changes.git_files import Blob, GitFiles, Listing
-from runtime.changes.plain_files import files_below, is_bachs_own, is_too_wide
+from runtime.changes.plain_files import files_below, is_bachs_own, is_generated, is_too_wide
 from runtime.changes.scan_choice import (
     FILES_LIMIT,
     OUT_OF_TIME,
+    TOO_LARGE,
     CheckoutBounds,
     FileOnDisk,
     LeftOut,
     batches,
+    smallest_folders_first,
     within_limits,
 )
 from runtime.changes.scan_memory import ABSENT, LastScan, ScanMemory, SeenFile, Standing
@@ -32,6 +35,7 @@ from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.origin import FOUND, Origin, Via
 from runtime.history.versions import History, Record
 from runtime.system.git import GitFailed
+from runtime.system.paths import lineage
 from runtime.system.place import Place
 
 UNLISTED_LIMIT = 100
@@ -91,12 +95,22 @@ class Scan:
         self._list()
         files, past_limits = within_limits(self._paths_to_look_at(about_to_remove))
         self._left_out += past_limits
+        self._note_as_existing([path for each in past_limits if each.reason == TOO_LARGE for path in each.paths])
         for batch in batches([file for file in files if self._may_have_changed(file)]):
             if self._clock.monotonic() > self._deadline:
                 return [*self._left_out, LeftOut(OUT_OF_TIME, [])]
             self._store(self._read(batch))
         self._finish()
         return self._left_out
+
+    def inner_checkouts(self, about_to_remove: Collection[str]) -> list[str]:
+        """After `run`: the repositories inside this one whose uncommitted work a command may wipe."""
+        if self._listing is None:
+            return []
+        doomed = [
+            path for path in self._listing.inner_repositories if not set(lineage(path)).isdisjoint(about_to_remove)
+        ]
+        return [*self._listing.changed_submodules, *doomed]
 
     @property
     def _git(self) -> GitFiles:
@@ -132,14 +146,25 @@ class Scan:
         folders = [path for path in about_to_remove if os.path.isdir(path) and os.path.join(path, "a") in self._bounds]
         if folders and self._place.is_repository:
             with suppress(GitFailed):
-                doomed = self._git.ignored_files_in(folders)
+                doomed, ignored_folders = self._git.ignored_in(folders)
+                if lost := [folder for folder in ignored_folders if not is_generated(folder)]:
+                    self._left_out.append(LeftOut("git ignores the whole folder", lost))
         moved = self._moved.keys() & self._memory.versioned_since(0).keys() if self._moved else ()
         wanted = [path for path in (*self._named, *self._edited, *moved) if path in self._bounds]
-        listed = self._listed
-        tracked_first = sorted(listed, key=lambda path: (listed[path] is None, path.count(os.sep)))
+        tracked = [path for path, blob in self._listed.items() if blob]
+        rest = [*self._listed, *self._seen]
+        if len(rest) > FILES_LIMIT:
+            rest = smallest_folders_first(rest, self._place.checkout)
         home = os.path.join(self._home, "")
-        paths = dict.fromkeys([*wanted, *self._seen, *tracked_first, *doomed])
+        paths = dict.fromkeys([*wanted, *tracked, *doomed, *rest])
         return [path for path in paths if not path.startswith(home) and path not in self._spared]
+
+    def _note_as_existing(self, paths: list[str]) -> None:
+        """So that a small file in the place of one that was too large to keep does not count as a creation."""
+        files = {path: SeenFile(None, None, self._standing(path)) for path in paths}
+        if news := {path: seen for path, seen in files.items() if self._seen.get(path) != seen}:
+            self._memory.note_files(news)
+            self._seen.update(news)
 
     def _version_seen(self, path: str) -> int | None:
         return self._seen[path].version if path in self._seen else None
@@ -157,6 +182,8 @@ class Scan:
                 self._left_out.append(LeftOut(f"it {reason}", [file.path]))
         newest = {path: self._history.newest(path) for path in states}
         at_head = self._committed(self._listed, [path for path in states if self._came_from_head(path, newest[path])])
+        at_head |= {path: None for path in at_head if newest[path] is None and path in self._seen}  # seen to be absent
+        at_head |= self._with_own_line_ends(at_head, states)
         at_old_head = self._committed(self._moved, [path for path in at_head if path in self._moved])
         attribution = Attribution(self._engine, self._history)  # after the files, so that it knows of every writer
         found = []
@@ -184,15 +211,18 @@ class Scan:
         if newest:
             return path in self._listed and self._has_moved_while_clean(path)
         if path in self._seen:
-            return self._seen[path].signature == ABSENT and (path in self._listed or path not in self._moved)
+            is_from_commit = path not in self._listed and self._has_moved_while_clean(path)
+            return self._seen[path].signature == ABSENT and not is_from_commit
         if self._last is None or path not in self._listed:
             return False
         # An older file that is new to the list was ignored before, or was past a limit. Nobody has created it.
-        return not change_time(path, self._place.checkout).is_before(self._last.at)
+        is_in_named_folder = not self._named.keys().isdisjoint(set(lineage(path)) - set(lineage(self._place.checkout)))
+        return is_in_named_folder or has_arrived_since(path, self._place.checkout, self._last.at)
 
     def _has_moved_while_clean(self, path: str) -> bool:
+        """A file that a command names is that command's work, even if it has also committed it."""
         was_uncommitted = path in self._seen and self._seen[path].standing is Standing.UNCOMMITTED
-        return path in self._moved and not was_uncommitted and path not in self._edited
+        return path in self._moved and not (was_uncommitted or path in self._edited or path in self._named)
 
     def _committed(self, blobs: dict[str, Blob | None], paths: list[str]) -> dict[str, FileState | None]:
         """The states of these paths in a commit, without those that git cannot give."""
@@ -200,6 +230,19 @@ class Scan:
         with suppress(GitFailed):
             states.update(self._git.states({path: blob for path in paths if (blob := blobs.get(path))}))
         return states
+
+    def _with_own_line_ends(
+        self, committed: dict[str, FileState | None], found: dict[str, FileState | None]
+    ) -> dict[str, FileState]:
+        """Git is asked only where a file's line ends are not those that it would write."""
+        doubtful = {
+            path: old
+            for path, old in committed.items()
+            if old and (new := found[path]) and (b"\r\n" in old.content) != (b"\r\n" in new.content)
+        }
+        with suppress(GitFailed):
+            return self._git.with_own_line_ends(doubtful)
+        return {}
 
     def _store(self, found: list[_Found]) -> None:
         files = {}

@@ -16,6 +16,7 @@ from runtime.system.errors import BachError
 from runtime.system.paths import Target, path_key
 from runtime.system.place import Place
 from statemachines.conversation import CONVERSATION, LIVE, State
+from statemachines.partner import PARTNER
 
 # The first version of a file is no change, unless the file is known to have been absent before.
 _IS_CHANGE = (
@@ -115,7 +116,10 @@ class Selector:
             raise BachError(f"There is no change {min(missing)}{whose}.", "See the ids with: bach changes")
 
     def _without_hooks(self, name: str, since: float) -> list[Record]:
-        return self._in_checkout("partner = ? AND conversation IS NULL AND at >= ?", name, since)
+        """Release 0.1 noted no conversations, so of its changes only those of the name's last session count."""
+        session_began = self._engine.instance(PARTNER, name).context.get("since", 0)
+        condition = "partner = ? AND conversation IS NULL AND at >= ? AND (via IS NOT NULL OR at >= ?)"
+        return self._in_checkout(condition, name, since, session_began)
 
     def _in_checkout(self, condition: str, *values: object) -> list[Record]:
         prefix = os.path.join(path_key(self._place.checkout), "")

@@ -111,7 +111,7 @@ def _file_line(change: Change, shown: Shown) -> str:
 
 def _move_line(move: HeadMove) -> str:
     line = f"{local_seconds(move.at)}  HEAD moved from {move.old[:8]} to {move.new[:8]}"
-    return f"{line}, by {move.partner}: $ {start_of(move.command or '', COMMAND_SHOWN)}" if move.partner else line
+    return f"{line}, during {move.partner}'s $ {start_of(move.command or '', COMMAND_SHOWN)}" if move.partner else line
 
 
 def _blamed_author(line: BlamedLine) -> str:

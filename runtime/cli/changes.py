@@ -11,6 +11,7 @@ from runtime.cli.call import Call, complain, number
 from runtime.cli.lines import shown_here
 from runtime.cli.opening import opened, opened_as_partner
 from runtime.cli.times import TIMES, time_argument
+from runtime.history.origin import Via
 from runtime.system.clock import utc_text
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder, resolve_file, resolve_unfollowed
@@ -98,5 +99,7 @@ def undo(call: Call) -> int:
     )
     if done.refused:
         first = wording.overlap_line(done.overlaps[0], shown_here)
-        complain(BachError(f"Nothing was undone. {first}", "Undo the later change too, or add --partial for the rest."))
+        by_git = done.overlaps[0].later_via == Via.GIT
+        way = "HEAD has moved since. Switch back" if by_git else "Undo the later change too"
+        complain(BachError(f"Nothing was undone. {first}", f"{way}, or add --partial for the rest."))
     return 1 if done.refused else 0

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from runtime.system.atomic_files import put, remove, staged_path
-from runtime.system.paths import NO_SUCH_PLACE
+from runtime.system.paths import NO_SUCH_PLACE, is_below_link
 from runtime.system.text import mebibytes
 
 FILE_LIMIT = 32 * 2**20
@@ -32,7 +32,9 @@ class CannotKeep(Exception):
 
 
 def read_state(path: str) -> FileState | None:
-    """A link is not followed. A folder counts as no file."""
+    """A link is not followed, nor one in the place of a folder above. A folder counts as no file."""
+    if is_below_link(path):
+        return None
     try:
         status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):
@@ -57,7 +59,7 @@ def write_state(path: str, state: FileState | None, token: str, confirm: Callabl
     `confirm` runs last before the step, and stops it by raising.
     """
     folder = os.path.dirname(path)
-    if os.path.realpath(folder) != folder:
+    if is_below_link(path):
         raise OSError(errno.ENOTDIR, "a link has taken the place of its folder")
     if state is None:
         confirm()

@@ -115,6 +115,12 @@ def resolve(given: StrPath, folder: str) -> Target:
     return Target(path, meant_as_folder or os.path.isdir(path))
 
 
+def is_below_link(path: str) -> bool:
+    """Whether a link has taken the place of a folder above this path, which once had none."""
+    folder = os.path.dirname(path)
+    return path_key(os.path.realpath(folder)) != path_key(folder)
+
+
 def resolve_unfollowed(given: StrPath, folder: str) -> Target:
     """As `resolve`, but a link that is the path's last part means itself."""
     joined = os.path.join(folder, given)

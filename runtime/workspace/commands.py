@@ -27,10 +27,11 @@ from statemachines.core import Facts
 from statemachines.undo import UNDO, UNFINISHED
 
 if TYPE_CHECKING:
+    from runtime.changes.looking import Look
     from runtime.shell.reading import Reading
 
 SCAN_SECONDS = 60.0
-CHECKOUTS_LIMIT = 4
+CHECKOUTS_LIMIT = 8
 FILES_NAMED = 3
 
 Notices = dict[str, str]
@@ -49,13 +50,20 @@ def begin(workspace: Workspace, request: Request, place: Place, call: str, text:
     """`call` is how `finish` will know the command. `place` is where its agent works."""
     footprint = Footprint([*reading.written], [*reading.removed], reading.has_unread_part, reading.starts_background)
     notices: Notices = {}
+    commands, places = _commands(workspace, request), _places_of(reading, place)
     with _unless_history_fails(notices):
-        for each in _places_of(reading, place):
-            announced = _commands(workspace, request).announce(
-                request, each, call, text, footprint, reading.is_read_only
-            )
+        for number, each in enumerate(places):  # which grow by the checkouts that a scan finds inside its own
+            if number == CHECKOUTS_LIMIT:
+                names = ", ".join(first_of([other.checkout for other in places[number:]], FILES_NAMED))
+                notices["checkouts"] = _not_covered(
+                    names, f"a command is followed in {CHECKOUTS_LIMIT} checkouts at most"
+                )
+                break
+            announced = commands.announce(request, each, call, text, footprint, reading.is_read_only)
             if announced and Effect.SCAN in announced.effects:
-                notices |= scan(workspace, request, each, preparing=announced.instance)
+                look = _look(workspace, request, each, announced.instance)
+                notices |= _notices(request, each, look)
+                places += [inner for inner in map(place_of, look.inner_checkouts) if inner not in places]
     return notices
 
 
@@ -67,7 +75,7 @@ def finish(workspace: Workspace, request: Request, call: str, ending: Ending) ->
         own.sort(key=lambda each: each.instance.state in (State.BACKGROUND, State.ENDED))
         for each in {each.place.checkout: each for each in reversed(own)}.values():
             facts = {
-                "has_returned": True,
+                "is_in_doubt": _commands(workspace, request).has_waited_long(each),
                 "left_running": ending.left_running or each.footprint.starts_background,
                 "background_task": ending.background_task,
             }
@@ -92,7 +100,7 @@ def end_open(workspace: Workspace, request: Request, outlives_call: bool, runnin
 
 
 def catch_up(workspace: Workspace, request: Request, place: Place) -> None:
-    """Before an edit: what a running command has changed so far is that command's, and no part of the edit."""
+    """Scans if a command is open. Before an edit, so that what the command has changed is no part of the edit."""
     if workspace.engine.instances(COMMAND, *OPEN, checkout=place.checkout):
         with _unless_history_fails({}):
             scan(workspace, request, place)
@@ -137,18 +145,28 @@ def place_for(workspace: Workspace, request: Request, folder: str) -> Place:
     return Place(top, False, top)
 
 
-def scan(workspace: Workspace, request: Request, place: Place, preparing: Instance | None = None) -> Notices:
+def scan(workspace: Workspace, request: Request, place: Place) -> Notices:
+    return _notices(request, place, _look(workspace, request, place, None))
+
+
+def _look(workspace: Workspace, request: Request, place: Place, preparing: Instance | None) -> Look:
     from runtime.changes.looking import look_at_checkout
 
     deadline = workspace.clock.monotonic() + SCAN_SECONDS if request.deadline is None else request.deadline
     engine = workspace.engine.acting_as(request.partner or None)
+    return look_at_checkout(engine, workspace.history, place, deadline, preparing)
+
+
+def _notices(request: Request, place: Place, look: Look) -> Notices:
     notices = {}
-    for left_out in look_at_checkout(engine, workspace.history, place, deadline, preparing):
-        names = ", ".join(first_of([request.shown(path) for path in left_out.paths], FILES_NAMED))
-        what = names or f"some files in {place.checkout}"
-        notice = f"Changes to {what} are not recorded and cannot be undone, since {left_out.reason}."
-        notices[f"{place.checkout} {left_out.reason}"] = notice
+    for reason, paths in look.left_out:
+        names = ", ".join(first_of([request.shown(path) for path in paths], FILES_NAMED))
+        notices[f"{place.checkout} {reason}"] = _not_covered(names or f"some files in {place.checkout}", reason)
     return notices
+
+
+def _not_covered(what: str, reason: str) -> str:
+    return f"Changes to {what} are not recorded and cannot be undone, since {reason}."
 
 
 def _report(workspace: Workspace, request: Request, command: OpenCommand, trigger: Trigger, facts: Facts) -> Notices:
@@ -162,9 +180,11 @@ def _report(workspace: Workspace, request: Request, command: OpenCommand, trigge
 def _places_of(reading: Reading, own: Place) -> list[Place]:
     """The agent's own, and the other checkouts that the command works in or names."""
     places = {own.checkout: own}
+    if reading.is_read_only:
+        return [own]
     paths = (*reading.folders, *reading.written)
     for folder in dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in paths):
-        if len(places) < CHECKOUTS_LIMIT and not os.path.islink(folder) and (place := place_of(folder)).is_repository:
+        if not os.path.islink(folder) and (place := place_of(folder)).is_repository:
             places.setdefault(place.checkout, place)
     return list(places.values())
 

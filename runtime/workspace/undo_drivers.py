@@ -1,6 +1,5 @@
 """Wires the undo's driver to the locks and the mail, for an undo that is asked for and for one that was killed."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -15,7 +14,7 @@ from runtime.partners.names import NOTICE_SENDER
 from runtime.partners.request import Request, WarningSink
 from runtime.partners.routes import Author
 from runtime.system.errors import LockTimeout
-from runtime.system.paths import Target, lineage, shown
+from runtime.system.paths import Target, is_below_link, lineage, shown
 from runtime.system.text import first_of
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.workspace import Workspace
@@ -34,10 +33,10 @@ def undo_driver(workspace: Workspace, request: Request) -> UndoDriver:
 
 @contextmanager
 def files_locked(workspace: Workspace, request: Request, paths: Sequence[str], timeout: float | None) -> Iterator[Hold]:
-    """A link is locked itself. No lock file goes into a folder whose place a file is to take, or through a link."""
-    targets = [Target(path, False) for path in paths]
+    """A link is locked itself, and stands for the paths below it. No lock file goes where a file is to be."""
+    targets = [Target(path, False) for path in [path for path in paths if not is_below_link(path)] or paths]
     keys = {target.key for target in targets}
-    in_the_way = [each.key for each in targets if keys.intersection(lineage(each.key)[1:]) or _is_below_link(each.path)]
+    in_the_way = [each.key for each in targets if keys.intersection(lineage(each.key)[1:]) or is_below_link(each.path)]
     wanted = WantedLocks(LockKind.PROCESS, targets, timeout, backup=False, database_only=in_the_way)
     with Drivers(workspace, request).acquirer.bound_to_process(wanted, workspace.process_holds, quietly=True) as hold:
         yield hold
@@ -59,10 +58,6 @@ def recover(workspace: Workspace, request: Request, undo: Instance) -> None:
             effects = driver.take_over(undo, hold.token)
     if Effect.ROLL_BACK in effects:
         request.warn(f"An undo by {undo.context['partner']} was cut off. Its files are as they were before it.")
-
-
-def _is_below_link(path: str) -> bool:
-    return os.path.realpath(os.path.dirname(path)) != os.path.dirname(path)
 
 
 def _tell_authors(workspace: Workspace, drivers: Drivers, undoer: str, files: list[PlannedFile]) -> None:

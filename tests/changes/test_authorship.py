@@ -96,18 +96,47 @@ def test_undoing_an_edit_by_its_id_takes_its_formatting_along(world, claude):
     assert (world.project / "b").read_text() == "b\n"
 
 
-@pytest.mark.parametrize("why_not", ["after the turn", "too late", "other words"])
+@pytest.mark.parametrize("why_not", ["after the turn", "too late", "other words", "more words"])
 def test_any_other_change_after_an_edit_is_the_persons(world, claude, later, monkeypatch, why_not):
     claude.use("Write", "a", "x=1\n")
     if why_not == "after the turn":
         claude.event("Stop")
         claude.event("UserPromptSubmit")
-    world.file("a", "something else\n" if why_not == "other words" else "x = 1\n")
+    texts = {"other words": "something else\n", "more words": "x=1\ndef more(work): return work\n"}
+    world.file("a", texts.get(why_not, "x = 1\n"))
     if why_not == "too late":
         monkeypatch.setattr(attribution, "FORMATTER_SECONDS", -1)
         commands.scan(later, request_of("user"), place_of("."))
     assert "since you read it" in denial("claude", claude.before("Write", "a"))
     assert authors(world)[-1] == ("a", None, "outside", None)
+
+
+def test_while_anothers_command_runs_only_a_change_that_adds_no_word_is_a_formatters(world, claude, gemini):
+    gemini.begin_command("make")
+    for path, then in (("a", "x = 1\n"), ("b", "x=1\ny\n")):
+        claude.use("Write", path, "x=1\n")
+        world.file(path, then)
+    assert [each[:3] for each in authors(world) if each[2] != "edit"] == [
+        ("a", "claude", "formatter"),
+        ("b", "gemini", "shell"),
+    ]
+
+
+def test_an_edit_during_a_permission_prompt_is_the_persons_where_the_client_tells_and_else_in_doubt(
+    world, repository, later
+):
+    claude = Hooked(world, "claude", **ON_A_TERMINAL)
+    claude.begin_command("sed -i s/b/c/ a b")
+    claude.event("PermissionRequest")
+    claude.note_status("waiting")
+    world.file("a", "by hand")
+    assert authors(world) == [("a", None, "outside", None)]
+    claude.note_status("busy")
+    world.file("b", "by hand, or by sed")
+    later.clock.waited = 11
+    request = request_of("claude")._replace(caller=conversation_caller("claude", claude.session, None, None))
+    commands.finish(later, request, claude._shell_call("sed -i s/b/c/ a b")["tool_use_id"], commands.Ending())
+    assert authors(world)[1:] == [("b", "claude", "shell", "likely")]
 
 
 def test_while_a_background_command_runs_what_it_does_not_name_is_unclear(world, claude):

@@ -1,7 +1,7 @@
 """Agents and a person edit a real checkout at random, and undoing one agent is held against a simple model.
 
 The model knows which line is which. Each step is one that its two states determine: a single line of any text, or a
-block of new lines, in one place. Of two edits among equal lines that give the same file, nobody can tell which was made.
+block of new lines, in one place. Nobody can tell apart two edits among equal lines that give the same file.
 """
 
 import os

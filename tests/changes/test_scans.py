@@ -67,7 +67,7 @@ def test_a_wipe_is_the_wipers_and_undoing_it_brings_back_everyones_work(world, c
     claude.bash("cat >> a <<EOF\nfour\nEOF\necho new > c")
     claude.shell("llm", "unlock").expect(0)
     before = tree(world.project)
-    gemini.bash("git reset --hard && git clean -fdx")
+    assert "Changes to build are not recorded" in context(gemini.bash("git reset --hard && git clean -fdx"))
     assert {each[:2] for each in authors(world, "gemini")} == {
         (path, "gemini") for path in ("a", "b", "c", "notes/mine", ".env")
     }
@@ -86,9 +86,44 @@ def test_an_ignored_file_is_kept_if_a_command_names_it_or_history_knows_it(world
 
 
 def test_a_file_that_is_no_longer_ignored_was_not_created(world, claude):
-    world.file(".env", "SECRET=1\n")
-    claude.bash(": > .gitignore")
-    assert ".env" not in kinds(world)
+    world.file("app/.env", "SECRET=1\n")
+    claude.bash("touch app/neighbour; : > .gitignore")
+    assert kinds(world) == {"app/neighbour": "created", ".gitignore": "modified"}
+
+
+@pytest.mark.parametrize(
+    "command", ["mv d e; touch e/new", "python3 -c \"import os; os.rename('d', 'e')\"", "mv d e; ln -s e d"]
+)
+def test_a_folder_that_is_moved_is_moved_back_and_its_lines_keep_their_authors(world, claude, gemini, command):
+    world.file("d/f", "the person's\n")
+    gemini.bash("echo gemini >> d/f")
+    before = tree(world.project)
+    claude.bash(command)
+    assert [line["partner"] for line in world.bach("blame", "e/f", "--json").json["lines"]] == [None, "gemini"]
+    world.bach("undo", "claude", "--timeout=0")
+    assert tree(world.project) == before
+
+
+@pytest.mark.parametrize("command", ["git submodule foreach git reset --hard", "rm -rf vendor"])
+def test_uncommitted_work_in_a_submodule_is_kept(world, claude, command):
+    world.git("clone", "-q", ".", str(world.root / "library"))
+    world.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(world.root / "library"), "vendor/lib")
+    commit_all(world)
+    work = world.file("vendor/lib/a", "the person's\n")
+    claude.bash(command)
+    world.bach("undo", "claude")
+    assert work.read_text() == "the person's\n"
+
+
+@pytest.mark.parametrize(("setting", "end"), [("true", b"\n"), ("input", b"\r\n")])
+def test_a_clean_file_keeps_line_ends_that_git_would_not_have_written(world, claude, setting, end):
+    world.git("config", "core.autocrlf", setting)
+    path = world.file("c", b"one%stwo%s" % (end, end))
+    commit_all(world)
+    claude.bash(f"python3 -c \"open('c', 'ab').write({b'three' + end})\"")
+    assert [(each["added"], each["removed"]) for each in changes(world, "--path=c")] == [(1, 0)]
+    world.bach("undo", "claude")
+    assert path.read_bytes() == b"one%stwo%s" % (end, end)
 
 
 def test_a_command_that_only_reads_is_no_event_and_runs_no_git(world, claude):
@@ -132,17 +167,39 @@ def test_files_that_go_from_commit_to_commit_are_one_move_of_head_and_lines_keep
 
 
 def test_a_pull_and_an_edit_in_one_command_are_told_apart(world, claude):
-    claude.bash("git switch -qc side; echo four >> a; echo more >> b; git commit -qam four; git switch -q -")
+    world.run(
+        ["sh", "-c", "git switch -qc side; echo four >> a; echo more >> b; git commit -qam four; git switch -q -"]
+    )
+    (world.root / "append").write_text("echo five >> a; echo last >> b")
     claude.use("Edit", "b", "b\n")
-    claude.bash("git merge -q side; echo five >> a; echo last >> b")
+    changes(world)
+    claude.bash("git merge -q side; sh ../append")
     assert sorted((each["path"][-1], each["added"]) for each in changes(world)) == [("a", 1), ("b", 1)]
+
+
+def test_what_a_command_writes_by_name_and_commits_at_once_is_its_work(world, claude):
+    claude.bash("sed -i s/two/2/ a; echo new > c; git add -A; git commit -qm both")
+    assert (kinds(world), len(authors(world, "claude"))) == ({"a": "modified", "c": "created"}, 2)
+
+
+def test_a_plain_folder_that_a_command_makes_a_repository_has_no_changes_in_its_git_folder(world):
+    world.file("a", "text")
+    claude = Hooked(world, "claude")
+    claude.bash("git init -q; touch b")
+    claude.bash("echo more >> a")
+    assert kinds(world) == {"b": "created", "a": "modified"}
 
 
 def test_a_command_in_another_repository_is_recorded_there_and_a_nested_one_is_no_part_of_this(world, claude):
     world.git("init", "-q", "vendor")
     world.file("vendor/work", "untracked\n")
-    claude.bash("rm -rf vendor")
-    assert [each[:2] for each in authors(world, "claude")] == [("vendor/work", "claude")]
+    world.git("init", "-q", "deep/er")
+    world.file("deep/er/work", "untracked\n")
+    claude.bash("rm -rf vendor deep")
+    assert sorted(each[:2] for each in authors(world, "claude")) == [
+        ("deep/er/work", "claude"),
+        ("vendor/work", "claude"),
+    ]
     world.bach("undo", "claude")
     assert (world.project / "vendor" / "work").read_text() == "untracked\n"
 
@@ -196,17 +253,21 @@ def test_what_is_not_covered_is_told_once_to_model_and_user_and_the_command_runs
     assert "Changes to huge are not recorded and cannot be undone, since a file may have 32 MiB at most" in warning
     assert "Changes to huge are not recorded" in context(claude.end_command("make"))
     assert (claude.begin_command("make"), claude.end_command("make")) == (None, None)
+    claude.bash("echo small > huge")
+    assert changes(world) == []
 
 
 def test_past_a_limit_tracked_files_and_small_ones_come_first(world, repository, monkeypatch, caplog):
     monkeypatch.setattr(scan_choice, "FILES_LIMIT", 3)
     monkeypatch.setattr(scan_choice, "BYTES_LIMIT", 100)
-    for path, size in {"a": 5, "c": 200, "d": 5, "deep/e": 5}.items():
-        world.file(path, "x" * size)
+    monkeypatch.setattr(scanner, "FILES_LIMIT", 3)
     with Partner() as me:
-        me.changes()
-        assert [path for path in ("a", "c", "d", "deep/e") if me.history(path)] == ["a", "d"]
-    assert "Changes to deep/e are" in caplog.text
+        for sizes in ({"data/1": 5, "data/2": 5, "data/3": 5}, {"a": 5, "c": 200, "src/deep/e": 5}):
+            for path, size in sizes.items():
+                world.file(path, "x" * size)
+            me.changes()
+        assert [path for path in sizes if me.history(path)] == ["a", "src/deep/e"]
+    assert "Changes to data/1, data/2, data/3 are" in caplog.text
     assert "Changes to c are" in caplog.text
 
 

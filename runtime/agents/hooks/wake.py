@@ -28,6 +28,7 @@ from runtime.workspace.workspace import Workspace
 from statemachines.conversation import State
 
 LOOK_SECONDS = 1.0
+LONGEST_PAUSE = 10.0
 
 
 def wait_for_mail(client: str) -> int:
@@ -55,11 +56,16 @@ def _wait(request: Request) -> bool:
     """Says whether the agent is to be woken. False if its client has ended, or a newer hook has taken over."""
     settings, key = load_settings(), f"waker {request.process}"
     HookState(settings, key).update(process=this_process())
+    pause = LOOK_SECONDS
     while is_alive(request.process) and HookState(settings, key).facts.get("process") == this_process():
-        time.sleep(LOOK_SECONDS)
+        time.sleep(pause)
+        began = time.monotonic()
         with suppress(BachError):  # the database may be busy, or the settings half written
             if _look(load_settings(), request):
                 return True
+        pause = min(
+            LONGEST_PAUSE, max(LOOK_SECONDS, 10 * (time.monotonic() - began))
+        )  # a large checkout's scan is dear
     return False
 
 
@@ -75,6 +81,8 @@ def _look(settings: Settings, request: Request) -> bool:
         locking.inspect_own_locks(workspace, request)
         if state is State.IDLE:
             commands.end_open(workspace, request, outlives_call=False, running_tasks=None)
+        if state is State.ASKING and (place := conversations.place_of_caller(workspace, request)):
+            commands.catch_up(workspace, request, place)  # the user may edit files before they allow a command
         if state is State.WORKING:
             locking.keep_leases_fresh(workspace, request, older_than=settings.beat_seconds)
         return settings.wake_agents and conversations.is_to_be_woken(workspace, request)

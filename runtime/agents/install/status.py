@@ -65,11 +65,7 @@ def install_status(settings: Settings, project: str, client: AgentClient) -> Ins
         return status(InstallState.BROKEN, f"hooks are switched off in {file_name}")
     if not _would_work(client, hooks):
         return status(InstallState.BROKEN, f"its hooks are incomplete, or their program is gone; {remedy}")
-    upgrade = (
-        ""
-        if hooks.keys() >= client.hooked_events.keys()
-        else f"; to record shell commands and follow its activity, {remedy}"
-    )
+    upgrade = "" if _has_all_events(client, hooks) else f"; to record shell commands and follow its activity, {remedy}"
     if hooks_ran_note(settings, project, client).facts:
         return status(InstallState.GUARDED, f"its hooks have run here{upgrade}")
     return status(InstallState.UNCONFIRMED, f"guarded once it starts here; {client.first_step}{upgrade}")
@@ -79,6 +75,12 @@ def hooks_ran_note(settings: Settings, project: str, client: AgentClient) -> Hoo
     """The note that a client's hook leaves when a conversation starts in this project."""
     place = project if client.sets_project_variable else project_of(client, project, os.environ)
     return HookState(settings, f"hooked {client.name} {place}")
+
+
+def _has_all_events(client: AgentClient, hooks: dict[str, list[Any]]) -> bool:
+    """Whether they ask for every event and tool that this release asks for."""
+    installed = {(event, entry.get("matcher", "")) for event, entries in hooks.items() for entry in entries}
+    return installed >= set(client.hooked_events.items())
 
 
 def _would_work(client: AgentClient, hooks: dict[str, list[Any]]) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.agents.clients.real import NAMES, Call, Say, Shell, Write
+from tests.agents.clients.test_activity import on_a_terminal
 from tests.agents.clients.test_guarding import HEADLESS, installed, run
 from tests.changes.project import authors, commit_all, tree
 from tests.world import until
@@ -94,3 +95,18 @@ def test_a_formatter_hook_of_claudes_is_a_part_of_its_edit(world):
     run(world, client, Write("code", "x=1"), Write("code", "x=2"))
     assert (world.project / "code").read_text() == "x = 2\n"
     assert [each[1:3] for each in authors(world)] == [("claude", "edit"), ("claude", "formatter")] * 2
+
+
+def test_what_the_person_edits_while_claude_asks_is_kept_and_is_theirs(world):
+    client = with_work(world, "claude")
+    window = on_a_terminal(world, client)
+    client.script(Shell("git reset --hard"), Say("wiped"))
+    window.enter("start afresh")
+    window.wait_for("Do you want to proceed?")
+    world.file("a", "by hand\n")
+    until(lambda: world.bach("llm", "history", "a", "--json").json["versions"])
+    window.press("1")
+    window.wait_for("wiped")
+    assert [each[:3] for each in authors(world)] == [("a", None, "outside"), ("a", "claude", "shell")]
+    world.bach("undo", "claude")
+    assert (world.project / "a").read_text() == "by hand\n"
