@@ -26,9 +26,7 @@ from runtime.workspace import conversations, folders, sessions
 from runtime.workspace.workspace import Workspace
 
 Call = Context[Any, Any]
-Path = Annotated[
-    str, Field(description="Absolute, or relative to the project folder in your present checkout.")
-]
+Path = Annotated[str, Field(description="Absolute, or relative to the project folder in your present checkout.")]
 Wait = Annotated[float, Field(description="How long to wait for another agent's lock, up to 50.")]
 WAIT_SECONDS = 10.0
 DEADLINE_SECONDS = 50.0
