@@ -201,7 +201,7 @@ CONVERSATION = Machine(
         "partner",
         "process",
         "report_file",
-        "project",
+        "root",
         "is_repository",
         "checkout",
         "branch",

@@ -134,7 +134,7 @@ _RESUME = (Effect.RESUME_SESSION, Effect.OPEN_ROW)
 _SUCCEED = (Effect.CLEAR_PREDECESSOR, *_BEGIN)
 _CRASH = (Effect.CLOSE_ROW, Effect.REVOKE_LEASES)
 _END = (Effect.CLOSE_ROW, Effect.FREE_LEASES, Effect.FINISH_PRESENCE)
-_PLACE = ("project", "is_repository", "checkout")
+_PLACE = ("root", "is_repository", "checkout")
 
 PARTNER = Machine(
     "partner",

@@ -24,7 +24,7 @@ _WORDS = {
     *LockKind,
     *(word for machine in MACHINES.values() for word in (*machine.states, *machine.triggers)),
 }
-_PATH_FACTS = ("path", "file", "rival_file", "lock_file", "folder", "project", "checkout", "report_file")
+_PATH_FACTS = ("path", "file", "rival_file", "lock_file", "folder", "root", "checkout", "report_file")
 
 
 class Redactor:

@@ -19,11 +19,21 @@ class Activity(NamedTuple):
     age: float
 
 
+def place_facts(place: Place) -> Facts:
+    """A place as a conversation or a partner remembers it."""
+    return {
+        "root": place.project,
+        "is_repository": place.is_repository,
+        "checkout": place.checkout,
+        "branch": place.branch,
+    }
+
+
 def place_in(facts: Facts) -> Place | None:
     """The place that a conversation or a partner remembers. A session of release 0.1 has none."""
-    if not facts.get("project"):
+    if not facts.get("root"):
         return None
-    return Place(facts["project"], facts["is_repository"], facts["checkout"], facts.get("branch"))
+    return Place(facts["root"], facts["is_repository"], facts["checkout"], facts.get("branch"))
 
 
 def changed_ago(facts: Facts) -> float:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from runtime.eventlog.engine import Engine, Instance
 from runtime.partners.caller import TERMINAL
+from runtime.partners.conversations import place_facts
 from runtime.partners.lookup import (
     PartnerLookup,
     alias_of,
@@ -146,8 +147,7 @@ class PartnerDriver:
     def _find_place(self) -> None:
         """Notes where a session of this request would open. It reads the project, so it precedes the transaction."""
         if self._request.folder and not self._place:
-            place = place_of(self._request.folder)
-            self._place = {"project": place.project, "is_repository": place.is_repository, "checkout": place.checkout}
+            self._place = place_facts(place_of(self._request.folder))
 
     def _meant_partner(self) -> Instance | None:
         name = self._lookup.name_of(self._caller, self._request.given_name)

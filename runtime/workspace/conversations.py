@@ -2,7 +2,7 @@
 
 from runtime.eventlog.engine import Instance
 from runtime.partners.caller import SUBAGENT
-from runtime.partners.conversations import place_in
+from runtime.partners.conversations import place_facts, place_in
 from runtime.partners.prompt_tasks import PromptTasks
 from runtime.partners.request import Request
 from runtime.system.place import Place, place_after_move, place_of
@@ -25,7 +25,7 @@ def follow(workspace: Workspace, request: Request, started_in: str, folder: str,
         "partner": request.partner,
         "process": request.caller.process,
         "report_file": report_file,
-        **place._asdict(),
+        **place_facts(place),
     }
     if conversation is None:
         drivers.conversations.start(request.caller, whereabouts)
@@ -80,24 +80,23 @@ def restart_ended(workspace: Workspace, request: Request) -> str | None:
 
 def take_over(workspace: Workspace, request: Request, cleared: str) -> None:
     """Hands the conversation of the `cleared` caller to the request's."""
-    drivers = Drivers(workspace, request)
-    if conversation := drivers.conversation_lookup.of_caller(cleared):
-        drivers.conversations.report(conversation, Trigger.CLEARED, {"caller": request.caller.key})
+    if conversation := Drivers(workspace, request).conversation_lookup.of_caller(cleared):
+        _as_its_partner(workspace, request, conversation).conversations.report(
+            conversation, Trigger.CLEARED, {"caller": request.caller.key}
+        )
 
 
 def close_family(workspace: Workspace, request: Request) -> None:
     """Ends the caller's conversation, and those of its subagents."""
     close_subagents(workspace, request)
-    drivers = Drivers(workspace, request)
-    if conversation := drivers.conversation_lookup.of_caller(request.caller.key):
-        _close(drivers, conversation)
+    if conversation := Drivers(workspace, request).conversation_lookup.of_caller(request.caller.key):
+        _close(_as_its_partner(workspace, request, conversation), conversation)
 
 
 def close_subagents(workspace: Workspace, request: Request) -> None:
-    drivers = Drivers(workspace, request)
-    for conversation in drivers.conversation_lookup.all_live():
+    for conversation in Drivers(workspace, request).conversation_lookup.all_live():
         if conversation.context["caller"].startswith(request.caller.key + SUBAGENT):
-            _close(drivers, conversation)
+            _close(_as_its_partner(workspace, request, conversation), conversation)
 
 
 def place_of_caller(workspace: Workspace, request: Request) -> Place | None:
@@ -119,6 +118,11 @@ def is_to_be_woken(workspace: Workspace, request: Request) -> bool:
         return False
     facts = {"waiting": [mail[0].id, mail[-1].id], "from_person": any(message.from_person for message in mail)}
     return Effect.WAKE in drivers.conversations.report(conversation, Trigger.MAIL_CAME, facts)
+
+
+def _as_its_partner(workspace: Workspace, request: Request, conversation: Instance) -> Drivers:
+    """For a request that has no partner yet, or none any more."""
+    return Drivers(workspace, request.speaking_for(conversation.context["partner"]))
 
 
 def _close(drivers: Drivers, conversation: Instance) -> None:

@@ -210,6 +210,7 @@ def test_a_command_whose_first_hook_was_killed_is_recorded_all_the_same(world, c
         claude.event("Stop")
     else:
         claude.die()
+        commands.scan(later, request_of("user"), place_of("."))
     assert authors(world) == [("c", "claude", "shell", "likely")]
 
 

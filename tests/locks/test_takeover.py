@@ -106,5 +106,6 @@ def test_an_mcp_client_hears_it_even_if_its_call_is_refused(world):
 def test_a_hooked_model_hears_it_with_the_result_of_its_edit(world, client):
     die_half_way(world)
     agent = Hooked(world, client, BACH_PARTNER="next")
-    assert NEWS in context(agent.use("Edit", "a", "mended"))
+    news = NEWS.partition("See the")[0] + "It began with version 1" if client == "codex" else NEWS
+    assert news in context(agent.use("Edit", "a", "mended"))
     assert agent.use("Edit", "a", "again") is None

@@ -19,12 +19,15 @@ class Installer:
     def install(self, client: AgentClient) -> list[SettingsFile]:
         """If one of the client's files cannot be used, none is changed."""
         hooks_file, mcp_file = self._open_files(client)
+        upgraded = [hooks_file] if our_hooks(hooks_file) else []
+        if has_our_server(client, mcp_file):
+            upgraded.append(mcp_file)
         _add_hooks(client, hooks_file)
         _add_server(client, mcp_file)
         changed = _changed(hooks_file, mcp_file)
         texts = [file.rendered() for file in changed]  # which may fail, so all of them before the first write
         for file, text in zip(changed, texts, strict=True):
-            file.write(text, hide_from_git=True)
+            file.write(text, hide_from_git=True, is_upgrade=file in upgraded)
         if hooks_file in changed:
             hooks_ran_note(self._settings, self._project, client).remove()
         return changed

@@ -51,8 +51,11 @@ class ProjectFile:
     def unusable(self, words: str) -> BachError:
         return BachError(f"{self.name} {words}, so it was left alone.", "Mend it, and run this again.")
 
-    def write(self, text: str, *, hide_from_git: bool) -> None:
-        """Keeps the file's own line ends and byte-order mark. Only a file that bach creates is ever hidden."""
+    def write(self, text: str, *, hide_from_git: bool, is_upgrade: bool = False) -> None:
+        """Keeps the file's own line ends and byte-order mark. Only a file that bach creates is ever hidden.
+
+        `is_upgrade` says that it has bach's entries already, so that it is not the user's original.
+        """
         if b"\r\n" in self._raw:
             text = text.replace("\n", "\r\n")
         content = text.encode(errors="backslashreplace")
@@ -60,7 +63,7 @@ class ProjectFile:
             content = codecs.BOM_UTF8 + content
         with explaining(f"write {self.name}"):
             # A file with no word of bach has been replaced by the user, and is the original now.
-            if not self._read_record() or "bach" not in self.text:
+            if not is_upgrade and (not self._read_record() or "bach" not in self.text):
                 self._write_record()
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
             self._replace_content(content)
