@@ -34,7 +34,7 @@ from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost,
 from runtime.system.paths import StrPath, current_folder, resolve, resolve_folder, resolve_unfollowed
 from runtime.system.processes import this_process
 from runtime.system.text import printable
-from runtime.workspace import changes, commands, files, folders, locking, messages, sessions, undos
+from runtime.workspace import changes, files, folders, locking, messages, recovery, sessions, undos
 from runtime.workspace.heartbeat import Heartbeat
 from runtime.workspace.presence import Presence
 from runtime.workspace.undos import Undone
@@ -87,7 +87,7 @@ class Partner:
             self._first_request = sessions.clock_in(self._workspace, request, Opener.PROGRAM).request
         if task:
             sessions.set_task(self._workspace, self._first_request, task)
-        commands.mend_undos(self._workspace, self._first_request)
+        recovery.mend_undos(self._workspace, self._first_request)
         self._heartbeat = Heartbeat(self._workspace, self._first_request)
         _open.add(self)
 

@@ -25,8 +25,12 @@ class ChangeTime(NamedTuple):
         return self.earliest or self.latest
 
     def is_before(self, moment: float) -> bool:
-        """Whether it surely is, given how finely its file system counts."""
-        return self.latest < moment - (COARSEST_TICK_SECONDS if self.latest.is_integer() else TICK_SECONDS)
+        return is_surely_before(self.latest, moment)
+
+
+def is_surely_before(stamp: float, moment: float) -> bool:
+    """For a file's time stamp, given how finely its file system counts."""
+    return stamp < moment - (COARSEST_TICK_SECONDS if stamp.is_integer() else TICK_SECONDS)
 
 
 def change_time(path: str, top: str) -> ChangeTime:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from runtime.changes.attribution import Attribution
 from runtime.changes.commands import OpenCommand
-from runtime.changes.file_times import COARSEST_TICK_SECONDS, has_arrived_since
+from runtime.changes.file_times import has_arrived_since, is_surely_before
 from runtime.changes.git_files import Blob, GitFiles, Listing
 from runtime.changes.plain_files import files_below, is_bachs_own, is_generated, is_too_wide
 from runtime.changes.scan_choice import (
@@ -255,7 +255,7 @@ class Scan:
                 for state, origin in steps:
                     version = self._history.record(file.path, state, origin)
                 # A file that is written again within one tick of its clock keeps its signature.
-                is_settled = file.changed_at < self._began - COARSEST_TICK_SECONDS
+                is_settled = is_surely_before(file.changed_at, self._began)
                 files[file.path] = SeenFile(file.signature if is_settled else None, version, self._standing(file.path))
             self._memory.note_files(files)
         self._seen.update(files)

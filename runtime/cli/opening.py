@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from runtime.cli.call import Call, warn
 from runtime.config.settings import load_settings
 from runtime.partners.request import Request, request_of_this_process
-from runtime.workspace import commands, sessions
+from runtime.workspace import recovery, sessions
 from runtime.workspace.heartbeat import Heartbeat
 from runtime.workspace.workspace import Workspace
 
@@ -24,5 +24,5 @@ def opened_as_partner(call: Call) -> Iterator[tuple[Workspace, Request]]:
     with opened(call) as (workspace, request):
         request = sessions.resolve_partner(workspace, request)
         with closing(Heartbeat(workspace, request)):
-            commands.mend_undos(workspace, request)
+            recovery.mend_undos(workspace, request)
             yield workspace, request

@@ -7,7 +7,7 @@ from runtime.locks.survey import LockStatus
 from runtime.partners.request import Request
 from runtime.partners.roster import Colleague
 from runtime.views.services import DaemonStatus, RunStatus, daemon_status, tray_status
-from runtime.workspace import commands, locking, sessions
+from runtime.workspace import locking, recovery, sessions
 from runtime.workspace.workspace import Workspace
 from statemachines.lock import State
 
@@ -37,7 +37,7 @@ def read_status(workspace: Workspace, request: Request) -> Status:
     tray = tray_status(workspace.engine).run
     if not os.path.exists(workspace.settings.database):
         return Status(daemon, tray, partners=[], locks=[], waiters=[])
-    commands.mend_undos(workspace, request)
+    recovery.mend_undos(workspace, request)
     sessions.sweep(workspace, request)
     claims = locking.all_locks(workspace, request)
     return Status(

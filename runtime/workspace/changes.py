@@ -18,7 +18,7 @@ from runtime.system.errors import BachError
 from runtime.system.paths import StrPath, resolve_file
 from runtime.system.place import Place, place_of
 from runtime.system.text import first_of
-from runtime.workspace import commands
+from runtime.workspace import commands, recovery
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.workspace import Workspace
 
@@ -86,6 +86,6 @@ def blame(workspace: Workspace, request: Request, path: StrPath) -> list[BlamedL
 
 
 def _look(workspace: Workspace, request: Request, place: Place) -> None:
-    commands.mend_undos(workspace, request)
+    recovery.mend_undos(workspace, request)
     for notice in commands.scan(workspace, request, place).values():
         request.warn_once(notice)

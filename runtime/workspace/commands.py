@@ -1,6 +1,6 @@
 """Operations around a shell command: keeping all uncommitted work before it, and recording what it has changed.
 
-Every hook imports this, and most have nothing to scan. So the scanner and the undo are loaded only when needed.
+Every hook imports this, and most have nothing to scan. So the scanner is loaded only when needed.
 Where history is out of order, the command runs all the same.
 """
 
@@ -24,7 +24,6 @@ from runtime.system.text import first_of
 from runtime.workspace.workspace import Workspace
 from statemachines.command import COMMAND, OPEN, Effect, State, Trigger
 from statemachines.core import Facts
-from statemachines.undo import UNDO, UNFINISHED
 
 if TYPE_CHECKING:
     from runtime.changes.looking import Look
@@ -119,15 +118,6 @@ def look_at_own_edits(workspace: Workspace, request: Request) -> None:
             from runtime.changes.attribution import look_at_files
 
             look_at_files(workspace.engine, workspace.history, paths)
-
-
-def mend_undos(workspace: Workspace, request: Request) -> None:
-    """Finishes, or rolls back, any undo whose process has died."""
-    for undo in workspace.engine.instances(UNDO, *UNFINISHED):
-        from runtime.workspace.undo_drivers import recover
-
-        with _unless_history_fails({}):
-            recover(workspace, request, undo)
 
 
 def place_for(workspace: Workspace, request: Request, folder: str) -> Place:

@@ -15,7 +15,7 @@ from runtime.partners.request import Request
 from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout, UnresolvablePath
 from runtime.system.paths import Target, resolve
 from runtime.system.place import Place
-from runtime.workspace import commands, conversations, edits, folders, locking, messages, sessions
+from runtime.workspace import commands, conversations, edits, folders, locking, messages, recovery, sessions
 from runtime.workspace.edits import Edit
 from runtime.workspace.workspace import Workspace
 from statemachines import lock
@@ -87,7 +87,7 @@ class HookHandler:
                 return ""
         request = self._resolve_partner()
         place = conversations.follow(workspace, request, self._project, event.cwd, event.report_file)
-        commands.mend_undos(workspace, request)
+        recovery.mend_undos(workspace, request)
         if event.phase in _NO_TOOL_RUNS:  # while the conversation is still as its last turn has left it
             self._shell.end_open(request)
         if event.phase in (HookPhase.TURN_END, HookPhase.TURN_BROKEN_OFF):

@@ -22,7 +22,7 @@ from runtime.partners.request import Request, WarningSink
 from runtime.system.errors import BachError
 from runtime.system.processes import this_process
 from runtime.system.text import printable
-from runtime.workspace import commands, conversations, folders, sessions
+from runtime.workspace import conversations, folders, recovery, sessions
 from runtime.workspace.workspace import Workspace
 
 Call = Context[Any, Any]
@@ -68,7 +68,7 @@ class _Calls:
                 if conversation.is_new:
                     with suppress(BachError):
                         folders.announce(workspace, request, where.project, None)
-                commands.mend_undos(workspace, request)
+                recovery.mend_undos(workspace, request)
                 text = use(Tools(workspace, request, where))
         except BachError as error:
             raise ToolError(_with_warnings(str(error), warnings)) from None
