@@ -13,6 +13,7 @@ def assign(name: str, value: str, scope: Scope, findings: Findings, *, exports: 
     if is_steering(name, value):
         findings.unread()
     check_subscripts(value, findings)
+    findings.assigns(name, value)
     return scope.assigning(name, value, exports=exports)
 
 

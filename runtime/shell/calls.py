@@ -5,13 +5,19 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from runtime.shell import file_tools, programs, text_tools
+from runtime.shell import file_tools, patch_tools, programs, text_tools
+from runtime.shell.actions import FileEffect, GitAction
 from runtime.shell.find import read_find
 from runtime.shell.findings import UNKNOWN, Call, Findings, absolute
 from runtime.shell.git_commands import read_git
 from runtime.shell.options import may_have, parse_options
 
-_READERS: Mapping[str, Callable[[Call, Findings], None]] = {**file_tools.READERS, **text_tools.READERS, "git": read_git}
+_READERS: Mapping[str, Callable[[Call, Findings], None]] = {
+    **file_tools.READERS,
+    **text_tools.READERS,
+    **patch_tools.READERS,
+    "git": read_git,
+}
 
 
 class Script(NamedTuple):
@@ -34,6 +40,9 @@ def read_call(call: Call, findings: Findings) -> list[Script]:
         name = _known_name(call.words[0])
         if call.arguments and f"{name} {call.words[1]}" in programs.WRAPPERS.keys() | programs.FORMATTERS.keys():
             name, call = f"{name} {call.words[1]}", call._replace(words=call.arguments)
+        if name in programs.VIEWERS:
+            for word in call.arguments:
+                findings.reads(word, call.folder)
         if _only_prints(name, call.arguments):
             continue
         if name in programs.SHELLS:
@@ -50,6 +59,9 @@ def read_call(call: Call, findings: Findings) -> list[Script]:
             _format(programs.FORMATTERS[name], call, findings)
         elif name in programs.PRINTERS:
             _print(programs.PRINTERS[name], call, findings)
+        elif name == "gh" and list(call.arguments[:2]) == ["pr", "checkout"]:
+            findings.unread()
+            findings.actions.append(GitAction("switch", ["--detach"], call.folder))
         elif name in _READERS:
             _READERS[name](call, findings)
         else:
@@ -115,12 +127,13 @@ def _unwrap(wrapper: programs.Wrapper, call: Call, findings: Findings) -> list[C
         name, _, value = words.pop(0).partition("=")
         if UNKNOWN in name or programs.is_steering(name, value):
             findings.unread()
+        findings.assigns(name, value)
         environment[name] = value
     folder = call.folder
     for word in options.values(wrapper.folder)[-1:]:
         path = absolute(word, folder)
         folder = UNKNOWN if path == UNKNOWN else os.path.realpath(path)
-    return [Call(words, folder, environment)] if words else []
+    return [call._replace(words=words, folder=folder, environment=environment)] if words else []
 
 
 def _xargs(call: Call, findings: Findings) -> list[Call]:
@@ -159,7 +172,7 @@ def _format(formatter: programs.Formatter, call: Call, findings: Findings) -> No
         # What is not there is the value of an option that the table lacks, or a glob for the formatter to expand.
         path = absolute(word, call.folder)
         if path != UNKNOWN and os.path.exists(path):
-            findings.write(word, call.folder)
+            findings.act(FileEffect.CHANGE, findings.write(word, call.folder), formatter.takes)
 
 
 def _print(printer: programs.Printer, call: Call, findings: Findings) -> None:
@@ -170,4 +183,5 @@ def _print(printer: programs.Printer, call: Call, findings: Findings) -> None:
     if printer.output_operand is not None:
         outputs += [word for word in options.operands[printer.output_operand :] if word != "-"]
     for word in outputs:
-        findings.write(word, call.folder)
+        is_own_input = word in options.operands[: printer.output_operand]
+        findings.write_file(word, call.folder, FileEffect.CHANGE if is_own_input else FileEffect.OVERWRITE)

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable, Mapping
 
+from runtime.shell.actions import FileEffect, PathTest
 from runtime.shell.findings import UNKNOWN, Call, Findings, absolute
 from runtime.shell.options import Options, parse_options
+from runtime.system.paths import path_key
 
 _TARGET = "-t --target-directory"
 _NO_TARGET = "-T --no-target-directory"
@@ -47,10 +49,25 @@ def _place(source: str, destination: str, folder: str, findings: Findings) -> No
             findings.new_folders.add(path)
 
 
+def _overwrite(source: str, path: str | None, options: Options, folder: str, findings: Findings) -> None:
+    """The source's files take the place of those at the path.
+
+    One that the command has just written may well be an edited copy, as in `fix.py a > b && mv b a`.
+    """
+    origin = absolute(source, folder)
+    if path is None or options.has("-i -n -u --interactive --no-clobber --update"):
+        return
+    if origin == UNKNOWN or os.path.realpath(origin) in findings.written:
+        findings.act(FileEffect.CHANGE, path, _only(path))
+    else:
+        findings.act(FileEffect.OVERWRITE, path, lambda file: os.path.lexists(origin + file[len(path) :]))
+
+
 def move(options: Options, folder: str, findings: Findings) -> None:
     for source, destination in transfers(options, folder, findings):
+        _overwrite(source, findings.replace(destination, folder), options, folder, findings)
         _place(source, destination, folder, findings)
-        findings.remove(source, folder)
+        findings.act(FileEffect.MOVE, findings.remove(source, folder))
 
 
 def _mv(call: Call, findings: Findings) -> None:
@@ -62,7 +79,7 @@ def _cp(call: Call, findings: Findings) -> None:
     flags = "-a -d -f -i -n -p -r -R -u -L -P --archive --force --no-clobber --preserve --recursive --update"
     options = _options(call, findings, f"{flags} {_NO_TARGET}", _TARGET)
     for source, destination in transfers(options, call.folder, findings):
-        findings.write(destination, call.folder)
+        _overwrite(source, findings.write(destination, call.folder), options, call.folder, findings)
         if options.has("-a -d -f -r -R -P --archive --force --recursive"):  # these may replace a link
             _place(source, destination, call.folder, findings)
 
@@ -76,6 +93,8 @@ def _ln(call: Call, findings: Findings) -> None:
     for _, destination in transfers(options, call.folder, findings):
         if path := findings.replace(destination, call.folder):
             findings.new_links.add(path)
+            if options.has("-f --force") and not os.path.isdir(path):
+                findings.act(FileEffect.OVERWRITE, path)
 
 
 def _install(call: Call, findings: Findings) -> None:
@@ -86,15 +105,22 @@ def _install(call: Call, findings: Findings) -> None:
             _make_folder(word, call.folder, findings)
             findings.write(word, call.folder)
         return
-    for _, destination in transfers(options, call.folder, findings):
+    for source, destination in transfers(options, call.folder, findings):
         if options.has("-D"):
             _make_folder(os.path.dirname(destination), call.folder, findings)
-        findings.replace(destination, call.folder)
+        _overwrite(source, findings.replace(destination, call.folder), options, call.folder, findings)
 
 
 def _rm(call: Call, findings: Findings) -> None:
-    for word in _options(call, findings, "-d -f -i -I -r -R --dir --force --recursive").operands:
-        findings.remove(word, call.folder)
+    options = _options(call, findings, "-d -f -i -I -r -R --dir --force --recursive")
+    for word in options.operands:
+        path = findings.remove(word, call.folder)
+        findings.act(FileEffect.REMOVE, path, None if options.has("-r -R --recursive") else _only(path))
+
+
+def _only(path: str | None) -> PathTest:
+    """Selects nothing below the path, should that be a folder."""
+    return lambda file: path_key(file) == path_key(path or "")
 
 
 def _rmdir(call: Call, findings: Findings) -> None:
@@ -125,12 +151,12 @@ def _make_folder(word: str, folder: str, findings: Findings) -> None:
 
 def _touch(call: Call, findings: Findings) -> None:
     for word in _options(call, findings, "-a -c -m --no-create", "-d -r -t --date --reference").operands:
-        findings.write(word, call.folder)
+        findings.write_file(word, call.folder, FileEffect.CHANGE)
 
 
 def _truncate(call: Call, findings: Findings) -> None:
     for word in _options(call, findings, "-c --no-create", "-s -r --size --reference").operands:
-        findings.write(word, call.folder)
+        findings.write_file(word, call.folder, FileEffect.OVERWRITE)
 
 
 def _chmod(call: Call, findings: Findings) -> None:
@@ -138,7 +164,8 @@ def _chmod(call: Call, findings: Findings) -> None:
     modes = "-r -w -x -X -s -t"
     options = _options(call, findings, f"-R -c -f --recursive {modes}", "--reference")
     for word in options.operands if options.has(f"{modes} --reference") else options.operands[1:]:
-        findings.write(word, call.folder)
+        path = findings.write(word, call.folder)
+        findings.act(FileEffect.CHANGE, path, None if options.has("-R --recursive") else _only(path))
 
 
 def _tee(call: Call, findings: Findings) -> None:
@@ -146,7 +173,9 @@ def _tee(call: Call, findings: Findings) -> None:
     if options.is_in_doubt:
         findings.unread()
     for word in options.operands:
-        findings.write(word, call.folder)
+        findings.write_file(
+            word, call.folder, FileEffect.CHANGE if options.has("-a --append") else FileEffect.OVERWRITE
+        )
 
 
 def _dd(call: Call, findings: Findings) -> None:
@@ -155,7 +184,7 @@ def _dd(call: Call, findings: Findings) -> None:
         if UNKNOWN in name:
             findings.unread()
         elif name == "of":
-            findings.write(value, call.folder)
+            findings.write_file(value, call.folder, FileEffect.OVERWRITE)
 
 
 READERS: Mapping[str, Callable[[Call, Findings], None]] = {

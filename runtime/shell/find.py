@@ -1,8 +1,12 @@
 """Reads `find`, whose arguments are a small language of their own."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 
-from runtime.shell.findings import UNKNOWN, Call, Findings
+from runtime.shell.actions import FileEffect
+from runtime.shell.find_tests import selection
+from runtime.shell.findings import UNKNOWN, Call, Findings, absolute
+from runtime.shell.options import parse_options
 from runtime.shell.programs import names
 
 _FLAGS = names("""
@@ -19,7 +23,7 @@ _VALUED = names("""
 def read_find(call: Call, findings: Findings) -> list[Call]:
     """Notes what find itself writes, and gives the calls of its `-exec`.
 
-    Which files will match is not worked out, so `-delete` and `-exec rm` count for the whole of each starting folder.
+    `-delete` and `-exec rm` name the whole of each starting folder. Only the action tells which files will match.
     """
     words = list(call.arguments)
     follows_links = False
@@ -60,7 +64,28 @@ def read_find(call: Call, findings: Findings) -> list[Call]:
             findings.unread()
         for start in starts:
             findings.remove(start, call.folder)
+    _note_first_action(words, starts, call.folder, findings)
     return calls
+
+
+def _note_first_action(words: Sequence[str], starts: Sequence[str], folder: str, findings: Findings) -> None:
+    at = next((index for index, word in enumerate(words) if word in ("-delete", "-exec", "-execdir")), None)
+    if at is None:
+        return
+    program, *arguments = ["rm", "{}"] if words[at] == "-delete" else _command(iter(words[at + 1 :])) or [""]
+    options = parse_options(arguments, attached="-i")
+    if program == "rm" and "{}" in arguments:
+        effect = FileEffect.REMOVE
+    elif program in ("sed", "perl") and "{}" in arguments and options.has("-i --in-place"):
+        effect = FileEffect.CHANGE
+    else:
+        return
+    with_folders = program == "rm" and options.has("-r -R --recursive")
+    for start in starts:
+        if (path := absolute(start, folder)) != UNKNOWN:
+            path = os.path.realpath(path)
+            if selects := selection(words[:at], start, path, with_folders):
+                findings.act(effect, path, selects)
 
 
 def _command(remaining: Iterator[str]) -> list[str]:

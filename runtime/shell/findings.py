@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from runtime.shell.actions import FORCE_VARIABLE, Action, FileAction, FileEffect, PathTest
 from runtime.shell.limits import MAX_DEPTH, MAX_SECONDS, MAX_STEPS, Unreadable
 
 # Stands in a word for text that only running the command would tell. No real argument can hold this character.
@@ -21,6 +22,10 @@ class Call(NamedTuple):
     words: Sequence[str]
     folder: str
     environment: Mapping[str, str]
+    input_text: str | None = None
+    """Its here-document."""
+    input_file: str | None = None
+    """The path after its `<`."""
 
     @property
     def arguments(self) -> Sequence[str]:
@@ -54,6 +59,9 @@ class Findings:
         self.written: dict[str, None] = {}
         self.removed: dict[str, None] = {}
         self.folders: dict[str, None] = {}
+        self.read: dict[str, None] = {}
+        self.actions: list[Action] = []
+        self.is_forced = False
         self.has_unread_part = False
         self.starts_background = False
         self.writing_parts = 0
@@ -95,10 +103,35 @@ class Findings:
         self.not_read_only()
         self.has_unread_part = True
 
-    def write(self, word: str, folder: str) -> None:
-        """A part writes to a path, and through it if it is a link."""
+    def assigns(self, name: str, value: str) -> None:
+        if name == FORCE_VARIABLE and value == "1":
+            self.is_forced = True
+
+    def reads(self, word: str, folder: str) -> None:
+        """A part takes in a file's text."""
+        self.step()
+        path = absolute(word, folder)
+        if path != UNKNOWN and os.path.isfile(path):
+            self.read[os.path.realpath(path)] = None
+
+    def act(self, effect: FileEffect, path: str | None, selects: PathTest | None = None) -> None:
+        """A part is known to do this to a path that `write`, `replace` or `remove` has given."""
+        if path is None:
+            return
+        if effect is FileEffect.OVERWRITE and path in self.read:  # as in `sed ... a > b && mv b a`
+            effect = FileEffect.CHANGE
+        self.actions.append(FileAction(effect, path, selects))
+
+    def write(self, word: str, folder: str) -> str | None:
+        """A part writes to a path, and through it if it is a link. Gives the path, if that is known."""
         if word not in _NOT_FILES and (path := self._path(word, folder)):
-            self._add(os.path.realpath(path))
+            return self._add(os.path.realpath(path))
+        return None
+
+    def write_file(self, word: str, folder: str, effect: FileEffect) -> None:
+        """A part opens one file for writing, which fails on a folder."""
+        if (path := self.write(word, folder)) and not os.path.isdir(path):
+            self.act(effect, path)
 
     def replace(self, word: str, folder: str) -> str | None:
         """A part acts on the name itself, also if it is a link. Gives the path, if that is known."""
@@ -110,10 +143,11 @@ class Findings:
             return self._add(os.path.realpath(path))
         return self._add(os.path.join(os.path.realpath(above), name))
 
-    def remove(self, word: str, folder: str) -> None:
+    def remove(self, word: str, folder: str) -> str | None:
         """A part deletes a path or moves it away, with any ignored files in it."""
         if path := self.replace(word, folder):
             self.removed[path] = None
+        return path
 
     def is_folder(self, word: str, folder: str) -> bool:
         """Whether a folder will be there when the present part runs."""

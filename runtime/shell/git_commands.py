@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from runtime.shell.actions import GitAction
 from runtime.shell.file_tools import move
 from runtime.shell.findings import UNKNOWN, Call, Findings, absolute
 from runtime.shell.options import Options, may_have, parse_options
@@ -83,7 +84,10 @@ def read_git(call: Call, findings: Findings) -> None:
     findings.not_read_only()
     if "GIT_DIR" in call.environment or "GIT_WORK_TREE" in call.environment:
         findings.unread()  # the working tree may be anywhere
-    elif command in _READERS:
+        return
+    if "GIT_INDEX_FILE" not in call.environment:
+        findings.actions.append(GitAction(command, arguments, folder, call.input_text, call.input_file))
+    if command in _READERS:
         _READERS[command](arguments, folder, findings)
     elif command in _WHOLE_TREE:
         findings.unread()

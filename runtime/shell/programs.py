@@ -24,6 +24,9 @@ READ_ONLY = names("""
     uname unexpand uptime users wc whereis which who whoami yes zcat bzcat xzcat
 """)
 
+# What these are given counts as read by the agent.
+VIEWERS = names("cat head tail nl tac sed gsed awk less more bat")
+
 # These change no file unless they get one of the options, which write or start a program.
 READ_ONLY_WITHOUT = {
     "ag": "--pager",
@@ -119,37 +122,54 @@ WRAPPERS = {
 class Formatter(NamedTuple):
     """A program that rewrites the files and folders that it is given."""
 
+    suffixes: str  # of the files that it takes
     valued: str = ""
     needs: str = ""  # it rewrites only with one of these options
     unless: str = ""
     default: str = ""  # what it rewrites when given no path
 
+    def takes(self, file: str) -> bool:
+        return file.endswith(tuple(self.suffixes.split()))
+
 
 _RUFF_VALUED = """--config --select --ignore --extend-select --fixable --unfixable --exclude --extend-exclude
     --line-length --target-version --output-format --cache-dir --stdin-filename --range --per-file-ignores -o"""
 
+_PYTHON = ".py .pyi .ipynb"
+_JAVASCRIPT = ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue"
+
 FORMATTERS = {
-    "ruff format": Formatter(_RUFF_VALUED, unless="--check --diff --stdin-filename", default="."),
-    "ruff check": Formatter(_RUFF_VALUED, needs="--fix --fix-only", unless="--diff --stdin-filename", default="."),
+    "ruff format": Formatter(_PYTHON, _RUFF_VALUED, unless="--check --diff --stdin-filename", default="."),
+    "ruff check": Formatter(
+        _PYTHON, _RUFF_VALUED, needs="--fix --fix-only", unless="--diff --stdin-filename", default="."
+    ),
     "black": Formatter(
+        _PYTHON,
         "-l -t -c -W --line-length --target-version --code --config --include --exclude --extend-exclude --workers",
         unless="--check --diff",
     ),
-    "isort": Formatter("-l -p --profile --line-length --settings-path --skip", unless="-c --check-only --diff"),
+    "isort": Formatter(
+        _PYTHON, "-l -p --profile --line-length --settings-path --skip", unless="-c --check-only --diff"
+    ),
     "prettier": Formatter(
+        f"{_JAVASCRIPT} .json .css .scss .less .html .md .mdx .yaml .yml .graphql",
         """--config --ignore-path --parser --plugin --log-level --print-width --tab-width --trailing-comma
         --end-of-line --prose-wrap""",
         needs="-w --write",
     ),
     "eslint": Formatter(
+        _JAVASCRIPT,
         "-c -f -o --config --ext --format --rule --max-warnings --ignore-pattern --fix-type --parser --plugin",
         needs="--fix",
         default=".",
     ),
-    "rustfmt": Formatter("--edition --style-edition --config --config-path --emit --color", unless="--check --emit"),
-    "gofmt": Formatter("-r", needs="-w"),
-    "goimports": Formatter(needs="-w"),
-    "shfmt": Formatter("-i", needs="-w --write"),
+    "rustfmt": Formatter(
+        ".rs", "--edition --style-edition --config --config-path --emit --color", unless="--check --emit"
+    ),
+    "cargo fmt": Formatter(".rs", "-p --package --manifest-path", unless="--check -p --package", default="."),
+    "gofmt": Formatter(".go", "-r", needs="-w"),
+    "goimports": Formatter(".go", needs="-w"),
+    "shfmt": Formatter(".sh .bash", "-i", needs="-w --write"),
 }
 
 # Variables that make a known program start another, or write a file.

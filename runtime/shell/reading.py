@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from runtime.shell.actions import Action
 from runtime.shell.calls import Script
 from runtime.shell.findings import Call, Findings
 from runtime.shell.walk import walk_call, walk_script
@@ -22,6 +23,9 @@ class Reading(NamedTuple):
     folders: tuple[str, ...]  # where its parts run, as far as that is known
     has_unread_part: bool  # it may also write to places that are not in `written`
     starts_background: bool  # something that may write goes on after it returns
+    actions: tuple[Action, ...] = ()  # what it is known to do, in order
+    read: tuple[str, ...] = ()  # the files that it prints
+    is_forced: bool = False  # its text sets BACH_FORCE=1
 
 
 UNREAD = Reading(is_read_only=False, written=(), removed=(), folders=(), has_unread_part=True, starts_background=False)
@@ -51,4 +55,7 @@ def _read(walk: Callable[[Findings], None]) -> Reading:
         folders=tuple(findings.folders),
         has_unread_part=findings.has_unread_part,
         starts_background=findings.starts_background and not is_read_only,
+        actions=tuple(findings.actions),
+        read=tuple(findings.read),
+        is_forced=findings.is_forced,
     )

@@ -1,8 +1,10 @@
 """Reads sed, awk and perl, which take a program of their own as an argument."""
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from runtime.shell.actions import FileEffect
 from runtime.shell.findings import UNKNOWN, Call, Findings
 from runtime.shell.options import parse_options
 
@@ -28,7 +30,8 @@ def _edit_in_place(files: Sequence[str], suffix: str, folder: str, findings: Fin
     """A link is replaced by the edited file, and what it led to stays as it is."""
     findings.not_read_only()
     for word in files:
-        findings.replace(word, folder)
+        if (path := findings.replace(word, folder)) and not os.path.isdir(path):
+            findings.act(FileEffect.CHANGE, path)
         if "*" in suffix or "/" in suffix:
             findings.unread()
         elif suffix:

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 
 from tree_sitter import Node
 
+from runtime.shell.actions import FileEffect
 from runtime.shell.builtins import BUILTINS, assign, check_subscripts
 from runtime.shell.calls import Script, read_call
-from runtime.shell.findings import UNKNOWN, Call, Findings
+from runtime.shell.findings import UNKNOWN, Call, Findings, absolute
 from runtime.shell.limits import Unreadable
 from runtime.shell.programs import is_steering
 from runtime.shell.scope import Scope
@@ -283,10 +284,12 @@ class Walk:
             else:
                 word_nodes.append(child)
         self._check_one_line([*node.children, *later_redirections[:1]])
-        for redirection in (*redirections, *later_redirections):
-            word_nodes += self._redirect(redirection, scope)
-        word_nodes.sort(key=lambda word: word.start_byte)
         scope = self._substitutions(word_nodes, scope)
+        for redirection in (*redirections, *later_redirections):
+            later_words = self._redirect(redirection, scope)
+            scope = self._substitutions(later_words, scope)
+            word_nodes += later_words
+        word_nodes.sort(key=lambda word: word.start_byte)
         words = self._expander(scope).arguments(word_nodes)
 
         inner = scope
@@ -306,8 +309,20 @@ class Walk:
                 scope = scope.forgetting()
             return BUILTINS[words[0]](words[1:], scope, self._findings)
         else:
-            walk_call(Call(words, scope.folder, inner.environment), self._findings)
+            call = Call(words, scope.folder, inner.environment)
+            walk_call(self._with_input(call, [*redirections, *later_redirections], scope), self._findings)
         return scope
+
+    def _with_input(self, call: Call, redirections: Sequence[Node], scope: Scope) -> Call:
+        for node in redirections:
+            parts = {child.type: child for child in node.children}
+            if "heredoc_body" in parts:
+                call = call._replace(input_text=self._source.text(parts["heredoc_body"]))
+            elif "<" in parts:
+                target = group_words(node.children_by_field_name("destination"), self._source)[0]
+                for word in self._expander(scope).arguments(target):
+                    call = call._replace(input_file=absolute(word, scope.folder))
+        return call
 
     def _check_one_line(self, nodes: Sequence[Node]) -> None:
         """Only blanks may stand between the words of a command. Anything else is text that the grammar skipped."""
@@ -336,7 +351,10 @@ class Walk:
             is_descriptor = operator == ">&" and (word == "-" or word.isdigit())
             if operator in _WRITING_OPERATORS and not is_descriptor:
                 self._findings.runs_in(scope.folder)
-                self._findings.write(word, scope.folder)
+                effect = FileEffect.CHANGE if operator.endswith(">>") else FileEffect.OVERWRITE
+                self._findings.write_file(word, scope.folder, effect)
+            elif operator == "<":
+                self._findings.reads(word, scope.folder)
         return [piece for pieces in arguments for piece in pieces]
 
     def _here_document(self, node: Node, scope: Scope) -> None:

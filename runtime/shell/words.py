@@ -1,8 +1,9 @@
 """Turns the words of a command into the arguments that a program would get, as far as they can be known.
 
-The substitutions in them are not run or read here: `Walk` does that, and their output is unknown.
+The substitutions in them are not run or read here: `Walk` does that, and their output is mostly unknown.
 """
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,7 @@ from runtime.shell.globs import escaped, expand_braces, expand_glob, unescaped
 from runtime.shell.limits import MAX_WORD_LENGTH, Unreadable
 from runtime.shell.scope import Scope
 from runtime.shell.syntax import Source
+from runtime.system.git import checkout_of
 
 # Two marks in a pattern that no text can collide with, since they are halves of a surrogate pair.
 _SPLIT = "\ud800"  # white space from an unquoted variable ends the word here
@@ -104,6 +106,8 @@ class Expander:
             return UNKNOWN if "\\" in content else _QUOTED + escaped(content)
         if piece.type in ("simple_expansion", "expansion"):
             return self._unquoted(self._variable(text), splits)
+        if piece.type == "command_substitution":
+            return self._unquoted(self._output(text), splits)
         if piece.type == "process_substitution":
             return "/dev/stdout"  # like it, a pipe and no file
         if piece.type == "arithmetic_expansion":
@@ -131,11 +135,19 @@ class Expander:
                 if "@" in expansion:  # "$@" and "${list[@]}" give several words
                     pattern += _SPLIT + UNKNOWN
             else:
-                pattern += UNKNOWN
+                pattern += escaped(self._output(expansion))
             position = child.end_byte
             if len(pattern) > MAX_WORD_LENGTH:
                 raise Unreadable("a word is too long")
         return pattern + _quoted_text(self._source.between(position, string.end_byte - 1))
+
+    def _output(self, substitution: str) -> str:
+        """What a substitution prints. Only two are known, with which commands find their folder."""
+        if substitution == "$(pwd)":
+            return self._scope.value("PWD")
+        if substitution == "$(git rev-parse --show-toplevel)" and self._scope.folder != UNKNOWN:
+            return checkout_of(os.path.join(self._scope.folder, ".git")) or UNKNOWN
+        return UNKNOWN
 
     def _variable(self, expansion: str) -> str:
         """The value of `$name` or `${name}`, also with a default or with a plain start or end cut off."""

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from runtime.shell.reading import read_command
+from runtime.shell.reading import Reading, read_command
 from tests.shell.commands import IN_DOUBT, PARTLY_READ, READ_ONLY, WRITING
 from tests.world import World, linux
 
@@ -80,7 +80,7 @@ def assert_names(world, reading, expected):
 @pytest.mark.parametrize("command", READ_ONLY)
 def test_a_read_only_command_is_seen_so_and_changes_nothing(world, command):
     reading, changed = read_and_run(world, command)
-    assert reading._replace(folders=()) == (True, (), (), (), False, False)
+    assert reading._replace(folders=(), read=()) == Reading(True, (), (), (), False, False)
     assert not changed
 
 
