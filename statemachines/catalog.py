@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from statemachines.collision import COLLISION
 from statemachines.command import COMMAND
 from statemachines.connector import CONNECTOR
 from statemachines.conversation import CONVERSATION
@@ -21,6 +22,7 @@ _ALL: tuple[AnyMachine, ...] = (
     PARTNER,
     CONVERSATION,
     COMMAND,
+    COLLISION,
     UNDO,
     HANDSHAKE,
     DELIVERY,
@@ -48,6 +50,8 @@ RELATIONS = (
     Relation(CONVERSATION, "works under its name", PARTNER),
     Relation(CONVERSATION, "keeps its leases while it works", LOCK),
     Relation(CONVERSATION, "has what it changes recorded", COMMAND),
+    Relation(CONVERSATION, "is kept from another's work", COLLISION),
+    Relation(COLLISION, "waits for it", LOCK),
     Relation(PARTNER, "takes changes back", UNDO),
     Relation(UNDO, "holds its files", LOCK),
     Relation(PARTNER, "agrees with each peer in a folder", HANDSHAKE),

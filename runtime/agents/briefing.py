@@ -60,7 +60,8 @@ def who_is_here(
         own_changes = f"bach changes {request.partner}, bach undo {request.partner} --turn"
         return [
             f"bach coordinates the agents in this folder. You are {request.partner}. {others_lines(others)}",
-            "Your edit tools lock each file for you. Shell commands do not, so change files with the edit tools. "
+            "Your edit tools lock each file for you. Stage and commit only your own files, by name: a shell command "
+            "that would take another's uncommitted work, or write a file that it holds, is refused. "
             f"To see or take back your own changes: {_tool_or(request, 'changes and undo tools', own_changes)}",
             "For work that spans several edits, lock its files first and unlock them after: "
             + _tool_or(request, "lock and unlock tools", "bach llm lock PATH..., bach llm unlock"),

@@ -72,14 +72,8 @@ class Commands:
         """None if the table has no use for the command."""
         if COMMAND.decide(State.NEW, Trigger.ANNOUNCED, {"is_read_only": is_read_only}) is None:
             return None
-        name, now = f"command_{os.urandom(6).hex()}", self._clock.now()
-        author = author_now(self._engine, request.partner)
-        storable = text[:TEXT_LIMIT].encode(errors="replace").decode()
-        with self._texts:
-            expired = f"SELECT id FROM commands WHERE at < ? LIMIT {EXPIRED_AT_ONCE}"
-            self._texts.change(f"DELETE FROM commands WHERE id IN ({expired})", (now - AGE_LIMIT_SECONDS,))
-            row = (name, now, call, storable, author.task, json.dumps(footprint))
-            self._texts.change("INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?)", row)
+        now, author = self._clock.now(), author_now(self._engine, request.partner)
+        name = self.keep_text(text, call, author.task, footprint)
         facts = {
             "is_read_only": is_read_only,
             "partner": author.partner,
@@ -97,6 +91,17 @@ class Commands:
             "background_task": None,
         }
         return self._engine.fire(COMMAND, name, Trigger.ANNOUNCED, facts, partner=author.partner, path=place.checkout)
+
+    def keep_text(self, text: str, call: str = "", task: str | None = None, footprint: Footprint | None = None) -> str:
+        """Returns the name under which it is kept."""
+        name, now = f"command_{os.urandom(6).hex()}", self._clock.now()
+        storable = text[:TEXT_LIMIT].encode(errors="replace").decode()
+        with self._texts:
+            expired = f"SELECT id FROM commands WHERE at < ? LIMIT {EXPIRED_AT_ONCE}"
+            self._texts.change(f"DELETE FROM commands WHERE id IN ({expired})", (now - AGE_LIMIT_SECONDS,))
+            row = (name, now, call, storable, task, json.dumps(footprint))
+            self._texts.change("INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?)", row)
+        return name
 
     def open(self, **facts: str) -> list[OpenCommand]:
         """Oldest first. One whose text is lost with history counts as unreadable."""

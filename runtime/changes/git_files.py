@@ -35,6 +35,8 @@ class Listing(NamedTuple):
     """Those with uncommitted work."""
     inner_repositories: tuple[str, ...] = ()
     """Untracked ones, such as worktrees."""
+    staged: tuple[str, ...] = ()
+    """The files for which the index has something else than HEAD."""
 
 
 class GitFiles:
@@ -48,14 +50,16 @@ class GitFiles:
     def uncommitted(self) -> Listing:
         """What is changed, staged, unmerged or untracked."""
         words = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
-        head, files, submodules, repositories = None, {}, [], []
+        head, files, submodules, repositories, staged = None, {}, [], [], []
         for entry in self._entries([*words, "--untracked-files=all", "--ignore-submodules=none"]):
             if entry.startswith(b"# branch.oid ") and not entry.endswith(b"(initial)"):
                 head = entry.split()[2].decode()
             elif entry.startswith(b"1 "):
-                _, _, submodule, mode, _, _, blob, _, name = entry.split(b" ", 8)
+                _, status, submodule, mode, _, _, blob, _, name = entry.split(b" ", 8)
                 if submodule.startswith(b"N"):
                     files[self._path(name)] = _blob(blob, mode)
+                    if not status.startswith(b"."):
+                        staged.append(self._path(name))
                 elif not submodule.endswith(b".."):
                     submodules.append(self._path(name))
             elif entry.startswith(b"u "):  # of its three stages, the second is HEAD's
@@ -65,7 +69,33 @@ class GitFiles:
                 repositories.append(self._path(entry[2:-1]))
             elif entry.startswith(b"? "):
                 files.setdefault(self._path(entry[2:]), None)
-        return Listing(head, files, tuple(submodules), tuple(repositories))
+        return Listing(head, files, tuple(submodules), tuple(repositories), tuple(staged))
+
+    def head(self) -> str:
+        return run_git(self._checkout, ["rev-parse", "HEAD"], self._seconds).decode().strip()
+
+    def fork_point(self, commit: str) -> str:
+        """The last commit that HEAD and this one have in common."""
+        return run_git(self._checkout, ["merge-base", "HEAD", commit], self._seconds).decode().strip()
+
+    def in_commit(self, commit: str, paths: Iterable[str]) -> dict[str, Blob]:
+        """Those of the files that it has. Before the first commit, HEAD has none."""
+        blobs = {}
+        for entry in self._entries(["ls-tree", "-z", commit, "--", *paths], good_codes=(0, 128)):
+            about, name = entry.split(b"\t", 1)
+            mode, kind, blob = about.split()
+            if kind == b"blob":
+                blobs[self._path(name)] = Blob(blob.decode(), int(mode, 8))
+        return blobs
+
+    def in_index(self, paths: Iterable[str]) -> dict[str, Blob]:
+        blobs = {}
+        for entry in self._entries(["ls-files", "-z", "--stage", "--", *paths]):
+            about, name = entry.split(b"\t", 1)
+            mode, blob, _ = about.split()
+            if found := _blob(blob, mode):
+                blobs[self._path(name)] = found
+        return blobs
 
     def differing(self, old: str, new: str) -> dict[str, Blob | None]:
         """The files that differ between two commits, each with what the old one has."""

@@ -20,10 +20,13 @@ from statemachines.command import State, Trigger
 
 
 class Look(NamedTuple):
-    """What a scan could not keep, and the checkouts inside its own that a command which is about to run may wipe."""
+    """What came of a scan."""
 
     left_out: list[LeftOut]
     inner_checkouts: list[str]
+    """Those inside its own that a command which is about to run may wipe."""
+    by_commands: list[int]
+    """The changes that it has credited to shell commands."""
 
 
 def look_at_checkout(
@@ -54,8 +57,8 @@ def look_at_checkout(
             for each in open_here:
                 if each in own or (each.instance.state == State.ENDED and each.place.checkout == place.checkout):
                     commands.fire(each.instance, Trigger.SCANNED, facts)
-            return Look(left_out, scan.inner_checkouts(about_to_remove))
+            return Look(left_out, scan.inner_checkouts(about_to_remove), scan.by_commands)
     except portalocker.LockException:
         if preparing:
             commands.fire(preparing, Trigger.SCANNED, {"left_out": 1, "out_of_time": True})
-        return Look([LeftOut(OUT_OF_TIME, [])], [])
+        return Look([LeftOut(OUT_OF_TIME, [])], [], [])

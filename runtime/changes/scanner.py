@@ -89,6 +89,8 @@ class Scan:
         self._moved: dict[str, Blob | None] = {}
         """The files that differ between the last scan's HEAD and this one's, with their earlier blobs."""
         self._left_out: list[LeftOut] = []
+        self.by_commands: list[int] = []
+        """The changes that it has credited to shell commands."""
 
     def run(self, about_to_remove: Iterable[str]) -> list[LeftOut]:
         """`about_to_remove` are the paths that a command will remove, folders together with their ignored files."""
@@ -254,6 +256,8 @@ class Scan:
                 version = None
                 for state, origin in steps:
                     version = self._history.record(file.path, state, origin)
+                    if origin.via is Via.SHELL and version and version > self._newest_version:
+                        self.by_commands.append(version)
                 # A file that is written again within one tick of its clock keeps its signature.
                 is_settled = is_surely_before(file.changed_at, self._began)
                 files[file.path] = SeenFile(file.signature if is_settled else None, version, self._standing(file.path))

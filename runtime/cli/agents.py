@@ -12,11 +12,15 @@ from runtime.agents.install.protocol_note import NOTE_FILE, add_note, remove_not
 from runtime.agents.install.settings_file import SettingsFile
 from runtime.agents.install.status import InstallStatus, install_status
 from runtime.cli.call import Call, complain, warn
-from runtime.config.settings import load_settings
+from runtime.config.settings import Settings, load_settings
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder, resolve_folder
 
-SHELL_CAVEAT = "Locks bind edit tools only. What a shell command changes is recorded and can be undone, not prevented."
+SHELL_CAVEATS = {
+    "deny": "A shell command that visibly takes another's work is refused. That prevents accidents, and is no sandbox.",
+    "warn": 'A shell command is not refused, since guard = "warn". What it changes can be undone.',
+    "off": 'A shell command is not checked, since guard = "off". What it changes can be undone.',
+}
 
 
 def install(call: Call) -> int:
@@ -52,7 +56,8 @@ def status(call: Call) -> int:
     arguments, clients = _parse_clients(call)
     settings, project = load_settings(), resolve_folder(arguments.project, current_folder())
     statuses = [install_status(settings, project, client) for client in clients]
-    return call.report({"clients": statuses, "shell_guarded": False}, _status_lines(statuses))
+    shell_guarded = settings.guard == "deny" and any(each.shell for each in statuses)
+    return call.report({"clients": statuses, "shell_guarded": shell_guarded}, _status_lines(statuses, settings))
 
 
 def mcp(call: Call) -> int:
@@ -88,8 +93,8 @@ def _parse_clients(call: Call) -> tuple[argparse.Namespace, list[AgentClient]]:
     return arguments, [client for name, client in CLIENTS.items() if name in wanted]
 
 
-def _status_lines(statuses: list[InstallStatus]) -> list[str]:
-    return [*(f"{each.client}: {each.state}: {each.detail}." for each in statuses), SHELL_CAVEAT]
+def _status_lines(statuses: list[InstallStatus], settings: Settings) -> list[str]:
+    return [*(f"{each.client}: {each.state}: {each.detail}." for each in statuses), SHELL_CAVEATS[settings.guard]]
 
 
 def _for_each(

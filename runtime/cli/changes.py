@@ -15,7 +15,7 @@ from runtime.history.origin import Via
 from runtime.system.clock import utc_text
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder, resolve_file, resolve_unfollowed
-from runtime.workspace import changes, undos
+from runtime.workspace import changes, collisions, undos
 
 IDS_SHOWN = 10
 _WHO = "its latest conversation in this project; or a conversation's id from bach changes"
@@ -75,15 +75,18 @@ def undo(call: Call) -> int:
     call.add_argument(
         "--change", nargs="+", action="extend", default=[], type=number, metavar="ID", help="ids from bach changes"
     )
+    call.add_argument("--wipe", type=number, metavar="ID", help="bring back wiped work, by the number in its notice")
     _add_filters(call)
     call.add_argument("--partial", action="store_true", help="where later work overlaps, undo the rest")
     call.add_dry_run()
     call.add_timeout()
     arguments = call.parse()
-    if not (arguments.who or arguments.change):
+    if not (arguments.who or arguments.change or arguments.wipe):
         call.error("give a PARTNER, or --change ID")
     selection = _selection(call, arguments, arguments.change)
     with opened_as_partner(call) as (workspace, request):
+        if arguments.wipe:
+            selection = selection._replace(ids=[*selection.ids, *collisions.changes_of_wipe(workspace, arguments.wipe)])
         began = utc_text(workspace.clock.now())
         done = undos.undo(workspace, request, selection, arguments.dry_run, arguments.partial, arguments.timeout)
     lines = wording.undone_lines(done.files, arguments.dry_run, shown_here)
@@ -98,8 +101,7 @@ def undo(call: Call) -> int:
         {"partner": request.partner, **asdict(done), "dry_run": arguments.dry_run}, lines or ["Nothing to undo."]
     )
     if done.refused:
-        first = wording.overlap_line(done.overlaps[0], shown_here)
         by_git = done.overlaps[0].later_via == Via.GIT
         way = "HEAD has moved since. Switch back" if by_git else "Undo the later change too"
-        complain(BachError(f"Nothing was undone. {first}", f"{way}, or add --partial for the rest."))
+        complain(BachError("Nothing was undone, since later work overlaps.", f"{way}, or add --partial for the rest."))
     return 1 if done.refused else 0

@@ -10,6 +10,7 @@ from runtime.cli.call import Call, warn
 from runtime.cli.lines import agents_by_project, lock_line, section, shown_here
 from runtime.cli.opening import opened
 from runtime.cli.service_lines import daemon_lines, run_line
+from runtime.guard.conflicts import conflict_line
 from runtime.system.clock import local_seconds, parse_time
 from runtime.system.text import first_of, printable
 from runtime.views.status import Status, read_status
@@ -73,6 +74,9 @@ def _status_lines(found: Status) -> list[str]:
         "Locks": [lock_line(lock) for lock in found.locks],
         "Waiting": [lock_line(waiter) for waiter in found.waiters],
     }
+    if found.conflicts:
+        overlapping_first = sorted(found.conflicts, key=lambda conflict: not conflict.overlaps)
+        sections["Coming conflicts"] = [conflict_line(conflict) for conflict in overlapping_first]
     for title, entries in sections.items():
         lines += section(title, first_of(entries, LINES_SHOWN, " (--json has all)"))
     if found.has_unused_services:
@@ -92,6 +96,7 @@ def _status_json(found: Status) -> dict[str, Any]:
         "partners": found.partners,
         "locks": found.locks,
         "waiters": found.waiters,
+        "conflicts": found.conflicts,
     }
 
 

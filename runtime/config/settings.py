@@ -27,6 +27,7 @@ class Settings(NamedTuple):
     partner_seconds: float = 300
     prompt_as_task: bool = True
     wake_agents: bool = True
+    guard: str = "deny"
     sections: Mapping[str, object] = MappingProxyType({})
     """Unchecked until the bridge reads them, so that a mistake in one stops no lock."""
 
@@ -55,6 +56,7 @@ class Settings(NamedTuple):
 KEYS = tuple(key for key in Settings._fields if key not in ("home", "database", "sections"))
 _SWITCHES = ("prompt_as_task", "wake_agents")
 _SWITCH_WORDS = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
+_GUARD_WORDS = ("deny", "warn", "off")
 SECTIONS = ("connectors", "responder")
 
 
@@ -159,6 +161,10 @@ def _checked(key: str, value: object, origin: str) -> str | float | bool:
         if (is_on := _SWITCH_WORDS.get(str(value).strip().lower())) is None:
             raise BachError(f"{origin}: {key} is {value!r}, not true or false.", f"Write it as {key} = false.")
         return is_on
+    if key == "guard":
+        if (word := str(value).strip().lower()) not in _GUARD_WORDS:
+            raise BachError(f"{origin}: guard is {value!r}, not deny, warn or off.", 'Write it as guard = "warn".')
+        return word
     if key.endswith("_seconds"):
         seconds = parse_seconds(value)
         if seconds is None or (seconds == 0 and key != "lock_wait_seconds"):

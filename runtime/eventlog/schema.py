@@ -11,7 +11,7 @@ from runtime.eventlog.database import Schema
 from runtime.eventlog.tables import v1_event_log
 from runtime.locks.tables import v2_locks
 from runtime.partners.tables import v1_partners, v2_mail_routes, v2_unread_mail
-from runtime.workspace.tables import v1_agents
+from runtime.workspace.tables import v1_agents, v2_known_files
 
 SCHEMA = Schema(
     "bach-coord",
@@ -23,5 +23,6 @@ SCHEMA = Schema(
         v2_unread_mail,
         v2_locks,
         v2_mail_routes,
+        v2_known_files,
     ),
 )

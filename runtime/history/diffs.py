@@ -65,22 +65,22 @@ def unified_diff(title: str, old: bytes, new: bytes, old_label: str, new_label: 
     return f"--- {name}\t{old_label}\n+++ {name}\t{new_label}\n".encode() + unified_hunks(old, new)
 
 
-def unified_hunks(old: bytes, new: bytes) -> bytes:
+def unified_hunks(old: bytes, new: bytes, context: int = _CONTEXT) -> bytes:
     """The part of a unified diff that follows the file's names."""
     old_lines, new_lines = split_lines(old), split_lines(new)
     groups: list[list[Difference]] = []
     for difference in differences(old_lines, new_lines):
-        if groups and difference.old_start - groups[-1][-1].old_end <= 2 * _CONTEXT:
+        if groups and difference.old_start - groups[-1][-1].old_end <= 2 * context:
             groups[-1].append(difference)
         else:
             groups.append([difference])
-    return b"".join(part for group in groups for part in _hunk(group, old_lines, new_lines))
+    return b"".join(part for group in groups for part in _hunk(group, old_lines, new_lines, context))
 
 
-def _hunk(group: list[Difference], old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
+def _hunk(group: list[Difference], old: list[bytes], new: list[bytes], context: int) -> Iterator[bytes]:
     first, last = group[0], group[-1]
-    above = min(_CONTEXT, first.old_start)
-    below = min(_CONTEXT, len(old) - last.old_end)
+    above = min(context, first.old_start)
+    below = min(context, len(old) - last.old_end)
     old_range = _range(first.old_start - above, last.old_end + below)
     new_range = _range(first.new_start - above, last.new_end + below)
     yield b"@@ -%s +%s @@\n" % (old_range, new_range)

@@ -124,9 +124,9 @@ class Mail:
                 route = _waiting_route(sender, None if is_users_name(recipient) else sender.place)
             return self._insert(sender, recipient, body, route)
 
-    def notify(self, sender: Author, recipient: str, conversation: str | None, body: str) -> None:
-        """Stores a notice that wakes nobody. One for a conversation that has ended waits for its resume."""
-        route = _waiting_route(sender, None)._replace(reader=conversation, may_wake=False, recipient_activity=None)
+    def notify(self, sender: Author, recipient: str, conversation: str | None, body: str, wakes: bool = False) -> None:
+        """Stores a notice. One for a conversation that has ended waits for its resume."""
+        route = _waiting_route(sender, None)._replace(reader=conversation, may_wake=wakes, recipient_activity=None)
         self._insert(sender, recipient, body, route)
 
     def record_for_chat(self, sender: str, address: str, body: str) -> Message:

@@ -48,7 +48,7 @@ class Route(NamedTuple):
     broadcast_from: str | None
     """The place of the sender, if it is a copy of mail to all."""
     may_wake: bool
-    """False for a copy of mail to all, and for bach's notices."""
+    """False for a copy of mail to all, and for most of bach's notices."""
     from_person: bool
     sender_conversation: str | None
     recipient_activity: str | None

@@ -39,12 +39,18 @@ def place_of(folder: str) -> Place:
     checkout = checkout_of(os.path.join(folder, "any"))
     if checkout is None or checkout == os.path.realpath(os.path.expanduser("~")):
         return Place(folder, False, folder)
-    git_folder = os.path.join(checkout, ".git")
-    if link := _first_line(git_folder):
-        git_folder = os.path.join(checkout, link.removeprefix("gitdir: "))
+    git_folder = git_folder_of(checkout)
     shared = os.path.realpath(os.path.join(git_folder, _first_line(os.path.join(git_folder, "commondir"))))
     project = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
     return Place(project, True, checkout, _branch(_first_line(os.path.join(git_folder, "HEAD"))))
+
+
+def git_folder_of(checkout: str) -> str:
+    """A worktree's `.git` is a file that names it."""
+    git_folder = os.path.join(checkout, ".git")
+    if link := _first_line(git_folder):
+        return os.path.join(checkout, link.removeprefix("gitdir: "))
+    return git_folder
 
 
 def place_after_move(known: Place, folder: str) -> Place:

@@ -48,6 +48,12 @@ if sys.platform == "linux":
             return f"\0{name}=".encode() in b"\0" + _read(f"/proc/{pid}/environ")
         return False
 
+    def is_on_terminal(pid: int) -> bool:
+        """Whether its input and its output are both a terminal."""
+        with suppress(OSError):
+            return all(os.readlink(f"/proc/{pid}/fd/{fd}").startswith(("/dev/pts/", "/dev/tty")) for fd in (0, 1))
+        return False
+
     def _machine_boot_namespace() -> tuple[bytes, str, str]:
         machine, boot, namespace = b"", "", ""
         with suppress(OSError):
@@ -97,8 +103,17 @@ else:
             return name in psutil.Process(pid).environ()
         return False
 
+    def is_on_terminal(pid: int) -> bool:
+        """Here nothing tells whether another process's input or output is a pipe, so it may be."""
+        return False
+
     def _machine_boot_namespace() -> tuple[bytes, str, str]:
         return b"", "", ""  # start times here are dates, which no later boot repeats
+
+
+def has_option(pid: int, *options: str) -> bool:
+    """Whether it was started with one of these, perhaps with a value after `=`."""
+    return any(word.partition("=")[0] in options for word in command_of(pid))
 
 
 def host_name() -> str:

@@ -3,24 +3,26 @@
 import os
 from dataclasses import dataclass
 
+from runtime.guard.conflicts import ComingConflict
 from runtime.locks.survey import LockStatus
 from runtime.partners.request import Request
 from runtime.partners.roster import Colleague
 from runtime.views.services import DaemonStatus, RunStatus, daemon_status, tray_status
-from runtime.workspace import locking, recovery, sessions
+from runtime.workspace import locking, recovery, sessions, worktrees
 from runtime.workspace.workspace import Workspace
 from statemachines.lock import State
 
 
 @dataclass(frozen=True)
 class Status:
-    """The daemon, the tray, the partners that are online, and their locks."""
+    """The daemon, the tray, the partners that are online, their locks, and the conflicts that they are heading for."""
 
     daemon: DaemonStatus
     tray: RunStatus
     partners: list[Colleague]
     locks: list[LockStatus]
     waiters: list[LockStatus]
+    conflicts: list[ComingConflict]
 
     @property
     def has_unused_services(self) -> bool:
@@ -36,7 +38,7 @@ def read_status(workspace: Workspace, request: Request) -> Status:
     daemon = daemon_status(workspace.engine)
     tray = tray_status(workspace.engine).run
     if not os.path.exists(workspace.settings.database):
-        return Status(daemon, tray, partners=[], locks=[], waiters=[])
+        return Status(daemon, tray, partners=[], locks=[], waiters=[], conflicts=[])
     recovery.mend_undos(workspace, request)
     sessions.sweep(workspace, request)
     claims = locking.all_locks(workspace, request)
@@ -46,4 +48,5 @@ def read_status(workspace: Workspace, request: Request) -> Status:
         partners=sessions.online(workspace, request),
         locks=[claim for claim in claims if claim.state == State.LOCKED],
         waiters=[claim for claim in claims if claim.state == State.WAITING],
+        conflicts=worktrees.coming_conflicts(workspace, request),
     )

@@ -5,7 +5,7 @@ A key is a trigger and the guard that passed, or None for any other way that the
 
 from enum import StrEnum
 
-from statemachines import command, connector, conversation, daemon, lock, partner, tray, undo
+from statemachines import collision, command, connector, conversation, daemon, lock, partner, tray, undo
 from statemachines.core import Guard
 
 _Templates = dict[tuple[StrEnum, Guard | None], str]
@@ -107,6 +107,17 @@ _COMMAND: _Templates = {
     (command.Trigger.INSPECTED, command.never_scanned): "{partner}'s command was given up, as no scan had followed it",
 }
 
+_COLLISION: _Templates = {
+    (collision.Trigger.JUDGED, collision.only_warns): "{partner} was warned that its command would {would}",
+    (collision.Trigger.JUDGED, collision.user_can_decide): "{partner}'s user was asked, as its command would {would}",
+    (collision.Trigger.JUDGED, collision.forced): "{partner} forced a command that would {would}",
+    (collision.Trigger.JUDGED, None): "{partner}'s command was refused, as it would {would}",
+    (collision.Trigger.RETURNED, None): "{partner}'s user allowed its command",
+    (collision.Trigger.TOOLS_OVER, None): "{partner}'s user did not allow its command",
+    (collision.Trigger.FOUND, collision.wiped_work): "a command of {suspected} wiped uncommitted work of {others}",
+    (collision.Trigger.FOUND, None): "a command of {suspected} changed what {others} held",
+}
+
 _UNDO: _Templates = {
     (undo.Trigger.PLANNED, undo.later_work_overlaps): "{partner}'s undo was refused, since later work overlaps",
     (undo.Trigger.PLANNED, undo.has_files): "{partner} began an undo; files: {files}",
@@ -167,6 +178,7 @@ TEMPLATES = {
     partner.PARTNER.name: _PARTNER,
     conversation.CONVERSATION.name: _CONVERSATION,
     command.COMMAND.name: _COMMAND,
+    collision.COLLISION.name: _COLLISION,
     undo.UNDO.name: _UNDO,
     daemon.DAEMON.name: _DAEMON,
     tray.TRAY.name: _TRAY,

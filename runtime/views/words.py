@@ -54,6 +54,8 @@ def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) ->
     values["taking"] = f" from {facts['taken_from']}" if facts.get("taken_from") else ""
     values["on_branch"] = f", on {facts['branch']}" if facts.get("branch") else ""
     values["exit_code"] = event.dest.removeprefix("exit")
+    values["would"] = " and ".join(f"{harm} {whose}" for harm, whose in facts.get("harms", ()))
+    values["suspected"] = " or ".join(facts.get("suspects", ()))
     return {name: _Value(value) for name, value in values.items()}
 
 

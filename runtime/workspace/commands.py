@@ -82,6 +82,14 @@ def finish(workspace: Workspace, request: Request, call: str, ending: Ending) ->
     return notices
 
 
+def named_by(workspace: Workspace, request: Request, call: str) -> list[str]:
+    """The paths that the caller's open command visibly writes."""
+    with _unless_history_fails({}):
+        own = [each for each in _open_commands(workspace, request) if each.call == call]
+        return own[0].footprint.written if own else []
+    return []
+
+
 def end_open(workspace: Workspace, request: Request, outlives_call: bool, running_tasks: list[str] | None) -> Notices:
     """No tool of the caller runs any more. `running_tasks` are its background tasks, if its client lists them."""
     notices: Notices = {}
@@ -144,7 +152,12 @@ def _look(workspace: Workspace, request: Request, place: Place, preparing: Insta
 
     deadline = workspace.clock.monotonic() + SCAN_SECONDS if request.deadline is None else request.deadline
     engine = workspace.engine.acting_as(request.partner or None)
-    return look_at_checkout(engine, workspace.history, place, deadline, preparing)
+    look = look_at_checkout(engine, workspace.history, place, deadline, preparing)
+    if look.by_commands:
+        from runtime.workspace.damage_reports import report_damage
+
+        report_damage(workspace, request, look.by_commands, place.checkout)
+    return look
 
 
 def _notices(request: Request, place: Place, look: Look) -> Notices:

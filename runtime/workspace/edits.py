@@ -82,6 +82,11 @@ def finish_read(workspace: Workspace, request: Request, target: Target, failed: 
     Drivers(workspace, request).reads.end_read(target, failed)
 
 
+def note_read(workspace: Workspace, request: Request, target: Target) -> None:
+    """For a read of which only one hook tells."""
+    Drivers(workspace, request).reads.note(target, fingerprint(target))
+
+
 def forget_old_reads(workspace: Workspace, request: Request) -> None:
     Drivers(workspace, request).reads.forget_old()
 

@@ -13,3 +13,9 @@ def v1_agents(database: Database) -> None:
     database.table("agent_sights").create(
         {"reader": str, "path": str, "seen": str, "pending": str, "at": float}, pk=("reader", "path")
     ).create_index(["at"])
+
+
+def v2_known_files(database: Database) -> None:
+    """The files that each agent has read or changed, as it last knew them."""
+    columns = {"reader": str, "path": str, "content": str, "signature": str, "at": float, "is_quiet": int}
+    database.table("known_files").create(columns, pk=("reader", "path")).create_index(["at"])

@@ -11,6 +11,7 @@ import pytest
 from runtime.api import Partner
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
+from tests.agents.hooked import context
 from tests.changes.project import tree
 from tests.world import posix
 
@@ -37,6 +38,20 @@ Database.change = change
 sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove") and point())
 from runtime.cli import main
 sys.exit(main(sys.argv[2:]))
+"""
+# Dies in the driver's method of the given name, or just before it reports the trigger of that name.
+_DYING_IN = """
+import os, sys
+from runtime.changes.undoing import UndoDriver
+from runtime.cli import main
+
+real = UndoDriver._fire
+def fire(self, name, trigger, facts):
+    return os.kill(os.getpid(), 9) if trigger == sys.argv[1] else real(self, name, trigger, facts)
+
+UndoDriver._fire = fire
+setattr(UndoDriver, sys.argv[1], lambda *_: os.kill(os.getpid(), 9))
+main(sys.argv[2:])
 """
 
 
@@ -88,13 +103,19 @@ def test_a_killed_undo_is_finished_or_rolled_back_by_the_next_command(world, cla
 def test_an_undo_is_rolled_back_even_if_whoever_does_that_is_killed_too(world, claude):
     claude.bash("sed -i s/two/2/ a; echo more >> b")
     after = work(world)
-    dying_in = "import os, sys\nfrom runtime.changes.undoing import UndoDriver\nfrom runtime.cli import main\n"
-    dying_in += "setattr(UndoDriver, sys.argv[1], lambda *_: os.kill(os.getpid(), 9)); main(sys.argv[2:])"
     for words in (["_record", "undo", "claude"], ["_put_back", "status"]):
-        world.run([sys.executable, "-c", dying_in, *words]).expect(-signal.SIGKILL)
+        world.run([sys.executable, "-c", _DYING_IN, *words]).expect(-signal.SIGKILL)
         assert work(world) != after
     assert "was cut off" in world.bach("status").err
     assert (world.steps("undo")[-1], work(world)) == (("put_back", "rolled_back"), after)
+
+
+def test_an_undo_that_is_killed_after_its_last_write_is_finished_and_its_author_told(world, claude):
+    before = work(world)
+    claude.bash("sed -i s/two/2/ a")
+    world.run([sys.executable, "-c", _DYING_IN, "applied", "undo", "claude"]).expect(-signal.SIGKILL)
+    assert "has undone your changes to a" in context(claude.event("UserPromptSubmit", prompt="go on"))
+    assert (world.steps("undo")[-1], work(world)) == (("inspected", "done"), before)
 
 
 @pytest.mark.parametrize("event", ["PreToolUse", "PostToolUse"])

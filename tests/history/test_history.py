@@ -36,7 +36,7 @@ def test_history_says_who_changed_a_file_and_how(world):
         ("gemini", "append", 8),
         ("gemini", "edited", 0),
     ]
-    assert world.bach("llm", "history", "a").out.splitlines()[-1].endswith("gemini: edited (deleted)")
+    assert world.bach("llm", "history", "a").out.splitlines()[-1].endswith("gemini (likely): edited (deleted)")
 
 
 @pytest.mark.core

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from runtime.agents.clients.client import NO_MATCHER, AgentClient, HooksSwitch, JsonObject, Report, Spellings
 from runtime.agents.clients.headless import HeadlessMode, Turn
-from runtime.agents.clients.hook_event import HookPhase, ShellCommand, ToolKind
+from runtime.agents.clients.hook_event import HookEvent, HookPhase, ShellCommand, ToolKind
 from runtime.agents.clients.transcript import home_of
 from statemachines.conversation import State
 
@@ -153,6 +153,9 @@ class Claude(AgentClient):
             case {"status": "idle" | "shell", "statusUpdatedAt": int(milliseconds)}:
                 return Report(State.IDLE, milliseconds / 1000)
         return None
+
+    def can_ask_user(self, event: HookEvent, environment: Mapping[str, str], pid: int | None) -> bool:
+        return environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "1" and event.permission_mode != "dontAsk"
 
     def waking_entry(self, line: str, timeout_seconds: int) -> JsonObject:
         """Without the last two keys, user and model would be told of a Stop hook's error."""

@@ -182,6 +182,9 @@ class AgentClient:
 
     # What it understands as a hook's answer.
 
+    repeats_question_to_model = False
+    """Whether the model gets the text of a `question` to which the user has said No."""
+
     def drops_context(self, event: HookEvent) -> bool:
         """Whether it keeps from the model a text that other clients would pass on."""
         return False
@@ -189,6 +192,14 @@ class AgentClient:
     def denial(self, event: HookEvent, reason: str) -> JsonObject:
         """Stops the tool call."""
         return self.event_output(event, {"permissionDecision": "deny", "permissionDecisionReason": reason})
+
+    def can_ask_user(self, event: HookEvent, environment: Mapping[str, str], pid: int | None) -> bool:
+        """Whether it would put a `question` to a user who is there. `pid` is the client's process."""
+        return False
+
+    def question(self, event: HookEvent, reason: str) -> JsonObject:
+        """Has the user decide on the tool call, whatever they have allowed in general."""
+        return self.event_output(event, {"permissionDecision": "ask", "permissionDecisionReason": reason})
 
     def context(self, event: HookEvent, text: str) -> JsonObject:
         """Gives the model a text. At a turn's end, that means keeping the turn from ending."""
@@ -198,7 +209,7 @@ class AgentClient:
 
     def with_warning(self, answer: JsonObject, warning: str) -> JsonObject:
         """Adds a text for the user to an answer, which may be empty."""
-        return answer | {"systemMessage": warning}
+        return answer | {"systemMessage": f"{answer.get('systemMessage', '')}\n{warning}".strip()}
 
     def event_output(self, event: HookEvent, fields: JsonObject) -> JsonObject:
         """An answer with fields that only this kind of event has."""

@@ -15,6 +15,7 @@ from runtime.agents.clients.client import (
 )
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ShellCommand, ToolKind
 from runtime.agents.clients.transcript import home_of, last_entries, report_at
+from runtime.system.processes import has_option, is_on_terminal
 from statemachines.conversation import State
 
 _EVENT_BY_KEY = {
@@ -67,6 +68,7 @@ class Copilot(AgentClient):
     )
     parent_session_key = "parent_agent_id"
     renews_session_on_clear = True
+    repeats_question_to_model = True
 
     hooks_file = ".github/hooks/bach.json"
     hooks_file_header = {"version": 1}
@@ -132,6 +134,9 @@ class Copilot(AgentClient):
 
     def drops_context(self, event: HookEvent) -> bool:
         return event.name.lower() not in _EVENTS_WITH_CONTEXT
+
+    def can_ask_user(self, event: HookEvent, environment: Mapping[str, str], pid: int | None) -> bool:
+        return pid is not None and is_on_terminal(pid) and not has_option(pid, "-p", "--prompt", "--autopilot")
 
     def with_warning(self, answer: JsonObject, warning: str) -> JsonObject:
         if answer:

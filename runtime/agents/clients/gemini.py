@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from runtime.agents.clients.client import (
@@ -19,6 +19,7 @@ from runtime.agents.clients.headless import HeadlessMode, Turn
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ShellCommand, ToolKind
 from runtime.agents.clients.transcript import last_entries, report_at
 from runtime.system.errors import BachError
+from runtime.system.processes import has_option, is_on_terminal
 from statemachines.conversation import State
 
 _POLICIES = os.path.dirname(__file__)
@@ -147,6 +148,15 @@ class Gemini(AgentClient):
 
     def denial(self, event: HookEvent, reason: str) -> JsonObject:
         return {"decision": "deny", "reason": reason}
+
+    def can_ask_user(self, event: HookEvent, environment: Mapping[str, str], pid: int | None) -> bool:
+        """Without its terminal interface it would hang at a question, or end in mid-turn. These are its own rules."""
+        if pid is None or "true" in (environment.get("CI"), environment.get("GITHUB_ACTIONS")):
+            return False
+        return is_on_terminal(pid) and not has_option(pid, "-p", "--prompt")
+
+    def question(self, event: HookEvent, reason: str) -> JsonObject:
+        return {"decision": "ask", "systemMessage": reason}
 
     def hook_entry(self, event: str, command: HookCommand) -> JsonObject:
         hook = {

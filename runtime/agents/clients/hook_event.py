@@ -80,5 +80,7 @@ class HookEvent(NamedTuple):
     """The ids of the subagents and commands that work on in the background. None unless the client lists them."""
     stop_hook_active: bool
     """A hook has already kept this turn from ending."""
+    permission_mode: str
+    """As the client spells it. Empty if it does not say."""
     answer_reaches_model: bool = False
     """Text in the hook's answer reaches the model."""

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.clients.client import AgentClient, JsonObject
@@ -72,21 +73,34 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
         is_clearing=_text(payload, "source", "reason") == "clear",
         running_tasks=_running_tasks(payload),
         stop_hook_active=bool(payload.get("stop_hook_active")),
+        permission_mode=_text(payload, "permission_mode"),
     )
     return event._replace(answer_reaches_model=_answer_reaches_model(client, event))
 
 
-def answer(hook_client: str, event: HookEvent | None, denial: str = "", context: str = "", warning: str = "") -> str:
-    """What the hook prints: a denial, else context for the model, and beside either a warning for the user.
+class Reply(NamedTuple):
+    """What a hook has to say. The first that is not empty counts."""
+
+    denial: str = ""
+    question: str = ""
+    """For the user, who then decides whether the tool runs."""
+    context: str = ""
+    """For the model."""
+
+
+def answer(hook_client: str, event: HookEvent | None, reply: Reply, warning: str) -> str:
+    """What the hook prints: its reply, and beside that a warning for the user.
 
     Empty if there is nothing to say. No answer ever allows a tool, so the user's own checks stay in force.
     """
     client = CLIENTS[event.client if event else hook_client]
     fields: JsonObject = {}
-    if event and denial:
-        fields = client.denial(event, denial)
-    elif event and context:
-        fields = client.context(event, context)
+    if event and reply.denial:
+        fields = client.denial(event, reply.denial)
+    elif event and reply.question:
+        fields = client.question(event, reply.question)
+    elif event and reply.context:
+        fields = client.context(event, reply.context)
     if warning:
         fields = client.with_warning(fields, warning)
     return json.dumps(fields) if fields else ""

@@ -8,14 +8,16 @@ from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 from runtime.agents.conversation import Conversation
 from runtime.agents.hook_state import HookState, forget_old_hook_states
+from runtime.agents.hooks.events import Reply
 from runtime.agents.hooks.shell import ShellHooks
+from runtime.agents.hooks.worktrees import conflict_news
 from runtime.agents.project import is_inside, project_of
 from runtime.partners.names import RESPONDER_VARIABLE
 from runtime.partners.request import Request
 from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout, UnresolvablePath
 from runtime.system.paths import Target, resolve
 from runtime.system.place import Place
-from runtime.workspace import commands, conversations, edits, folders, locking, messages, recovery, sessions
+from runtime.workspace import commands, conversations, edits, folders, locking, messages, news, recovery, sessions
 from runtime.workspace.edits import Edit
 from runtime.workspace.workspace import Workspace
 from statemachines import lock
@@ -74,17 +76,17 @@ class HookHandler:
         self._client = CLIENTS[event.client]
         self._project = project_of(self._client, event.cwd, request.environment)
 
-    def handle(self) -> str:
-        """Returns what the model is to hear. Raises one of the `OBJECTIONS` to deny a tool."""
+    def handle(self) -> Reply:
+        """Raises one of the `OBJECTIONS` to deny a tool."""
         workspace, event = self._workspace, self._event
         if event.phase in (HookPhase.SESSION_END, HookPhase.SUBAGENT_END):
             self._end()
-            return ""
+            return Reply()
         if event.subagent:
             self._stand_in_for_parent()
             if not (self._conversation.name or self._is_about_to_act()):  # one that only reads needs no name
                 self._track_reads(self._request)
-                return ""
+                return Reply()
         request = self._resolve_partner()
         place = conversations.follow(workspace, request, self._project, event.cwd, event.report_file)
         recovery.mend_undos(workspace, request)
@@ -94,6 +96,8 @@ class HookHandler:
             commands.look_at_own_edits(workspace, request)
         self._report_activity(request)
         self._track_reads(request)
+        if event.phase is HookPhase.BEFORE_TOOL and event.tool_kind is ToolKind.SHELL:
+            return self._shell.before(request, place, self._wait_seconds)
         lines = []
         if event.phase is HookPhase.BEFORE_TOOL:
             self._before_tool(request, place)
@@ -103,12 +107,18 @@ class HookHandler:
             self._shell.after(request)
         elif event.phase in _NO_TOOL_RUNS:
             self._end_open_edits(request)
+        if event.phase is HookPhase.AFTER_TOOL and not event.failed:
+            news.learn(workspace, request, self._paths)
         if event.answer_reaches_model:
             lines += self._news(request, place)
         if event.phase is HookPhase.TURN_END and not lines:  # any text keeps the turn going
             locking.keep_leases_fresh(workspace, request, older_than=0)
             conversations.report(workspace, request, Trigger.TURN_ENDED)
-        return "\n".join(lines)
+        return Reply(context="\n".join(lines))
+
+    @property
+    def _wait_seconds(self) -> float:
+        return min(WAIT_SECONDS, self._workspace.settings.lock_wait_seconds)
 
     def _is_about_to_act(self) -> bool:
         event = self._event
@@ -157,6 +167,7 @@ class HookHandler:
             folders.announce(workspace, request, self._project, None)
         forget_old_hook_states(workspace.settings)
         edits.forget_old_reads(workspace, request)
+        news.forget_old(workspace, request)
         HookState(workspace.settings, f"hooked {self._event.client} {self._project}").update(at=workspace.clock.now())
 
     def _report_activity(self, request: Request) -> None:
@@ -191,15 +202,12 @@ class HookHandler:
         if event.tool_kind is ToolKind.MCP:
             facts = {"client": event.client, "session": event.session, "subagent": event.subagent}
             HookState(workspace.settings, f"call {event.call}").update(**facts)
-        elif event.tool_kind is ToolKind.SHELL:
-            self._shell.before(request, place)
         elif event.path_is_ambiguous:
             raise UnresolvablePath(f"There is no file {event.paths[0]}.", "Give the full path of the one you mean.")
         elif event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE) and (edit := self._edit()).targets:
             outside = [target.key for target in edit.targets if not self._is_in_project(target, place)]
-            wait = min(WAIT_SECONDS, workspace.settings.lock_wait_seconds)
             commands.catch_up(workspace, request, place)
-            edits.begin_edit(workspace, request, edit, wait, outside, self._tell_later)
+            edits.begin_edit(workspace, request, edit, self._wait_seconds, outside, self._tell_later)
 
     def _is_in_project(self, target: Target, place: Place) -> bool:
         return is_inside(target, self._project) or is_inside(target, place.checkout)
@@ -209,7 +217,7 @@ class HookHandler:
         self._conversation.keep_untold(f"bach: {notice}")
 
     def _news(self, request: Request, place: Place) -> list[str]:
-        """Who has come, what the model has yet to be told, and its mail."""
+        """Who has come, what the model has yet to be told, what others have changed, and its mail."""
         workspace, phase = self._workspace, self._event.phase
         if phase is HookPhase.TURN_END and request.environment.get(RESPONDER_VARIABLE):
             return []  # the chat would get the answer to this in place of the responder's own
@@ -217,12 +225,20 @@ class HookHandler:
         if phase in (HookPhase.SESSION_START, HookPhase.PROMPT):
             lines += who_is_here(workspace, request, self._conversation, place, self._project)
         lines += self._conversation.take_untold()
+        if phase is not HookPhase.TURN_END:  # it is no reason to keep a turn going
+            lines += news.take_news(workspace, request, place, self._paths, is_prompt=phase is not HookPhase.AFTER_TOOL)
+        if self._event.tool_kind not in (None, ToolKind.READ):
+            lines += conflict_news(workspace, request, place, self._conversation.state)
         if phase is HookPhase.SESSION_START and self._client.can_be_woken(request.environment):
             return lines  # no turn follows, and `/clear` would drop the mail unread. It wakes the agent instead
         if phase is not HookPhase.TURN_END or messages.has_mail_worth_a_turn(workspace, request):
             room = max(LEAST_MAIL_ROOM, MAIL_LIMIT - len("\n".join(lines).encode()))
             lines += take_mail(workspace, request, room)
         return lines
+
+    @property
+    def _paths(self) -> list[str]:
+        return [target.path for target in targets_of(self._event)]
 
     def _edit(self) -> Edit:
         event = self._event

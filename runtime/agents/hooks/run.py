@@ -14,7 +14,7 @@ from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind
 from runtime.agents.conversation import RELATED_PARTNERS
 from runtime.agents.hook_state import HookState
-from runtime.agents.hooks.events import answer, read_event
+from runtime.agents.hooks.events import Reply, answer, read_event
 from runtime.agents.hooks.handler import OBJECTIONS, HookHandler, targets_of
 from runtime.config.settings import Settings, load_settings
 from runtime.locks.exclusion import LockFiles
@@ -53,7 +53,7 @@ class _Hook:
         self.event: HookEvent | None = None
         self.caller: Caller | None = None
         self.settings: Settings | None = None
-        self.denial = self.context = ""
+        self.reply = Reply()
         self.warnings: list[str] = []
 
     def work(self) -> None:
@@ -75,9 +75,9 @@ class _Hook:
         )
         workspace = Workspace.open(self.settings, busy_seconds=BUSY_SECONDS)
         try:
-            self.context = HookHandler(workspace, request, event).handle()
+            self.reply = HookHandler(workspace, request, event).handle()
         except OBJECTIONS as objection:
-            self.denial = f"bach: {objection}"
+            self.reply = Reply(denial=f"bach: {objection}")
 
     def honour_lock_files(self) -> None:
         """Without its database, a hook can still deny an edit of a file that a rival's lock file stands for."""
@@ -97,13 +97,13 @@ class _Hook:
         try:
             targets = targets_of(event)
         except UnresolvablePath as objection:
-            self.denial = f"bach: {objection}"
+            self.reply = Reply(denial=f"bach: {objection}")
             return
         for lock in LockFiles(Clock(), KNOWN.__contains__).locks_on(*targets):
             facts = rival_facts(lock, settings.lock_stale_seconds, Clock())
             if lock.partner not in own_names and not may_be_broken(facts):
                 name = shown(lock.target.path, current_folder())
-                self.denial = f"bach: {name} is locked by {lock.partner}.\nWork on another file."
+                self.reply = Reply(denial=f"bach: {name} is locked by {lock.partner}.\nWork on another file.")
 
 
 def run_hook(client: str) -> None:
@@ -113,7 +113,7 @@ def run_hook(client: str) -> None:
         hook.warnings.append(f"Edits are not guarded just now. {failure} See: bach doctor")
     warning = " ".join(f"bach: {words}" for words in hook.warnings)
     with suppress(OSError):
-        if text := answer(client, hook.event, hook.denial, hook.context, warning):
+        if text := answer(client, hook.event, hook.reply, warning):
             print(text, flush=True)
         if failure:
             print(warning, file=sys.stderr, flush=True)

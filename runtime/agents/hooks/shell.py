@@ -6,49 +6,100 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from runtime.agents.clients.catalog import CLIENTS
-from runtime.agents.clients.hook_event import HookEvent
+from runtime.agents.clients.hook_event import HookEvent, ShellCommand
 from runtime.agents.conversation import Conversation
+from runtime.agents.hooks.events import Reply
 from runtime.partners.request import Request
+from runtime.system.paths import Target
 from runtime.system.place import Place
-from runtime.workspace import commands
+from runtime.system.processes import pid_of
+from runtime.workspace import collisions, commands, edits, news
 from runtime.workspace.commands import Ending, Notices
 from runtime.workspace.workspace import Workspace
+from statemachines.collision import Effect, Trigger
 
 if TYPE_CHECKING:
     from runtime.shell.reading import Reading
 
+READS_NOTED = 50
+
 
 class ShellHooks:
-    """Has the commands of one conversation recorded, and tells model and user once of what is not covered."""
+    """Has the commands of one conversation judged and recorded, and tells once of what is not covered."""
 
     def __init__(self, workspace: Workspace, conversation: Conversation, event: HookEvent, request: Request) -> None:
         self._workspace = workspace
         self._conversation = conversation
         self._event = event
+        self._client = CLIENTS[event.client]
         self._environment = request.environment
 
     @cached_property
     def reading(self) -> Reading:
-        from runtime.shell.reading import UNREAD, read_command  # the parser is needed before a command only
+        from runtime.shell.reading import UNREAD, read_command, read_powershell  # only before a command
 
         command = self._event.command
-        if command is None or not command.is_posix:
+        if command is None:
             return UNREAD
-        return read_command(command.text, command.folder, self._environment)
+        read = read_command if command.is_posix else read_powershell
+        return read(command.text, command.folder, self._environment)
 
-    def before(self, request: Request, place: Place) -> None:
-        if command := self._event.command:
-            self._tell(request, commands.begin(self._workspace, request, place, self._call, command.text, self.reading))
+    def before(self, request: Request, place: Place, wait_seconds: float) -> Reply:
+        """Unless the command is refused, all that it could wipe is kept."""
+        if (command := self._event.command) is None:
+            return Reply()
+        workspace, reply = self._workspace, Reply()
+        if self.reading.actions and workspace.settings.guard != "off":
+            reply = self._judge(request, place, command, wait_seconds)
+        if reply.denial:
+            return reply
+        self._tell(request, commands.begin(workspace, request, place, self._call, command.text, self.reading))
+        read = list(self.reading.read[:READS_NOTED])
+        for path in read:
+            edits.note_read(workspace, request, Target(path, False))
+        news.learn(workspace, request, read)
+        return reply
 
     def after(self, request: Request) -> None:
         if command := self._event.command:
+            collisions.note_answer(self._workspace, request, Trigger.RETURNED, self._call)
+            named = commands.named_by(self._workspace, request, self._call)
             ending = Ending(command.left_running, command.background_task)
             self._tell(request, commands.finish(self._workspace, request, self._call, ending))
+            news.learn(self._workspace, request, named[:READS_NOTED])
 
     def end_open(self, request: Request) -> None:
         """Clients skip the hook after a command that was refused or cut off."""
-        outlives_call = CLIENTS[self._event.client].commands_outlive_calls
+        effects = collisions.note_answer(self._workspace, request, Trigger.TOOLS_OVER)
+        if Effect.TELL_OF_REFUSAL in effects and not self._client.repeats_question_to_model:
+            reason = self._conversation.state.facts.get("asked", "")
+            self._conversation.keep_untold(f"bach: your user was asked, and has stopped your command.\n{reason}")
+        outlives_call = self._client.commands_outlive_calls
         self._tell(request, commands.end_open(self._workspace, request, outlives_call, self._event.running_tasks))
+
+    def _judge(self, request: Request, place: Place, command: ShellCommand, wait_seconds: float) -> Reply:
+        from runtime.guard.wording import force_advice
+        from runtime.workspace import guarding
+
+        pid = pid_of(request.process) if request.process else None
+        can_ask = self._client.can_ask_user(self._event, self._environment, pid)
+        proposal = guarding.Proposal(command.text, command.folder, self._call, self.reading, can_ask)
+        verdict = guarding.judge(self._workspace, request, place, proposal, wait_seconds, self._tell_later)
+        if verdict is None:
+            return Reply()
+        harm, advice = "\n".join(verdict.harm), "\n".join(verdict.advice)
+        if Effect.REFUSE in verdict.effects:
+            return Reply(denial=f"bach: {harm} Nothing was run.\n{advice}\n{force_advice(command.is_posix)}")
+        if Effect.ASK_USER in verdict.effects:
+            self._conversation.state.update(asked=f"{harm}\n{advice}")
+            return Reply(question=f"bach: {harm}\n{advice}")
+        if Effect.WARN in verdict.effects:
+            request.warn(f"{harm} It runs all the same.")
+            self._tell_later(f"{harm} It was run all the same, and that is on record.")
+        return Reply()
+
+    def _tell_later(self, notice: str) -> None:
+        self._conversation.keep_untold(f"bach: {notice}")
 
     @property
     def _call(self) -> str:
@@ -58,8 +109,8 @@ class ShellHooks:
 
     def _tell(self, request: Request, notices: Notices) -> None:
         told = self._conversation.state.facts.get("limits_told", [])
-        if news := {key: text for key, text in notices.items() if key not in told}:
-            self._conversation.state.update(limits_told=[*told, *news])
-        for text in news.values():
-            self._conversation.keep_untold(f"bach: {text}")
+        if untold := {key: text for key, text in notices.items() if key not in told}:
+            self._conversation.state.update(limits_told=[*told, *untold])
+        for text in untold.values():
+            self._tell_later(text)
             request.warn(text)

@@ -39,6 +39,8 @@ class InstallStatus:
     hooks: bool
     mcp: bool
     detail: str
+    shell: bool = False
+    """Its hooks see shell commands, which those of release 0.1 do not."""
 
 
 def install_status(settings: Settings, project: str, client: AgentClient) -> InstallStatus:
@@ -52,7 +54,8 @@ def install_status(settings: Settings, project: str, client: AgentClient) -> Ins
         has_server = has_our_server(client, open_settings(settings, project, client, client.mcp_file))
 
     def status(state: InstallState, detail: str) -> InstallStatus:
-        return InstallStatus(client.name, state, hooks=bool(hooks), mcp=has_server, detail=detail)
+        shell = state is not InstallState.BROKEN and _has_all_events(client, hooks)
+        return InstallStatus(client.name, state, hooks=bool(hooks), mcp=has_server, detail=detail, shell=shell)
 
     remedy = f"run: bach agents install {client.name}"
     if not hooks:
@@ -65,7 +68,7 @@ def install_status(settings: Settings, project: str, client: AgentClient) -> Ins
         return status(InstallState.BROKEN, f"hooks are switched off in {file_name}")
     if not _would_work(client, hooks):
         return status(InstallState.BROKEN, f"its hooks are incomplete, or their program is gone; {remedy}")
-    upgrade = "" if _has_all_events(client, hooks) else f"; to record shell commands and follow its activity, {remedy}"
+    upgrade = "" if _has_all_events(client, hooks) else f"; to guard shell commands and follow its activity, {remedy}"
     if hooks_ran_note(settings, project, client).facts:
         return status(InstallState.GUARDED, f"its hooks have run here{upgrade}")
     return status(InstallState.UNCONFIRMED, f"guarded once it starts here; {client.first_step}{upgrade}")

@@ -189,9 +189,10 @@ def serve(folder: str, is_folder_given: bool, given: str | None) -> None:
         path: Path | None = None,
         dry_run: bool = False,
         partial: Annotated[bool, Field(description="Where another's later work overlaps, undo the rest.")] = False,
+        wipe: Annotated[int | None, Field(description="Instead: bring back your wiped work, as a notice says.")] = None,
     ) -> str:
         """Take back your own changes and keep everyone else's, all or nothing. This can be undone too."""
-        return calls.serve(call, lambda tools: tools.undo(changes or [], turn, path, dry_run, partial))
+        return calls.serve(call, lambda tools: tools.undo(changes or [], turn, path, dry_run, partial, wipe))
 
     @tool()
     def send(

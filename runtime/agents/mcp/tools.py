@@ -16,7 +16,7 @@ from runtime.system.errors import BachError, explaining
 from runtime.system.paths import Target, resolve, resolve_file
 from runtime.system.place import place_of
 from runtime.system.text import duration, first_of, printable
-from runtime.workspace import changes, conversations, files, folders, locking, messages, undos
+from runtime.workspace import changes, collisions, conversations, files, folders, locking, messages, undos
 from runtime.workspace.read_tracker import fingerprint
 from runtime.workspace.workspace import Workspace
 
@@ -129,8 +129,11 @@ class Tools:
         lines = changes.blame(self._workspace, self._request, self._target(path).path)
         return "\n".join(first_of(wording.blame_ranges(lines), CHANGES_SHOWN)) or "The file is empty."
 
-    def undo(self, ids: list[int], turn: bool, path: str | None, dry_run: bool, partial: bool) -> str:
+    def undo(self, ids: list[int], turn: bool, path: str | None, dry_run: bool, partial: bool, wipe: int | None) -> str:
         selection = self._own_changes(ids, turn, path)
+        if wipe is not None:
+            wiping = collisions.changes_of_wipe(self._workspace, wipe, harmed=self._request.partner)
+            selection = Selection(ids=wiping, below=selection.below)
         done = undos.undo(
             self._workspace, self._request, selection, dry_run, partial, UNDO_WAIT_SECONDS, self._writable
         )

@@ -154,6 +154,8 @@ class Salvage:
                     pass
         unplaced = 0
         for row in self._pages.unreached():
+            if self._is_own_step(row):  # all are marked as done already, and one would pass for a short row
+                continue
             fitting = [table for table in damaged if table.fits(row)]
             fitting = fitting or [table for table in damaged if table.fits(row, may_be_older=True)]
             if len(fitting) == 1:
@@ -162,6 +164,9 @@ class Salvage:
                 unplaced += 1
         if unplaced:
             self._losses.append(f"{unplaced} rows could be read, but not told which table they belong to.")
+
+    def _is_own_step(self, row: Row) -> bool:
+        return any(list(row.values[1:3]) == list(step[:2]) for step in self._own.steps)
 
     def _add_virtual_tables(self, entries: list[Entry]) -> None:
         """Lists them without CREATE, which would try to make the ordinary tables of their content a second time."""

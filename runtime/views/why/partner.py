@@ -7,6 +7,7 @@ from runtime.partners.roster import Colleague, Roster
 from runtime.system.text import duration
 from runtime.views.why.chains import claims_of, newest
 from runtime.views.why.claims import ClaimDescriber
+from runtime.views.why.collisions import collision_lines, collisions_of
 from runtime.views.why.explanation import EVENTS_SHOWN, Explanation, dated_sentence
 from runtime.workspace import sessions
 from runtime.workspace.workspace import Workspace
@@ -33,7 +34,10 @@ def explain_partner(
     awaited = [holder for claim in waiting for holder in claims.blockers_of(claim).holders]
     summary += [claims.describe(claim) for claim in own + awaited]
 
-    instances = [partner]
+    collisions = collisions_of(engine, name)
+    summary += collision_lines(engine, workspace.history, collisions, request.shown)
+
+    instances = [partner, *collisions]
     if conversation := roster.conversation_of(name):
         instances.append(conversation)
     instances += [engine.instance(lock.LOCK, holder.instance) for holder in awaited]

@@ -8,6 +8,7 @@ from runtime.system.text import duration
 from runtime.views.why.chains import claims_on, newest
 from runtime.views.why.changes import change_lines, last_versions
 from runtime.views.why.claims import ClaimDescriber
+from runtime.views.why.collisions import collision_lines, collisions_on
 from runtime.views.why.explanation import EVENTS_SHOWN, Explanation
 from runtime.workspace.drivers import Drivers
 from statemachines.lock import LOCK, State
@@ -38,7 +39,10 @@ class PathExplainer:
         summary += [self._describe_file(lock) for lock in other_files]
         summary += change_lines(self._history, target, name)
 
-        instances = list(claims_on(self._engine, target))
+        collisions = collisions_on(self._engine, target)
+        summary += collision_lines(self._engine, self._history, collisions, self._shown)
+
+        instances = [*claims_on(self._engine, target), *collisions]
         instances += [self._engine.instance(LOCK, claim.instance) for claim in claims]
         return Explanation("path", target.path, state, summary, newest(self._engine, instances, EVENTS_SHOWN))
 

@@ -1,0 +1,53 @@
+"""Finds the locks that stand on what a command writes."""
+
+import os
+from typing import NamedTuple
+
+from runtime.changes.plain_files import is_generated
+from runtime.guard.effects import Effects
+from runtime.locks.claim import Claim
+from runtime.locks.exclusion import LockFiles
+from runtime.locks.inspection import Inspector
+from runtime.system.paths import Target, TargetSet
+
+
+class Lock(NamedTuple):
+    """A live lock, in this database or in a lock file from elsewhere."""
+
+    partner: str
+    target: Target
+    claim: Claim | None
+
+
+def locks_on(targets: list[Target], held: list[Claim], files: LockFiles, inspector: Inspector) -> list[Lock]:
+    """`held` are the database's claims. A folder of packages is not searched for lock files."""
+    if not targets:
+        return []
+    wanted = TargetSet(targets)
+    claims = [claim for claim in held if wanted.overlaps(claim.target) and not inspector.has_ended(claim)]
+    known = {claim.identity for claim in held}
+    searched = [target for target in targets if not (target.is_folder and is_generated(target.path))]
+    others = [lock for lock in files.locks_on(*searched) if lock.identity not in known and not inspector.is_over(lock)]
+    return [Lock(claim.partner, claim.target, claim) for claim in claims] + [
+        Lock(lock.partner, lock.target, None) for lock in others
+    ]
+
+
+def written_targets(effects: Effects) -> list[Target]:
+    """A folder stands for those of its files that the action selects."""
+    targets = [Target(action.path, os.path.isdir(action.path)) for action in effects.file_actions]
+    return list(dict.fromkeys(targets + [Target(path, False) for path in effects.written_by_git]))
+
+
+def written_under(lock: Lock, effects: Effects) -> list[Target]:
+    """What the command would write of all that the lock covers."""
+    held = lock.target
+    written = [Target(path, False) for path in effects.written_by_git if held.covers(Target(path, False))]
+    for action in effects.file_actions:
+        target = Target(action.path, os.path.isdir(action.path))
+        if held.covers(target):
+            if target.is_folder or action.reaches(target.path):
+                written.append(target)
+        elif target.covers(held) and (held.is_folder or (action.reaches(held.path) and os.path.lexists(held.path))):
+            written.append(held)
+    return written

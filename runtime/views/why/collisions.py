@@ -1,0 +1,61 @@
+"""Says which shell commands have met the locks or the work of others, and what came of that."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+from runtime.changes.commands import Commands
+from runtime.changes.wording import COMMAND_SHOWN
+from runtime.eventlog.engine import Engine, Instance
+from runtime.history.versions import History
+from runtime.system.errors import DatabaseUnavailable
+from runtime.system.paths import Target
+from runtime.system.text import first_of, start_of
+from runtime.views.why.explanation import dated_sentence
+from statemachines.collision import COLLISION, State
+
+COLLISIONS_SHOWN = 3
+FILES_NAMED = 5
+
+
+def collisions_on(engine: Engine, target: Target) -> list[Instance]:
+    """Oldest first, like those of a partner."""
+    return [
+        each for each in _all(engine) if any(target.overlaps(Target(path, False)) for path in each.context["paths"])
+    ]
+
+
+def collisions_of(engine: Engine, partner: str) -> list[Instance]:
+    """Those of its own commands, and those of commands that have met it."""
+    return [each for each in _all(engine) if partner in (each.context["partner"], *each.context["others"])]
+
+
+def collision_lines(
+    engine: Engine, history: History, collisions: list[Instance], shown: Callable[[str], str]
+) -> list[str]:
+    """The last few, newest first, each with its command and files."""
+    lines = []
+    for collision in reversed(collisions[-COLLISIONS_SHOWN:]):
+        facts = collision.context
+        sentences = [dated_sentence(event, shown) for event in engine.backwards(collision)]
+        if not sentences:  # they are pruned
+            continue
+        lines.append(f"{'; '.join(reversed(sentences))}.")
+        if text := _text_of(engine, history, facts["command"]):
+            lines.append(f"  command: {start_of(text, COMMAND_SHOWN)}")
+        if facts["paths"]:
+            lines.append(f"  files: {', '.join(first_of([shown(path) for path in facts['paths']], FILES_NAMED))}")
+        if facts.get("wiped"):
+            lines.append(f"  to bring it back: bach undo --wipe {collision.event}")
+    return lines
+
+
+def _all(engine: Engine) -> list[Instance]:
+    return sorted(engine.instances(COLLISION, *State), key=lambda each: each.event or 0)
+
+
+def _text_of(engine: Engine, history: History, command: str | None) -> str | None:
+    if command and os.path.exists(history.database.path):
+        with suppress(DatabaseUnavailable):
+            return Commands(engine, history).text_of(command)
+    return None

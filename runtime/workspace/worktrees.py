@@ -1,0 +1,43 @@
+"""Operations on coming conflicts between worktrees. They only tell, and stop nothing."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from runtime.partners.conversations import ConversationLookup
+from runtime.partners.request import Request
+from runtime.system.errors import DatabaseUnavailable
+from runtime.system.place import Place
+from runtime.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from runtime.guard.conflicts import ComingConflict, ConflictFinder
+
+
+def coming_conflicts(workspace: Workspace, request: Request) -> list[ComingConflict]:
+    if os.path.exists(workspace.history.database.path):
+        with suppress(DatabaseUnavailable):
+            return _finder(workspace).everywhere()
+    return []
+
+
+def conflicts_of_own_changes(
+    workspace: Workspace, request: Request, place: Place, since: float
+) -> list[ComingConflict] | None:
+    """For the files that the partner has changed in its checkout from that time on. None if nothing was compared."""
+    neighbours = ConversationLookup(workspace.engine).all_live(root=place.project)
+    if all(each.context["checkout"] == place.checkout for each in neighbours):
+        return None
+    with suppress(DatabaseUnavailable):
+        if paths := workspace.history.changed_by(request.partner, since):
+            return _finder(workspace).of_files(place, paths)
+    return None
+
+
+def _finder(workspace: Workspace) -> ConflictFinder:
+    from runtime.guard.conflicts import ConflictFinder  # most projects have one checkout
+    from runtime.guard.live_agents import LiveAgents
+
+    return ConflictFinder(workspace.history, LiveAgents(workspace.engine))
