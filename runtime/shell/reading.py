@@ -41,6 +41,17 @@ def read_words(words: Sequence[str], folder: str, environment: Mapping[str, str]
     return _read(lambda findings: walk_call(Call(words, os.path.realpath(folder), environment), findings))
 
 
+def read_powershell(text: str, folder: str, environment: Mapping[str, str]) -> Reading:
+    """Reads the text that PowerShell is given in this folder. It never raises."""
+
+    def walk(findings: Findings) -> None:
+        from runtime.shell.powershell import walk_powershell  # only such a command pays for loading its grammar
+
+        walk_powershell(text, os.path.realpath(folder), environment, findings)
+
+    return _read(walk)
+
+
 def _read(walk: Callable[[Findings], None]) -> Reading:
     findings = Findings()
     try:
