@@ -1,23 +1,31 @@
-"""Tells an agent what others have changed in files that it knows, within a budget."""
+"""Works out what others have done to a file since an agent knew it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
-from runtime.history.diffs import is_binary, unified_hunks
+from runtime.changes.file_times import change_time
+from runtime.changes.git_files import GitFiles
+from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.origin import Certainty, Origin, Via
-from runtime.history.versions import History, Record
+from runtime.history.versions import History, Record, sha256
+from runtime.system.git import GitFailed
 from runtime.system.paths import path_key
 from runtime.system.place import place_of
-from runtime.system.text import first_of, printable, start_of
+from runtime.system.text import start_of
 
-DIFFS_BYTES = 2400
-"""For all files that are told with their diffs. With the summary of the rest, the text stays below 4,000 bytes."""
-DIFF_LINES = 24
-LINE_LENGTH = 120
-SUMMARY_BYTES = 1000
 TASK_LENGTH = 80
+GIT_SECONDS = 1.0
+
+
+class KnownState(NamedTuple):
+    """A file as an agent last knew it."""
+
+    path: str
+    sha256: str | None
+    at: float
 
 
 class Stretch(NamedTuple):
@@ -28,130 +36,102 @@ class Stretch(NamedTuple):
 
 
 class FileNews(NamedTuple):
-    """What others have done to one file since an agent knew it."""
+    """What others have done to one file."""
 
-    path: str
+    known: KnownState
     authors: list[str]
     """In words, each with its task."""
     stretches: list[Stretch]
-    """Empty if history does not have the contents."""
+    """Empty if history does not have both contents."""
     is_by_an_agent: bool
 
 
-def news_of(
-    history: History, path: str, known: str | None, now: str | None, since: float, partner: str
-) -> FileNews | None:
-    """None if the file went from the `known` content to that of `now` by the partner's own work alone."""
-    records = history.records(path)
-    places = [place for place, record in enumerate(records) if record.sha256 == known]
-    mover = _head_mover(history, path, since)
-    if not records or records[-1].sha256 != now:
-        return _news_without_diff(path, mover, partner)
-    start = places[-1] + 1 if places else sum(record.at < since for record in records)
+class _HeadMove(NamedTuple):
+    """A move of HEAD, as a scan has found it."""
+
+    at: float
+    old: str
+    partner: str | None
+
+
+def news_of(history: History, known: KnownState, now: str | None, partner: str) -> FileNews | None:
+    """None if the file has come to the content `now` by the partner's own work alone."""
+    records, moves = history.records(known.path), _head_moves(history, known)
+    places = [place for place, record in enumerate(records) if record.sha256 == known.sha256]
+    start = places[-1] + 1 if places else sum(record.at < known.at for record in records)
+    begins_too_late = start == 0 and records and not records[0].created
+    if not records or records[-1].sha256 != now or (begins_too_late and len(records) == 1):
+        return _news_beside_history(known, moves, partner, is_recorded=bool(records))
+    mover = moves[0].partner if moves else None
 
     def is_foreign(place: int) -> bool:
         origin = records[place].origin
-        return not (_is_own(origin, partner) or (origin.via is Via.GIT and mover == partner))
+        is_own = origin.partner == partner or origin.candidates == (partner,)
+        return not (is_own or (mover == partner and (origin.via is Via.GIT or (place == 0 and begins_too_late))))
 
     stretches = []
     for is_by_others, run in groupby(range(start, len(records)), key=is_foreign):
-        first, *_ = run_places = list(run)
         if is_by_others:
-            stretches.append(Stretch(records[first - 1] if first else None, records[first : run_places[-1] + 1]))
+            run_places = list(run)
+            first, last = run_places[0], run_places[-1]
+            stretches.append(Stretch(records[first - 1] if first else None, records[first : last + 1]))
     origins = [record.origin for stretch in stretches for record in stretch.records]
     if not origins:
         return None
-    if not places and stretches[0].before is None and not records[0].created:  # the first is no change
-        return _news_without_diff(path, mover, partner)
     authors = list(dict.fromkeys(_author(origin, mover) for origin in origins))
-    return FileNews(path, authors, stretches, any(origin.partner for origin in origins))
+    is_whole = not (begins_too_late and stretches[0].before is None)
+    return FileNews(known, authors, stretches if is_whole else [], any(origin.partner for origin in origins))
 
 
-def news_lines(history: History, news: list[FileNews], shown: Callable[[str], str]) -> tuple[list[str], set[str]]:
-    """The first files with their diffs, and a summary of the rest. Also returns the paths that it has named."""
-    lines: list[str] = []
-    room, told = DIFFS_BYTES, 0
-    for file in news:
-        block = [f"{_name(file, shown)}, by {_who(file.authors)}{_diff(history, file)}"]
-        room -= len(block[0].encode())
-        if room < 0 and lines:
-            break
-        lines += [block[0].encode()[:DIFFS_BYTES].decode(errors="ignore")]
-        told += 1
-    summary, named = _summary(news[told:], shown)
-    heading = "bach: others have changed files that you have read or edited. Build on them as they are now."
-    return [heading, *lines, *summary], {file.path for file in [*news[:told], *named]}
+def steps_of(history: History, news: FileNews) -> Iterator[tuple[FileState | None, FileState | None]]:
+    """The file before and after each stretch. Where history lacks what the agent knew, a commit may have it."""
+    for before, records in news.stretches:
+        yield history.state(before) if before else None, history.state(records[-1])
+    if not news.stretches:
+        with suppress(GitFailed, CannotKeep):
+            now = read_state(news.known.path)
+            if now is None:
+                yield None, None
+            elif known := _from_a_commit(history, news.known):
+                yield known, now
 
 
-def _summary(news: list[FileNews], shown: Callable[[str], str]) -> tuple[list[str], list[FileNews]]:
-    if not news:
-        return [], []
-    named, room = [], SUMMARY_BYTES // 2
-    for file in news:
-        room -= len(_name(file, shown).encode()) + len(", ")
-        if room < 0:
-            break
-        named.append(file)
-    names = [_name(file, shown) for file in named]
-    if len(named) < len(news):
-        names.append(f"and {len(news) - len(named)} more")
-    who = _who(list(dict.fromkeys(author for file in news for author in file.authors)))
-    return [f"Also changed, by {who}: {', '.join(names)}. Read one again before you rely on it."], named
+def _from_a_commit(history: History, known: KnownState) -> FileState | None:
+    place = place_of(os.path.dirname(known.path))
+    if not place.is_repository:
+        return None
+    git = GitFiles(place.checkout, GIT_SECONDS)
+    for commit in [*(move.old for move in _head_moves(history, known)[-1:]), "HEAD"]:
+        state = git.states(git.in_commit(commit, [known.path])).get(known.path)
+        if state and sha256(state.content) == known.sha256:
+            return state
+    return None
 
 
-def _diff(history: History, file: FileNews) -> str:
-    """With the punctuation that leads to it."""
-    lines = []
-    for before, records in file.stretches:
-        old, new = history.state(before) if before else None, history.state(records[-1])
-        if new is None:
-            return ": it is removed."
-        if is_binary(new.content) or (old and is_binary(old.content)):
-            return ". Read it again."
-        hunks = unified_hunks(old.content if old else b"", new.content, context=1)
-        lines += hunks.decode(errors="replace").split("\n")[:-1]
-    if not lines:
-        return ". Read it again."
-    shortened = [printable(line.removesuffix("\r")[:LINE_LENGTH]) for line in lines[:DIFF_LINES]]
-    if len(lines) > DIFF_LINES:
-        shortened.append(f"({len(lines) - DIFF_LINES} more lines of diff. Read it again.)")
-    return "\n".join([":", *shortened])
-
-
-def _name(file: FileNews, shown: Callable[[str], str]) -> str:
-    return printable(shown(file.path))
-
-
-def _who(authors: list[str]) -> str:
-    return start_of(", ".join(first_of(authors, 3)), SUMMARY_BYTES // 4)
-
-
-def _is_own(origin: Origin, partner: str) -> bool:
-    return origin.partner == partner or origin.candidates == (partner,)
+def _news_beside_history(known: KnownState, moves: list[_HeadMove], partner: str, is_recorded: bool) -> FileNews | None:
+    """For a file that went from one commit to another, that git ignores, or that the first scan has only just found."""
+    changed_at = change_time(known.path, known.path).earliest or 0
+    move = next((move for move in reversed(moves) if changed_at <= move.at), None)
+    if move is None:
+        return FileNews(known, ["someone outside bach" if is_recorded else "an unknown author"], [], False)
+    return None if move.partner == partner else FileNews(known, [_git_command_of(move.partner)], [], True)
 
 
 def _author(origin: Origin, mover: str | None) -> str:
     if origin.via is Via.GIT:
-        return _move_of_head(mover)
+        return _git_command_of(mover)
     if origin.partner is None:
         return f"perhaps {' or '.join(origin.candidates)}" if origin.candidates else "someone outside bach"
     name = f"probably {origin.partner}" if origin.certainty is Certainty.LIKELY else origin.partner
     return f'{name} (task "{start_of(origin.task, TASK_LENGTH)}")' if origin.task else name
 
 
-def _news_without_diff(path: str, mover: str | None, partner: str) -> FileNews | None:
-    if mover == partner:
-        return None
-    author = "an unknown author" if mover is None else _move_of_head(mover)
-    return FileNews(path, [author], [], is_by_an_agent=mover is not None)
+def _git_command_of(partner: str | None) -> str:
+    return f"{partner}'s git command" if partner else "a git command"
 
 
-def _move_of_head(mover: str | None) -> str:
-    return f"{mover}'s git command" if mover else "a git command"
-
-
-def _head_mover(history: History, path: str, since: float) -> str | None:
-    """Who last moved HEAD in the file's checkout. Empty if that was no agent, and None if it has not moved since."""
-    query = "SELECT ifnull(partner, '') FROM head_moves WHERE checkout = ? AND at >= ? ORDER BY at DESC LIMIT 1"
-    rows = history.database.rows(query, (path_key(place_of(os.path.dirname(path)).checkout), since))
-    return rows[0][0] if rows else None
+def _head_moves(history: History, known: KnownState) -> list[_HeadMove]:
+    """In the file's checkout since the agent knew it, newest first."""
+    checkout = path_key(place_of(os.path.dirname(known.path)).checkout)
+    query = "SELECT at, old, partner FROM head_moves WHERE checkout = ? AND at >= ? ORDER BY at DESC"
+    return [_HeadMove(*row) for row in history.database.rows(query, (checkout, known.at))]

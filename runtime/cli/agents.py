@@ -35,7 +35,7 @@ def install(call: Call) -> int:
     if arguments.note and add_note(settings, project):
         names.append(NOTE_FILE)
     statuses = [install_status(settings, project, client) for client in clients]
-    lines = [f"Wrote {name}" for name in names] + _status_lines(statuses)
+    lines = [f"Wrote {name}" for name in names] + _status_lines(statuses, settings)
     return _finish(call, {"changed": names, "clients": statuses}, lines, errors)
 
 

@@ -3,11 +3,13 @@
 import os
 from typing import NamedTuple
 
-from runtime.changes.plain_files import is_generated
+from runtime.changes.plain_files import files_below, is_generated
+from runtime.changes.scan_choice import FILES_LIMIT
 from runtime.guard.effects import Effects
 from runtime.locks.claim import Claim
 from runtime.locks.exclusion import LockFiles
 from runtime.locks.inspection import Inspector
+from runtime.shell.actions import FileAction
 from runtime.system.paths import Target, TargetSet
 
 
@@ -45,9 +47,14 @@ def written_under(lock: Lock, effects: Effects) -> list[Target]:
     written = [Target(path, False) for path in effects.written_by_git if held.covers(Target(path, False))]
     for action in effects.file_actions:
         target = Target(action.path, os.path.isdir(action.path))
-        if held.covers(target):
-            if target.is_folder or action.reaches(target.path):
-                written.append(target)
-        elif target.covers(held) and (held.is_folder or (action.reaches(held.path) and os.path.lexists(held.path))):
-            written.append(held)
+        inner = target if held.covers(target) else held
+        is_there = inner == target or (target.covers(held) and os.path.lexists(held.path))
+        if is_there and _reaches(action, inner):
+            written.append(inner)
     return written
+
+
+def _reaches(action: FileAction, target: Target) -> bool:
+    if not target.is_folder or action.selects is None:
+        return action.reaches(target.path)
+    return any(map(action.reaches, files_below(target.path, FILES_LIMIT, but="")))

@@ -7,6 +7,7 @@ from runtime.changes.authors import author_now
 from runtime.eventlog.engine import Engine
 from runtime.history.versions import History, Record
 from runtime.partners.caller import SUBAGENT
+from runtime.partners.lookup import session_alive
 from runtime.partners.roster import Colleague, Roster
 from runtime.partners.routes import is_users_name
 from runtime.system.paths import path_key
@@ -38,7 +39,7 @@ class LiveAgents:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._roster = Roster(engine)
-        self.all = [self._agent(each) for each in self._roster.online() if not is_users_name(each.name)]
+        self.all = [self._agent(each) for each in self._roster.online() if self._is_live_agent(each.name)]
 
     def others_than(self, partner: str) -> list[LiveAgent]:
         return [agent for agent in self.all if not self.speaks_for(partner, agent.name)]
@@ -70,6 +71,10 @@ class LiveAgents:
             "AND +at >= ? AND certainty IS NOT NULL"
         )
         return [file for (file,) in history.database.rows(query, (key, below, f"{below}\U0010ffff", since))]
+
+    def _is_live_agent(self, name: str) -> bool:
+        """One whose client has died is online until a sweep finds that."""
+        return not is_users_name(name) and session_alive(self._engine.instance(PARTNER, name)) is not False
 
     def _agent(self, colleague: Colleague) -> LiveAgent:
         name = colleague.name

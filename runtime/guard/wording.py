@@ -1,5 +1,6 @@
 """Puts into words what a command would take from others, what to do instead, and what one has taken."""
 
+import os
 from collections.abc import Sequence
 
 from runtime.guard.effects import Harm, Switch
@@ -75,8 +76,15 @@ def _narrower(stakes: Stakes, request: Request, folder: str) -> str:
     if len(paths) > OWN_FILES_NAMED:
         changes = request.suggest(f"bach changes {shell_word(request.partner)}", "changes")
         return f"This is fine: {command.format('FILE...', 'FILE...')}, with your own files from {changes}"
-    words = printable(" ".join(shell_word(shown(path, folder).replace("\\", "/")) for path in paths))
+    words = printable(" ".join(_as_argument(shown(path, folder), command) for path in paths))
     return f"This takes only your own work, and is fine: {command.format(words, words)}"
+
+
+def _as_argument(name: str, command: str) -> str:
+    """Git would take some names for patterns."""
+    name = name.replace(os.sep, "/")
+    is_pattern = command.startswith("git") and (name.startswith(":") or not set(name).isdisjoint("*?[\\"))
+    return shell_word(f":(literal){name}" if is_pattern else name)
 
 
 def _worktree_command(switch: Switch, partner: str) -> str:

@@ -42,12 +42,16 @@ def _news(
     workspace: Workspace, request: Request, place: Place, changed: list[tuple[KnownFile, KnownFile]]
 ) -> tuple[list[str], list[KnownFile]]:
     """The words, and the files as the agent knows them then. One that is only counted is told with its next edit."""
-    from runtime.changes.news import news_lines, news_of
+    from runtime.changes.news import KnownState, news_of
+    from runtime.changes.news_wording import news_lines
 
     history = workspace.history
     _record_unrecorded(workspace, request, place, [new for _, new in changed])
-    found = [news_of(history, old.path, _digest(old), _digest(new), old.at, request.partner) for old, new in changed]
-    news = {file.path: file for file in found if file}
+    found = [
+        news_of(history, KnownState(old.path, _digest(old), old.at), _digest(new), request.partner)
+        for old, new in changed
+    ]
+    news = {file.known.path: file for file in found if file}
     if not news:
         return [], [new for _, new in changed]
     lines, named = news_lines(history, list(news.values()), lambda path: shown(path, request.folder or place.checkout))

@@ -11,6 +11,7 @@ BENCHMARKS = {
     "cycle": locks.cycle,
     "command": locks.command,
     "hook": hooks.hook,
+    "guard": hooks.guard,
     "contention": locks.contention,
     "handoff": locks.handoff,
     "history": growth.history,

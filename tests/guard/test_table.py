@@ -46,7 +46,8 @@ class Scene:
         for agent in (self.gemini, self.claude):
             agent.event("UserPromptSubmit", prompt=f"{agent.client}'s task")
         self.gemini.bash(f"echo {MARK}_before = 1 >> committed.py")
-        self.gemini.bash("git commit -qm done committed.py")
+        self.gemini.bash("git commit -qm done committed.py; git push -q origin main:remote-only")
+        self.gemini.bash("git switch -qc other; git switch -q main")
         for name in THEIRS:
             path = (world.project / name).resolve()
             self.gemini.use("Edit", path, (path.read_text() if path.exists() else "") + f"{MARK} = 1\n")
@@ -63,10 +64,9 @@ class Scene:
         setup = """
             git init -q --template= -b old; git config user.name test; git config user.email test@example.invalid
             git config alias.co checkout; git config pull.rebase false; git add .; git commit -qm first
-            git switch -qc main; echo x=2 > held.py; git commit -qam second; git branch remote-only
+            git switch -qc main; echo x=2 > held.py; git commit -qam second
             git clone -q --bare --template= . ../origin; git remote add origin ../origin; git fetch -q origin
-            git branch -qD remote-only; git branch -qu origin/main; git switch -qc other; git switch -q main
-            git worktree add -q -b side ../side
+            git branch -qu origin/main; git worktree add -q -b side ../side
         """
         world.run(["sh", "-ec", setup]).expect(0)
 
@@ -79,7 +79,7 @@ class Scene:
 
     def refusal_of(self, command):
         answer = self.claude.begin_command(command)
-        return answer and denial("claude", answer)
+        return denial("claude", answer) if "hookSpecificOutput" in (answer or {}) else None
 
     def harm_of(self, command):
         """Runs it, and tells what of gemini's it has taken, by looking at the files and at git."""

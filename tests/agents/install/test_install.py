@@ -104,7 +104,9 @@ def test_status_says_guarded_only_of_hooks_that_have_run(world):
     installed = {"claude": "guarded", "gemini": "unconfirmed", "codex": "unconfirmed"}
     assert states(world) == dict.fromkeys(CLIENTS, "cooperates") | installed
     assert all(words in world.bach("agents").out for words in ("/hooks", "no sandbox"))
-    guards = [world.bach("agents", "status", "--json", BACH_GUARD=word).json["shell_guarded"] for word in ("deny", "off")]
+    guards = [
+        world.bach("agents", "status", "--json", BACH_GUARD=word).json["shell_guarded"] for word in ("deny", "off")
+    ]
     assert guards == [True, False]
     world.file(".claude/settings.json", '{"disableAllHooks": true}')
     hooks = world.project / CLIENTS["codex"].hooks_file
