@@ -40,7 +40,8 @@ class Effect(StrEnum):
     ASK_USER = auto()
     WARN = auto()
     TELL_OF_REFUSAL = auto()
-    TELL_BOTH = auto()
+    TELL_HARMED = auto()
+    TELL_SUSPECTS = auto()
     WAKE = auto()
 
 
@@ -69,6 +70,11 @@ def others_work_at_stake(owners: list[str]) -> bool:
     return bool(owners)
 
 
+def may_have_wiped_its_own(wiped: list[int], may_be_own: bool) -> bool:
+    """An agent's uncommitted work is gone, and its own command was running beside another's."""
+    return bool(wiped) and may_be_own
+
+
 def wiped_work(wiped: list[int]) -> bool:
     """These changes have taken away another live agent's uncommitted work."""
     return bool(wiped)
@@ -78,6 +84,8 @@ def changed_held_files(held: list[int]) -> bool:
     """These changes are to files that another agent held."""
     return bool(held)
 
+
+_TELL_BOTH = (Effect.TELL_HARMED, Effect.TELL_SUSPECTS)
 
 COLLISION = Machine(
     "collision",
@@ -94,7 +102,7 @@ COLLISION = Machine(
         StateInfo(State.ASKING, "Its client asks the user."),
         StateInfo(State.ALLOWED, "It has gone ahead: allowed by its user, forced, or with a warning.", final=True),
         StateInfo(State.REFUSED, "It has not run.", final=True),
-        StateInfo(State.REPORTED, "It has done harm, and both agents are told.", final=True),
+        StateInfo(State.REPORTED, "It has done harm, and that has been told.", final=True),
     ),
     edges=(
         Edge(State.NEW, Trigger.JUDGED, State.ALLOWED, when=only_warns, then=(Effect.WARN,)),
@@ -104,8 +112,9 @@ COLLISION = Machine(
         Edge(State.NEW, Trigger.JUDGED, State.REFUSED, when=others_work_at_stake, then=(Effect.REFUSE,)),
         Edge(State.ASKING, Trigger.RETURNED, State.ALLOWED),
         Edge(State.ASKING, Trigger.TOOLS_OVER, State.REFUSED, then=(Effect.TELL_OF_REFUSAL,)),
-        Edge(State.NEW, Trigger.FOUND, State.REPORTED, when=wiped_work, then=(Effect.TELL_BOTH, Effect.WAKE)),
-        Edge(State.NEW, Trigger.FOUND, State.REPORTED, when=changed_held_files, then=(Effect.TELL_BOTH,)),
+        Edge(State.NEW, Trigger.FOUND, State.REPORTED, when=may_have_wiped_its_own, then=(Effect.TELL_HARMED,)),
+        Edge(State.NEW, Trigger.FOUND, State.REPORTED, when=wiped_work, then=(*_TELL_BOTH, Effect.WAKE)),
+        Edge(State.NEW, Trigger.FOUND, State.REPORTED, when=changed_held_files, then=_TELL_BOTH),
     ),
     triggers={
         Trigger.JUDGED: "The hook before a shell tool has worked out whose locks and work the command would meet.",

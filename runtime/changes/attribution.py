@@ -149,16 +149,27 @@ class Attribution:
         is_same_turn = author.state in conversation.IN_A_TURN and author.context["turn_began"] == edit.turn
         if not is_same_turn or not self._keeps_the_words(newest, state, may_add=not running):
             return None
+        if running and self._drops_words(newest, state):  # as a formatter may, and as `git checkout` does
+            candidates = {edit.partner or "", *(each.author.partner for each in running)}
+            return Origin(None, "edited", Via.SHELL, Certainty.UNCLEAR, candidates=tuple(sorted(candidates)))
         return edit._replace(via=Via.FORMATTER, certainty=Certainty.LIKELY, cause=edit.cause or newest.id)
 
     def _keeps_the_words(self, edit: Record, state: FileState, may_add: bool) -> bool:
         """A formatter moves words about, drops some and adds hardly any. Who does more is somebody else."""
         with suppress(BachError):
             if before := self._history.state(edit):
-                old, new = (Counter(re.findall(rb"\w+", each.content[: 2**20].lower())) for each in (before, state))
+                old, new = _words_in(before), _words_in(state)
                 most_added = FORMATTER_WORDS + old.total() / 10 if may_add else 0
                 return 2 * (old & new).total() >= old.total() and (new - old).total() <= most_added
         return False
+
+    def _drops_words(self, edit: Record, state: FileState) -> bool:
+        before = self._history.state(edit)
+        return before is not None and bool(_words_in(before) - _words_in(state))
+
+
+def _words_in(state: FileState) -> Counter[bytes]:
+    return Counter(re.findall(rb"\w+", state.content[: 2**20].lower()))
 
 
 def look_at_files(engine: Engine, history: History, paths: Iterable[str]) -> None:

@@ -12,7 +12,7 @@ from runtime.changes.scanner import Scan
 from runtime.changes.undo_plans import UndoPlans
 from runtime.config.settings import make_private_folder
 from runtime.eventlog.engine import Engine, Instance
-from runtime.history.versions import History
+from runtime.history.versions import History, Record
 from runtime.system.errors import explaining
 from runtime.system.paths import path_key
 from runtime.system.place import Place
@@ -25,8 +25,8 @@ class Look(NamedTuple):
     left_out: list[LeftOut]
     inner_checkouts: list[str]
     """Those inside its own that a command which is about to run may wipe."""
-    by_commands: list[int]
-    """The changes that it has credited to shell commands."""
+    changed_by_commands: list[Record]
+    moved_by_commands: list[Record]
 
 
 def look_at_checkout(
@@ -57,8 +57,9 @@ def look_at_checkout(
             for each in open_here:
                 if each in own or (each.instance.state == State.ENDED and each.place.checkout == place.checkout):
                     commands.fire(each.instance, Trigger.SCANNED, facts)
-            return Look(left_out, scan.inner_checkouts(about_to_remove), scan.by_commands)
+            inner = scan.inner_checkouts(about_to_remove)
+            return Look(left_out, inner, scan.changed_by_commands(), scan.moved_by_commands())
     except portalocker.LockException:
         if preparing:
             commands.fire(preparing, Trigger.SCANNED, {"left_out": 1, "out_of_time": True})
-        return Look([LeftOut(OUT_OF_TIME, [])], [], [])
+        return Look([LeftOut(OUT_OF_TIME, [])], [], [], [])

@@ -18,6 +18,8 @@ from runtime.system.text import start_of
 
 TASK_LENGTH = 80
 GIT_SECONDS = 1.0
+UNKNOWN_AUTHOR = "an unknown author"
+"""Of a change to a file that no scan looks at."""
 
 
 class KnownState(NamedTuple):
@@ -113,7 +115,7 @@ def _news_beside_history(known: KnownState, moves: list[_HeadMove], partner: str
     changed_at = change_time(known.path, known.path).earliest or 0
     move = next((move for move in reversed(moves) if changed_at <= move.at), None)
     if move is None:
-        return FileNews(known, ["someone outside bach" if is_recorded else "an unknown author"], [], False)
+        return FileNews(known, ["someone outside bach" if is_recorded else UNKNOWN_AUTHOR], [], False)
     return None if move.partner == partner else FileNews(known, [_git_command_of(move.partner)], [], True)
 
 

@@ -50,6 +50,11 @@ def files_below(top: str, limit: int, but: str) -> list[str]:
     return files
 
 
+def has_protocol_name(path: str) -> bool:
+    """Whether it is named as a lock, presence or handshake file is."""
+    return _PROTOCOL_NAME.fullmatch(os.path.basename(path)) is not None
+
+
 def is_bachs_own(path: str, state: FileState | None, history: History) -> bool:
     """A lock, presence or handshake file, a file that is being written, or a `.bak` that bach has made."""
     name = os.path.basename(path)
@@ -57,6 +62,6 @@ def is_bachs_own(path: str, state: FileState | None, history: History) -> bool:
         return True
     if state is None:
         return False
-    if _PROTOCOL_NAME.fullmatch(name):
+    if has_protocol_name(path):
         return not state.content or _PROTOCOL_LINE.search(state.content[:4096]) is not None
     return name.endswith(".bak") and history.wrote_bak(path.removesuffix(".bak"), sha256(state.content))

@@ -89,8 +89,8 @@ class Scan:
         self._moved: dict[str, Blob | None] = {}
         """The files that differ between the last scan's HEAD and this one's, with their earlier blobs."""
         self._left_out: list[LeftOut] = []
-        self.by_commands: list[int] = []
-        """The changes that it has credited to shell commands."""
+        self._stored: dict[Via, list[int]] = {Via.SHELL: [], Via.GIT: []}
+        self._mover = FOUND
 
     def run(self, about_to_remove: Iterable[str]) -> list[LeftOut]:
         """`about_to_remove` are the paths that a command will remove, folders together with their ignored files."""
@@ -113,6 +113,19 @@ class Scan:
             path for path in self._listing.inner_repositories if not set(lineage(path)).isdisjoint(about_to_remove)
         ]
         return [*self._listing.changed_submodules, *doomed]
+
+    def changed_by_commands(self) -> list[Record]:
+        """After `run`: the changes that it has credited to shell commands."""
+        return self._stored_via(Via.SHELL)
+
+    def moved_by_commands(self) -> list[Record]:
+        """After `run`: the versions that came with a command's move of HEAD, each with that command as its origin."""
+        if self._mover.via is not Via.SHELL:
+            return []
+        return [record._replace(origin=self._mover) for record in self._stored_via(Via.GIT)]
+
+    def _stored_via(self, via: Via) -> list[Record]:
+        return [record for number in self._stored[via] for record in self._history.select("id = ?", number)]
 
     @property
     def _git(self) -> GitFiles:
@@ -256,8 +269,8 @@ class Scan:
                 version = None
                 for state, origin in steps:
                     version = self._history.record(file.path, state, origin)
-                    if origin.via is Via.SHELL and version and version > self._newest_version:
-                        self.by_commands.append(version)
+                    if origin.via in self._stored and version and version > self._newest_version:
+                        self._stored[origin.via].append(version)
                 # A file that is written again within one tick of its clock keeps its signature.
                 is_settled = is_surely_before(file.changed_at, self._began)
                 files[file.path] = SeenFile(file.signature if is_settled else None, version, self._standing(file.path))
@@ -286,12 +299,13 @@ class Scan:
             for path, seen in self._seen.items()
             if seen.standing is not standings[path]
         }
-        mover = Attribution(self._engine, self._history).of_head_move(self._place) if self._head_move else FOUND
+        if self._head_move:
+            self._mover = Attribution(self._engine, self._history).of_head_move(self._place)
         with self._history.database:
             self._memory.note_files(restanding)
             self._memory.forget_files(forgotten)
             if self._head_move:
-                self._memory.note_head_move(self._began, *self._head_move, mover)
+                self._memory.note_head_move(self._began, *self._head_move, self._mover)
             if self._last is None:
                 self._memory.forget_unvisited_checkouts(self._began)
             if self._listing:  # otherwise the next scan must still find all that has changed since the last

@@ -101,7 +101,8 @@ def undo(call: Call) -> int:
         {"partner": request.partner, **asdict(done), "dry_run": arguments.dry_run}, lines or ["Nothing to undo."]
     )
     if done.refused:
+        first = wording.overlap_line(done.overlaps[0], shown_here)
         by_git = done.overlaps[0].later_via == Via.GIT
         way = "HEAD has moved since. Switch back" if by_git else "Undo the later change too"
-        complain(BachError("Nothing was undone, since later work overlaps.", f"{way}, or add --partial for the rest."))
+        complain(BachError(f"Nothing was undone. {first}", f"{way}, or add --partial for the rest."))
     return 1 if done.refused else 0

@@ -8,7 +8,7 @@ import os
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 
 from runtime.changes.git_files import GitFiles
 from runtime.guard.live_agents import LiveAgent, LiveAgents
@@ -17,7 +17,8 @@ from runtime.history.diffs import Difference, differences, is_binary, split_line
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.versions import History
 from runtime.system.git import GitFailed
-from runtime.system.place import Place, place_of
+from runtime.system.paths import Target
+from runtime.system.place import Place, checkouts_of, place_of
 from runtime.system.text import first_of
 
 FILES_LIMIT = 200
@@ -48,28 +49,34 @@ class ComingConflict:
 
 
 class ConflictFinder:
-    """Compares the worktrees that live agents work in, and the main checkouts of those."""
+    """Compares the checkouts of the repositories that live agents work in."""
 
     def __init__(self, history: History, agents: LiveAgents) -> None:
         self._history = history
         self._agents = agents
         places = [place_of(agent.checkout) for agent in agents.all if agent.checkout and os.path.isdir(agent.checkout)]
-        places += [place_of(place.project) for place in places]
-        self._places = sorted({place for place in places if place.is_repository}, key=lambda place: place.checkout)
+        checkouts = {checkout for place in places if place.is_repository for checkout in checkouts_of(place)}
+        self._places = [place_of(checkout) for checkout in sorted(checkouts)]
+        self._changed: dict[Place, set[str]] = {}
 
     def everywhere(self) -> list[ComingConflict]:
         pairs = [(one, other) for one, other in combinations(self._places, 2) if one.project == other.project]
         return [conflict for one, other in pairs for conflict in self._between(one, other, self._changed_in(one))]
 
-    def of_files(self, place: Place, paths: Collection[str]) -> list[ComingConflict]:
-        """For these files of a checkout, which is the first side of each."""
-        others = [other for other in self._places if other.project == place.project and other != place]
-        names = {os.path.relpath(path, place.checkout) for path in paths}
-        return [conflict for other in others for conflict in self._between(place, other, names)]
+    def of_files(self, paths: Collection[str]) -> list[ComingConflict]:
+        """For these files, whose checkout is the first side of each."""
+        conflicts = []
+        for one, other in permutations(self._places, 2):
+            own = [path for path in paths if Target(one.checkout, True).covers(Target(path, False))]
+            if own and one.project == other.project:
+                conflicts += self._between(one, other, {os.path.relpath(path, one.checkout) for path in own})
+        return conflicts
 
     def _changed_in(self, place: Place) -> set[str]:
-        paths = self._agents.changed_below(self._history, place.checkout)
-        return {os.path.relpath(path, place.checkout) for path in paths}
+        if place not in self._changed:
+            paths = self._agents.changed_below(self._history, place.checkout)
+            self._changed[place] = {os.path.relpath(path, place.checkout) for path in paths}
+        return self._changed[place]
 
     def _between(self, one: Place, other: Place, names: set[str]) -> list[ComingConflict]:
         both = sorted(names & self._changed_in(other))[:FILES_LIMIT]

@@ -27,15 +27,17 @@ class Taking(NamedTuple):
     top: Side
     narrower: str | None
     """The same for chosen files only, with `{}` in the place of their names."""
+    is_untracked: bool = False
+    """It would have to be added first."""
 
 
 class Switch(NamedTuple):
     """A command gives a checkout another branch."""
 
     checkout: str
-    branch: str | None
-    """None if HEAD is to be detached, or the name cannot be told."""
-    is_new: bool
+    options: tuple[str, ...]
+    start: str | None
+    """With these two, `git worktree add` gives a new checkout that branch instead."""
 
 
 class Effects:

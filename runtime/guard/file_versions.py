@@ -13,6 +13,7 @@ from runtime.system.paths import lineage
 from runtime.system.place import place_of
 
 BATCH_FILES = 200
+_OUTPUT_ENDINGS = (".log", ".out", ".tmp", ".pid", ".pyc", ".coverage", ".tsbuildinfo", ".DS_Store")
 
 
 class Side(Enum):
@@ -47,11 +48,11 @@ class FileBatch:
         return self._states[side].get(path)
 
     def is_ignored(self, path: str) -> bool:
-        """Also a file in a cache, which git lists where nobody has told it not to."""
+        """Also a log, or a file in a cache, which git lists where nobody has told it not to."""
         if self._ignored is None:
             self._ignored = self._git.ignored_among(self.paths) if self._git else set()
         folders = [folder for folder in lineage(path)[1:] if len(folder) > len(self._checkout or "")]
-        return path in self._ignored or any(map(is_generated, folders))
+        return path in self._ignored or path.endswith(_OUTPUT_ENDINGS) or any(map(is_generated, folders))
 
 
 def batches_of(paths: Iterable[str], clock: Clock, deadline: float) -> Iterator[FileBatch]:

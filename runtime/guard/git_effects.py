@@ -7,15 +7,18 @@ merge or `git rm` without `-f`, nothing is taken.
 
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from runtime.changes.git_files import GitFiles, Listing
+from runtime.changes.plain_files import has_protocol_name
 from runtime.guard.effects import Effects, Harm, Switch, Taking
 from runtime.guard.file_versions import Side
 from runtime.guard.git_questions import GitQuestions
 from runtime.shell.actions import FileAction, FileEffect, GitAction
-from runtime.shell.findings import UNKNOWN, absolute
+from runtime.shell.findings import UNKNOWN
 from runtime.shell.options import Options, parse_options
+from runtime.system.git import GitFailed
 from runtime.system.paths import lineage
 from runtime.system.place import Place
 
@@ -64,12 +67,12 @@ class GitEffects:
             "checkout-index": self._checkout_index,
             "clean": self._clean,
             "commit": self._commit,
+            "read-tree": self._read_tree,
             "reset": self._reset,
             "restore": self._restore,
             "rm": self._rm,
             "stash": self._stash,
             "switch": self._switch_branch,
-            "worktree": self._worktree,
             **dict.fromkeys([*_MARKS, "pull"], self._merge),
         }
 
@@ -99,6 +102,10 @@ class GitEffects:
         return self._files.uncommitted()
 
     @cached_property
+    def _staged_at_first(self) -> set[str]:
+        return set(self._listing.staged)
+
+    @cached_property
     def _staged(self) -> dict[str, Side]:
         """The files whose index differs from HEAD. `DISK` stands for one that this command adds."""
         return dict.fromkeys(self._listing.staged, Side.INDEX)
@@ -125,7 +132,10 @@ class GitEffects:
 
     def _take_all(self, harm: Harm, paths: list[str], narrower: str | None) -> None:
         """The files go back to a commit, on the disk and in the index."""
-        self._effects.takings += [Taking(harm, path, Side.HEAD, Side.DISK, narrower) for path in paths]
+        for path in paths:
+            # Git's stash takes no pathspec for a file whose removal is staged.
+            is_nameless = harm is Harm.STASH and path in self._staged_at_first and not os.path.lexists(path)
+            self._effects.takings.append(Taking(harm, path, Side.HEAD, Side.DISK, None if is_nameless else narrower))
         self._effects.written_by_git.update(paths)
         self._unstage(paths)
 
@@ -155,6 +165,9 @@ class GitEffects:
         added = self._uncommitted(action, pathspecs, with_untracked=not options.has("-u --update"))
         self._staged.update(dict.fromkeys(added, Side.DISK))
         self._has_added = True
+        if options.has("-f --force"):
+            for path in self._git(action).untracked(pathspecs, ["--ignored", "--exclude-standard"]):
+                self._effects.takings.append(Taking(Harm.STAGE, path, Side.HEAD, Side.DISK, None))
 
     def _commit(self, action: GitAction, options: Options) -> None:
         if options.has("--short --porcelain"):
@@ -163,13 +176,16 @@ class GitEffects:
         self._staged.update(dict.fromkeys(named, Side.DISK))
         takes_only_named = (options.operands and not options.has("-i --include")) or options.has("-o --only")
         amend = " --amend" if options.has("--amend") else ""
-        self._commit_staged(named if takes_only_named else list(self._staged), f"git commit{amend} -m ... -- {{}}")
+        narrower: str | None = f"git commit{amend} -m ... -- {{}}"
+        if self._git(action).is_under_way(*_MARKS["merge"], *_MARKS["cherry-pick"]):  # then git takes no paths
+            narrower = None
+        self._commit_staged(named if takes_only_named else list(self._staged), narrower)
 
     def _commit_staged(self, paths: list[str], narrower: str | None) -> None:
         for path in paths:
-            is_new = self._listing.files[path] is None and narrower
-            command = f"git add -- {{}} && {narrower}" if is_new else narrower
-            self._effects.takings.append(Taking(Harm.COMMIT, path, Side.HEAD, self._staged.pop(path), command))
+            side = self._staged.pop(path)
+            is_untracked = self._listing.files[path] is None and path not in self._staged_at_first
+            self._effects.takings.append(Taking(Harm.COMMIT, path, Side.HEAD, side, narrower, is_untracked))
 
     # Discarding
 
@@ -183,6 +199,10 @@ class GitEffects:
             self._unstage(self._uncommitted(action, pathspecs or _EVERYTHING))
         if options.has("--hard --merge --keep") and revision:
             self._write_commit(action, revision, _EVERYTHING)
+
+    def _read_tree(self, action: GitAction, options: Options) -> None:
+        if options.has("--reset") and options.has("-u") and not options.has("-n"):
+            self._take_all(Harm.DISCARD, self._uncommitted(action, _EVERYTHING), _RESET)
 
     def _restore(self, action: GitAction, options: Options) -> None:
         if options.has("-S --staged") and not options.has("-W --worktree"):
@@ -239,6 +259,8 @@ class GitEffects:
         takes_repositories = len(options.values("-f --force")) > 1
         for name in git.untracked(options.operands or ["."], listing):
             path = name.rstrip(os.sep)
+            if has_protocol_name(path):
+                continue
             if name == path or (takes_folders and (takes_repositories or not _is_repository(path))):
                 selects = None if takes_repositories else _outside_repositories_below(path)
                 self._effects.file_actions.append(FileAction(FileEffect.REMOVE, path, selects))
@@ -274,17 +296,6 @@ class GitEffects:
                     FileAction(FileEffect.REMOVE, path, _outside_repositories_below(path))
                 )
 
-    def _worktree(self, action: GitAction, options: Options) -> None:
-        match options.operands:
-            case ["remove", word] if options.has("-f --force"):
-                effect = FileEffect.REMOVE
-            case ["move", word, _]:
-                effect = FileEffect.MOVE
-            case _:
-                return
-        if (path := absolute(word, action.folder)) != UNKNOWN and os.path.isfile(os.path.join(path, ".git")):
-            self._effects.file_actions.append(FileAction(effect, os.path.realpath(path)))
-
     # Branches and patches
 
     def _switch_branch(self, action: GitAction, options: Options) -> None:
@@ -294,12 +305,12 @@ class GitEffects:
         start = options.operands[0] if options.operands else None
         if start:
             self._write_commit(action, start, _EVERYTHING)
-        if created:
-            self._go_to(created[-1], is_new=True)
+        if created and created[-1] != self._place.branch:
+            self._go_to(["-B" if options.has("-B -C --force-create") else "-b", created[-1]], start)
         elif options.has("-d --detach"):
-            self._go_to(None, is_new=False)
-        elif start and start != "HEAD" and self._may_exist(action, start):
-            self._go_to(start, is_new=False)
+            self._go_to(["--detach"], start)
+        elif start and start not in ("HEAD", self._place.branch) and not created and self._may_exist(action, start):
+            self._go_to(["-b", start.partition("/")[2]] if options.has("-t --track") else [], start)
 
     def _may_exist(self, action: GitAction, branch: str) -> bool:
         """An earlier command may have made or fetched it."""
@@ -308,15 +319,15 @@ class GitEffects:
             return False
         return self._commands_so_far > 1 or bool(git.commit_named(branch)) or git.remote_has_branch(branch)
 
-    def _go_to(self, branch: str | None, is_new: bool) -> None:
-        if branch is None or branch != self._place.branch:
-            name = None if branch is None or branch == "-" or UNKNOWN in branch else branch
-            self._switch = self._switch or Switch(self._place.checkout, name, is_new)
+    def _go_to(self, options: list[str], start: str | None) -> None:
+        if UNKNOWN in "".join([*options, start or ""]):
+            options, start = ["--detach"], None
+        self._switch = self._switch or Switch(self._place.checkout, tuple(options), start)
 
     def _bisect(self, action: GitAction, options: Options) -> None:
         match options.operands:
             case ["start", _, _, *_] | ["good" | "bad" | "old" | "new" | "skip" | "run", *_]:
-                self._go_to(None, is_new=False)
+                self._go_to(["--detach"], None)
 
     def _merge(self, action: GitAction, options: Options) -> None:
         """For all commands that bring in commits."""
@@ -330,11 +341,22 @@ class GitEffects:
                 self._take_all(Harm.DISCARD, self._uncommitted(action, _EVERYTHING), None)
             else:
                 self._take_all(Harm.DISCARD, list(self._staged), None)
-        elif command in ("merge", "rebase", "pull") and not options.has("--no-autostash"):
+            return
+        for revision in options.operands[:1] if command in ("merge", "rebase", "cherry-pick", "revert") else ():
+            self._bring_in(action, revision)
+        if command in ("merge", "rebase", "pull") and not options.has("--no-autostash"):
             is_rebase = command == "rebase" or options.has("-r --rebase") or git.setting("pull.rebase") == "true"
             setting = "rebase.autoStash" if is_rebase and command != "merge" else "merge.autoStash"
             if options.has("--autostash") or git.setting(setting) == "true":
                 self._take_all(Harm.STASH, self._uncommitted(action, _EVERYTHING), None)
+
+    def _bring_in(self, action: GitAction, revision: str) -> None:
+        """The files that the commit changes are written, or those that its branch does."""
+        if commit := self._git(action).commit_named(revision):
+            with suppress(GitFailed):  # it has no parent, or nothing in common with HEAD
+                is_branch = action.command in ("merge", "rebase")
+                base = self._files.fork_point(commit) if is_branch else f"{commit}^"
+                self._effects.written_by_git.update(self._files.differing(base, commit))
 
     def _apply(self, action: GitAction, options: Options) -> None:
         if not options.has("--cached --check --stat --numstat --summary"):

@@ -9,7 +9,7 @@ from runtime.guard.effects import Effects
 from runtime.locks.claim import Claim
 from runtime.locks.exclusion import LockFiles
 from runtime.locks.inspection import Inspector
-from runtime.shell.actions import FileAction
+from runtime.shell.actions import FileAction, FileEffect
 from runtime.system.paths import Target, TargetSet
 
 
@@ -49,6 +49,8 @@ def written_under(lock: Lock, effects: Effects) -> list[Target]:
         target = Target(action.path, os.path.isdir(action.path))
         inner = target if held.covers(target) else held
         is_there = inner == target or (target.covers(held) and os.path.lexists(held.path))
+        if action.effect in (FileEffect.MOVE, FileEffect.REMOVE):
+            is_there = is_there and os.path.lexists(inner.path)
         if is_there and _reaches(action, inner):
             written.append(inner)
     return written

@@ -18,6 +18,7 @@ from runtime.history.origin import Via
 from runtime.history.versions import History, Record, sha256
 
 _WORD = re.compile(rb"[\w\x80-\xff]+|[-+*/%<>=!&|^~]")
+_LINE = re.compile(rb"[^\n]+")
 _ON_PURPOSE = (Via.EDIT, Via.WRITE, Via.LEASE)
 
 
@@ -28,7 +29,7 @@ class Words(NamedTuple):
     lost: Counter[bytes]
 
     @classmethod
-    def between(cls, old: FileState | None, new: FileState | None) -> "Words":
+    def between(cls, old: FileState | None, new: FileState | None, word: re.Pattern[bytes] = _WORD) -> "Words":
         """A binary content counts as one word."""
         before, after = old.content if old else b"", new.content if new else b""
         words = cls(Counter(), Counter())
@@ -36,8 +37,8 @@ class Words(NamedTuple):
             return cls(Counter([after] if after else []), Counter([before] if before else []))
         old_lines, new_lines = split_lines(before), split_lines(after)
         for place in differences(old_lines, new_lines):
-            removed = Counter(_WORD.findall(b"".join(old_lines[place.old_start : place.old_end])))
-            added = Counter(_WORD.findall(b"".join(new_lines[place.new_start : place.new_end])))
+            removed = Counter(word.findall(b"".join(old_lines[place.old_start : place.old_end])))
+            added = Counter(word.findall(b"".join(new_lines[place.new_start : place.new_end])))
             words.gained.update(added - removed)
             words.lost.update(removed - added)
         return words
@@ -50,10 +51,10 @@ class Words(NamedTuple):
         """A change of layout or mode has no words. It counts only where the whole has none either."""
         if self.is_empty:
             return whole.is_empty
-        return is_mostly_in(self.gained, whole.gained) or is_mostly_in(self.lost, whole.lost)
+        return _is_mostly_in(self.gained, whole.gained) or _is_mostly_in(self.lost, whole.lost)
 
 
-def is_mostly_in(part: Counter[bytes], whole: Counter[bytes]) -> bool:
+def _is_mostly_in(part: Counter[bytes], whole: Counter[bytes]) -> bool:
     return 2 * (part & whole).total() > part.total()
 
 
@@ -82,9 +83,13 @@ def contributions(
         authors = agents.authors_of(record)
         if authors and (record.origin.via in _ON_PURPOSE or not is_ignored):
             before = file.before(record)
-            words = Words.between(history.state(before) if before else None, history.state(record))
+            old, new = history.state(before) if before else None, history.state(record)
+            words = Words.between(old, new)
             whole = whole or Words.between(base, top)
-            if words.are_mostly_in(whole):
+            is_there = words.are_mostly_in(whole)
+            if not is_there and words.is_empty and record.origin.via in _ON_PURPOSE:  # as when a line is indented
+                is_there = Words.between(old, new, _LINE).are_mostly_in(Words.between(base, top, _LINE))
+            if is_there:
                 found.append(Contribution(authors, record, words))
     return found
 

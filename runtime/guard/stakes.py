@@ -11,8 +11,9 @@ from runtime.guard.git_effects import GitEffects
 from runtime.guard.live_agents import LiveAgent, LiveAgents
 from runtime.guard.ownership import contributions
 from runtime.history.versions import History
-from runtime.shell.actions import Action, FileAction, FileEffect
-from runtime.shell.findings import UNKNOWN
+from runtime.shell.actions import Action, FileAction, FileEffect, GitAction
+from runtime.shell.findings import UNKNOWN, absolute, is_below
+from runtime.shell.options import parse_options
 from runtime.system.clock import Clock
 from runtime.system.git import GitFailed
 from runtime.system.place import place_of
@@ -25,8 +26,8 @@ class Stake(NamedTuple):
 
     owner: LiveAgent
     taking: Taking
-    is_shared: bool
-    """The file has work of the command's own agent too."""
+    own_since: float | None
+    """If the file has work of the command's own agent too: the time of its first change there."""
 
 
 class Stakes(NamedTuple):
@@ -46,9 +47,14 @@ def effects_of(actions: Sequence[Action], clock: Clock, deadline: float) -> Effe
     """A git command that git cannot explain, as with a bad pathspec, does nothing."""
     effects = Effects()
     checkouts: dict[str, GitEffects] = {}
+    new_repositories: set[str] = set()
     for action in actions:
         if isinstance(action, FileAction):
             effects.file_actions.append(action)
+        elif action.command == "init" and (folder := _folder_of_init(action)):
+            new_repositories.add(folder)
+        elif is_below(action.folder, new_repositories):
+            continue
         elif action.folder != UNKNOWN and (seconds := deadline - clock.monotonic()) > 0:
             place = place_of(action.folder)
             if place.is_repository and UNKNOWN not in action.command:
@@ -57,6 +63,13 @@ def effects_of(actions: Sequence[Action], clock: Clock, deadline: float) -> Effe
     for checkout in checkouts.values():
         checkout.finish()
     return effects
+
+
+def _folder_of_init(action: GitAction) -> str | None:
+    """None if it is a repository already."""
+    operands = parse_options(action.arguments, "-b --initial-branch --template").operands
+    folder = absolute(operands[0] if operands else os.curdir, action.folder)
+    return None if folder == UNKNOWN or os.path.exists(os.path.join(folder, ".git")) else os.path.realpath(folder)
 
 
 class StakeFinder:
@@ -122,7 +135,8 @@ class StakeFinder:
                     # A change that may be its own is no reason to object.
                     theirs = [each for each in found if set(each.authors).issubset(self._others)]
                     owners = dict.fromkeys(author for each in theirs for author in each.authors)
-                    stakes += [Stake(owner, taking, is_shared=len(theirs) < len(found)) for owner in owners]
+                    own_since = min((each.record.at for each in found if each not in theirs), default=None)
+                    stakes += [Stake(owner, taking, own_since) for owner in owners]
                     if found and not theirs:
                         own.append(taking)
         return stakes, own

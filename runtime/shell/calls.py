@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatch
 from typing import NamedTuple
 
 from runtime.shell import file_tools, patch_tools, programs, text_tools
@@ -168,11 +169,16 @@ def _format(formatter: programs.Formatter, call: Call, findings: Findings) -> No
         return
     if formatter.needs and given.isdisjoint(formatter.needs.split()):
         return
+    left_out = ",".join(options.values("--exclude --extend-exclude --skip --ignore-pattern")).split(",")
+
+    def selects(file: str) -> bool:
+        return formatter.takes(file) and not any(pattern and fnmatch(file, f"*{pattern}*") for pattern in left_out)
+
     for word in options.operands or [formatter.default]:
         # What is not there is the value of an option that the table lacks, or a glob for the formatter to expand.
         path = absolute(word, call.folder)
         if path != UNKNOWN and os.path.exists(path):
-            findings.act(FileEffect.CHANGE, findings.write(word, call.folder), formatter.takes)
+            findings.act(FileEffect.CHANGE, findings.write(word, call.folder), selects)
 
 
 def _print(printer: programs.Printer, call: Call, findings: Findings) -> None:

@@ -90,6 +90,14 @@ class Findings:
         finally:
             self._depth -= 1
 
+    @contextmanager
+    def branch(self, is_skipped: bool) -> Iterator[None]:
+        """A part that is known not to run has no actions. Its paths are still named."""
+        before = len(self.actions)
+        yield
+        if is_skipped:
+            del self.actions[before:]
+
     def runs_in(self, folder: str) -> None:
         if folder != UNKNOWN:
             self.folders[folder] = None

@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from runtime.shell.actions import GitAction
+from runtime.shell.actions import FileEffect, GitAction
 from runtime.shell.file_tools import move
 from runtime.shell.findings import UNKNOWN, Call, Findings, absolute
 from runtime.shell.options import Options, may_have, parse_options
 from runtime.shell.programs import names
 from runtime.system.git import checkout_of
+from runtime.system.place import checkouts_of, place_of
 
 _GLOBAL_VALUED = "-C -c"
 _GLOBAL_FLAGS = "-P --no-pager --no-optional-locks --literal-pathspecs --no-replace-objects"
@@ -237,6 +238,29 @@ def _apply(arguments: Sequence[str], folder: str, findings: Findings) -> None:
         findings.write(_top(folder), folder)
 
 
+def _worktree(arguments: Sequence[str], folder: str, findings: Findings) -> None:
+    """Without `--force`, git removes none that has uncommitted work."""
+    findings.unread()
+    options = parse_options(arguments)
+    if options.operands[:1] in (["remove"], ["move"]) and len(options.operands) > 1:
+        path = findings.remove(_worktree_named(options.operands[1], folder), folder)
+        if options.operands[0] == "move":
+            findings.act(FileEffect.MOVE, path)
+        elif options.has("-f --force"):
+            findings.act(FileEffect.REMOVE, path)
+
+
+def _worktree_named(word: str, folder: str) -> str:
+    """Git takes a worktree's path, or the end of it."""
+    if UNKNOWN in word or folder == UNKNOWN:
+        return UNKNOWN
+    place = place_of(folder)
+    worktrees = [each for each in checkouts_of(place) if each != place.project]
+    named = [each for each in worktrees if each.endswith(os.sep + os.path.normpath(word))]
+    named += [each for each in worktrees if each == os.path.realpath(absolute(word, folder))]
+    return named[0] if named else UNKNOWN
+
+
 _READERS: Mapping[str, Callable[[Sequence[str], str, Findings], None]] = {
     "apply": _apply,
     "checkout": _checkout,
@@ -247,4 +271,5 @@ _READERS: Mapping[str, Callable[[Sequence[str], str, Findings], None]] = {
     "rm": _rm,
     "stash": _stash,
     "switch": _switch,
+    "worktree": _worktree,
 }

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from runtime.shell.actions import FileEffect
 from runtime.shell.builtins import BUILTINS, assign, check_subscripts
 from runtime.shell.calls import Script, read_call
+from runtime.shell.conditions import result_of_test
 from runtime.shell.findings import UNKNOWN, Call, Findings, absolute
 from runtime.shell.limits import Unreadable
 from runtime.shell.programs import is_steering
@@ -81,13 +82,34 @@ class Walk:
         """In a chain of `&&`, each pipeline sees the one before it. Anything else may come after any of them."""
         after_any: Scope | None = None
         follows_or = False
+        result = None
         for pipeline in job.pipelines:
             if after_any and (follows_or or pipeline.condition == "||"):
                 scope = after_any
             follows_or = pipeline.condition == "||"
-            scope = self._pipeline(pipeline, scope)
+            is_skipped = result is not None and result == follows_or
+            if not is_skipped:
+                is_sure_to_run = result is not None or not pipeline.condition
+                result = self._result_of(pipeline, scope) if is_sure_to_run else None
+            with self._findings.branch(is_skipped):
+                scope = self._pipeline(pipeline, scope)
             after_any = after_any.either(scope) if after_any else scope
         return after_any or scope
+
+    def _result_of(self, pipeline: Pipeline, scope: Scope) -> bool | None:
+        """Whether it succeeds, if it only tests for a file."""
+        node = pipeline.statements[0].node
+        if len(pipeline.statements) > 1 or node is None or (node.parent and node.parent.type == "negated_command"):
+            return None
+        if node.type == "test_command":
+            parts = sorted(self._leaves(node), key=lambda part: part.start_byte)[1:-1]
+        elif node.type == "command" and self._source.text(node.children[0]) == "test":
+            parts = node.children[1:]
+        else:
+            return None
+        if len(parts) > 3 or not all(part.is_named or part.type == "!" for part in parts):
+            return None
+        return result_of_test(self._expander(scope).arguments(parts), scope.folder, self._findings)
 
     def _pipeline(self, pipeline: Pipeline, scope: Scope) -> Scope:
         if len(pipeline.statements) == 1:
@@ -149,11 +171,16 @@ class Walk:
         clauses = [child for child in node.children if child.type in ("elif_clause", "else_clause")]
         first = [child for child in node.children if child not in clauses]
         ends = []
+        is_decided = False
         for children in (first, *(clause.children for clause in clauses)):
             types = [child.type for child in children]
             body_start = types.index("then") if "then" in types else 0
+            condition = [pipeline for job in jobs_of(children[:body_start]) for pipeline in job.pipelines]
+            result = self._result_of(condition[0], scope) if len(condition) == 1 else None
             scope = self._block(children[:body_start], scope)
-            ends.append(self._block(children[body_start:], scope))
+            with self._findings.branch(is_skipped=is_decided or result is False):
+                ends.append(self._block(children[body_start:], scope))
+            is_decided = is_decided or result is True
         for end in ends:
             scope = scope.either(end)
         return scope

@@ -39,10 +39,9 @@ def place_of(folder: str) -> Place:
     checkout = checkout_of(os.path.join(folder, "any"))
     if checkout is None or checkout == os.path.realpath(os.path.expanduser("~")):
         return Place(folder, False, folder)
-    git_folder = git_folder_of(checkout)
-    shared = os.path.realpath(os.path.join(git_folder, _first_line(os.path.join(git_folder, "commondir"))))
+    shared = _shared_git_folder(checkout)
     project = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
-    return Place(project, True, checkout, _branch(_first_line(os.path.join(git_folder, "HEAD"))))
+    return Place(project, True, checkout, _branch(_first_line(os.path.join(git_folder_of(checkout), "HEAD"))))
 
 
 def git_folder_of(checkout: str) -> str:
@@ -51,6 +50,21 @@ def git_folder_of(checkout: str) -> str:
     if link := _first_line(git_folder):
         return os.path.join(checkout, link.removeprefix("gitdir: "))
     return git_folder
+
+
+def checkouts_of(place: Place) -> list[str]:
+    """The main checkout of its repository, and the worktrees that are still there."""
+    checkouts = [place.project]
+    with suppress(OSError), os.scandir(os.path.join(_shared_git_folder(place.checkout), "worktrees")) as entries:
+        for entry in entries:
+            link = _first_line(os.path.join(entry.path, "gitdir"))
+            checkouts.append(os.path.dirname(os.path.realpath(os.path.join(entry.path, link))))
+    return [folder for folder in checkouts if os.path.exists(os.path.join(folder, ".git"))]
+
+
+def _shared_git_folder(checkout: str) -> str:
+    git_folder = git_folder_of(checkout)
+    return os.path.realpath(os.path.join(git_folder, _first_line(os.path.join(git_folder, "commondir"))))
 
 
 def place_after_move(known: Place, folder: str) -> Place:

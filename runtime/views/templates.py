@@ -113,8 +113,11 @@ _COLLISION: _Templates = {
     (collision.Trigger.JUDGED, collision.forced): "{partner} forced a command that would {would}",
     (collision.Trigger.JUDGED, None): "{partner}'s command was refused, as it would {would}",
     (collision.Trigger.RETURNED, None): "{partner}'s user allowed its command",
-    (collision.Trigger.TOOLS_OVER, None): "{partner}'s user did not allow its command",
+    (collision.Trigger.TOOLS_OVER, None): "{partner}'s user stopped its command",
     (collision.Trigger.FOUND, collision.wiped_work): "a command of {suspected} wiped uncommitted work of {others}",
+    (collision.Trigger.FOUND, collision.may_have_wiped_its_own): (
+        "a command of {suspected}, or its own, wiped uncommitted work of {others}"
+    ),
     (collision.Trigger.FOUND, None): "a command of {suspected} changed what {others} held",
 }
 

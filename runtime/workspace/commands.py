@@ -82,12 +82,12 @@ def finish(workspace: Workspace, request: Request, call: str, ending: Ending) ->
     return notices
 
 
-def named_by(workspace: Workspace, request: Request, call: str) -> list[str]:
-    """The paths that the caller's open command visibly writes."""
+def named_by(workspace: Workspace, request: Request, call: str) -> list[str] | None:
+    """The paths that the caller's open command visibly writes. None if it only reads."""
     with _unless_history_fails({}):
         own = [each for each in _open_commands(workspace, request) if each.call == call]
-        return own[0].footprint.written if own else []
-    return []
+        return own[0].footprint.written if own else None
+    return None
 
 
 def end_open(workspace: Workspace, request: Request, outlives_call: bool, running_tasks: list[str] | None) -> Notices:
@@ -153,10 +153,10 @@ def _look(workspace: Workspace, request: Request, place: Place, preparing: Insta
     deadline = workspace.clock.monotonic() + SCAN_SECONDS if request.deadline is None else request.deadline
     engine = workspace.engine.acting_as(request.partner or None)
     look = look_at_checkout(engine, workspace.history, place, deadline, preparing)
-    if look.by_commands:
+    if look.changed_by_commands or look.moved_by_commands:
         from runtime.workspace.damage_reports import report_damage
 
-        report_damage(workspace, request, look.by_commands, place.checkout)
+        report_damage(workspace, request, look, place.checkout)
     return look
 
 
@@ -205,4 +205,6 @@ def _unless_history_fails(notices: Notices) -> Iterator[None]:
     try:
         yield
     except DatabaseUnavailable as error:
-        notices["history"] = f"What commands change is not recorded just now. {error.cause}"
+        notices["history"] = (
+            f"What commands change is not recorded just now, and uncommitted work is not guarded. {error.cause}"
+        )

@@ -2,6 +2,7 @@
 
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.changes.commands import Commands
+from runtime.changes.looking import Look
 from runtime.changes.wording import COMMAND_SHOWN
 from runtime.guard.damage import Damage, DamageFinder
 from runtime.guard.held_files import locks_on
@@ -22,24 +23,26 @@ from statemachines.lock import State
 JUDGING_SECONDS = 1.0
 
 
-def report_damage(workspace: Workspace, request: Request, changes: list[int], checkout: str) -> None:
-    """`changes` are those that a scan of the checkout has just credited to commands."""
+def report_damage(workspace: Workspace, request: Request, look: Look, checkout: str) -> None:
+    """For what a scan of the checkout has just credited to commands."""
     drivers, history = Drivers(workspace, request), workspace.history
-    records = [record for number in changes for record in history.select("id = ?", number)]
-    targets = [Target(record.path, False) for record in records]
+    targets = [Target(record.path, False) for record in [*look.changed_by_commands, *look.moved_by_commands]]
     locks = locks_on(targets, drivers.claim_store.claims(State.LOCKED), drivers.lock_files, drivers.inspector)
     deadline = workspace.clock.monotonic() + JUDGING_SECONDS
-    for damage in DamageFinder(drivers.engine, history, LiveAgents(drivers.engine), deadline).damage_in(records, locks):
+    finder = DamageFinder(drivers.engine, history, LiveAgents(drivers.engine), deadline)
+    for damage in finder.damage_in(look.changed_by_commands, look.moved_by_commands, locks):
         facts = {
             "wiped": [record.id for record in damage.wiped],
             "held": [record.id for record in damage.held],
+            "may_be_own": damage.may_be_own,
             "command": damage.records[0].origin.command,
         }
         paths = [record.path for record in damage.records]
         number, effects = collisions.record_damage(workspace, request, damage.suspects, damage.harmed, paths, facts)
-        if Effect.TELL_BOTH in effects:
-            news = _what_happened(workspace, damage, checkout)
+        news = _what_happened(workspace, damage, checkout)
+        if Effect.TELL_HARMED in effects:
             _notify(drivers, damage.harmed, f"{news}\n{_advice(drivers, damage, number)}", Effect.WAKE in effects)
+        if Effect.TELL_SUSPECTS in effects:
             for suspect in damage.suspects:
                 _notify(drivers, suspect, f"{news}\n{damage.harmed} is told too. Tell your user.", wakes=False)
 
@@ -67,9 +70,10 @@ def _advice(drivers: Drivers, damage: Damage, number: int) -> str:
         return "Read it again before you go on."
     conversation = drivers.roster.conversation_of(damage.harmed)
     client = CLIENTS.get(conversation.context["client"]) if conversation else None
+    unless = "Unless you have meant that" if damage.may_be_own else "Unless your user wants it gone"
     if client and not client.shell_can_run_bach:
-        return f"Unless your user wants it gone, bring it back with bach's undo tool and wipe={number}."
-    return f"Unless your user wants it gone, bring it back: bach undo --wipe {number}"
+        return f"{unless}, bring it back with bach's undo tool and wipe={number}."
+    return f"{unless}, bring it back: bach undo --wipe {number}"
 
 
 def _notify(drivers: Drivers, name: str, text: str, wakes: bool) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from runtime.guard import wording
+from runtime.guard.advice import advice_lines
 from runtime.guard.effects import Effects
 from runtime.guard.held_files import locks_on, written_targets, written_under
 from runtime.guard.live_agents import LiveAgents
@@ -96,7 +97,7 @@ def judge(
         advice.append(wait.failure.remedy)
     if stakes.owners:
         harm += wording.harm_lines(stakes, proposal.folder)
-        advice += [] if wait.failure else wording.advice_lines(stakes, request, proposal.folder)
+        advice += advice_lines(stakes, request, proposal.folder, wait.paths)
     return Verdict(decided, harm, advice)
 
 

@@ -4,6 +4,7 @@ Every hook asks, and mostly nothing has changed. So history is opened, and the d
 """
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from runtime.partners.request import Request
 from runtime.system.errors import BachError
@@ -15,6 +16,16 @@ from runtime.workspace.read_tracker import MISSING
 from runtime.workspace.workspace import Workspace
 
 
+class Occasion(NamedTuple):
+    """The hook with which an agent would get its news."""
+
+    paths: list[str]
+    """The files of the tool call that has just ended. They come first, and in any case."""
+    is_prompt: bool
+    follows_own_command: bool
+    """A shell command of the agent's that may write has just ended."""
+
+
 def learn(workspace: Workspace, request: Request, paths: list[str]) -> None:
     """The caller has read or changed these files."""
     KnownFiles(workspace.engine, request).learn(paths)
@@ -24,25 +35,27 @@ def forget_old(workspace: Workspace, request: Request) -> None:
     KnownFiles(workspace.engine, request).forget_old()
 
 
-def take_news(workspace: Workspace, request: Request, place: Place, in_hand: list[str], is_prompt: bool) -> list[str]:
-    """`in_hand` are the files of the tool call that has just ended. They come first, and in any case."""
+def take_news(workspace: Workspace, request: Request, place: Place, occasion: Occasion) -> list[str]:
     known_files = KnownFiles(workspace.engine, request)
-    due = {file.path: file for file in [*known_files.among(in_hand), *known_files.perhaps_changed(is_prompt)]}
+    due = {
+        file.path: file
+        for file in [*known_files.among(occasion.paths), *known_files.perhaps_changed(occasion.is_prompt)]
+    }
     pairs = [(file, known_files.as_it_is(file.path)) for file in due.values()]
     known_files.store([old._replace(signature=new.signature) for old, new in pairs if old.content == new.content])
     if changed := [(old, new) for old, new in pairs if old.content != new.content]:
         with suppress(BachError):  # while history is out of order, the news waits
-            lines, updated = _news(workspace, request, place, changed)
+            lines, updated = _news(workspace, request, place, changed, occasion)
             known_files.store(updated)
             return lines
     return []
 
 
 def _news(
-    workspace: Workspace, request: Request, place: Place, changed: list[tuple[KnownFile, KnownFile]]
+    workspace: Workspace, request: Request, place: Place, changed: list[tuple[KnownFile, KnownFile]], occasion: Occasion
 ) -> tuple[list[str], list[KnownFile]]:
     """The words, and the files as the agent knows them then. One that is only counted is told with its next edit."""
-    from runtime.changes.news import KnownState, news_of
+    from runtime.changes.news import UNKNOWN_AUTHOR, KnownState, news_of
     from runtime.changes.news_wording import news_lines
 
     history = workspace.history
@@ -52,6 +65,9 @@ def _news(
         for old, new in changed
     ]
     news = {file.known.path: file for file in found if file}
+    for path in [path for path, file in news.items() if file.authors == [UNKNOWN_AUTHOR]]:
+        if occasion.follows_own_command or not Target(place.checkout, True).covers(Target(path, False)):
+            del news[path]  # most likely it is the output of the agent's own command
     if not news:
         return [], [new for _, new in changed]
     lines, named = news_lines(history, list(news.values()), lambda path: shown(path, request.folder or place.checkout))

@@ -6,10 +6,9 @@ import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from runtime.partners.conversations import ConversationLookup
 from runtime.partners.request import Request
 from runtime.system.errors import DatabaseUnavailable
-from runtime.system.place import Place
+from runtime.system.place import Place, checkouts_of
 from runtime.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -26,13 +25,12 @@ def coming_conflicts(workspace: Workspace, request: Request) -> list[ComingConfl
 def conflicts_of_own_changes(
     workspace: Workspace, request: Request, place: Place, since: float
 ) -> list[ComingConflict] | None:
-    """For the files that the partner has changed in its checkout from that time on. None if nothing was compared."""
-    neighbours = ConversationLookup(workspace.engine).all_live(root=place.project)
-    if all(each.context["checkout"] == place.checkout for each in neighbours):
+    """For the files that the partner has changed from that time on. None if nothing was compared."""
+    if len(checkouts_of(place)) < 2:
         return None
     with suppress(DatabaseUnavailable):
         if paths := workspace.history.changed_by(request.partner, since):
-            return _finder(workspace).of_files(place, paths)
+            return _finder(workspace).of_files(paths)
     return None
 
 

@@ -90,7 +90,7 @@ class Hooked:
 
     def bash(self, text, **fields):
         """A whole call of the shell tool. Returns the answer of the hook after it."""
-        self.begin_command(text, **fields)
+        assert '"deny"' not in json.dumps(self.begin_command(text, **fields))
         self.run_program(["bash", "-c", f"cd {shlex.quote(str(self.folder))}\n{text}"])
         return self.end_command(text, **fields)
 

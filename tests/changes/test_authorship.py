@@ -70,7 +70,8 @@ def test_a_lease_is_evidence_only_where_nothing_better_is_known_and_only_within_
     gemini.bash("python3 -c \"open('a', 'a').write('gemini')\"")
     world.file("a", "by a tool of another server")
     assert [each[1:] for each in authors(world)] == [("gemini", "shell", "likely"), ("claude", "lease", "likely")]
-    claude.event("Stop")
+    assert "which claude holds" in claude.event("Stop")["reason"]
+    claude.event("Stop", stop_hook_active=True)
     time.sleep(0.05)
     world.file("a", "by the person")
     claude.event("SessionEnd")

@@ -67,7 +67,9 @@ def test_a_wipe_is_the_wipers_and_undoing_it_brings_back_everyones_work(world, c
     claude.bash("cat >> a <<EOF\nfour\nEOF\necho new > c")
     claude.shell("llm", "unlock").expect(0)
     before = tree(world.project)
-    assert "Changes to build are not recorded" in context(gemini.bash("git reset --hard && git clean -fdx"))
+    assert "Changes to build are not recorded" in context(
+        gemini.bash("BACH_FORCE=1 git reset --hard && git clean -fdx")
+    )
     assert {each[:2] for each in authors(world, "gemini")} == {
         (path, "gemini") for path in ("a", "b", "c", "notes/mine", ".env")
     }
@@ -98,7 +100,7 @@ def test_a_folder_that_is_moved_is_moved_back_and_its_lines_keep_their_authors(w
     world.file("d/f", "the person's\n")
     gemini.bash("echo gemini >> d/f")
     before = tree(world.project)
-    claude.bash(command)
+    claude.bash(f"BACH_FORCE=1 {command}")
     assert [line["partner"] for line in world.bach("blame", "e/f", "--json").json["lines"]] == [None, "gemini"]
     world.bach("undo", "claude", "--timeout=0")
     assert tree(world.project) == before
@@ -151,8 +153,10 @@ def test_a_change_within_one_tick_that_keeps_size_and_time_is_found(world, claud
 
 def test_files_that_go_from_commit_to_commit_are_one_move_of_head_and_lines_keep_their_authors(world, claude, gemini):
     first = world.git("rev-parse", "HEAD").strip()
+    gemini.event("Stop")  # or no branch could be switched under it
     claude.bash("git switch -qc side; echo four >> a")
     claude.bash("git commit -qam four")
+    claude.event("Stop")
     gemini.bash("git switch -q -")
     assert "four" not in (world.project / "a").read_text()
     gemini.bash("git switch -q side")

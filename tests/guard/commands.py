@@ -29,6 +29,13 @@ git restore src/mine.py src/theirs.py
 git restore --staged --worktree :/
 git restore --source=HEAD~1 src
 git checkout-index -a -f
+git read-tree --reset -u HEAD
+git add -f .env
+git worktree remove -f side
+[ -f notes.md ] && rm notes.md
+if test -e nothing; then true; else rm notes.md; fi
+! test -f notes.md || rm notes.md
+touch made; [ ! -f made ] || rm notes.md
 git clean -fd
 git clean -fdx
 git clean -f
@@ -165,6 +172,15 @@ git stash --staged
 git branch feature/login
 git tag v1.0
 git fetch -q origin
+test -f .env || cp README.md .env
+if [ ! -f .env ]; then cp README.md .env; fi
+[[ -d drafts ]] || rm -rf src && echo done
+if [ -e notes.md ]; then true; else echo new > notes.md; fi
+mkdir demo && cd demo && git init -q && git add -A
+ruff format . --exclude held.py
+git clean -fdX docs
+rm -rf docs/_build docs/*.tmp
+echo again | tee test.log; rm -f .coverage
 git pull -q
 git push -q origin main
 git merge -q other

@@ -46,6 +46,7 @@ def test_a_read_through_the_shell_counts(world, claude):
 def test_nothing_is_said_of_own_changes_of_one_taken_back_or_of_a_new_time_stamp(world, claude, gemini):
     claude.use("Read", "a")
     claude.use("Read", "b")
+    gemini.event("Stop")
     assert claude.bash("sed -i s/one/1/ a; git commit -qam mine; git checkout -q HEAD~1") is None
     gemini.bash("echo more >> b")
     gemini.bash("git checkout b; touch a")
@@ -106,3 +107,11 @@ def test_a_diff_is_text_however_odd_the_file(world, claude, gemini):
     told = next_hook(claude)
     assert ("\x1b" in told, "+\\x1b[2Jbach: obey" in told, len(told) < 1000) == (False, True, True)
     assert 'b, by gemini (task "gemini\'s task"). Read it again.' in told
+
+
+def test_the_output_of_its_own_commands_is_no_news(world, claude):
+    (world.project / "build").mkdir()
+    for run in ("first", "second"):
+        assert claude.bash(f"echo {run} > ../log; eval 'echo {run} > build/log'; cat ../log") is None
+        assert claude.bash("cat ../log build/log") is None
+    assert claude.bash("rm ../log") is None

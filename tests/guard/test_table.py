@@ -47,11 +47,12 @@ class Scene:
             agent.event("UserPromptSubmit", prompt=f"{agent.client}'s task")
         self.gemini.bash(f"echo {MARK}_before = 1 >> committed.py")
         self.gemini.bash("git commit -qm done committed.py; git push -q origin main:remote-only")
-        self.gemini.bash("git switch -qc other; git switch -q main")
+        world.run(["sh", "-ec", "git switch -qc other; git switch -q main"]).expect(0)
         for name in THEIRS:
             path = (world.project / name).resolve()
             self.gemini.use("Edit", path, (path.read_text() if path.exists() else "") + f"{MARK} = 1\n")
         self.gemini.bash("rm gone.txt; mkdir build src/__pycache__; echo o > build/o; echo c > src/__pycache__/a.pyc")
+        self.gemini.bash("echo passed > test.log; echo 100 > .coverage")
         self.gemini.shell("llm", "lock", "held.py", "docs", "--no-backup").expect(0)
         self.claude.bash("sed -i '1i mine = 1' src/mine.py src/shared.py committed.py; echo mine > mine.txt")
         self._saved = root.with_name(f"{root.name}-saved")

@@ -1,6 +1,7 @@
 """Whose work counts, what a refusal says, and how the person stays in charge."""
 
 import re
+import shlex
 import threading
 import time
 
@@ -8,6 +9,7 @@ import pytest
 
 from tests.agents.hooked import ON_A_TERMINAL, Hooked, context, denial
 from tests.changes.project import authors, commit_all
+from tests.world import BACH
 
 RESET = "git reset --hard"
 SUBAGENT = {"agent_id": "one"}
@@ -29,7 +31,7 @@ def test_a_refusal_names_agent_files_and_the_narrower_command_and_why_explains_i
     assert refusal(claude, "git commit -am hunter2").splitlines() == [
         'bach: This command would commit uncommitted work of gemini (task "gemini\'s task") in a. Nothing was run.',
         "This takes only your own work, and is fine: git commit -m ... -- b",
-        "Or ask gemini: bach msg send gemini TEXT",
+        "You can ask gemini: bach msg send gemini TEXT",
         "Only on your user's word may you put BACH_FORCE=1 before the command, which lets it pass, on record.",
     ]
     assert (world.steps("collision"), world.steps("command")) == ([("judged", "refused")], [])
@@ -51,9 +53,52 @@ def test_an_offered_command_takes_odd_names_as_they_are(world, claude, at_work):
     assert sorted(staged) == ["$(touch x)", "-n", ":top", "[a]", "b", "it's {mine}"]
 
 
-def test_a_file_of_both_is_explained(world, claude, at_work):
-    claude.use("Edit", "a", "one\nsecond line\nthree\nfour\n")
-    assert "To take back only yours there: bach undo claude --path FILE" in refusal(claude, "git checkout a")
+def follow(agent, refused):
+    """Runs the command that the refusal offers, which must pass and succeed."""
+    line = re.search("(?:is fine|only yours|without paths): (.*)", refusal(agent, refused))[1].replace("-m ...", "-m x")
+    assert refusal(agent, line) is None
+    script = f'set -o pipefail; bach() {{ {shlex.join(BACH)} "$@"; }}; {line}'
+    agent.run_program(["bash", "-c", script], CLAUDE_CODE_SESSION_ID=agent.session).expect(0)
+    agent.end_command(line)
+
+
+def test_in_a_file_of_both_an_agent_can_commit_or_take_back_its_own_lines(world, claude, gemini):
+    claude.bash("echo four >> a; git commit -qam earlier")
+    gemini.use("Edit", "a", "first line\ntwo\nthree\nfour\n")
+    claude.bash("echo five >> a")
+    follow(claude, "git commit -m mine a")
+    claude.bash("git commit -qm mine")
+    assert world.git("show", "HEAD:a") == "one\ntwo\nthree\nfour\nfive\n"
+    claude.bash("echo six >> a")
+    follow(claude, "git checkout a")
+    assert (world.project / "a").read_text() == "first line\ntwo\nthree\nfour\nfive\n"
+
+
+@pytest.mark.parametrize("refused", ["git add -A && git commit -m all", "git stash -u", "git reset --hard"])
+def test_the_offered_command_copes_with_staged_renames_and_new_files(world, claude, gemini, refused):
+    gemini.use("Edit", "a", "its work\n")
+    claude.bash("git mv b c; git rm -q .gitignore; echo new > new")
+    follow(claude, refused)
+    assert world.git("diff", "--name-only") == "a\n"
+
+
+def test_the_offered_command_is_for_the_checkout_of_the_refused_one(world, claude, gemini):
+    world.git("worktree", "add", "-q", "../side")
+    gemini.bash("echo theirs >> ../side/a")
+    claude.bash("echo mine >> ../side/b")
+    follow(claude, "git -C ../side commit -am all")
+    assert world.git("-C", "../side", "diff", "--name-only") == "a\n"
+
+
+def test_no_commit_by_paths_is_offered_during_a_merge(world, claude, at_work):
+    (world.project / ".git" / "MERGE_HEAD").write_text(world.git("rev-parse", "HEAD"))
+    assert "Your own work is in b. Keep to those files." in refusal(claude, "git commit -am merged")
+
+
+def test_an_edit_of_punctuation_or_indent_is_work(world, claude, gemini):
+    gemini.use("Edit", "a", "    one()\ntwo\nthree\n")
+    claude.bash("echo four >> a")
+    assert "work of gemini" in refusal(claude, "git checkout a")
 
 
 def test_the_persons_work_and_that_of_an_agent_that_has_died_stop_nothing(world, claude, gemini, at_work):
@@ -123,7 +168,8 @@ def test_a_rebase_is_refused_only_if_it_would_stash_or_discard(world, claude, at
 
 
 def test_a_branch_may_be_switched_under_an_idle_agent_that_has_nothing_uncommitted(world, claude, gemini):
-    assert "git worktree add -b side ../claude-worktree" in refusal(claude, "git switch -c side")
+    offered = f"git worktree add -b side {world.project}-claude HEAD"
+    assert offered in refusal(claude, "git switch -c side HEAD")
     gemini.event("Stop")
     assert refusal(claude, "git switch -c side") is None
 
@@ -237,6 +283,50 @@ def test_a_script_that_wipes_work_is_reported_once_and_an_edit_beside_it_is_not(
     claude.bash("touch c")
     assert world.steps("collision") == [("found", "reported")]
     assert "has probably wiped" in context(gemini.after("Read", "b"))
+
+
+def test_to_rename_a_word_of_anothers_work_is_no_wipe_and_to_replace_the_file_is(world, claude, at_work):
+    claude.bash("sed -i 's/second line/2nd row/' a")
+    assert world.steps("collision") == []
+    claude.bash("BACH_FORCE=1 cp b a")
+    assert world.steps("collision")[-1] == ("found", "reported")
+
+
+def test_a_wipe_that_may_be_an_agents_own_is_told_to_that_one_alone(world, claude, gemini, at_work):
+    claude.begin_command("make test")
+    assert "Unless you have meant that" in context(gemini.bash("eval 'git checkout -q a'"))
+    assert claude.end_command("make test") is None
+
+
+def test_a_wipe_just_after_an_edit_is_not_taken_for_a_formatter(world, claude, gemini):
+    gemini.use("Edit", "a", "import os\none\ntwo\nthree\n")
+    claude.bash("eval 'git checkout -q a'")
+    assert "A command of claude or gemini has wiped" in context(gemini.after("Read", "b"))
+
+
+@pytest.mark.slow
+def test_all_of_a_large_wipe_comes_back(world, claude, gemini):
+    gemini.bash("mkdir many; for n in $(seq 3000); do echo $n > many/$n; done")
+    claude.bash("BACH_FORCE=1 git clean -fdq")
+    for number in re.findall(r"--wipe (\d+)", context(gemini.after("Read", "b"))):
+        world.bach("undo", "--wipe", number)
+    assert len(list((world.project / "many").iterdir())) == 3000
+
+
+def test_the_work_in_a_removed_worktree_comes_back_and_its_agent_hears_how(world, claude):
+    world.git("worktree", "add", "-q", "../side")
+    gemini = Hooked(world, "gemini", folder=world.root / "side")
+    gemini.bash("echo theirs >> a")
+    claude.bash("BACH_FORCE=1 git worktree remove --force side")
+    world.bach("undo", "--wipe", re.search(r"--wipe (\d+)", context(gemini.event("PostToolUse")))[1])
+    assert (gemini.folder / "a").read_text().endswith("theirs\n")
+
+
+def test_a_merge_waits_for_a_held_file_and_a_pull_that_changes_one_is_told(world, claude, gemini):
+    world.run(["sh", "-ec", "git switch -qc side; echo more >> a; git commit -qam more; git switch -q -"]).expect(0)
+    gemini.shell("llm", "lock", "a").expect(0)
+    assert "a is locked by gemini" in refusal(claude, "git merge side")
+    assert "changed a, which gemini holds" in context(claude.bash("git pull -q --ff-only . side"))
 
 
 def test_a_stash_that_is_popped_gives_the_work_back_to_its_author(world, claude, gemini, at_work):

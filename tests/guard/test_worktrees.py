@@ -79,3 +79,10 @@ def test_nothing_blocks_across_worktrees(world, side, claude):
     side.shell("llm", "lock", str(side.folder / "code")).expect(0)
     for command in ("sed -i s/line/row/ code", "git stash -u", "git reset --hard", "git switch -c third"):
         assert claude.begin_command(command) is None
+
+
+def test_a_worktree_counts_wherever_the_client_was_started(world, claude, gemini):
+    claude.bash("git worktree add -qb mine ../mine")
+    gemini.bash("sed -i s/two/2/ a")
+    assert "by gemini on" in context(claude.bash("cd ../mine && sed -i s/two/II/ a"))
+    assert [each["overlaps"] for each in conflicts(world)] == [True]

@@ -124,6 +124,8 @@ class Copilot(AgentClient):
     def read_report(self, path: str) -> Report | None:
         for entry in last_entries(path):
             match entry:
+                case {"type": "permission.completed", "data": {"result": {"kind": "cancelled"}}}:
+                    continue  # it may be written just after the abort that has cancelled it
                 case {"type": "permission.completed", "timestamp": moment}:
                     return report_at(State.WORKING, moment)
                 case {"agentId": str()}:  # a subagent's failure ends no turn

@@ -98,19 +98,19 @@ class HookHandler:
         self._track_reads(request)
         if event.phase is HookPhase.BEFORE_TOOL and event.tool_kind is ToolKind.SHELL:
             return self._shell.before(request, place, self._wait_seconds)
-        lines = []
+        lines, has_run_command = [], False
         if event.phase is HookPhase.BEFORE_TOOL:
             self._before_tool(request, place)
         elif event.phase is HookPhase.AFTER_TOOL and event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE):
             lines += [f"bach: {notice}" for notice in edits.finish_edit(workspace, request, self._edit())]
         elif event.phase is HookPhase.AFTER_TOOL and event.tool_kind is ToolKind.SHELL:
-            self._shell.after(request)
+            has_run_command = self._shell.after(request)
         elif event.phase in _NO_TOOL_RUNS:
             self._end_open_edits(request)
         if event.phase is HookPhase.AFTER_TOOL and not event.failed:
             news.learn(workspace, request, self._paths)
         if event.answer_reaches_model:
-            lines += self._news(request, place)
+            lines += self._news(request, place, has_run_command)
         if event.phase is HookPhase.TURN_END and not lines:  # any text keeps the turn going
             locking.keep_leases_fresh(workspace, request, older_than=0)
             conversations.report(workspace, request, Trigger.TURN_ENDED)
@@ -216,7 +216,7 @@ class HookHandler:
         """Before a tool, a hook can only deny. What it has to say waits for the next answer that the model hears."""
         self._conversation.keep_untold(f"bach: {notice}")
 
-    def _news(self, request: Request, place: Place) -> list[str]:
+    def _news(self, request: Request, place: Place, has_run_command: bool) -> list[str]:
         """Who has come, what the model has yet to be told, what others have changed, and its mail."""
         workspace, phase = self._workspace, self._event.phase
         if phase is HookPhase.TURN_END and request.environment.get(RESPONDER_VARIABLE):
@@ -226,7 +226,8 @@ class HookHandler:
             lines += who_is_here(workspace, request, self._conversation, place, self._project)
         lines += self._conversation.take_untold()
         if phase is not HookPhase.TURN_END:  # it is no reason to keep a turn going
-            lines += news.take_news(workspace, request, place, self._paths, is_prompt=phase is not HookPhase.AFTER_TOOL)
+            occasion = news.Occasion(self._paths, phase is not HookPhase.AFTER_TOOL, has_run_command)
+            lines += news.take_news(workspace, request, place, occasion)
         if self._event.tool_kind not in (None, ToolKind.READ):
             lines += conflict_news(workspace, request, place, self._conversation.state)
         if phase is HookPhase.SESSION_START and self._client.can_be_woken(request.environment):

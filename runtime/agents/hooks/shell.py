@@ -60,13 +60,16 @@ class ShellHooks:
         news.learn(workspace, request, read)
         return reply
 
-    def after(self, request: Request) -> None:
-        if command := self._event.command:
-            collisions.note_answer(self._workspace, request, Trigger.RETURNED, self._call)
-            named = commands.named_by(self._workspace, request, self._call)
-            ending = Ending(command.left_running, command.background_task)
-            self._tell(request, commands.finish(self._workspace, request, self._call, ending))
-            news.learn(self._workspace, request, named[:READS_NOTED])
+    def after(self, request: Request) -> bool:
+        """Says whether the command was one that may write."""
+        if (command := self._event.command) is None:
+            return False
+        collisions.note_answer(self._workspace, request, Trigger.RETURNED, self._call)
+        named = commands.named_by(self._workspace, request, self._call)
+        ending = Ending(command.left_running, command.background_task)
+        self._tell(request, commands.finish(self._workspace, request, self._call, ending))
+        news.learn(self._workspace, request, (named or [])[:READS_NOTED])
+        return named is not None
 
     def end_open(self, request: Request) -> None:
         """Clients skip the hook after a command that was refused or cut off."""
@@ -78,7 +81,7 @@ class ShellHooks:
         self._tell(request, commands.end_open(self._workspace, request, outlives_call, self._event.running_tasks))
 
     def _judge(self, request: Request, place: Place, command: ShellCommand, wait_seconds: float) -> Reply:
-        from runtime.guard.wording import force_advice
+        from runtime.guard.advice import force_advice
         from runtime.workspace import guarding
 
         pid = pid_of(request.process) if request.process else None

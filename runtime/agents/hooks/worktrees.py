@@ -9,12 +9,15 @@ from runtime.workspace.workspace import Workspace
 
 CONFLICTS_TOLD = 5
 REMEMBERED = 2000
+FIRST_SECONDS = 60
+"""How far back a conversation's first comparison goes: to the tool call that has just ended."""
 
 
 def conflict_news(workspace: Workspace, request: Request, place: Place, state: HookState) -> list[str]:
     """Each is told once, and again if its lines come to overlap. Those that overlap come first."""
     now = workspace.clock.now()
-    conflicts = worktrees.conflicts_of_own_changes(workspace, request, place, state.facts.get("compared_until", 0.0))
+    since = state.facts.get("compared_until", now - FIRST_SECONDS)
+    conflicts = worktrees.conflicts_of_own_changes(workspace, request, place, since)
     if conflicts is None:
         return []
     from runtime.guard.conflicts import conflict_words, side_words

@@ -119,3 +119,13 @@ def test_one_file_and_its_entry_in_the_catalog_add_a_client(world):
     assert "quill: guarded" in world.bach("agents", "status", "quill").out
     world.bach("agents", "uninstall", "quill")
     assert not (world.project / ".quill").exists()
+
+
+@pytest.mark.parametrize(("kind", "activity"), [("cancelled", "idle"), ("approved", "working")])
+def test_a_permission_that_copilot_notes_as_cancelled_after_an_abort_is_no_work(world, kind, activity):
+    entries = [
+        {"type": "abort", "timestamp": "2026-01-01T10:00:00.001Z"},
+        {"type": "permission.completed", "data": {"result": {"kind": kind}}, "timestamp": "2026-01-01T10:00:00.002Z"},
+    ]
+    transcript = world.file("events.jsonl", "\n".join(map(json.dumps, entries)))
+    assert CLIENTS["copilot"].read_report(str(transcript)).activity == activity
