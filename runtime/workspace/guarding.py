@@ -16,7 +16,7 @@ from runtime.guard.live_agents import LiveAgents
 from runtime.guard.stakes import StakeFinder, Stakes, effects_of
 from runtime.locks.acquire import WantedLocks
 from runtime.partners.request import Request
-from runtime.shell.actions import FileAction, FileEffect
+from runtime.shell.actions import Action, FileEffect, GitAction
 from runtime.shell.reading import Reading
 from runtime.system.errors import DatabaseUnavailable, Deadlock, LockLost, LockTimeout
 from runtime.system.paths import Target
@@ -70,11 +70,15 @@ def judge(
     """None if the command meets nobody. It waits `timeout` for locks, and `tell` hears of those that were abandoned."""
     drivers, clock = Drivers(workspace, request), workspace.clock
     deadline = clock.monotonic() + JUDGING_SECONDS
-    effects = effects_of(proposal.reading.actions, clock, deadline)
+    agents = LiveAgents(drivers.engine)
+    is_alone = not agents.others_than(request.partner)
+    actions = [action for action in proposal.reading.actions if not (is_alone and _only_stages_or_commits(action))]
+    effects = effects_of(actions, clock, deadline)
     wait = _wait_for_locks(drivers, request, effects, timeout, tell)
     stakes = Stakes([], [], [])
-    with suppress(DatabaseUnavailable):  # the scan before the command tells of that
-        stakes = _stakes(workspace, request._replace(deadline=deadline), place, effects)
+    if not is_alone and _may_take_work(effects):
+        with suppress(DatabaseUnavailable):  # the scan before the command tells of that
+            stakes = _stakes(workspace, request, place, agents, effects, deadline)
     harms = {("write files of", name) for name in wait.holders}
     harms |= {(f"{stake.taking.harm} work of", stake.owner.name) for stake in stakes.files}
     harms |= {("switch the branch under", agent.name) for agent, _ in stakes.switches}
@@ -101,26 +105,31 @@ def judge(
     return Verdict(decided, harm, advice)
 
 
-def _stakes(workspace: Workspace, request: Request, place: Place, effects: Effects) -> Stakes:
-    drivers = Drivers(workspace, request)
-    takes_files = any(_takes_work(action) for action in effects.file_actions)
-    if not (takes_files or effects.takings or effects.switches):
-        return Stakes([], [], [])
-    agents = LiveAgents(drivers.engine)
-    if not agents.others_than(request.partner):
-        return Stakes([], [], [])
-    commands.scan(workspace, request, place)  # for what their running commands, and their leases, have changed
+def _only_stages_or_commits(action: Action) -> bool:
+    """Such a command writes no file that a lock could be on, so git need not be asked about it."""
+    return isinstance(action, GitAction) and action.command in ("add", "commit")
+
+
+def _may_take_work(effects: Effects) -> bool:
+    takes_files = any(
+        action.effect is not FileEffect.CHANGE and os.path.lexists(action.path) for action in effects.file_actions
+    )
+    return takes_files or bool(effects.takings or effects.switches)
+
+
+def _stakes(
+    workspace: Workspace, request: Request, place: Place, agents: LiveAgents, effects: Effects, deadline: float
+) -> Stakes:
+    """After a scan, for what the others' running commands, and their leases, have changed."""
+    commands.scan(workspace, request._replace(deadline=deadline), place)
+    reads = Drivers(workspace, request).reads
 
     def has_seen(path: str) -> bool:
-        facts = drivers.reads.facts(request.partner, Target(path, False))
+        facts = reads.facts(request.partner, Target(path, False))
         return bool(facts["seen"] == facts["found"])
 
-    finder = StakeFinder(workspace.history, agents, request.partner, has_seen, workspace.clock, request.deadline or 0)
+    finder = StakeFinder(workspace.history, agents, request.partner, has_seen, workspace.clock, deadline)
     return finder.stakes_of(effects)
-
-
-def _takes_work(action: FileAction) -> bool:
-    return action.effect is not FileEffect.CHANGE and os.path.lexists(action.path)
 
 
 def _wait_for_locks(

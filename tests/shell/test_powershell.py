@@ -12,6 +12,8 @@ from runtime.shell.actions import GitAction
 from runtime.shell.findings import UNKNOWN
 from runtime.shell.reading import UNREAD, read_command, read_powershell
 
+pytestmark = pytest.mark.core
+
 FILES = ("a.txt", "b.txt", "my notes.txt", "src/app.py", "src/lib.py")
 
 # A git action is "folder: its words, joined by |", and a file action "EFFECT path". `?` is what is not known.
