@@ -16,7 +16,7 @@ from runtime.system.errors import BachError, explaining
 from runtime.system.paths import Target, resolve, resolve_file
 from runtime.system.place import place_of
 from runtime.system.text import duration, first_of, printable
-from runtime.workspace import changes, collisions, conversations, files, folders, locking, messages, undos
+from runtime.workspace import changes, collisions, conversations, files, folders, locking, messages, news, undos
 from runtime.workspace.read_tracker import fingerprint
 from runtime.workspace.workspace import Workspace
 
@@ -81,6 +81,7 @@ class Tools:
             text = content.decode()
         except UnicodeDecodeError:
             raise BachError(f"{path} is not UTF-8 text.", "Read it with your own tools.") from None
+        news.learn(self._workspace, self._request, [target.path])
         return f"sha256 {files.note_as_seen(self._workspace, self._request, target, content)}\n{text}"
 
     def write(self, path: str, content: str, if_match: str | None, wait_seconds: float) -> str:
@@ -92,6 +93,7 @@ class Tools:
             if_match,
             max(0.0, wait_seconds),
         )
+        news.learn(self._workspace, self._request, [written.path])
         return f"Wrote {self._shown(written.path)}: {written.size} bytes, sha256 {written.sha256}"
 
     def history(self, path: str) -> str:

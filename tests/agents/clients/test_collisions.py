@@ -89,10 +89,14 @@ def test_on_a_terminal_the_user_is_asked_although_they_have_allowed_all_commands
     assert text_of(world, "a") == "one\n"
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_the_model_hears_what_another_has_changed_in_a_file_that_it_has_read(world, name):
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [*((name, Read("a")) for name in NAMES), ("codex", Mcp("bach", "read", {"path": "a"}))],
+    ids=[*NAMES, "mcp"],
+)
+def test_the_model_hears_what_another_has_changed_in_a_file_that_it_has_read(world, name, read):
     client, rival = beside_a_rival(world, name)
-    client.script(Read("a"), gate(), Say("done"))
+    client.script(read, gate(), Say("done"))
     process = world.spawn([client.program, *HEADLESS[name]])
     process.stdin.close()
     until((world.project / "begun").exists, 90)
