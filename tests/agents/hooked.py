@@ -52,7 +52,9 @@ class Hooked:
     def run_program(self, command, text="", **env):
         self.process.stdin.write(json.dumps([command, text, env]) + "\n")
         self.process.stdin.flush()
-        return Result(*json.loads(self.process.stdout.readline()))
+        line = self.process.stdout.readline()
+        assert line, f"the client has ended with {self.process.wait()}: {self.process.stderr.read()}"
+        return Result(*json.loads(line))
 
     def start_program(self, command):
         self.process.stdin.write(json.dumps([command, None, {}]) + "\n")
