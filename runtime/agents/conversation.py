@@ -76,8 +76,9 @@ class Conversation:
         if former := conversations.restart_ended(self._workspace, self._request):
             self.state.update(name=former)
 
-    def keep_untold(self, line: str) -> None:
-        self.state.update(untold=[*self.state.facts.get("untold", ()), line])
+    def tell_later(self, notice: str) -> None:
+        """Keeps a notice for the next answer that the model hears. Before a tool, a hook has no way to tell it."""
+        self.state.update(untold=[*self.state.facts.get("untold", ()), f"bach: {notice}"])
 
     def take_untold(self) -> list[str]:
         lines: list[str] = self.state.facts.get("untold", [])

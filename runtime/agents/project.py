@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 from runtime.agents.clients.client import AgentClient
 from runtime.system.git import checkout_of
-from runtime.system.paths import Target
 
 
 def project_of(client: AgentClient, cwd: str, environment: Mapping[str, str]) -> str:
@@ -15,7 +14,3 @@ def project_of(client: AgentClient, cwd: str, environment: Mapping[str, str]) ->
     folder = os.path.realpath(cwd)
     checkout = checkout_of(os.path.join(folder, "any"))
     return checkout if checkout and checkout != os.path.realpath(os.path.expanduser("~")) else folder
-
-
-def is_inside(target: Target, folder: str) -> bool:
-    return Target(folder, True).covers(target)

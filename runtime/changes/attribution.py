@@ -147,25 +147,28 @@ class Attribution:
             return None
         author = self._engine.instance(conversation.CONVERSATION, edit.conversation)
         is_same_turn = author.state in conversation.IN_A_TURN and author.context["turn_began"] == edit.turn
-        if not is_same_turn or not self._keeps_the_words(newest, state, may_add=not running):
+        if not is_same_turn or (old := self._words_of(newest)) is None:
             return None
-        if running and self._drops_words(newest, state):  # as a formatter may, and as `git checkout` does
+        new = _words_in(state)
+        if not _keeps_the_words(old, new, may_add=not running):
+            return None
+        if running and old - new:  # it drops words, as a formatter may, and as `git checkout` does
             candidates = {edit.partner or "", *(each.author.partner for each in running)}
             return Origin(None, "edited", Via.SHELL, Certainty.UNCLEAR, candidates=tuple(sorted(candidates)))
         return edit._replace(via=Via.FORMATTER, certainty=Certainty.LIKELY, cause=edit.cause or newest.id)
 
-    def _keeps_the_words(self, edit: Record, state: FileState, may_add: bool) -> bool:
-        """A formatter moves words about, drops some and adds hardly any. Who does more is somebody else."""
+    def _words_of(self, edit: Record) -> Counter[bytes] | None:
+        """None if history has no content for it."""
         with suppress(BachError):
-            if before := self._history.state(edit):
-                old, new = _words_in(before), _words_in(state)
-                most_added = FORMATTER_WORDS + old.total() / 10 if may_add else 0
-                return 2 * (old & new).total() >= old.total() and (new - old).total() <= most_added
-        return False
+            if state := self._history.state(edit):
+                return _words_in(state)
+        return None
 
-    def _drops_words(self, edit: Record, state: FileState) -> bool:
-        before = self._history.state(edit)
-        return before is not None and bool(_words_in(before) - _words_in(state))
+
+def _keeps_the_words(old: Counter[bytes], new: Counter[bytes], may_add: bool) -> bool:
+    """A formatter moves words about, drops some and adds hardly any. Who does more is somebody else."""
+    most_added = FORMATTER_WORDS + old.total() / 10 if may_add else 0
+    return 2 * (old & new).total() >= old.total() and (new - old).total() <= most_added
 
 
 def _words_in(state: FileState) -> Counter[bytes]:

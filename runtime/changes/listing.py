@@ -7,9 +7,10 @@ from functools import cache
 from runtime.changes.commands import Commands
 from runtime.changes.file_history import FileHistory, by_file
 from runtime.changes.patches import git_patch
+from runtime.changes.scan_memory import ScanMemory
 from runtime.history.diffs import line_counts
 from runtime.history.versions import History, Record
-from runtime.system.paths import Target, path_key
+from runtime.system.paths import is_inside
 from runtime.system.place import Place, place_of
 
 
@@ -100,10 +101,9 @@ def kind_of(old_sha256: str | None, new_sha256: str | None) -> str:
 
 
 def head_moves(history: History, commands: Commands, checkout: str, since: float | None) -> list[HeadMove]:
-    query = "SELECT at, old, new, partner, command FROM head_moves WHERE checkout = ? AND at >= ? ORDER BY at"
     return [
         HeadMove(at, checkout, old, new, partner, commands.text_of(command) if command else None)
-        for at, old, new, partner, command in history.database.rows(query, (path_key(checkout), since or 0))
+        for at, old, new, partner, command in ScanMemory(history, checkout).head_moves(since or 0)
     ]
 
 
@@ -128,5 +128,5 @@ def patch_of(history: History, records: list[Record], place: Place) -> tuple[byt
 def _name_in_patch(path: str, place: Place) -> str:
     """From the top of the checkout that has the file, which may be another worktree."""
     own = place_of(os.path.dirname(path))
-    is_plain_part = not own.is_repository and Target(place.checkout, True).covers(Target(path, False))
+    is_plain_part = not own.is_repository and is_inside(path, place.checkout)
     return os.path.relpath(path, place.checkout if is_plain_part else own.checkout).replace(os.sep, "/")

@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from runtime.changes.file_times import change_time
 from runtime.changes.git_files import GitFiles
+from runtime.changes.scan_memory import FoundHeadMove, ScanMemory
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.origin import Certainty, Origin, Via
 from runtime.history.versions import History, Record, sha256
 from runtime.system.git import GitFailed
-from runtime.system.paths import path_key
 from runtime.system.place import place_of
-from runtime.system.text import start_of
+from runtime.system.text import with_task
 
-TASK_LENGTH = 80
 GIT_SECONDS = 1.0
 UNKNOWN_AUTHOR = "an unknown author"
 """Of a change to a file that no scan looks at."""
@@ -48,14 +47,6 @@ class FileNews(NamedTuple):
     is_by_an_agent: bool
 
 
-class _HeadMove(NamedTuple):
-    """A move of HEAD, as a scan has found it."""
-
-    at: float
-    old: str
-    partner: str | None
-
-
 def news_of(history: History, known: KnownState, now: str | None, partner: str) -> FileNews | None:
     """None if the file has come to the content `now` by the partner's own work alone."""
     records, moves = history.records(known.path), _head_moves(history, known)
@@ -64,7 +55,7 @@ def news_of(history: History, known: KnownState, now: str | None, partner: str) 
     begins_too_late = start == 0 and records and not records[0].created
     if not records or records[-1].sha256 != now or (begins_too_late and len(records) == 1):
         return _news_beside_history(known, moves, partner, is_recorded=bool(records))
-    mover = moves[0].partner if moves else None
+    mover = moves[-1].partner if moves else None
 
     def is_foreign(place: int) -> bool:
         origin = records[place].origin
@@ -103,17 +94,19 @@ def _from_a_commit(history: History, known: KnownState) -> FileState | None:
     if not place.is_repository:
         return None
     git = GitFiles(place.checkout, GIT_SECONDS)
-    for commit in [*(move.old for move in _head_moves(history, known)[-1:]), "HEAD"]:
+    for commit in [*(move.old for move in _head_moves(history, known)[:1]), "HEAD"]:
         state = git.states(git.in_commit(commit, [known.path])).get(known.path)
         if state and sha256(state.content) == known.sha256:
             return state
     return None
 
 
-def _news_beside_history(known: KnownState, moves: list[_HeadMove], partner: str, is_recorded: bool) -> FileNews | None:
+def _news_beside_history(
+    known: KnownState, moves: list[FoundHeadMove], partner: str, is_recorded: bool
+) -> FileNews | None:
     """For a file that went from one commit to another, that git ignores, or that the first scan has only just found."""
     changed_at = change_time(known.path, known.path).earliest or 0
-    move = next((move for move in reversed(moves) if changed_at <= move.at), None)
+    move = next((move for move in moves if changed_at <= move.at), None)
     if move is None:
         return FileNews(known, ["someone outside bach" if is_recorded else UNKNOWN_AUTHOR], [], False)
     return None if move.partner == partner else FileNews(known, [_git_command_of(move.partner)], [], True)
@@ -125,15 +118,13 @@ def _author(origin: Origin, mover: str | None) -> str:
     if origin.partner is None:
         return f"perhaps {' or '.join(origin.candidates)}" if origin.candidates else "someone outside bach"
     name = f"probably {origin.partner}" if origin.certainty is Certainty.LIKELY else origin.partner
-    return f'{name} (task "{start_of(origin.task, TASK_LENGTH)}")' if origin.task else name
+    return with_task(name, origin.task)
 
 
 def _git_command_of(partner: str | None) -> str:
     return f"{partner}'s git command" if partner else "a git command"
 
 
-def _head_moves(history: History, known: KnownState) -> list[_HeadMove]:
-    """In the file's checkout since the agent knew it, newest first."""
-    checkout = path_key(place_of(os.path.dirname(known.path)).checkout)
-    query = "SELECT at, old, partner FROM head_moves WHERE checkout = ? AND at >= ? ORDER BY at DESC"
-    return [_HeadMove(*row) for row in history.database.rows(query, (checkout, known.at))]
+def _head_moves(history: History, known: KnownState) -> list[FoundHeadMove]:
+    """In the file's checkout since the agent knew it, oldest first."""
+    return ScanMemory(history, place_of(os.path.dirname(known.path)).checkout).head_moves(known.at)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from runtime.history.file_state import FileState
 from runtime.history.versions import History, sha256
-from runtime.system.paths import Target
+from runtime.system.paths import is_inside
 
 SKIPPED_FOLDERS = (".git", ".hg", ".svn", ".tox", "node_modules", "__pycache__")
 _MARKS_OF_GENERATED = ("pyvenv.cfg", "CACHEDIR.TAG")
@@ -20,7 +20,7 @@ _PROTOCOL_LINE = re.compile(rb"^(agent: |protocol: V3)", re.MULTILINE)
 def is_too_wide(folder: str) -> bool:
     """Whether it is a drive's root or a home folder, or has the home below it."""
     home = os.path.realpath(os.path.expanduser("~"))
-    return os.path.dirname(folder) == folder or Target(folder, True).covers(Target(home, True))
+    return os.path.dirname(folder) == folder or is_inside(home, folder)
 
 
 def is_generated(folder: str) -> bool:

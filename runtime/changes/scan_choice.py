@@ -10,7 +10,7 @@ from typing import NamedTuple
 from runtime.changes.scan_memory import ABSENT
 from runtime.history.file_state import FILE_LIMIT
 from runtime.system.git import checkout_of
-from runtime.system.paths import is_below_link, is_within, path_key
+from runtime.system.paths import is_below_link, is_inside
 from runtime.system.text import mebibytes
 
 FILES_LIMIT = 10_000
@@ -105,8 +105,8 @@ class CheckoutBounds:
     def __contains__(self, path: str) -> bool:
         folder, name = os.path.split(path)
         if folder not in self._by_folder:
-            is_inside = is_within(path_key(folder), path_key(self._checkout))
-            inner = checkout_of(path) if is_inside else None
+            is_in_checkout = is_inside(folder, self._checkout)
+            inner = checkout_of(path) if is_in_checkout else None
             is_nested = inner is not None and len(inner) > len(self._checkout)
-            self._by_folder[folder] = is_inside and not is_nested and ".git" not in folder.split(os.sep)
+            self._by_folder[folder] = is_in_checkout and not is_nested and ".git" not in folder.split(os.sep)
         return self._by_folder[folder] and name != ".git"

@@ -41,6 +41,16 @@ class LastScan(NamedTuple):
     """The newest version of any file when that scan began."""
 
 
+class FoundHeadMove(NamedTuple):
+    """A move of HEAD from one commit to another, as a scan has found it."""
+
+    at: float
+    old: str
+    new: str
+    partner: str | None
+    command: str | None
+
+
 def scanned_folder_above(history: History, folder: str) -> str | None:
     """The nearest one that has been scanned, which may be the folder itself."""
     query = "SELECT 1 FROM scanned_checkouts WHERE checkout = ? AND head IS NULL"
@@ -81,6 +91,11 @@ class ScanMemory:
             "WHERE id > ? AND substr(path, 1, ?) = ? AND NOT pinned GROUP BY +path"
         )
         return dict(self._database.rows(query, (number, len(self._prefix), self._prefix)))
+
+    def head_moves(self, since: float) -> list[FoundHeadMove]:
+        """Oldest first."""
+        query = "SELECT at, old, new, partner, command FROM head_moves WHERE checkout = ? AND at >= ? ORDER BY at"
+        return [FoundHeadMove(*row) for row in self._database.rows(query, (self._key, since))]
 
     def note_files(self, files: Mapping[str, SeenFile]) -> None:
         with self._database:

@@ -17,7 +17,7 @@ from runtime.history.diffs import Difference, differences, is_binary, split_line
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.versions import History
 from runtime.system.git import GitFailed
-from runtime.system.paths import Target
+from runtime.system.paths import is_inside
 from runtime.system.place import Place, checkouts_of, place_of
 from runtime.system.text import first_of
 
@@ -67,7 +67,7 @@ class ConflictFinder:
         """For these files, whose checkout is the first side of each."""
         conflicts = []
         for one, other in permutations(self._places, 2):
-            own = [path for path in paths if Target(one.checkout, True).covers(Target(path, False))]
+            own = [path for path in paths if is_inside(path, one.checkout)]
             if own and one.project == other.project:
                 conflicts += self._between(one, other, {os.path.relpath(path, one.checkout) for path in own})
         return conflicts

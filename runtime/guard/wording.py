@@ -6,11 +6,10 @@ from runtime.guard.effects import Harm
 from runtime.guard.live_agents import LiveAgent
 from runtime.guard.stakes import Stakes
 from runtime.system.paths import shown
-from runtime.system.text import first_of, printable, start_of
+from runtime.system.text import first_of, printable, with_task
 
 FILES_NAMED = 8
 AGENTS_NAMED = 5
-TASK_LENGTH = 80
 
 
 def names_of(paths: Sequence[str], folder: str) -> str:
@@ -22,13 +21,10 @@ def harm_lines(stakes: Stakes, folder: str) -> list[str]:
     groups: dict[tuple[LiveAgent, Harm], list[str]] = {}
     for stake in stakes.files:
         groups.setdefault((stake.owner, stake.taking.harm), []).append(stake.taking.path)
-    lines = [
-        f"This command would {harm} uncommitted work of {_with_task(owner)} in {names_of(paths, folder)}."
-        for (owner, harm), paths in groups.items()
-    ]
-    lines += [f"This command would switch the branch under {_with_task(agent)}." for agent, _ in stakes.switches]
+    lines = []
+    for (owner, harm), paths in groups.items():
+        whose = with_task(owner.name, owner.task)
+        lines.append(f"This command would {harm} uncommitted work of {whose} in {names_of(paths, folder)}.")
+    for agent, _ in stakes.switches:
+        lines.append(f"This command would switch the branch under {with_task(agent.name, agent.task)}.")
     return first_of(lines, AGENTS_NAMED)
-
-
-def _with_task(agent: LiveAgent) -> str:
-    return f'{agent.name} (task "{start_of(agent.task, TASK_LENGTH)}")' if agent.task else agent.name

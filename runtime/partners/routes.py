@@ -12,7 +12,7 @@ import json
 import re
 from typing import NamedTuple
 
-from runtime.system.paths import Target
+from runtime.system.paths import is_inside
 from runtime.system.place import Place
 
 OFFLINE = "offline"
@@ -63,7 +63,7 @@ def place_text(place: Place | None) -> str | None:
 def reaches(sent_from: str, reader: Place) -> bool:
     """Whether mail from this place is meant for a reader's project. From a plain folder, any project below it is."""
     place = Place(*json.loads(sent_from))
-    if not place.is_repository and Target(place.project, True).covers(Target(reader.project, True)):
+    if not place.is_repository and is_inside(reader.project, place.project):
         return True
     return place.shares_project_with(reader)
 

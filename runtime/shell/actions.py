@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from runtime.system.paths import is_within, path_key
+from runtime.system.paths import is_inside
 
 FORCE_VARIABLE = "BACH_FORCE"
 
@@ -34,7 +34,7 @@ class FileAction(NamedTuple):
     """Which of the files below the folder it takes, if not all."""
 
     def reaches(self, file: str) -> bool:
-        return is_within(path_key(file), path_key(self.path)) and (self.selects is None or self.selects(file))
+        return is_inside(file, self.path) and (self.selects is None or self.selects(file))
 
 
 class GitAction(NamedTuple):

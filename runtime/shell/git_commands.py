@@ -92,7 +92,7 @@ def read_git(call: Call, findings: Findings) -> None:
         _READERS[command](arguments, folder, findings)
     elif command in _WHOLE_TREE:
         findings.unread()
-        findings.write(_top(folder), folder)
+        findings.write(checkout_top(folder), folder)
     elif command in _READ_ONLY:
         findings.unread()
         for word in parse_options(arguments, "--output").values("--output"):
@@ -125,7 +125,7 @@ def _only_reads(command: str, arguments: Sequence[str]) -> bool:
     return False
 
 
-def _top(folder: str) -> str:
+def checkout_top(folder: str) -> str:
     """The top of the folder's checkout."""
     if folder == UNKNOWN:
         return UNKNOWN
@@ -135,7 +135,7 @@ def _top(folder: str) -> str:
 def _paths(pathspecs: Sequence[str], options: Options, folder: str) -> list[str]:
     """Paths that hold all that the pathspecs mean. A pattern gives the folder that it starts in."""
     if options.has("--pathspec-from-file") or any(pathspec.startswith(":") for pathspec in pathspecs):
-        return [_top(folder)]
+        return [checkout_top(folder)]
     paths = []
     for pathspec in pathspecs:
         start, *patterns = re.split(r"[*?\[\\]", pathspec, maxsplit=1)
@@ -203,12 +203,12 @@ def _switch(arguments: Sequence[str], folder: str, findings: Findings) -> None:
     options = parse_options(arguments, "-b -B -c -C --create")
     only_names_a_branch = not options.operands and options.has_only("-b -B -c -C --create -q --quiet")
     if not only_names_a_branch:
-        findings.write(_top(folder), folder)
+        findings.write(checkout_top(folder), folder)
 
 
 def _reset(arguments: Sequence[str], folder: str, findings: Findings) -> None:
     if _options(arguments, findings).has("--hard --merge --keep"):
-        findings.write(_top(folder), folder)
+        findings.write(checkout_top(folder), folder)
 
 
 def _clean(arguments: Sequence[str], folder: str, findings: Findings) -> None:
@@ -225,9 +225,9 @@ def _stash(arguments: Sequence[str], folder: str, findings: Findings) -> None:
     if arguments and arguments[0] in ("list", "show"):
         findings.unread()  # it has an option that writes
     elif options.has("-a --all"):
-        findings.remove(_top(folder), folder)
+        findings.remove(checkout_top(folder), folder)
     elif not arguments or arguments[0] not in ("drop", "clear", "create", "store"):
-        findings.write(_top(folder), folder)
+        findings.write(checkout_top(folder), folder)
 
 
 def _apply(arguments: Sequence[str], folder: str, findings: Findings) -> None:
@@ -235,7 +235,7 @@ def _apply(arguments: Sequence[str], folder: str, findings: Findings) -> None:
     if options.has("--unsafe-paths --build-fake-ancestor"):
         findings.unread()
     if not options.has("--cached"):
-        findings.write(_top(folder), folder)
+        findings.write(checkout_top(folder), folder)
 
 
 def _worktree(arguments: Sequence[str], folder: str, findings: Findings) -> None:

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import tree_sitter_pwsh
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from runtime.shell.findings import UNKNOWN, Findings
 from runtime.shell.globs import expand_glob
 from runtime.shell.limits import MAX_BYTES, MAX_PIPES, MAX_WORD_LENGTH, Unreadable
 from runtime.shell.scope import Scope
+from runtime.shell.syntax import parse_until
 
 IS_WINDOWS = os.name == "nt"
 
-_CHUNK_BYTES = 512
 # The grammar is wrong about where a line or a word ends at these. `--%` makes data of the rest of a line.
 _MISREAD = re.compile(r"[\0\r\f\v\x85\u2028\u2029]|\s--%|(?i:\$null)`")
 # The grammar takes the dashes of `-- a`, `--message="a b"`, `-m"a b"` and `checkout -` for operators. So it is shown
@@ -49,13 +49,9 @@ class Source:
         if len(self._bytes) > MAX_BYTES or text.count("|") > MAX_PIPES or _MISREAD.search(text):
             raise Unreadable("too long, or has characters that the grammar misreads")
         shown = _DASHES.sub(lambda dashes: b"_" * len(dashes[0]), self._bytes)
-
-        def chunk(offset: int, _point: object) -> bytes:  # in chunks, so that the parser can be made to end early
-            return b"" if time.monotonic() > deadline else shown[offset : offset + _CHUNK_BYTES]
-
-        self.root = Parser(Language(tree_sitter_pwsh.language())).parse(chunk).root_node
-        if time.monotonic() > deadline or self.root.has_error:
-            raise Unreadable("cannot be parsed in time, or at all")
+        self.root = parse_until(shown, Language(tree_sitter_pwsh.language()), deadline)
+        if self.root.has_error:
+            raise Unreadable("cannot be parsed")
         for sign in re.finditer(rb"(?:(?<=[^\s;{#])|(?<=`\n))#", shown):  # as in `$a#b`
             node = self.root.descendant_for_byte_range(*sign.span())
             if time.monotonic() > deadline or (node and node.type == "comment" and node.start_byte == sign.start()):

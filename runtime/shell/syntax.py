@@ -52,11 +52,11 @@ class Source:
         self._bytes = text.encode(errors="surrogateescape")
         if len(self._bytes) > MAX_BYTES or text.count("|") > MAX_PIPES or any(part in text for part in _MISREAD):
             raise Unreadable("too long, or has characters that the grammar misreads")
-        self.root = self._parse(deadline)
+        self.root = parse_until(self._bytes, _bash(), deadline)
         # After a pipeline of three parts, the grammar may take the next lines for more arguments. A `;` stops it.
         while "|" in text and "\n" in text and (end := self._first_missed_line_end()):
             self._bytes = self._bytes[:end] + b";" + self._bytes[end:]
-            self.root = self._parse(deadline)
+            self.root = parse_until(self._bytes, _bash(), deadline)
         if self.root.has_error:
             raise Unreadable("cannot be parsed")
 
@@ -65,18 +65,6 @@ class Source:
 
     def between(self, start: int, end: int) -> str:
         return self._bytes[start:end].decode(errors="surrogateescape")
-
-    def _parse(self, deadline: float) -> Node:
-        # Some texts take the parser quadratic time. Handing the text out in chunks lets it end early.
-        def chunk(offset: int, _point: object) -> bytes:
-            if time.monotonic() > deadline:
-                return b""
-            return self._bytes[offset : offset + _CHUNK_BYTES]
-
-        root = Parser(_bash()).parse(chunk).root_node
-        if time.monotonic() > deadline:
-            raise Unreadable("takes too long to parse")
-        return root
 
     def _first_missed_line_end(self) -> int | None:
         """Where a command really ends that the grammar continues on the next line."""
@@ -90,6 +78,20 @@ class Source:
                         return word.end_byte
             waiting += reversed(node.named_children)
         return None
+
+
+def parse_until(text: bytes, grammar: Language, deadline: float) -> Node:
+    """Some texts take the parser quadratic time. Handing the text out in chunks lets it end early."""
+
+    def chunk(offset: int, _point: object) -> bytes:
+        if time.monotonic() > deadline:
+            return b""
+        return text[offset : offset + _CHUNK_BYTES]
+
+    root = Parser(grammar).parse(chunk).root_node
+    if time.monotonic() > deadline:
+        raise Unreadable("takes too long to parse")
+    return root
 
 
 @cache

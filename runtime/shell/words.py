@@ -3,18 +3,17 @@
 The substitutions in them are not run or read here: `Walk` does that, and their output is mostly unknown.
 """
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
 from runtime.shell.findings import UNKNOWN, Findings
+from runtime.shell.git_commands import checkout_top
 from runtime.shell.globs import escaped, expand_braces, expand_glob, unescaped
 from runtime.shell.limits import MAX_WORD_LENGTH, Unreadable
 from runtime.shell.scope import Scope
 from runtime.shell.syntax import Source
-from runtime.system.git import checkout_of
 
 # Two marks in a pattern that no text can collide with, since they are halves of a surrogate pair.
 _SPLIT = "\ud800"  # white space from an unquoted variable ends the word here
@@ -145,8 +144,8 @@ class Expander:
         """What a substitution prints. Only two are known, with which commands find their folder."""
         if substitution == "$(pwd)":
             return self._scope.value("PWD")
-        if substitution == "$(git rev-parse --show-toplevel)" and self._scope.folder != UNKNOWN:
-            return checkout_of(os.path.join(self._scope.folder, ".git")) or UNKNOWN
+        if substitution == "$(git rev-parse --show-toplevel)":
+            return checkout_top(self._scope.folder)
         return UNKNOWN
 
     def _variable(self, expansion: str) -> str:

@@ -25,6 +25,11 @@ def is_within(key: str, outer: str) -> bool:
     return key.startswith(outer) and (len(key) == len(outer) or os.sep in (key[len(outer)], outer[-1]))
 
 
+def is_inside(path: str, folder: str) -> bool:
+    """Whether the path is the folder, or lies below it."""
+    return is_within(path_key(path), path_key(folder))
+
+
 @lru_cache(maxsize=4096)
 def lineage(path: str) -> tuple[str, ...]:
     """The path, and every folder above it."""
@@ -147,7 +152,7 @@ def resolve_file(given: StrPath, folder: str) -> Target:
 
 def shown(path: str, folder: str) -> str:
     """A path as a caller that works in `folder` would type it: relative, if it is below that."""
-    if folder and is_within(path_key(path), path_key(folder)):
+    if folder and is_inside(path, folder):
         return os.path.relpath(path, folder)
     return path
 

@@ -4,6 +4,7 @@ import re
 
 # Control characters, line separators, direction overrides, and the surrogates of undecodable bytes.
 _ACTIVE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_TASK_SHOWN = 80
 
 
 def printable(text: str) -> str:
@@ -20,6 +21,11 @@ def start_of(text: str, length: int) -> str:
     """The start of a text of any size, as one line of at most `length` characters."""
     line = one_line(text[: 4 * length])
     return line if len(line) <= length else f"{line[: length - 3]}..."
+
+
+def with_task(name: str, task: str | None) -> str:
+    """An agent's name, and the start of its task if it has one."""
+    return f'{name} (task "{start_of(task, _TASK_SHOWN)}")' if task else name
 
 
 def first_of(entries: list[str], limit: int, hint: str = "") -> list[str]:

@@ -18,7 +18,7 @@ from runtime.history.origin import Via
 from runtime.partners.conversations import ConversationLookup, place_in
 from runtime.partners.request import Request
 from runtime.system.errors import DatabaseUnavailable
-from runtime.system.paths import Target
+from runtime.system.paths import is_inside
 from runtime.system.place import Place, place_of
 from runtime.system.text import first_of
 from runtime.workspace.workspace import Workspace
@@ -135,7 +135,7 @@ def place_for(workspace: Workspace, request: Request, folder: str) -> Place:
         return place
     conversation = ConversationLookup(workspace.engine).of_caller(request.caller.key)
     own = place_in(conversation.context) if conversation else None
-    if own and not own.is_repository and Target(own.checkout, True).covers(Target(place.checkout, True)):
+    if own and not own.is_repository and is_inside(place.checkout, own.checkout):
         return own
     top = place.checkout
     with _unless_history_fails({}):

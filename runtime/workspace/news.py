@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from runtime.partners.request import Request
 from runtime.system.errors import BachError
-from runtime.system.paths import Target, shown
+from runtime.system.paths import is_inside, shown
 from runtime.system.place import Place
 from runtime.workspace import commands
 from runtime.workspace.known_files import KnownFile, KnownFiles, signature_of
@@ -66,7 +66,7 @@ def _news(
     ]
     news = {file.known.path: file for file in found if file}
     for path in [path for path, file in news.items() if file.authors == [UNKNOWN_AUTHOR]]:
-        if occasion.follows_own_command or not Target(place.checkout, True).covers(Target(path, False)):
+        if occasion.follows_own_command or not is_inside(path, place.checkout):
             del news[path]  # most likely it is the output of the agent's own command
     if not news:
         return [], [new for _, new in changed]
@@ -87,7 +87,7 @@ def _record_unrecorded(workspace: Workspace, request: Request, place: Place, fil
     for file in files:
         newest = workspace.history.newest(file.path)
         is_recorded = newest is not None and newest.sha256 == _digest(file)
-        if not is_recorded and Target(place.checkout, True).covers(Target(file.path, False)):
+        if not is_recorded and is_inside(file.path, place.checkout):
             commands.scan(workspace, request, place)
             return
 

@@ -13,7 +13,7 @@ from runtime.history.origin import Certainty, Via
 from runtime.history.versions import History, Record
 from runtime.partners.request import Request
 from runtime.system.errors import BachError
-from runtime.system.paths import Target, path_key
+from runtime.system.paths import is_inside, path_key
 from runtime.system.place import place_of
 from runtime.workspace.changes import select
 from runtime.workspace.drivers import Drivers
@@ -92,6 +92,6 @@ def _remove_emptied_folders(removed: list[str], own_folder: str) -> None:
         place = place_of(folder)
         top = place.checkout if place.is_repository else own_folder
         with suppress(OSError):
-            while Target(top, True).covers(Target(folder, True)) and folder not in (top, own_folder):
+            while is_inside(folder, top) and folder not in (top, own_folder):
                 os.rmdir(folder)
                 folder = os.path.dirname(folder)

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cached_property
 
 from runtime.agents.briefing import MAIL_LIMIT, take_mail, who_is_here
 from runtime.agents.clients.catalog import CLIENTS
@@ -11,11 +12,11 @@ from runtime.agents.hook_state import HookState, forget_old_hook_states
 from runtime.agents.hooks.events import Reply
 from runtime.agents.hooks.shell import ShellHooks
 from runtime.agents.hooks.worktrees import conflict_news
-from runtime.agents.project import is_inside, project_of
+from runtime.agents.project import project_of
 from runtime.partners.names import RESPONDER_VARIABLE
 from runtime.partners.request import Request
 from runtime.system.errors import BachError, ContentChanged, Deadlock, LockLost, LockTimeout, UnresolvablePath
-from runtime.system.paths import Target, resolve
+from runtime.system.paths import Target, is_inside, resolve
 from runtime.system.place import Place
 from runtime.workspace import commands, conversations, edits, folders, locking, messages, news, recovery, sessions
 from runtime.workspace.edits import Edit
@@ -185,7 +186,7 @@ class HookHandler:
         workspace, event = self._workspace, self._event
         if event.tool_kind is not ToolKind.READ:
             return
-        for target in targets_of(event):
+        for target in self._targets:
             if event.phase is HookPhase.BEFORE_TOOL:
                 edits.begin_read(workspace, request, target)
             elif event.phase is HookPhase.AFTER_TOOL:
@@ -207,14 +208,10 @@ class HookHandler:
         elif event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE) and (edit := self._edit()).targets:
             outside = [target.key for target in edit.targets if not self._is_in_project(target, place)]
             commands.catch_up(workspace, request, place)
-            edits.begin_edit(workspace, request, edit, self._wait_seconds, outside, self._tell_later)
+            edits.begin_edit(workspace, request, edit, self._wait_seconds, outside, self._conversation.tell_later)
 
     def _is_in_project(self, target: Target, place: Place) -> bool:
-        return is_inside(target, self._project) or is_inside(target, place.checkout)
-
-    def _tell_later(self, notice: str) -> None:
-        """Before a tool, a hook can only deny. What it has to say waits for the next answer that the model hears."""
-        self._conversation.keep_untold(f"bach: {notice}")
+        return is_inside(target.path, self._project) or is_inside(target.path, place.checkout)
 
     def _news(self, request: Request, place: Place, has_run_command: bool) -> list[str]:
         """Who has come, what the model has yet to be told, what others have changed, and its mail."""
@@ -237,10 +234,14 @@ class HookHandler:
             lines += take_mail(workspace, request, room)
         return lines
 
+    @cached_property
+    def _targets(self) -> list[Target]:
+        return targets_of(self._event)
+
     @property
     def _paths(self) -> list[str]:
-        return [target.path for target in targets_of(self._event)]
+        return [target.path for target in self._targets]
 
     def _edit(self) -> Edit:
         event = self._event
-        return Edit(targets_of(event), event.call, event.tool_kind is ToolKind.OVERWRITE, event.failed, event.original)
+        return Edit(self._targets, event.call, event.tool_kind is ToolKind.OVERWRITE, event.failed, event.original)

@@ -76,7 +76,7 @@ class ShellHooks:
         effects = collisions.note_answer(self._workspace, request, Trigger.TOOLS_OVER)
         if Effect.TELL_OF_REFUSAL in effects and not self._client.repeats_question_to_model:
             reason = self._conversation.state.facts.get("asked", "")
-            self._conversation.keep_untold(f"bach: your user was asked, and has stopped your command.\n{reason}")
+            self._conversation.tell_later(f"your user was asked, and has stopped your command.\n{reason}")
         outlives_call = self._client.commands_outlive_calls
         self._tell(request, commands.end_open(self._workspace, request, outlives_call, self._event.running_tasks))
 
@@ -87,7 +87,7 @@ class ShellHooks:
         pid = pid_of(request.process) if request.process else None
         can_ask = self._client.can_ask_user(self._event, self._environment, pid)
         proposal = guarding.Proposal(command.text, command.folder, self._call, self.reading, can_ask)
-        verdict = guarding.judge(self._workspace, request, place, proposal, wait_seconds, self._tell_later)
+        verdict = guarding.judge(self._workspace, request, place, proposal, wait_seconds, self._conversation.tell_later)
         if verdict is None:
             return Reply()
         harm, advice = "\n".join(verdict.harm), "\n".join(verdict.advice)
@@ -98,11 +98,8 @@ class ShellHooks:
             return Reply(question=f"bach: {harm}\n{advice}")
         if Effect.WARN in verdict.effects:
             request.warn(f"{harm} It runs all the same.")
-            self._tell_later(f"{harm} It was run all the same, and that is on record.")
+            self._conversation.tell_later(f"{harm} It was run all the same, and that is on record.")
         return Reply()
-
-    def _tell_later(self, notice: str) -> None:
-        self._conversation.keep_untold(f"bach: {notice}")
 
     @property
     def _call(self) -> str:
@@ -115,5 +112,5 @@ class ShellHooks:
         if untold := {key: text for key, text in notices.items() if key not in told}:
             self._conversation.state.update(limits_told=[*told, *untold])
         for text in untold.values():
-            self._tell_later(text)
+            self._conversation.tell_later(text)
             request.warn(text)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.system.errors import BachError
-from runtime.system.paths import Target
+from runtime.system.paths import is_inside
 from runtime.system.place import Place, place_of
 
 
@@ -22,7 +22,7 @@ class CallFolders(NamedTuple):
         from_project, from_other = os.path.join(self.project, path), os.path.join(self.other_base, path)
         if not path or from_other == from_project or not os.path.lexists(from_other):
             return path
-        if not Target(self.project, True).covers(Target(os.path.normpath(from_other), True)):
+        if not is_inside(os.path.normpath(from_other), self.project):
             return path
         if not os.path.lexists(from_project):
             return from_other

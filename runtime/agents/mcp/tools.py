@@ -5,7 +5,6 @@ import os
 from runtime.agents.briefing import others_lines, others_of, take_mail
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.mcp.folders import CallFolders
-from runtime.agents.project import is_inside
 from runtime.changes import wording
 from runtime.changes.selection import Selection
 from runtime.history.origin import author_words
@@ -13,7 +12,7 @@ from runtime.partners.descriptions import recipient_words
 from runtime.partners.request import Request
 from runtime.system.clock import local_seconds
 from runtime.system.errors import BachError, explaining
-from runtime.system.paths import Target, resolve, resolve_file
+from runtime.system.paths import Target, is_inside, resolve, resolve_file
 from runtime.system.place import place_of
 from runtime.system.text import duration, first_of, printable
 from runtime.workspace import changes, collisions, conversations, files, folders, locking, messages, news, undos
@@ -64,7 +63,7 @@ class Tools:
         targets = [self._target(path) for path in paths]
         if not targets:
             own = locking.leased_targets(self._workspace, self._request, with_lost=True)
-            targets = [target for target in own if is_inside(target, self._project)]
+            targets = [target for target in own if is_inside(target.path, self._project)]
         freed, refusals = locking.unlock(self._workspace, self._request, targets) if targets else ([], [])
         done = [f"Unlocked {self._shown(path)}." for path in freed]
         if refusals:
@@ -169,7 +168,8 @@ class Tools:
 
     def _target(self, path: str) -> Target:
         target = resolve(self._where.meant_by(path), self._project)
-        if not is_inside(target, self._project) or is_inside(target, os.path.realpath(self._workspace.settings.home)):
+        home = os.path.realpath(self._workspace.settings.home)
+        if not is_inside(target.path, self._project) or is_inside(target.path, home):
             raise BachError(f"{path} is outside the project.", f"These tools work in {self._project} only.")
         return target
 
