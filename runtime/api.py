@@ -234,7 +234,8 @@ class Partner:
     def send(self, to: str, text: str, *, here: bool = False, file: StrPath | None = None) -> list[Message]:
         """Sends to one partner, with "all" to each that is online, or to a connector. Returns what was stored.
 
-        With `here`, "all" means those in the project of the current folder. A connector also takes a `file`.
+        "NAME@PC" is a partner on another PC. With `here`, "all" means those in the project of the current folder.
+        A connector also takes a `file`.
         """
         return messages.send(self._workspace, self._request(), to, text, here, file)
 

@@ -101,7 +101,7 @@ ALERT = Machine(
     ),
     states=(
         StateInfo(State.NEW, "Not raised yet."),
-        StateInfo(State.WAITING, "Waits until the person is away, and this PC has the torch."),
+        StateInfo(State.WAITING, "Waits until the person is away, and this PC can reach the chat."),
         StateInfo(State.SENT, "It is in the outbox.", final=True),
         StateInfo(State.DROPPED, "It is no news any more.", final=True),
     ),

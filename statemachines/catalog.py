@@ -14,7 +14,9 @@ from statemachines.halt import HALT
 from statemachines.handshake import HANDSHAKE
 from statemachines.hook_server import HOOK_SERVER
 from statemachines.lock import LOCK
+from statemachines.parcel import PARCEL
 from statemachines.partner import PARTNER
+from statemachines.peer import PEER
 from statemachines.permission import PERMISSION
 from statemachines.tray import TRAY
 from statemachines.undo import UNDO
@@ -34,6 +36,8 @@ _ALL: tuple[AnyMachine, ...] = (
     ALERT,
     PERMISSION,
     HALT,
+    PEER,
+    PARCEL,
     HOOK_SERVER,
 )
 MACHINES: dict[str, AnyMachine] = {machine.name: machine for machine in _ALL}
@@ -69,5 +73,9 @@ RELATIONS = (
     Relation(DELIVERY, "shows it, and brings its answer", PERMISSION),
     Relation(DELIVERY, "asks for it", HALT),
     Relation(HALT, "stops its tools", CONVERSATION),
+    Relation(DAEMON, "reads its status", PEER),
+    Relation(PARCEL, "goes to it, or comes from it", PEER),
+    Relation(PARTNER, "writes to another PC", PARCEL),
+    Relation(DELIVERY, "crosses to or from the torch's holder", PARCEL),
     Relation(HOOK_SERVER, "answers its hooks", CONVERSATION),
 )

@@ -64,6 +64,8 @@ class Effect(StrEnum):
     """What an edge tells the driver to do."""
 
     INITIALISE = auto()
+    STAND_BY = auto()
+    """This PC's agents reach the chats through the holder."""
     START_WORK = auto()
     PAUSE_WORK = auto()
     RESUME_WORK = auto()
@@ -72,6 +74,7 @@ class Effect(StrEnum):
     RECLAIM_TORCH = auto()
     ANNOUNCE_OUTRANKED = auto()
     ANNOUNCE_HANDOVER = auto()
+    ANNOUNCE_FAILURE = auto()
     RELEASE_TORCH = auto()
     REPORT_FAILURE = auto()
 
@@ -159,8 +162,16 @@ _ABORT = (Effect.ABORT_WORK,)
 _FAIL = (Effect.ABORT_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
 _RELEASE = (Effect.FINISH_WORK, Effect.RELEASE_TORCH)
 _PAUSE = (Effect.PAUSE_WORK,)
-_OUTRANKED = (Effect.ABORT_WORK, Effect.ANNOUNCE_OUTRANKED)
+_FAIL_AS_HOLDER = (Effect.ABORT_WORK, Effect.ANNOUNCE_FAILURE, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
+_BEGIN_AS_STANDBY = (Effect.INITIALISE, Effect.STAND_BY)
+_OUTRANKED = (Effect.ABORT_WORK, Effect.ANNOUNCE_OUTRANKED, Effect.STAND_BY)
 _HAND_OVER = (Effect.ABORT_WORK, Effect.ANNOUNCE_HANDOVER)
+
+
+def _failing_in(state: State) -> tuple[Effect, ...]:
+    """Only a daemon that is sure of the torch tells the chats."""
+    return _FAIL_AS_HOLDER if state == State.TORCH_HELD else _FAIL
+
 
 DAEMON = Machine(
     "daemon",
@@ -193,7 +204,7 @@ DAEMON = Machine(
         StateInfo(State.CRASHED, "Died without a word; closed by a later run.", final=True),
     ),
     edges=(
-        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.STANDBY, when=asked_to_stand_by, then=(Effect.INITIALISE,)),
+        Edge(State.STARTING, Trigger.LOCK_TAKEN, State.STANDBY, when=asked_to_stand_by, then=_BEGIN_AS_STANDBY),
         Edge(State.STARTING, Trigger.LOCK_TAKEN, State.LOCKED, then=(Effect.INITIALISE,)),
         Edge(State.STARTING, Trigger.LOCK_BUSY, State.EXIT1, then=(Effect.REPORT_FAILURE,), urgent=True),
         Edge(State.STARTING, Trigger.STOP_ASKED, State.EXIT0, urgent=True),
@@ -221,7 +232,7 @@ DAEMON = Machine(
         Edge(State.UNSURE, Trigger.WAITED, State.UNSURE, when=could_expire, then=_ABORT, urgent=True),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.STOPPING, when=succeeded, then=_RELEASE, urgent=True) for s in _WORKING),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.UNSURE, when=was_cut_off, then=_PAUSE, urgent=True) for s in _WORKING),
-        *(Edge(s, Trigger.PROGRAM_ENDED, State.EXIT1, then=_FAIL, urgent=True) for s in _WORKING),
+        *(Edge(s, Trigger.PROGRAM_ENDED, State.EXIT1, then=_failing_in(s), urgent=True) for s in _WORKING),
         Edge(State.TORCH_LOST, Trigger.WOUND_DOWN, State.EXIT2, urgent=True),
         Edge(State.STOPPING, Trigger.WOUND_DOWN, State.EXIT0, urgent=True),
         *(Edge(s, Trigger.STOP_ASKED, State.STOPPING, then=_RELEASE, urgent=True) for s in _RUNNING),
@@ -229,7 +240,7 @@ DAEMON = Machine(
             Edge(s, Trigger.TRAY_INSPECTED, State.STOPPING, when=tray_died, then=_RELEASE, urgent=True)
             for s in _RUNNING
         ),
-        *(Edge(s, Trigger.FAILED, State.EXIT1, then=_FAIL, urgent=True) for s in _RUNNING),
+        *(Edge(s, Trigger.FAILED, State.EXIT1, then=_failing_in(s), urgent=True) for s in _RUNNING),
         *(
             Edge(s, Trigger.INSPECTED, State.CRASHED, when=run_is_dead)
             for s in (*_RUNNING, State.TORCH_LOST, State.STOPPING)
@@ -259,5 +270,5 @@ DAEMON = Machine(
         Trigger.STORE_FAILED: "A daemon that stands by or is unsure has no work to pause, and looks again.",
         Trigger.CLAIM_REFUSED: "A claim by force fails only if the record is deleted under it, and is made again.",
     },
-    keeps=("step", "process", "lock_file", "store"),
+    keeps=("step", "process", "lock_file", "store", "exchanges"),
 )

@@ -10,6 +10,9 @@ look at a project take long, so they are carried out apart from the rest, and li
 A message to a chat is marked `sending` before each call. Whoever finds that mark without an outcome cannot know
 whether the text arrived, and says so when it sends it again.
 
+A message that concerns another PC's agents is relayed, and that PC reads it as its own. A PC without the torch lends
+its outgoing messages to the holder's tenure. The holder sends a copy, which it gives back if that tenure ends first.
+
 A tenure is one stretch of a daemon's work under the torch. What an earlier one left undone, the next inspects. The
 log calls a tenure a `shift`.
 """
@@ -32,6 +35,7 @@ class State(StrEnum):
     FETCHING = auto()
     HELD = auto()
     POSTED = auto()
+    RELAYED = auto()
     DEFERRED = auto()
     EXECUTING = auto()
     PROPOSED = auto()
@@ -43,6 +47,8 @@ class State(StrEnum):
     PENDING = auto()
     SENDING = auto()
     WAITING = auto()
+    LENT = auto()
+    RETURNED = auto()
     SENT = auto()
     DEAD = auto()
     DROPPED = auto()
@@ -52,6 +58,7 @@ class Trigger(StrEnum):
     """What a driver can report."""
 
     ARRIVED = auto()
+    PASSED_ON = auto()
     LOOKED_UP = auto()
     READ = auto()
     POLL_ENDED = auto()
@@ -68,6 +75,9 @@ class Trigger(StrEnum):
     PART_SENT = auto()
     SEND_FAILED = auto()
     PAUSE_SET = auto()
+    HOLDER_SEEN = auto()
+    BORROWER_SEEN = auto()
+    OUTCOME_CAME = auto()
     RETRY_ASKED = auto()
     DROP_ASKED = auto()
 
@@ -77,6 +87,8 @@ class Effect(StrEnum):
 
     POST_TO_ADDRESSEE = auto()
     POST_TO_USER = auto()
+    RELAY = auto()
+    """Each other PC that it concerns gets it. There may be none."""
     ADD_TO_FIRST_PART = auto()
     OBEY_COMMAND = auto()
     EXECUTE_COMMAND = auto()
@@ -90,6 +102,8 @@ class Effect(StrEnum):
     SAY_UNSURE_WHOM = auto()
     SAY_TOO_LONG = auto()
     SAY_NOBODY = auto()
+    SAY_WHICH_PC = auto()
+    SAY_PC_IS_AWAY = auto()
     SAY_NO_TEXT = auto()
     SAY_OFFLINE = auto()
     SAY_ACTIVITY = auto()
@@ -110,6 +124,9 @@ class Effect(StrEnum):
     MARK_MAIL_READ = auto()
     DISCARD_FILES = auto()
     REPORT_DEATH = auto()
+    LEND = auto()
+    TELL_LENDER = auto()
+    """If it is a copy, the PC that has lent it hears what has become of it."""
 
 
 class Command(StrEnum):
@@ -239,6 +256,21 @@ def too_old_to_obey(command: str | None, age: float, age_limit: float) -> bool:
     return command in (Command.STOP, Command.HALT, Command.UNDO) and too_old(age, age_limit)
 
 
+def on_several_pcs(namesakes: Sequence[str] = ()) -> bool:
+    """Nobody of that name is online here, and several other PCs have one."""
+    return len(namesakes) > 1
+
+
+def for_other_pcs(only_elsewhere: bool = False) -> bool:
+    """It concerns the agents of other PCs, and none of this one."""
+    return only_elsewhere
+
+
+def for_an_absent_pc(only_elsewhere: bool = False, absent_pcs: Sequence[str] = ()) -> bool:
+    """It is for another PC, whose daemon has stopped or is silent."""
+    return only_elsewhere and len(absent_pcs) > 0
+
+
 def waits_its_turn(command: str | None, ahead: int = 0) -> bool:
     """It changes the responder's conversation, in which earlier messages of its chat have yet to be answered."""
     return command in (Command.NEW, Command.PROJECT) and ahead > 0
@@ -364,7 +396,69 @@ def out_of_tries(tries: int, try_number: int = 0, failures: int = 0) -> bool:
     return (try_number or failures) >= tries  # older events call the number of the try `failures`
 
 
-_POST = Effect.POST_TO_ADDRESSEE
+def its_tenure_is_over(lent_to: str | None = None, own_tenure: str | None = None) -> bool:
+    """It is another PC's, and was lent to a tenure of this PC that has ended."""
+    return lent_to is not None and lent_to != own_tenure
+
+
+def is_a_copy(lent_to: str | None) -> bool:
+    """It is another PC's, where a person can retry it."""
+    return lent_to is not None
+
+
+def holder_can_send(
+    lent_to: str | None, holder: str | None, holder_has_connector: bool, ahead: list[str | None], is_edit: bool
+) -> bool:
+    """Another PC holds the torch and has its connector. All before it in its chat are lent to that tenure, or sent.
+
+    An edit waits until they are sent, since it must name one of them.
+    """
+    if is_a_copy(lent_to) or holder is None or not holder_has_connector:
+        return False
+    return not ahead if is_edit else all(each == holder for each in ahead)
+
+
+def never_borrowed(borrower_has_ended: bool, is_delivered: bool) -> bool:
+    """The other PC says that the tenure is over, and that the parcel with this message has not come."""
+    return borrower_has_ended and not is_delivered
+
+
+def borrower_is_gone(gone_for: float | None, gone_limit: float) -> bool:
+    """The tenure has not held the torch for a while, and has not said whether it has sent the message."""
+    return gone_for is not None and gone_for >= gone_limit
+
+
+def from_another_tenure(borrower: str, reporter: str) -> bool:
+    """The outcome is that of an earlier loan, which was taken back."""
+    return borrower != reporter
+
+
+def copy_was_sent(outcome: str, borrower: str, reporter: str) -> bool:
+    """The service has taken all of it."""
+    return not from_another_tenure(borrower, reporter) and outcome == State.SENT
+
+
+def copy_died(outcome: str, borrower: str, reporter: str) -> bool:
+    """The holder has given it up."""
+    return not from_another_tenure(borrower, reporter) and outcome == State.DEAD
+
+
+def copy_was_dropped(outcome: str, borrower: str, reporter: str) -> bool:
+    """A person at the holder has dropped it, or it is an edit that was refused."""
+    return not from_another_tenure(borrower, reporter) and outcome == State.DROPPED
+
+
+def copy_was_returned(borrower: str, reporter: str) -> bool:
+    """The tenure has ended before all of it was sent."""
+    return not from_another_tenure(borrower, reporter)
+
+
+_POST = (Effect.POST_TO_ADDRESSEE, Effect.RELAY)
+_OBEY = (Effect.OBEY_COMMAND, Effect.RELAY)
+_AWAY = (Effect.RELAY, Effect.SAY_PC_IS_AWAY)
+_SENT = (Effect.MARK_MAIL_READ, Effect.DISCARD_FILES)
+_TELL = (Effect.TELL_LENDER,)
+_RETURN = (Effect.TELL_LENDER, Effect.DISCARD_FILES)
 _OLD = (Effect.POST_TO_USER, Effect.SAY_OLD)
 _UNANSWERED = (Effect.POST_TO_USER, Effect.SAY_WHO_IS_ONLINE)
 _CANNOT_START = (Effect.POST_TO_USER, Effect.SAY_CANNOT_START)
@@ -410,6 +504,7 @@ DELIVERY = Machine(
         StateInfo(State.FETCHING, "Waits for its files to be downloaded."),
         StateInfo(State.HELD, "Waits for an earlier message of its chat."),
         StateInfo(State.POSTED, "In a mailbox.", final=True),
+        StateInfo(State.RELAYED, "Passed on to the PC whose agents it concerns.", final=True),
         StateInfo(State.DEFERRED, "A command that waits for those before it."),
         StateInfo(State.EXECUTING, "The command is being carried out."),
         StateInfo(State.PROPOSED, "An `/undo` whose preview waits for a yes."),
@@ -421,6 +516,8 @@ DELIVERY = Machine(
         StateInfo(State.PENDING, "Waits for its turn to be sent."),
         StateInfo(State.SENDING, "A part is on its way."),
         StateInfo(State.WAITING, "Waits to be tried again."),
+        StateInfo(State.LENT, "The PC that holds the torch is to send it."),
+        StateInfo(State.RETURNED, "A copy that was not sent. Its own PC has it again.", final=True),
         StateInfo(State.SENT, "The service has taken all of it.", final=True),
         StateInfo(State.DEAD, "Given up, until a person retries it."),
         StateInfo(State.DROPPED, "Dropped by a person, an edit that was refused, or not for this bot.", final=True),
@@ -433,6 +530,7 @@ DELIVERY = Machine(
         Edge(State.RECEIVED, Trigger.LOOKED_UP, State.ACCEPTED, when=taken_here),
         Edge(State.RECEIVED, Trigger.LOOKED_UP, State.ACCEPTED, when=only_copy),
         Edge(State.RECEIVED, Trigger.LOOKED_UP, State.LEFT),
+        *(Edge(s, Trigger.PASSED_ON, State.ACCEPTED) for s in (State.NEW, State.RECEIVED, State.LEFT)),
         Edge(State.ACCEPTED, Trigger.READ, State.JOINED, when=is_later_part, then=(Effect.ADD_TO_FIRST_PART,)),
         Edge(State.ACCEPTED, Trigger.READ, State.HELD, when=must_wait),
         Edge(State.HELD, Trigger.TURN_CAME, State.ACCEPTED, when=way_is_clear),
@@ -448,15 +546,18 @@ DELIVERY = Machine(
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=unknown_command, then=(Effect.SAY_UNKNOWN_COMMAND,)),
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=needs_an_author, then=(Effect.SAY_NO_AUTHOR,)),
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=too_old_to_obey, then=(Effect.SAY_COMMAND_OLD,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=on_several_pcs, then=(Effect.SAY_WHICH_PC,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.RELAYED, when=for_an_absent_pc, then=_AWAY),
+        Edge(State.ACCEPTED, Trigger.READ, State.RELAYED, when=for_other_pcs, then=(Effect.RELAY,)),
         Edge(State.ACCEPTED, Trigger.READ, State.QUEUED, when=waits_its_turn),
         Edge(State.ACCEPTED, Trigger.READ, State.DEFERRED, when=looks_at_a_project),
-        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=is_command, then=(Effect.OBEY_COMMAND,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=is_command, then=_OBEY),
         Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=unsure_whom, then=_UNSURE),
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=for_nobody, then=(Effect.SAY_NOBODY,)),
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=only_a_name, then=(Effect.SAY_NO_TEXT,)),
-        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_the_absent, then=(_POST, Effect.SAY_OFFLINE)),
-        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_partners_and_old, then=(_POST, Effect.SAY_OLD)),
-        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_partners, then=(_POST, Effect.SAY_ACTIVITY)),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_the_absent, then=(*_POST, Effect.SAY_OFFLINE)),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_partners_and_old, then=(*_POST, Effect.SAY_OLD)),
+        Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=for_partners, then=(*_POST, Effect.SAY_ACTIVITY)),
         Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=too_old, then=_OLD),
         Edge(State.ACCEPTED, Trigger.READ, State.POSTED, when=no_responder, then=_UNANSWERED),
         Edge(State.ACCEPTED, Trigger.READ, State.QUEUED),
@@ -489,6 +590,7 @@ DELIVERY = Machine(
         Edge(State.RUNNING, Trigger.CUT_OFF, State.REPORTED, when=tenure_goes_on, then=(Effect.SAY_CUT_OFF,)),
         Edge(State.RUNNING, Trigger.INSPECTED, State.REPORTED, when=left_by_earlier_shift, then=(Effect.SAY_CUT_OFF,)),
         *(Edge(s, Trigger.NAMED_IN_NOTICE, State.REPORTED) for s in (State.QUEUED, State.RUNNING)),
+        Edge(State.NEW, Trigger.HANDED_IN, State.RETURNED, when=its_tenure_is_over, then=_RETURN),
         Edge(State.NEW, Trigger.HANDED_IN, State.PENDING),
         *(
             Edge(s, Trigger.TURN_CAME, State.SENDING, when=may_have_arrived, then=(Effect.SEND_AS_REPEAT,))
@@ -496,8 +598,8 @@ DELIVERY = Machine(
         ),
         *(Edge(s, Trigger.TURN_CAME, State.SENDING, when=is_due, then=(Effect.SEND,)) for s in _UNSENT),
         Edge(State.SENDING, Trigger.PART_SENT, State.PENDING, when=parts_remain),
-        Edge(State.SENDING, Trigger.PART_SENT, State.SENT, then=(Effect.MARK_MAIL_READ, Effect.DISCARD_FILES)),
-        Edge(State.SENDING, Trigger.SEND_FAILED, State.DROPPED, when=edit_refused),
+        Edge(State.SENDING, Trigger.PART_SENT, State.SENT, then=(*_SENT, *_TELL)),
+        Edge(State.SENDING, Trigger.SEND_FAILED, State.DROPPED, when=edit_refused, then=_TELL),
         Edge(State.SENDING, Trigger.SEND_FAILED, State.DEAD, when=refused_for_good, then=_DEATH),
         Edge(State.SENDING, Trigger.SEND_FAILED, State.WAITING, when=asked_to_wait, then=(Effect.WAIT_AS_ASKED,)),
         Edge(State.SENDING, Trigger.SEND_FAILED, State.DEAD, when=out_of_tries, then=_DEATH),
@@ -505,10 +607,20 @@ DELIVERY = Machine(
         Edge(State.WAITING, Trigger.PAUSE_SET, State.WAITING),
         Edge(State.SENDING, Trigger.INSPECTED, State.PENDING, when=left_by_earlier_shift),
         *(Edge(s, Trigger.RETRY_ASKED, State.PENDING) for s in (State.WAITING, State.DEAD)),
-        *(Edge(s, Trigger.DROP_ASKED, State.DROPPED) for s in (*_UNSENT, State.DEAD)),
+        *(Edge(s, Trigger.DROP_ASKED, State.DROPPED, then=_TELL) for s in (*_UNSENT, State.DEAD)),
+        *(Edge(s, Trigger.HOLDER_SEEN, State.RETURNED, when=its_tenure_is_over, then=_RETURN) for s in _UNSENT),
+        Edge(State.DEAD, Trigger.HOLDER_SEEN, State.RETURNED, when=is_a_copy, then=_RETURN),
+        *(Edge(s, Trigger.HOLDER_SEEN, State.LENT, when=holder_can_send, then=(Effect.LEND,)) for s in _UNSENT),
+        Edge(State.LENT, Trigger.OUTCOME_CAME, State.SENT, when=copy_was_sent, then=_SENT),
+        Edge(State.LENT, Trigger.OUTCOME_CAME, State.DEAD, when=copy_died, then=_DEATH),
+        Edge(State.LENT, Trigger.OUTCOME_CAME, State.DROPPED, when=copy_was_dropped),
+        Edge(State.LENT, Trigger.OUTCOME_CAME, State.PENDING, when=copy_was_returned),
+        Edge(State.LENT, Trigger.BORROWER_SEEN, State.PENDING, when=never_borrowed),
+        Edge(State.LENT, Trigger.BORROWER_SEEN, State.PENDING, when=borrower_is_gone),
     ),
     triggers={
         Trigger.ARRIVED: "A poll has brought it from an allowed sender.",
+        Trigger.PASSED_ON: "The PC that has accepted it has relayed it here.",
         Trigger.LOOKED_UP: "The daemon has looked for it in the cursors that the torch store holds.",
         Trigger.READ: "The daemon has read whom it is for.",
         Trigger.POLL_ENDED: "A good poll has ended, and any later parts that it brought are added.",
@@ -525,21 +637,42 @@ DELIVERY = Machine(
         Trigger.PART_SENT: "The service has taken a part.",
         Trigger.SEND_FAILED: "The service has refused a part, or has not answered.",
         Trigger.PAUSE_SET: "The sender has set the time of the next try, and the number of failures so far.",
+        Trigger.HOLDER_SEEN: "The daemon has looked which tenure sends to the chats, here or on another PC.",
+        Trigger.BORROWER_SEEN: "The daemon has looked at the tenure that it is lent to.",
+        Trigger.OUTCOME_CAME: "The PC that it was lent to has said what has become of its copy.",
         Trigger.RETRY_ASKED: "`bach connector retry`.",
         Trigger.DROP_ASKED: "`bach connector drop`.",
     },
-    keeps=("shift", "consumed", "done", "failures", "unknown", "due", "cause", "first_part", "code"),
+    keeps=(
+        "shift",
+        "consumed",
+        "done",
+        "failures",
+        "unknown",
+        "due",
+        "cause",
+        "first_part",
+        "code",
+        "lent_to",
+        "borrower",
+        "borrower_peer",
+        "parcel",
+    ),
     may_come_late={
         Trigger.ARRIVED: "A service may report a message again after it has been accepted.",
+        Trigger.PASSED_ON: "Behind a slow sync, this PC has accepted it too.",
         Trigger.LOOKED_UP: "The hand-over notice, or another tenure, has looked it up first.",
         Trigger.READ: "Another thread has routed it first.",
         Trigger.POLL_ENDED: "The hand-over notice has ended its wait.",
         Trigger.FETCHED: "The download has outlasted its tenure, and the next has repeated it.",
         Trigger.STOPPED: "The notice or the next tenure has reported the run already.",
-        Trigger.TURN_CAME: "A person has called it off, the notice has named it, or an earlier tenure still has it.",
+        Trigger.TURN_CAME: "A person has called it off, the notice has named it, or another tenure has it.",
         Trigger.RESPONDED: "The run has outlasted its tenure, and is reported as cut off.",
         Trigger.CUT_OFF: "The notice or the next tenure has reported the run already.",
         Trigger.NAMED_IN_NOTICE: "The notice also names messages that are in a mailbox, or whose answer is unsent.",
+        Trigger.HOLDER_SEEN: "This PC's own sender has taken it up, or a person has dropped it.",
+        Trigger.BORROWER_SEEN: "Its outcome has come meanwhile.",
+        Trigger.OUTCOME_CAME: "It was taken back, and goes out as a possible repeat.",
         Trigger.PART_SENT: "The call has outlasted its tenure, and the next sends the part as a possible repeat.",
         Trigger.SEND_FAILED: "The call has outlasted its tenure, and the next sends the part as a possible repeat.",
     },

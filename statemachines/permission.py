@@ -55,9 +55,9 @@ class Effect(StrEnum):
     """Its text is forgotten, and its messages in the chat lose their buttons and say how it has ended."""
 
 
-def may_be_relayed(is_on: bool, holds_prompt: bool, torch_is_here: bool) -> bool:
-    """Approvals are on. If the hook holds the prompt, this PC's daemon also has the torch."""
-    return is_on and (torch_is_here or not holds_prompt)
+def may_be_relayed(is_on: bool, holds_prompt: bool, torch_is_here: bool, reaches_holder: bool = False) -> bool:
+    """Approvals are on. If the hook holds the prompt, this PC's daemon also has the torch, or reaches its holder."""
+    return is_on and (torch_is_here or reaches_holder or not holds_prompt)
 
 
 def no_chat_can_answer(chats: int) -> bool:

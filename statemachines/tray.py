@@ -1,7 +1,8 @@
 """The tray: one instance for each run of the daemon's supervisor.
 
 The daemon's exit code decides what follows. After 2 the torch is another PC's, and a restart would
-start a tug of war, so the tray ends too. After 0 someone wanted it stopped. Anything else is retried.
+start a tug of war, so the tray ends too, unless it is set to stand by. After 0 someone wanted it stopped. Anything
+else is retried.
 
 Only a person takes the torch by force (`seizing`). Every automatic start goes through `launching`,
 whose daemon stands by, and so never takes the torch from a live holder.
@@ -72,13 +73,19 @@ class Effect(StrEnum):
     FORGET_FAILURES = auto()
     COUNT_AS_FIRST = auto()
     NOTIFY_HANDOVER = auto()
+    NOTIFY_STANDING_BY = auto()
     NOTIFY_GIVING_UP = auto()
     REPORT_FAILURE = auto()
 
 
-def torch_was_lost(code: int | None) -> bool:
-    """The daemon exited with 2."""
-    return code == 2
+def torch_was_lost(code: int | None, stands_by: bool = False) -> bool:
+    """The daemon exited with 2, and `tray_stands_by` is not set."""
+    return code == 2 and not stands_by
+
+
+def lost_and_stands_by(code: int | None, stands_by: bool = False) -> bool:
+    """The daemon exited with 2, and `tray_stands_by` is set."""
+    return code == 2 and stands_by
 
 
 def stopped_on_request(code: int | None, last_triggers: list[str]) -> bool:
@@ -152,6 +159,13 @@ TRAY = Machine(
         ),
         Edge(
             State.SUPERVISING, Trigger.DAEMON_EXITED, State.EXIT2, when=torch_was_lost, then=(Effect.NOTIFY_HANDOVER,)
+        ),
+        Edge(
+            State.SUPERVISING,
+            Trigger.DAEMON_EXITED,
+            State.LAUNCHING,
+            when=lost_and_stands_by,
+            then=(Effect.NOTIFY_STANDING_BY, *_ANEW),
         ),
         Edge(State.SUPERVISING, Trigger.DAEMON_EXITED, State.PAUSED, when=stopped_on_request, then=_ANEW),
         Edge(

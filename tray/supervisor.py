@@ -73,6 +73,7 @@ class Supervisor(Loop[State, Trigger]):
             Effect.FORGET_FAILURES: lambda _: self._set_failures(0),
             Effect.COUNT_AS_FIRST: lambda _: self._set_failures(1),
             Effect.NOTIFY_HANDOVER: self._notify_handover,
+            Effect.NOTIFY_STANDING_BY: self._notify_standing_by,
             Effect.NOTIFY_GIVING_UP: self._notify_giving_up,
             Effect.REPORT_FAILURE: self.report_failure,
         }
@@ -121,7 +122,7 @@ class Supervisor(Loop[State, Trigger]):
         self._cause = facts["cause"]
         logger.info("The daemon has ended. {}", self._cause)
         counts = {"uptime": uptime, "healthy": HEALTHY_SECONDS, "failures": self._failures, "limit": FAILURE_LIMIT}
-        return self.fire(Trigger.DAEMON_EXITED, {**facts, **counts})
+        return self.fire(Trigger.DAEMON_EXITED, {**facts, **counts, "stands_by": self.settings.tray_stands_by})
 
     def _await_exit(self) -> None:
         if not self._watch_daemon():
@@ -159,6 +160,9 @@ class Supervisor(Loop[State, Trigger]):
 
     def _notify_handover(self, facts: Facts) -> None:
         self._notify("Torch handed over", f"{facts['holder'] or 'Another PC'} took the torch. bach has stopped here.")
+
+    def _notify_standing_by(self, facts: Facts) -> None:
+        self._notify("Torch handed over", f"{facts['holder'] or 'Another PC'} took the torch. This PC stands by.")
 
     def _notify_giving_up(self, facts: Facts) -> None:
         self._notify("Giving up on the daemon", f"It failed {facts['failures']} times in a row. {facts['cause']}")

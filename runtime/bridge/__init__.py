@@ -7,6 +7,9 @@ The daemon sees only `bridge.py`. While it holds the torch (`tenure.py`), `worke
 
 Before it is routed, a message may wait for its later parts (`gathering.py`) and its files (`fetcher.py`).
 
+Without the torch, `standby.py` runs the router, the executor and the desk watcher. The inbox is then filled by
+`relaying.py` on the holder, and `lending.py` has the holder send the outbox.
+
 Inbox and outbox are `runtime.partners.deliveries`. `connectors/` has one adapter for each service, and says how to
 add another.
 """

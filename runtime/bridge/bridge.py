@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from runtime.bridge.config import BridgeConfig
 from runtime.bridge.cursors import Cursors
 from runtime.bridge.tenure import TorchTenure
-from runtime.eventlog.database import Database
 from runtime.eventlog.engine import Engine
-from runtime.eventlog.schema import SCHEMA
+from runtime.service.loop import engine_for_threads
 from runtime.system.clock import Mark
 from runtime.torch.store import Store, StoreUnreachable
 
 if TYPE_CHECKING:
     from runtime.bridge.local_agents import LocalAgents
+    from runtime.bridge.standby import StandbyWorkers
     from runtime.bridge.workers import BridgeWorkers
 
 NOTICE_SECONDS = 5.0
@@ -26,9 +26,16 @@ STOP_NOTICE_SECONDS = 2.0
 
 
 class Bridge:
-    """Begins, pauses and ends the work on chats as the daemon gains, doubts and loses the torch."""
+    """Begins, pauses and ends the work on chats as the daemon gains, doubts and loses the torch.
 
-    def __init__(self, engine: Engine, store: Store, config: BridgeConfig, wake_loop: Callable[[], None]) -> None:
+    If the daemon `exchanges` mail with other PCs, it also works while it stands by, or has no connector.
+    """
+
+    def __init__(
+        self, engine: Engine, store: Store, config: BridgeConfig, wake_loop: Callable[[], None], exchanges: bool
+    ) -> None:
+        self._exchanges = exchanges
+        self._standby: StandbyWorkers | None = None
         self._engine = engine
         self._store = store
         self._config = config
@@ -44,6 +51,22 @@ class Bridge:
     def wants_beat(self) -> bool:
         return self._tenure is not None and self._tenure.wants_beat
 
+    @property
+    def tenure_id(self) -> str | None:
+        tenure = self._tenure
+        return tenure.id if tenure else None
+
+    def stand_by(self) -> None:
+        if self._exchanges and self._standby is None:
+            from runtime.bridge.standby import StandbyWorkers
+
+            self._standby = StandbyWorkers(self._workers_engine, self._agents, self._config)
+
+    def note_arrival(self) -> None:
+        """Another PC has added to the inbox or the outbox. Any thread may call this."""
+        if workers := self._standby or self._workers:
+            workers.note_arrival()
+
     def start(self, last_holder: str | None) -> None:
         """Begins a tenure, or resumes one that is paused. `last_holder` is the PC that held the torch before."""
         if self._tenure:
@@ -51,8 +74,11 @@ class Bridge:
         elif self._config.connectors:
             from runtime.bridge.workers import BridgeWorkers
 
+            self._end_standby()
             tenure = TorchTenure(self._engine.clock, last_holder, self._wake_loop)
             self._workers = BridgeWorkers(self._workers_engine, self._agents.mail, self._agents, self._config, tenure)
+        else:
+            self.stand_by()
 
     def pause(self) -> None:
         if self._tenure:
@@ -76,24 +102,35 @@ class Bridge:
 
     def abort(self) -> None:
         """Ends the tenure at once, as when the torch is lost."""
+        self._end_standby()
         if self._workers and self._tenure:
             self._workers.end()
 
     def finish(self) -> None:
         """Ends the tenure in good order, as when the daemon is stopped."""
+        self._end_standby()
         if self._workers and self._tenure:
             self._workers.flush()
             self._workers.end()
             headline = f"The daemon on {self._engine.settings.pc_name} has stopped."
-            self.give_notice(headline, always=False, seconds=STOP_NOTICE_SECONDS)
+            self.give_notice(headline, is_leaving=True, seconds=STOP_NOTICE_SECONDS)
 
-    def give_notice(self, headline: str, always: bool, seconds: float = NOTICE_SECONDS) -> None:
-        """Tells the chats what the last tenure leaves unanswered. With `always`, each `notify` hears the headline."""
+    def give_notice(
+        self, headline: str, always: bool = False, is_leaving: bool = False, seconds: float = NOTICE_SECONDS
+    ) -> None:
+        """Tells the chats what the last tenure leaves unanswered. See `Notice` for who hears the headline."""
         if self._workers:
+            from runtime.bridge.notice import Notice
+
             stored_cursors = None
             with suppress(StoreUnreachable):
                 stored_cursors = self._store.cursors()
-            self._workers.give_notice(headline, stored_cursors, always, seconds)
+            self._workers.give_notice(Notice(headline, always, is_leaving), stored_cursors, seconds)
+
+    def _end_standby(self) -> None:
+        standby, self._standby = self._standby, None
+        if standby:
+            standby.end()
 
     @property
     def _tenure(self) -> TorchTenure | None:
@@ -104,10 +141,7 @@ class Bridge:
 
     @cached_property
     def _workers_engine(self) -> Engine:
-        """The threads' engine. It has a connection of its own, so that the loop never waits for a thread."""
-        loop = self._engine
-        database = Database(loop.settings.database, SCHEMA, may_create=False, is_durable=True)
-        return Engine(loop.settings, loop.clock, actor=loop.actor, run=loop.run, database=database)
+        return engine_for_threads(self._engine)
 
     @cached_property
     def _agents(self) -> LocalAgents:

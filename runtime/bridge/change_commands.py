@@ -85,7 +85,7 @@ class ChangeCommand:
 
     def _change_lines(self, folder: str, selection: Selection) -> list[str]:
         found, moves = self._changes.listed(folder, selection)
-        return [f"In {folder}:", *wording.change_lines(found, moves, names_in(folder))]
+        return [self._changes.heading(folder), *wording.change_lines(found, moves, names_in(folder))]
 
     def _lines(self, lines: list[str], file_name: str) -> CommandAnswer:
         """The newest are last, so those are shown."""

@@ -26,6 +26,11 @@ class Choices:
     def is_away(self) -> bool:
         return self._value("away") == 1
 
+    @property
+    def text(self) -> str:
+        """As a copy for `Cursors.merged`."""
+        return self._memory.recall("choices") or ""
+
     def set_away(self, is_away: bool) -> None:
         self._set("away", int(is_away))
 
@@ -44,7 +49,7 @@ class Choices:
         return cursors.advanced(_OWNER, self._marks())
 
     def _marks(self) -> dict[str, int]:
-        return Cursors.merged([self._memory.recall("choices") or ""]).marks_of(_OWNER)
+        return Cursors.merged([self.text]).marks_of(_OWNER)
 
     def _value(self, name: str) -> int:
         return self._marks().get(name, 0) % _VALUES

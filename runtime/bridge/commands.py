@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from runtime.bridge.choices import Choices
 from runtime.bridge.config import BridgeConfig
+from runtime.bridge.coverage import unread_chat_warnings
 from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.meaning import Meaning
 from runtime.bridge.responder.conversations import Conversations
@@ -12,12 +13,16 @@ from runtime.bridge.steering_commands import SteeringCommands
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.partners.descriptions import by_project, full_line
+from runtime.partners.peer_descriptions import addressed_agents, peer_heading, peer_line
+from runtime.partners.peers import Peers
+from runtime.partners.roster import Colleague
 from runtime.service.runs import torch_here_since
 from runtime.system.text import duration, first_of, one_line
 from statemachines.delivery import Command, State
 
 LINES_LIMIT = 100
 _HELP = """@name text: write to an agent. A reply to its message does the same
+@name@PC text: choose its PC. NAME@PC also works in the commands below
 @all text: write to all who are online
 /who: the agents, and what they are doing
 /stop: end the responder's run. /stop NAME: halt an agent. /stop all: both, for all
@@ -61,7 +66,7 @@ class Commands:
             case Command.STATUS:
                 return self._status()
             case Command.WHO:
-                return self._who(message.connector)
+                return self._who(with_tasks=self._config.has_author(message))
             case Command.LOCKS:
                 return self._locks()
             case Command.AWAY | Command.BACK:
@@ -81,17 +86,19 @@ class Commands:
         elif self._config.responder:
             waiting = len(self._deliveries.in_state(State.QUEUED, State.RUNNING))
             lines.append(f"The responder has {waiting} to answer." if waiting else "The responder is idle.")
+        lines += [peer_line(peer) for peer in Peers(engine).all()]
+        lines += unread_chat_warnings(engine, self._config.connector_names, is_holder=True)
         if self._choices.is_away:
             lines.append("You are away until /back.")
         return "\n".join(lines)
 
-    def _who(self, connector: str) -> str:
+    def _who(self, with_tasks: bool) -> str:
         """A task may be the user's prompt, which is not for a chat that anyone may write to."""
-        lines = []
-        for project, colleagues in by_project(self._agents.online()).items():
-            lines.append(f"In {project}:" if project else "Elsewhere:")
-            lines += [full_line(colleague, with_task=self._config.has_authors(connector)) for colleague in colleagues]
-        return _listed(f"Online on {self._pc}:", lines) if lines else f"Nobody is online on {self._pc}."
+        lines = _agent_lines(self._agents.online(), with_tasks)
+        paragraphs = [_listed(f"Online on {self._pc}:", lines) if lines else f"Nobody is online on {self._pc}."]
+        for peer in Peers(self._engine).all():
+            paragraphs.append(_listed(peer_heading(peer), _agent_lines(addressed_agents(peer), with_tasks)))
+        return "\n\n".join(paragraphs)
 
     def _locks(self) -> str:
         lines = []
@@ -129,6 +136,14 @@ class Commands:
         ]
         title = f"The responder's projects on {self._pc}:"
         return _listed(f"There is no such project. {title}" if meaning.body else title, lines)
+
+
+def _agent_lines(agents: list[Colleague], with_tasks: bool) -> list[str]:
+    lines = []
+    for project, colleagues in by_project(agents).items():
+        lines.append(f"In {project}:" if project else "Elsewhere:")
+        lines += [full_line(colleague, with_task=with_tasks) for colleague in colleagues]
+    return lines
 
 
 def _listed(title: str, lines: list[str]) -> str:

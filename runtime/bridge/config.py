@@ -10,6 +10,8 @@ from runtime.config.connectors import ConnectorOptions, connector_sections, read
 from runtime.config.section import Section
 from runtime.config.settings import Settings
 from runtime.config.steering import SteeringOptions, read_steering
+from runtime.partners.deliveries import Delivery
+from runtime.partners.peer_status import Chat
 
 _PRESET_KEYS = ("program", "may_edit", "arguments")
 RESPONDER_KEYS = ("agent", "command", "cwd", "projects", "timeout_seconds", "progress_seconds", *_PRESET_KEYS)
@@ -42,15 +44,26 @@ class BridgeConfig:
     connectors: tuple[ConnectorOptions, ...] = ()
     responder: ResponderOptions | None = None
     steering: SteeringOptions = field(default_factory=SteeringOptions)
+    shared_secret: str = field(default="", repr=False)
+    """Only so that it is kept from logs, chats and the responder, as tokens are."""
 
-    def has_authors(self, connector: str) -> bool:
-        """Whether only the senders in an allow list are heard there."""
-        return any(options.name == connector and not options.allow_anyone for options in self.connectors)
+    @property
+    def chats(self) -> tuple[Chat, ...]:
+        return tuple(Chat(each.name, each.notify, each.channels, not each.allow_anyone) for each in self.connectors)
+
+    @property
+    def connector_names(self) -> list[str]:
+        return [options.name for options in self.connectors]
+
+    def has_author(self, message: Delivery) -> bool:
+        """Whether it is known who has written it: only the senders in an allow list are heard where it was read."""
+        if message.extras.is_relayed_here:
+            return not message.extras.has_no_author
+        return any(chat.connector == message.connector and chat.has_authors for chat in self.chats)
 
     def without_tokens(self, text: str) -> str:
-        for options in self.connectors:
-            if options.token:
-                text = text.replace(options.token, "***")
+        for secret in filter(None, [self.shared_secret, *(options.token for options in self.connectors)]):
+            text = text.replace(secret, "***")
         return text
 
 
@@ -59,7 +72,7 @@ def read_bridge_config(settings: Settings) -> BridgeConfig:
     for options in connectors:
         open_connector(options)  # refuses a proxy setting that cannot be used
     responder = read_responder(settings) if "responder" in settings.sections else None
-    return BridgeConfig(connectors, responder, read_steering(settings))
+    return BridgeConfig(connectors, responder, read_steering(settings), settings.shared_secret)
 
 
 def read_responder(settings: Settings) -> ResponderOptions:

@@ -42,6 +42,10 @@ class Cursors:
     def text(self) -> str:
         return json.dumps({"marks": dict(self.marks), "taken": dict(self.taken)})
 
+    def owners(self) -> list[str]:
+        """The connectors that have a mark or a list."""
+        return sorted({name.partition("/")[0] for name in (*self.marks, *self.taken)})
+
     def marks_of(self, connector: str) -> dict[str, int]:
         return {name.partition("/")[2]: mark for name, mark in self.marks.items() if name.startswith(f"{connector}/")}
 

@@ -13,6 +13,8 @@ from runtime.system.clock import Clock
 WRITE_SECONDS = 1.0
 RESPONDER = "responder"
 """The responder has a file as a connector does. Its trouble is why it cannot start, and is empty if it can."""
+EXCHANGE = "exchange"
+"""So has the exchange with other PCs. Its trouble is empty once it has passed."""
 
 
 @dataclass(frozen=True)

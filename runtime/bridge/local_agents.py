@@ -12,6 +12,7 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.partners.extras import Extras
 from runtime.partners.mail import Mail
 from runtime.partners.names import KNOWN, NAME_LIMIT
+from runtime.partners.peers import Peers
 from runtime.partners.request import request_of_this_process
 from runtime.partners.roster import Colleague, Roster
 from runtime.system.errors import BachError
@@ -75,7 +76,8 @@ class LocalAgents:
 
     def name_close_to(self, word: str) -> str | None:
         """The partner for whose name this may be a slip."""
-        names = [*(each.name for each in self._roster.online()), *KNOWN]
+        elsewhere = [each for peer in Peers(self._engine).with_any_agent() for each in peer.agents]
+        names = [*(each.name for each in (*self._roster.online(), *elsewhere)), *KNOWN]
         unnumbered = word[:NAME_LIMIT].rstrip("-0123456789.!?")
         return next(iter(difflib.get_close_matches(unnumbered, names, 1, SLIP_LIKENESS)), None)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from runtime.agents.opt_out import is_opted_out
 from runtime.bridge.local_agents import LocalAgents
+from runtime.bridge.other_pcs import own_pc_suffix
 from runtime.changes.selection import Selection
 from runtime.history.versions import Record
 from runtime.partners.names import fold
@@ -56,6 +57,11 @@ class LocalChanges:
         if fallback_folder is None:
             raise BachError(f"No agent on {engine.settings.pc_name} is called {name[:64]}.", "See /who and /changes")
         return Whose(name, None, fallback_folder)
+
+    def heading(self, folder: str) -> str:
+        """It names this PC if there are others, since their folders and ids can be the same."""
+        suffix = own_pc_suffix(self._workspace.engine)
+        return f"In {folder} ({suffix}):" if suffix else f"In {folder}:"
 
     def checkout_of(self, change: int) -> str | None:
         """None if there is no such change."""

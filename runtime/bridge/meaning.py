@@ -1,12 +1,14 @@
 """Finds out what a message from a chat means: which command it is, or whom it is for and what they are to read."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runtime.bridge.local_agents import LocalAgents, Recipient
+from runtime.bridge.other_pcs import NOWHERE_ELSE, Elsewhere, OtherPcs
 from runtime.bridge.parsing import ParsedMessage, parse, yes_or_no
 from runtime.bridge.sent_parts import SentParts
 from runtime.eventlog.engine import Engine
+from runtime.partners.addresses import split_address
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.partners.extras import ChatFile
 from runtime.partners.names import fold, is_responders_name
@@ -30,10 +32,12 @@ class Meaning:
     addressee: str | None = None
     """The name after the `@`."""
     quote_is_unclear: bool = False
+    elsewhere: Elsewhere = NOWHERE_ELSE
 
     @property
     def is_for_responder(self) -> bool:
-        return self.command is None and self.recipients is None and not self.quote_is_unclear
+        is_plain = self.command is None and self.recipients is None and not self.quote_is_unclear
+        return is_plain and self.elsewhere.is_for_this_pc
 
 
 class Interpreter:
@@ -43,6 +47,7 @@ class Interpreter:
         self._deliveries = Deliveries(engine)
         self._sent_parts = SentParts(engine.database)
         self._agents = agents
+        self._other_pcs = OtherPcs(engine, agents)
 
     def meaning_of(self, message: Delivery) -> Meaning:
         quote = message.extras.quote
@@ -51,6 +56,13 @@ class Interpreter:
         if message.extras.is_forwarded:  # whatever it says, it commands nothing and addresses nobody
             return Meaning(whole)
         parsed = parse(_command_for_answer(message.text, quoted) or message.text)
+        parsed, elsewhere = self._other_pcs.find(message, parsed, quoted)
+        if not elsewhere.is_for_this_pc:
+            return Meaning(parsed.body, parsed.command, addressee=parsed.addressee, elsewhere=elsewhere)
+        return replace(self._meaning_here(message, parsed, quoted, whole), elsewhere=elsewhere)
+
+    def _meaning_here(self, message: Delivery, parsed: ParsedMessage, quoted: Delivery | None, whole: str) -> Meaning:
+        quote = message.extras.quote
         if parsed.command:
             return self._command(parsed, quoted)
         if (recipients := self._recipients(parsed.addressee)) is not None:
@@ -98,7 +110,7 @@ class Interpreter:
             return [self._agents.recipient(each.name) for each in self._agents.online()]
         if self._agents.knows(addressee):
             return [self._agents.recipient(addressee)]
-        return [] if self._agents.name_close_to(addressee) else None
+        return [] if self._agents.name_close_to(split_address(addressee)[0]) else None
 
 
 def _command_for_answer(text: str, quoted: Delivery | None) -> str | None:

@@ -21,6 +21,23 @@ from statemachines.delivery import State, Trigger
 
 
 @dataclass(frozen=True)
+class Notice:
+    """What the chats are told first."""
+
+    headline: str
+    always: bool = False
+    """Each `notify` hears it. Otherwise only the chats that wait for an answer do."""
+    is_leaving: bool = False
+    """Nobody has taken the torch."""
+
+    def given(self, has_no_standby: bool) -> "Notice":
+        """The notice for one connector."""
+        if not (self.is_leaving and has_no_standby):
+            return self
+        return Notice(f"{self.headline} No other PC is known to stand by, so nobody answers here for now.", always=True)
+
+
+@dataclass(frozen=True)
 class UnansweredMessage:
     """A message that was accepted and has no answer in its chat."""
 
@@ -50,12 +67,12 @@ def find_unanswered(deliveries: Deliveries, mail: Mail, tenure_id: str, pc: str)
 
 
 def send_notices(
-    session: ConnectorSession, deliveries: Deliveries, headline: str, unanswered: list[UnansweredMessage], always: bool
+    session: ConnectorSession, deliveries: Deliveries, notice: Notice, unanswered: list[UnansweredMessage]
 ) -> None:
-    """Sends the notice to each of this connector's chats that waits for an answer and, if `always`, to its `notify`."""
+    """Sends the notice to each of this connector's chats that waits for an answer, and maybe to its `notify`."""
     connector = session.connector
     chats: defaultdict[tuple[str, str | None], list[UnansweredMessage]] = defaultdict(list)
-    if always and session.options.notify:
+    if notice.always and session.options.notify:
         chats[session.options.notify, None] = []
     for each in unanswered:
         if each.message.connector == session.name:
@@ -63,7 +80,7 @@ def send_notices(
             chats[each.message.chat, reference].append(each)
     for (chat, reference), of_chat in chats.items():
         try:
-            for text, named in _parts(connector, headline, of_chat):
+            for text, named in _parts(connector, notice.headline, of_chat):
                 with session.calling():
                     connector.send(Outgoing(chat, text, new_token(), reference))
                 for each in named:

@@ -32,7 +32,7 @@ def part_to_send(message: Delivery, connector: Connector, is_repeat: bool) -> Pa
         text, end = whole.cut(done, len(whole.text)), length
     else:
         text, end = next_part(whole, done, connector.text_limit, connector.size_of)
-    if extras.replaces:
+    if extras.is_edit:
         end = length
     elif is_repeat:
         text = text.after(POSSIBLE_REPEAT)

@@ -3,9 +3,11 @@
 from runtime.bridge.local_agents import LocalAgents, Recipient
 from runtime.bridge.meaning import Meaning
 from runtime.bridge.text_parts import preview
+from runtime.eventlog.engine import Engine
+from runtime.partners.addresses import address_of, split_address
 from runtime.partners.deliveries import TEXT_LIMIT, Delivery
 from runtime.partners.descriptions import activity_words
-from runtime.system.clock import Clock
+from runtime.partners.peers import Peers
 from runtime.system.text import duration
 from statemachines.conversation import State
 
@@ -16,17 +18,28 @@ UNKNOWN_COMMAND = "That is no command, so nothing was done. See /help. To pass i
 NO_AUTHOR = "Anyone may write here, so this command is not taken. Use a chat that has an allow list."
 
 
+def which_pc(meaning: Meaning) -> str:
+    return f"That name is online on several PCs, so nothing was done. Write {' or '.join(meaning.elsewhere.namesakes)}."
+
+
+def pc_is_away(meaning: Meaning) -> str:
+    return " ".join([*(peer.absence_words() for peer in meaning.elsewhere.pcs), "The message waits until it is back."])
+
+
 class Replies:
     """Words the replies that depend on the message or on this PC. The delivery machine says which one is given."""
 
-    def __init__(self, pc_name: str, clock: Clock, agents: LocalAgents) -> None:
-        self._pc = pc_name
-        self._clock = clock
+    def __init__(self, engine: Engine, agents: LocalAgents) -> None:
+        self._pc = engine.settings.pc_name
+        self._clock = engine.clock
+        self._peers = Peers(engine)
         self._agents = agents
 
     def nobody(self, meaning: Meaning) -> str:
         unknown = ""
-        if meaning.addressee and meaning.addressee != "all":
+        if pc := split_address(meaning.addressee or "")[1]:
+            unknown = f"No PC is called {pc[:64]}. "
+        elif meaning.addressee and meaning.addressee != "all":
             close = self._agents.name_close_to(meaning.addressee)
             unknown = f"Nobody on {self._pc} is called {meaning.addressee[:64]}. Did you mean {close}? "
         return f"{unknown}{self._online_line()} Nothing was delivered."
@@ -96,8 +109,9 @@ class Replies:
         return f"{preview(message.text)} reached {self._pc} {duration(self._clock.now() - message.written)} late."
 
     def _online_line(self) -> str:
-        names = ", ".join(partner.name for partner in self._agents.online())
-        return f"Online: {names or 'nobody'}."
+        names = [partner.name for partner in self._agents.online()]
+        names += [address_of(each.name, peer.pc) for peer in self._peers.with_any_agent() for each in peer.agents]
+        return f"Online: {', '.join(names) or 'nobody'}."
 
 
 def _names(meaning: Meaning) -> str:

@@ -1,5 +1,6 @@
 """Takes each stored message from a chat to where the delivery machine sends it. None of this needs the torch."""
 
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -14,6 +15,7 @@ from runtime.bridge.gathering import Gathering
 from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.meaning import Interpreter, Meaning
 from runtime.bridge.memory import BridgeMemory
+from runtime.bridge.relaying import relay
 from runtime.bridge.replies import Replies
 from runtime.bridge.tenure import TorchTenure
 from runtime.eventlog.engine import Engine
@@ -25,6 +27,7 @@ from statemachines.core import Facts
 from statemachines.delivery import DELIVERY, INCOMPLETE, Effect, State, Trigger
 
 AGE_LIMIT = 3600
+IDLE_SECONDS = 5
 
 
 class Router:
@@ -44,6 +47,7 @@ class Router:
         complain: Callable[[str, str], None],
     ) -> None:
         self.on_work = on_work
+        self.has_relayed = threading.Event()
         self.inbox_id = ""
         """This PC's name in the cursors. Known from `take_over` on."""
         self._engine = engine
@@ -57,12 +61,15 @@ class Router:
         self.meaning_of = Interpreter(engine, agents).meaning_of
         commands = Commands(engine, agents, config, self.meaning_of)
         self.runs_to_end = commands.steering.runs_to_end
-        words = Replies(engine.settings.pc_name, engine.clock, agents)
+        words = Replies(engine, agents)
         answer = self._deliveries.answer
         self.handlers: EffectHandlers = {
             Effect.ADD_TO_FIRST_PART: self.gathering.add_to_first_part,
             Effect.POST_TO_ADDRESSEE: self._post_to_addressee,
             Effect.POST_TO_USER: self._post_to_user,
+            Effect.RELAY: self._relay,
+            Effect.SAY_WHICH_PC: lambda message: self._give_receipt(message, replies.which_pc),
+            Effect.SAY_PC_IS_AWAY: lambda message: self._give_receipt(message, replies.pc_is_away),
             Effect.OBEY_COMMAND: lambda message: commands.obey(message, self.meaning_of(message)),
             Effect.SAY_UNREADABLE: self._say_unreadable,
             Effect.SAY_FILES_MISSING: lambda message: self._give_receipt(
@@ -112,18 +119,28 @@ class Router:
         for message in routed:
             logger.info("Delivery {} from {}: {}", message.id, message.address, message.state)
 
+    def route_relayed(self) -> None:
+        """The work of the thread that handles what another PC has passed on."""
+        self.has_relayed.clear()
+        self.route()
+        self.has_relayed.wait(IDLE_SECONDS)
+
     def take_over(self, tenure: TorchTenure) -> None:
         """Picks up what earlier tenures have left. No thread of this tenure may have begun."""
         self.inbox_id = self._memory.inbox_id()
         Choices(self._engine.database).adopt(tenure.cursors)
         self.look_up(self._deliveries.in_state(State.RECEIVED), tenure.cursors)
         self.route()
+        self.inspect(tenure.id, tenure.last_holder, State.QUEUED, State.RUNNING, State.EXECUTING, State.SENDING)
+
+    def inspect(self, period: str, last_holder: str | None, *states: State) -> None:
+        """Reports the messages that an earlier period of work has left in these states."""
         with self._engine.transaction(DELIVERY):
-            for message in self._deliveries.in_state(State.QUEUED, State.RUNNING, State.EXECUTING, State.SENDING):
+            for message in self._deliveries.in_state(*states):
                 facts = {
-                    "shift": tenure.id,
+                    "shift": period,
                     "left_by": message.facts["shift"],
-                    "last_holder": tenure.last_holder,
+                    "last_holder": last_holder,
                     "pc": self._engine.settings.pc_name,
                     "responder": self._config.responder is not None,
                     "unknown": message.state == State.SENDING,
@@ -159,12 +176,15 @@ class Router:
             "length_limit": TEXT_LIMIT,
             "body_length": len(meaning.body.strip()),
             "command": meaning.command,
-            "has_author": self._config.has_authors(message.connector),
+            "has_author": self._config.has_author(message),
             "ahead": self._deliveries.count_before(message, State.QUEUED, State.RUNNING) if meaning.command else 0,
             "quote_is_unclear": meaning.quote_is_unclear,
             "recipients": None if recipients is None else [each.name for each in recipients],
             "online": [each.name for each in recipients or () if each.colleague],
-            "responder": self._config.responder is not None,
+            "only_elsewhere": not meaning.elsewhere.is_for_this_pc,
+            "absent_pcs": [peer.pc for peer in meaning.elsewhere.pcs if not peer.is_running],
+            "namesakes": meaning.elsewhere.namesakes,
+            "responder": self._config.responder is not None and not extras.is_relayed_here,
             **self.age_facts(message),
         }
 
@@ -177,27 +197,49 @@ class Router:
                 posted = self._mail.post(author, recipient.name, meaning.body, meaning.addressee == "all")
             self._deliveries.link(message, posted.id)
 
+    def _relay(self, message: Delivery) -> None:
+        """A reply to the message goes where it went."""
+        meaning = self.meaning_of(message)
+        for peer in meaning.elsewhere.pcs:
+            relay(self._engine, message, peer, self._config.has_author(message))
+        if not meaning.elsewhere.is_for_this_pc:
+            self._note_passed_on(message, _reply_extras(meaning))
+
     def _post_to_user(self, message: Delivery) -> None:
         meaning = self.meaning_of(message)
         posted = self._mail.post(self._author_of(message), "user", message.text if meaning.command else meaning.body)
         self._deliveries.link(message, posted.id)
 
     def _author_of(self, message: Delivery) -> Author:
-        is_person = self._config.has_authors(message.connector) and not message.extras.is_forwarded
+        is_person = self._config.has_author(message) and not message.extras.is_forwarded
         return Author(message.address, is_person=is_person, delivery=message.id)
 
     def _give_receipt(self, message: Delivery, words_for: Callable[[Meaning], str]) -> None:
         """A reply to the receipt, or to the message itself, goes where the message went."""
         meaning = self.meaning_of(message)
-        extras = Extras(is_about_several=not meaning.is_for_responder)
-        if meaning.recipients and len(meaning.recipients) == 1:
-            extras = meaning.recipients[0].reply_extras()
+        extras = _reply_extras(meaning)
         self._deliveries.answer(message, words_for(meaning), extras)
+        self._note_passed_on(message, extras)
+
+    def _note_passed_on(self, message: Delivery, extras: Extras) -> None:
         passed_on = message.extras._replace(
-            agent=extras.agent, conversation=extras.conversation, is_about_several=extras.is_about_several
+            agent=extras.agent,
+            conversation=extras.conversation,
+            is_about_several=extras.is_about_several,
+            peer=extras.peer,
         )
         self._deliveries.amend(message, message.text, passed_on)
 
     def _say_unreadable(self, message: Delivery) -> None:
         self._complain(f"A message on {message.connector} was not text or a file.", message.connector)
         self._deliveries.answer(message, replies.UNREADABLE)
+
+
+def _reply_extras(meaning: Meaning) -> Extras:
+    """Whom a reply concerns, if it quotes a message with this meaning or its receipt."""
+    pcs = meaning.elsewhere.pcs
+    if len(pcs) == 1 and not meaning.elsewhere.is_for_this_pc:
+        return Extras(peer=pcs[0].id, is_about_several=True)
+    if meaning.recipients and len(meaning.recipients) == 1 and not pcs:
+        return meaning.recipients[0].reply_extras()
+    return Extras(is_about_several=not meaning.is_for_responder)

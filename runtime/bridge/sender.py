@@ -1,22 +1,17 @@
 """Empties one connector's outbox. Each chat's messages keep their order; one chat's trouble holds up no other."""
 
-from contextlib import suppress
 from dataclasses import replace
-
-from loguru import logger
 
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import WAIT_LIMIT, ConnectorError
-from runtime.bridge.outgoing_parts import Part, part_to_send, readable
-from runtime.bridge.sent_parts import SentParts
+from runtime.bridge.outgoing_parts import Part, part_to_send
+from runtime.bridge.send_outcomes import SendOutcomes
+from runtime.bridge.sent_parts import NEVER_SENT, SentParts
 from runtime.bridge.tenure import TorchTenure
-from runtime.bridge.text_parts import preview
 from runtime.eventlog.engine import Engine
 from runtime.partners.chat_files import discard_files
 from runtime.partners.deliveries import Deliveries, Delivery, EffectHandlers
 from runtime.partners.mail import Mail
-from runtime.partners.routes import Author
-from runtime.system.errors import BachError
 from statemachines.delivery import DELIVERY, Effect, Trigger
 
 TRIES = 20
@@ -34,7 +29,7 @@ class Sender:
         self._clock = engine.clock
         self._sent_parts = SentParts(engine.database)
         self._deliveries = Deliveries(engine)
-        self._mail = mail
+        self._outcomes = SendOutcomes(engine, mail)
         self._session = session
         self._tenure = tenure
 
@@ -65,15 +60,15 @@ class Sender:
             lambda: self._sent_parts.note_try(message, outgoing.text), self._session.complain
         )
         try:
-            if message.extras.replaces:
-                outgoing = replace(outgoing, replaces=self._reference_of(message.extras.replaces))
+            if message.extras.is_edit:
+                outgoing = replace(outgoing, replaces=self._replaced_reference(message))
             if not self._tenure.may_act:  # the database has kept this thread waiting
                 self._report_failure(message, ConnectorError("The torch was unsure.", retry_after=LOOK_SECONDS))
                 return
             with self._session.calling():
                 reference = connector.send(outgoing)
         except ConnectorError as error:
-            if not message.extras.replaces:
+            if not message.extras.is_edit:
                 self._session.complain(f"Cannot send: {error.cause} {error.remedy}".strip())
             self._report_failure(message, error)
         else:
@@ -81,23 +76,22 @@ class Sender:
                 lambda: self._record_sent(message, part, row, reference), self._session.complain
             )
 
-    def _reference_of(self, delivery: int) -> str:
-        reference = self._tenure.retry_until_recorded(
-            lambda: self._sent_parts.reference_of(delivery), self._session.complain
+    def _replaced_reference(self, edit: Delivery) -> str:
+        reference = edit.extras.replaced_reference or self._tenure.retry_until_recorded(
+            lambda: self._sent_parts.reference_of(edit.extras.replaces or 0), self._session.complain
         )
-        if reference is None:
+        if reference is None or reference == NEVER_SENT:
             raise ConnectorError("The message that it renews was never sent.", lasting=True)
         return reference
 
     def _record_sent(self, message: Delivery, part: Part, row: int, reference: str | None) -> None:
         facts = {"done": part.end, "length": part.length, "unknown": False, "failures": 0, "due": 0}
-        handlers: EffectHandlers = {Effect.MARK_MAIL_READ: self._mark_read}
         buttons_until = self._clock.now() + BUTTON_SECONDS if part.outgoing.buttons and reference else None
         with self._engine.transaction(DELIVERY):
             self._sent_parts.note_sent(row, reference, buttons_until)
             if message.extras.replaces:
                 self._sent_parts.note_replaced(message.extras.replaces)
-            moved = self._deliveries.fire(message, Trigger.PART_SENT, facts, handlers)
+            moved = self._deliveries.fire(message, Trigger.PART_SENT, facts, self._outcomes.handlers)
         if moved and Effect.DISCARD_FILES in moved.effects:
             discard_files(message.extras)
 
@@ -109,12 +103,12 @@ class Sender:
             "unknown": error.unknown or message.facts["unknown"],
             "try_number": message.facts["failures"] + 1,
             "tries": TRIES,
-            "is_edit": message.extras.replaces is not None,
+            "is_edit": message.extras.is_edit,
         }
         handlers: EffectHandlers = {
             Effect.WAIT_AS_ASKED: lambda after: self._set_pause(after, error.retry_after, after.facts["failures"]),
             Effect.COUNT_AND_BACK_OFF: self._count_and_back_off,
-            Effect.REPORT_DEATH: self._report_death,
+            **self._outcomes.handlers,
         }
         self._tenure.retry_until_recorded(
             lambda: self._deliveries.fire(message, Trigger.SEND_FAILED, facts, handlers), self._session.complain
@@ -128,14 +122,3 @@ class Sender:
     def _set_pause(self, message: Delivery, seconds: float, failures: int) -> None:
         facts = {"due": round(self._clock.now() + seconds, 3), "failures": failures}
         self._deliveries.fire(message, Trigger.PAUSE_SET, facts)
-
-    def _mark_read(self, message: Delivery) -> None:
-        for number in self._deliveries.mail_of(message):
-            self._mail.mark_read(number)
-
-    def _report_death(self, message: Delivery) -> None:
-        words = f"was not sent to {message.address}: {message.facts['cause']} Retry: bach connector retry {message.id}"
-        logger.error("Delivery {} {}", message.id, words)
-        if message.sender:
-            with suppress(BachError):
-                self._mail.post(Author(message.connector), message.sender, f"{preview(readable(message).text)} {words}")

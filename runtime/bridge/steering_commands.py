@@ -39,7 +39,7 @@ class SteeringCommands:
         if len(given_id) != ID_LENGTH:
             self._deliveries.answer(message, "Give the request's id, as in /yes k3f9a. Nothing was answered.")
             return
-        has_author = self._config.has_authors(message.connector)
+        has_author = self._config.has_author(message)
         request, counts = self._permissions.answer(given_id.lower(), allows, message.connector, has_author, message.id)
         kept = request.context
         if counts:
@@ -57,7 +57,11 @@ class SteeringCommands:
             self._deliveries.answer(message, self._halt_one(message, agent), agent.reply_extras())
             return
         names = [each.name for each in self._agents.online() if each.activity and not is_responders_name(each.name)]
-        lines = [self._halt_one(message, self._agents.recipient(each)) for each in names] + self._end_runs(message)
+        lines = [self._halt_one(message, self._agents.recipient(each)) for each in names]
+        if message.extras.is_relayed_here:
+            lines.insert(0, f"On {self._pc}:" if lines else f"No agent is online on {self._pc}.")
+        else:
+            lines += self._end_runs(message)
         self._deliveries.answer(
             message, "\n".join(lines) or "No agent is online at the desk.", Extras(is_about_several=True)
         )
@@ -104,4 +108,4 @@ class SteeringCommands:
             return "The request has an answer already."
         if request.state == permission.State.OFFERED:
             return "The request was not shown whole here, so only the desk can allow it."
-        return f"{self._pc} has sent no such request. One from another PC waits at that desk."
+        return f"{self._pc} has sent no such request. One from a PC that it has no news of waits at that desk."

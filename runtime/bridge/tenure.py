@@ -3,37 +3,30 @@
 The threads never touch the torch store, and the loop never waits for a thread's service.
 """
 
-import os
 import threading
 from collections.abc import Callable
-from typing import TypeVar
 
 from runtime.bridge.cursors import Cursors
+from runtime.bridge.work_period import WorkPeriod
 from runtime.system.clock import Clock, Mark
-from runtime.system.errors import DatabaseUnavailable
 
 FRESH_SECONDS = 2.0
 """How long a look at the torch counts."""
-T = TypeVar("T")
 
 
-class TorchTenure:
+class TorchTenure(WorkPeriod):
     """Tells the bridge's threads whether they may act, and carries their cursors to the loop's next heartbeat.
 
     `last_holder` is the PC that held the torch before. `wake_loop` makes the daemon look at the torch at once.
     """
 
     def __init__(self, clock: Clock, last_holder: str | None, wake_loop: Callable[[], None]) -> None:
-        self.id = os.urandom(4).hex()
-        """Events of deliveries have it as the fact `shift`."""
+        super().__init__()
         self.last_holder = last_holder
         self.cursors = Cursors()
         self.has_cursors = False
-        self.is_closing = False
-        """No new message is read or run. What is in the outbox still goes out."""
         self._clock = clock
         self._wake_loop = wake_loop
-        self._over = threading.Event()
         self._changed = threading.Condition()
         self._is_paused = False
         self._looked: Mark | None = None
@@ -43,10 +36,6 @@ class TorchTenure:
         self._asked = 0
         self._offered = 0
         self._carried = 0
-
-    @property
-    def is_over(self) -> bool:
-        return self._over.is_set()
 
     @property
     def may_act(self) -> bool:
@@ -99,7 +88,7 @@ class TorchTenure:
 
     def end(self) -> None:
         with self._changed:
-            self._over.set()
+            super().end()
             self._changed.notify_all()
 
     def wait_for_torch(self) -> bool:
@@ -107,10 +96,6 @@ class TorchTenure:
         with self._changed:
             self._changed.wait_for(lambda: self.is_over or self.may_act)
         return not self.is_over
-
-    def sleep(self, seconds: float) -> None:
-        """Sleeps, but not past the end of the tenure."""
-        self._over.wait(seconds)
 
     def change_cursors(self, change: Callable[[Cursors], Cursors], wait: bool) -> bool:
         """Changes the cursors. With `wait`, returns when a heartbeat has carried that, or False when none will."""
@@ -123,14 +108,3 @@ class TorchTenure:
             self._wake_loop()
             self._changed.wait_for(lambda: self.is_over or self._carried >= mine)
             return self._carried >= mine
-
-    def retry_until_recorded(self, record: Callable[[], T], on_failure: Callable[[str], None]) -> T:
-        """Calls `record` until the database takes it: what has happened must not be lost to a busy or full one."""
-        while True:
-            try:
-                return record()
-            except DatabaseUnavailable as error:
-                if self.is_over:
-                    raise
-                on_failure(error.cause)
-                self.sleep(1)

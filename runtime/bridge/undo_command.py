@@ -8,6 +8,7 @@ import os
 
 from runtime.bridge.command_answer import CommandAnswer, names_in
 from runtime.bridge.local_changes import LocalChanges
+from runtime.bridge.other_pcs import own_pc_suffix
 from runtime.changes import wording
 from runtime.changes.selection import Selection
 from runtime.changes.undo_planning import UndoneFile
@@ -30,6 +31,7 @@ class UndoCommand:
         self._clock = engine.clock
         self._deliveries = Deliveries(engine)
         self._changes = changes
+        self._pc_suffix = own_pc_suffix(engine)
         self._message = message
 
     def propose(self, folder: str, selection: Selection, opening: str = "") -> CommandAnswer:
@@ -45,7 +47,7 @@ class UndoCommand:
         code = os.urandom(2).hex()
         yes, no = Button("Undo", f"/undo yes {code}", "✅"), Button("Keep", f"/undo no {code}", "❌")
         lines = [
-            f"{opening}In {folder}:",
+            f"{opening}{self._changes.heading(folder)}",
             *first_of(wording.undone_lines(plan.files, True, name), FILES_SHOWN),
             *unclear,
         ]
@@ -74,7 +76,8 @@ class UndoCommand:
             raise BachError("Nothing is undone, since the files have just changed.", "Ask again.")
         lines = first_of(wording.undone_lines(done.files, False, names_in(folder)), FILES_SHOWN)
         if len(done.files) <= FILES_SHOWN:
-            lines.append(f"To take this back: /undo {' '.join(f'#{file.id}' for file in done.files)}")
+            numbers = " ".join(f"#{file.id}" for file in done.files)
+            lines.append(f"To take this back: /undo {numbers} {self._pc_suffix}".rstrip())
         return CommandAnswer("\n".join(lines))
 
     def _proposed(self) -> list[Delivery]:

@@ -49,9 +49,11 @@ def run(call: Call) -> int:
     triggers = queue_for_signals(Trigger.STOP_ASKED)  # before the slow imports, for an early Ctrl-C
     from runtime.bridge.config import read_bridge_config
     from runtime.daemon.driver import Daemon
+    from runtime.exchange.choice import check_secret
     from runtime.system.program import Program
 
     engine = Engine(settings, run=arguments.run_id)
+    check_secret(settings)
     store = choose_store(settings, engine.clock)
     program = Program(command) if command else None
     lock = InstanceLock(lock_path(DAEMON.name))

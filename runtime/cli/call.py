@@ -25,6 +25,11 @@ def say(*lines: str) -> None:
         print(printable(line))
 
 
+def tell(words: str) -> None:
+    """Talks to the person beside the command's answer."""
+    print(printable(words), file=sys.stderr, flush=True)
+
+
 @cache  # a command that watches would repeat itself
 def warn(text: str) -> None:
     print(f"Warning: {printable(text)}", file=sys.stderr)

@@ -73,6 +73,10 @@ COMMANDS = {
     "tray": Command(".tray:run", "Run the daemon under a tray icon; the same as python -m tray.", takes_partner=False),
     "tray autostart": Command(".tray:autostart", "Start the tray at log-in, or stop doing so.", takes_partner=False),
     "torch status": Command(".bridge:torch_status", "Show who holds the torch.", takes_partner=False),
+    "pc list": Command(".pcs:show", "Show your other PCs, and the mail that waits for them.", takes_partner=False),
+    "pc invite": Command(".pc_setup:invite", "Print the code that sets up another PC.", takes_partner=False),
+    "pc join": Command(".pc_setup:join", "Set this PC up from that code.", takes_partner=False),
+    "pc forget": Command(".pcs:forget", "Give up a PC that is gone for good.", takes_partner=False),
     "status": Command(
         ".overview:status", "Show the agents of each project, their locks, and the daemon.", takes_partner=False
     ),
@@ -98,6 +102,7 @@ DEFAULTS = {
     "partner": "partner list",
     "session": "session next",
     "torch": "torch status",
+    "pc": "pc list",
     "bridge": "bridge run",
     "connector": "connector list",
     "agents": "agents status",

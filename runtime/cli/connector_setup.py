@@ -10,7 +10,7 @@ from typing import Any
 from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.pairing import Pairing
 from runtime.cli import steering_setup
-from runtime.cli.call import Call, read_input, warn
+from runtime.cli.call import Call, read_input, tell, warn
 from runtime.config.chat_services import CHAT_SERVICES
 from runtime.config.connectors import ConnectorOptions, connector_sections, keys_of, read_options
 from runtime.config.saving import save_section
@@ -19,7 +19,6 @@ from runtime.config.settings import Settings, load_settings
 from runtime.eventlog.engine import Engine
 from runtime.service.runs import live_run
 from runtime.system.errors import BachError, UsageError
-from runtime.system.text import printable
 from statemachines.daemon import DAEMON
 
 PAIRING_SECONDS = 120
@@ -58,7 +57,7 @@ def add(call: Call) -> int:
         options = _options(settings, name, values)
         save_section(settings, name, values)
     if name == "signal" and "base_url" not in values:
-        _tell(f"For a lasting subscription, run signal-cli with --tcp, and add: --base-url {_SIGNAL_SOCKET}")
+        tell(f"For a lasting subscription, run signal-cli with --tcp, and add: --base-url {_SIGNAL_SOCKET}")
     if options.advice:
         warn(options.advice)
     lines = [f"{name} works as {account}, and is saved in {settings.config}."]
@@ -139,7 +138,7 @@ def _number_or_text(word: str) -> int | str:
 
 def _ask_for_token(name: str) -> str:
     if sys.stdin and sys.stdin.isatty():
-        _tell(CHAT_SERVICES[name].how_to_get_token)
+        tell(CHAT_SERVICES[name].how_to_get_token)
         try:
             token = getpass.getpass("Paste the token (it is not shown): ")
         except EOFError:
@@ -154,10 +153,10 @@ def _ask_for_token(name: str) -> str:
 def _pair(options: ConnectorOptions, account: str, seconds: float) -> dict[str, Any]:
     """Has the user send a code to the bot, and returns the settings that admit its sender."""
     pairing = Pairing(open_connector(replace(options, poll_seconds=min(options.poll_seconds, 2))))
-    _tell(f"The token is good. Now write this to {account}, from the account that is to be heard:")
-    _tell(f"    /start {pairing.code}")
+    tell(f"The token is good. Now write this to {account}, from the account that is to be heard:")
+    tell(f"    /start {pairing.code}")
     if options.name == "telegram":
-        _tell(f"Or open https://t.me/{account.removeprefix('@')}?start={pairing.code} and press Start.")
+        tell(f"Or open https://t.me/{account.removeprefix('@')}?start={pairing.code} and press Start.")
     if (message := pairing.wait(seconds)) is None:
         raise BachError(
             f"The code did not arrive within {seconds:g} s. The token is saved, and nobody is allowed yet.",
@@ -167,10 +166,6 @@ def _pair(options: ConnectorOptions, account: str, seconds: float) -> dict[str, 
         "allow": [_number_or_text(message.sender_ids[0])],
         "notify": options.notify or message.chat,
     }
-
-
-def _tell(words: str) -> None:
-    print(printable(words), file=sys.stderr, flush=True)
 
 
 def _next_step(settings: Settings) -> str:

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from runtime.bridge.send_outcomes import SendOutcomes
 from runtime.bridge.status import IDLE, responder_trouble, statuses
 from runtime.bridge.text_parts import preview
 from runtime.cli.call import Call, number, warn
@@ -12,7 +13,10 @@ from runtime.config.connectors import connector_sections, read_options
 from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery
+from runtime.partners.mail import Mail
+from runtime.partners.roster import Roster
 from runtime.system.errors import BachError
+from runtime.workspace.remote_delays import holder_in_reach
 from statemachines.delivery import DELIVERY, State, Trigger
 
 _NONE = "No connector is set up. Add one: bach connector add telegram"
@@ -24,7 +28,10 @@ def show(call: Call) -> int:
     engine = Engine(load_settings())
     found, lines = statuses(engine)
     if found and all(status.state == IDLE for status in found):
-        lines.append("No daemon on this PC holds the torch. Start one: python -m runtime.daemon")
+        if os.path.exists(engine.settings.database) and (holder := holder_in_reach(engine)):
+            lines.append(f"{holder.pc} holds the torch, and sends for this PC.")
+        else:
+            lines.append("No daemon on this PC holds the torch. Start one: python -m runtime.daemon")
     lines = lines or [_NONE]
     if trouble := responder_trouble(engine):
         lines.append(trouble)
@@ -89,6 +96,7 @@ def _move(call: Call, trigger: Trigger, key: str, outcome: str) -> int:
     arguments = call.parse()
     engine = Engine(load_settings(), actor=call.partner or "user")
     deliveries = Deliveries(engine)
+    handlers = SendOutcomes(engine, Mail(engine, Roster(engine))).handlers
     with engine.database:
         ids = list(dict.fromkeys(arguments.ids)) or [each.id for each in deliveries.in_state(*_STUCK)]
         for each in ids:
@@ -100,7 +108,7 @@ def _move(call: Call, trigger: Trigger, key: str, outcome: str) -> int:
                     "See the undelivered ones with: bach connector list",
                 )
             if not arguments.dry_run:
-                deliveries.fire(delivery, trigger, {"failures": 0, "due": 0})
+                deliveries.fire(delivery, trigger, {"failures": 0, "due": 0}, handlers)
     lines = [f"Delivery {each} {'would be' if arguments.dry_run else 'is'} {outcome}." for each in ids]
     return call.report({key: ids, "dry_run": arguments.dry_run}, lines or ["Nothing is undelivered."])
 

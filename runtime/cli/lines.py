@@ -8,6 +8,7 @@ from runtime.partners.mail import Message
 from runtime.partners.roster import Colleague
 from runtime.system.paths import current_folder, shown
 from runtime.system.text import duration, start_of
+from runtime.workspace.messages import is_for_another_pc
 from runtime.workspace.presence import Presence
 from statemachines.lock import LockKind, State
 
@@ -28,15 +29,21 @@ def agents_by_project(colleagues: list[Colleague], limit: int) -> list[str]:
     lines = []
     for project, group in by_project(colleagues).items():
         lines.append(f"Agents in {project}:" if project else "Agents elsewhere:")
-        for colleague in group[:limit]:
-            lines.append(f"  {summary_line(colleague)}")
-            if colleague.task:
-                lines.append(f"      task: {colleague.task}")
-            if colleague.touched:
-                lines.append(f"      touched: {touched_words(colleague)}")
-        if len(group) > limit:
-            lines.append(f"  and {len(group) - limit} more (--json has all)")
-    return lines or ["No agent is online."]
+        lines += agent_lines(group, limit)
+    return lines
+
+
+def agent_lines(colleagues: list[Colleague], limit: int) -> list[str]:
+    lines = []
+    for colleague in colleagues[:limit]:
+        lines.append(f"  {summary_line(colleague)}")
+        if colleague.task:
+            lines.append(f"      task: {colleague.task}")
+        if colleague.touched:
+            lines.append(f"      touched: {touched_words(colleague)}")
+    if len(colleagues) > limit:
+        lines.append(f"  and {len(colleagues) - limit} more (--json has all)")
+    return lines
 
 
 def presence_line(agent: Presence) -> str:
@@ -62,7 +69,10 @@ def _when(message: Message) -> str:
 
 def message_line(message: Message) -> str:
     preview = start_of((message.subject or message.body).strip(), PREVIEW)
-    return f"#{message.id} {_when(message)} {message.sender} -> {message.recipient} [{message.status}] {preview}"
+    status = message.status
+    if is_for_another_pc(message):
+        status = {"unread": "undelivered", "read": "delivered"}.get(status, status)
+    return f"#{message.id} {_when(message)} {message.sender} -> {message.recipient} [{status}] {preview}"
 
 
 def message_in_full(message: Message) -> list[str]:

@@ -51,7 +51,7 @@ def _opened_for_writing(call: Call, arguments: argparse.Namespace) -> Iterator[t
 
 
 def send(call: Call) -> int:
-    call.add_argument("to", metavar="TO", help="a partner, all, or a connector such as telegram")
+    call.add_argument("to", metavar="TO", help="a partner, NAME@PC, all, or a connector such as telegram")
     call.add_argument("--here", action="store_true", help="with all: only to those in this project")
     arguments, body = _parse_with_text(call)
     with _opened_for_writing(call, arguments) as (workspace, request):
@@ -87,7 +87,7 @@ def _report_sent(call: Call, workspace: Workspace, request: Request, sent: list[
         warn(f"Agents take mail from {request.partner} for another agent's. To instruct them, add: --from user")
     lines = []
     for message in sent:
-        verb = "Queued" if messages.is_chat(message.recipient) else "Sent"
+        verb = "Queued" if messages.is_chat(message.recipient) or messages.is_for_another_pc(message) else "Sent"
         lines.append(f"{verb} #{message.id} from {request.partner} to {message.recipient}.")
         if message.recipient_activity not in (None, OFFLINE):  # a warning has told of that
             lines[-1] += f" {recipient_words(message)}"
@@ -158,6 +158,8 @@ def read(call: Call) -> int:
     lines = message_in_full(message)
     if message.status == "unread" and fold(message.recipient) == request.partner:
         lines.append(f"It stays unread, since it is for another {message.recipient} than you.")
+    elif message.status == "unread" and messages.is_for_another_pc(message):
+        lines.append("That PC has not confirmed it yet. See: bach pc list")
     elif message.status == "unread":
         lines.append(f"It stays unread for {message.recipient}, since you are {request.partner}.")
     if messages.is_chat(message.sender):

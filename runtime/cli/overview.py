@@ -9,6 +9,7 @@ from typing import Any
 from runtime.cli.call import Call, warn
 from runtime.cli.lines import agents_by_project, lock_line, section, shown_here
 from runtime.cli.opening import opened
+from runtime.cli.pc_lines import exchange_json, other_pcs_lines, undelivered_lines
 from runtime.cli.service_lines import daemon_lines, run_line
 from runtime.guard.conflicts import conflict_line
 from runtime.system.clock import local_seconds, parse_time
@@ -69,7 +70,11 @@ def _read_status(call: Call) -> Status:
 
 
 def _status_lines(found: Status) -> list[str]:
-    lines = agents_by_project(found.partners, LINES_SHOWN)
+    exchange = found.daemon.exchange
+    nobody = "No agent is online on this PC." if exchange.peers else "No agent is online."
+    lines = agents_by_project(found.partners, LINES_SHOWN) or [nobody]
+    lines += other_pcs_lines(exchange.peers, LINES_SHOWN)
+    lines += undelivered_lines(exchange.undelivered, LINES_SHOWN)
     sections = {
         "Locks": [lock_line(lock) for lock in found.locks],
         "Waiting": [lock_line(waiter) for waiter in found.waiters],
@@ -99,6 +104,7 @@ def _status_json(found: Status) -> dict[str, Any]:
         "locks": found.locks,
         "waiters": found.waiters,
         "conflicts": found.conflicts,
+        **exchange_json(daemon.exchange),
     }
 
 

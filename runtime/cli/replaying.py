@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from runtime.cli.call import Call
@@ -12,11 +13,22 @@ from runtime.eventlog.event import Event
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import Replay
 from runtime.eventlog.rules import RuleChange
+from runtime.system.clock import local_seconds, parse_time
+from runtime.system.text import duration, first_of
+from runtime.views.across_pcs import AcrossPcs, CrossCheck, MissingMail, TwoHolders
 from runtime.views.replays import ReplayedLog, replay_log, story_of
 from runtime.views.words import sentence
 from statemachines import lock
 
 STATES_SHOWN = 40
+FINDINGS_SHOWN = 20
+TAKE_OVER_SECONDS = 1.0
+"""A holder looks at the torch at least this often."""
+_WHY_MISSING = {
+    "undelivered": "it still waits",
+    "dropped": "it was given up",
+    "lost": "that PC has confirmed it, but its log lacks it",
+}
 RULES_CHANGED = 3
 """The exit code for a sound log that today's machines would have decided otherwise."""
 
@@ -31,7 +43,7 @@ def replay(call: Call) -> int:
     has_several = len(arguments.files) > 1
     if has_several and until.until_id is not None:
         call.error("each log counts its events by itself, so give --until a time")
-    logs = []
+    logs, cross_check = [], CrossCheck() if has_several else None
     for path in arguments.files or [load_settings().database]:
         with progress_of("Replaying") as progress:
             log = replay_log(
@@ -40,11 +52,15 @@ def replay(call: Call) -> int:
                 progress,
                 is_export=bool(arguments.files),
                 redecide=arguments.redecide,
-                with_story=has_several,
+                cross_check=cross_check,
             )
         logs.append(log)
     story = story_of(logs)
-    call.report(_data(logs, story) if call.as_json else None, _lines(logs, story))
+    across = cross_check.findings() if cross_check and not any(log.replay.is_partial for log in logs) else None
+    lines = _lines(logs, story)
+    if has_several:
+        lines = chain(lines, _across_lines(across))
+    call.report({**_data(logs, story), "across_pcs": across} if call.as_json else None, lines)
     return RULES_CHANGED if any(log.changes for log in logs) else 0
 
 
@@ -79,6 +95,32 @@ def _lines(logs: list[ReplayedLog], story: list[Event]) -> Iterator[str]:
         yield "The story, by each PC's own clock (bach log FILE... has every event):"
         for event in story:
             yield f"  {local_time(event)} [{event.pc}] {sentence(event)}"
+
+
+def _across_lines(across: AcrossPcs | None) -> Iterator[str]:
+    if across is None:
+        yield "Not checked across PCs, since a log is filtered or redacted."
+        return
+    yield "Across PCs (bach replay --json has all):"
+    holders = [_two_holders_line(each) for each in reversed(across.two_holders)]
+    missing = [_missing_line(each) for each in across.missing_mail]
+    lines = first_of(holders, FINDINGS_SHOWN) or ["No two PCs held the torch at once."]
+    lines += first_of(missing, FINDINGS_SHOWN) or [f"No mail is missing, of {across.messages} sent to another PC."]
+    for each in across.clock_differences:
+        lines.append(f"The clock of {each.behind} is {duration(each.seconds)} or more behind that of {each.ahead}.")
+    yield from (f"  {line}" for line in lines)
+
+
+def _two_holders_line(found: TwoHolders) -> str:
+    since = local_seconds(parse_time(found.start) or 0)
+    line = f"{found.first} and {found.second} both held the torch for {duration(found.seconds)}, from {since}"
+    return f"{line}, as is usual in a take-over." if found.seconds <= TAKE_OVER_SECONDS else f"{line}."
+
+
+def _missing_line(found: MissingMail) -> str:
+    what = f"Message #{found.message} of {found.sender}" if found.message else "A message from a chat"
+    sent = local_seconds(parse_time(found.at) or 0)
+    return f"{what}, sent by {found.pc} at {sent}, has not arrived on {found.to_pc}: {_WHY_MISSING[found.why]}."
 
 
 def _replay_lines(replayed: Replay) -> Iterator[str]:

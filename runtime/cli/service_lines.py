@@ -27,6 +27,8 @@ def daemon_lines(status: DaemonStatus) -> list[str]:
         lines.append(torch_line(status.torch))
     if status.torch_trouble:
         lines.append(status.torch_trouble)
+    if status.exchange.why_off and status.store != "sqlite":
+        lines.append(" ".join(status.exchange.why_off))
     for connector in status.connectors:
         lines += status_lines(connector)
     if status.responder_trouble:

@@ -69,14 +69,22 @@ def between_tasks(call: Call) -> int:
 
 
 def partners(call: Call) -> int:
+    from runtime.partners.peer_descriptions import addressed_agents, peer_heading  # clocking in needs none of this
+    from runtime.views.pcs import pc_status
+
     call.parse()
     with opened(call) as (workspace, request):
         name = sessions.name_of(workspace, request)
         if name:  # a heartbeat, but looking at the list clocks nobody in
             sessions.beat(workspace, request.speaking_for(name))
         everyone = sessions.everyone(workspace, request)
+        peers = messages.other_pcs(workspace)
     lines = [_line_with_project(other) + (" (you)" if other.name == name else "") for other in everyone]
-    return call.report({"partner": name, "partners": everyone}, lines or ["Nobody has clocked in yet."])
+    lines = lines or [f"Nobody has clocked in{' on this PC' if peers else ''} yet."]
+    for peer in peers:
+        lines.append(peer_heading(peer))
+        lines += [f"  {full_line(each)} [{each.project or 'no project'}]" for each in addressed_agents(peer)]
+    return call.report({"partner": name, "partners": everyone, "pcs": [pc_status(peer) for peer in peers]}, lines)
 
 
 def _line_with_project(colleague: Colleague) -> str:

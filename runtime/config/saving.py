@@ -1,4 +1,4 @@
-"""Changes one section of config.toml, and leaves the rest as it was written."""
+"""Changes a section or some keys of config.toml, and leaves the rest as it was written."""
 
 import os
 from collections.abc import Mapping
@@ -38,6 +38,14 @@ def save_top_section(settings: Settings, title: str, values: Mapping[str, object
         _write(settings, document, {})
     else:
         _write(settings, document, {title: dict(values)})
+
+
+def save_keys(settings: Settings, values: Mapping[str, object]) -> None:
+    """Sets keys that stand above the first section."""
+    document = _read(settings)
+    for key, value in values.items():
+        document[_spelling(document, key)] = value
+    _write(settings, document, {})
 
 
 def _read(settings: Settings) -> tomlkit.TOMLDocument:

@@ -20,6 +20,8 @@ class Settings(NamedTuple):
     database: str
     pc_name: str
     torch: str = "sqlite"
+    shared_secret: str = ""
+    tray_stands_by: bool = False
     heartbeat_seconds: float = 60
     torch_expiry_seconds: float = 300
     lock_stale_seconds: float = 300
@@ -58,7 +60,7 @@ class Settings(NamedTuple):
 
 
 KEYS = tuple(key for key in Settings._fields if key not in ("home", "database", "sections"))
-_SWITCHES = ("prompt_as_task", "wake_agents", "hook_server")
+_SWITCHES = ("prompt_as_task", "wake_agents", "hook_server", "tray_stands_by")
 _SWITCH_WORDS = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
 _CHOICES = {"guard": ("deny", "warn", "off"), "lock_files": ("auto", "always")}
 SECTIONS = ("connectors", "responder", "steering")

@@ -1,16 +1,22 @@
 """Drives the daemon machine: takes the torch, keeps it with heartbeats, and starts and stops the work."""
 
+from __future__ import annotations
+
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from loguru import logger
 
 from runtime.bridge.bridge import Bridge
 from runtime.bridge.config import BridgeConfig
+from runtime.bridge.coverage import once_read_warnings
 from runtime.daemon.work import TorchWork
 from runtime.eventlog.engine import Engine
+from runtime.exchange.choice import why_off
+from runtime.exchange.standing import Standing
 from runtime.service.instance_lock import InstanceLock
 from runtime.service.log import DAEMON_LOG, open_log
-from runtime.service.loop import Loop, Role
+from runtime.service.loop import Loop, Role, engine_for_threads
 from runtime.service.requests import ServiceRequest
 from runtime.service.trigger_queue import TriggerQueue
 from runtime.system.clock import Mark
@@ -22,6 +28,9 @@ from runtime.torch.silence import Silence
 from runtime.torch.store import Claimant, ClaimPending, Record, Seizure, Store, StoreUnreachable
 from statemachines.core import Facts
 from statemachines.daemon import DAEMON, Activity, Effect, State, Trigger
+
+if TYPE_CHECKING:
+    from runtime.exchange.exchange import Exchange
 
 LOOK_SECONDS = 0.5
 SLEEP_GAP_SECONDS = 5.0
@@ -54,7 +63,11 @@ class Daemon(Loop[State, Trigger]):
         self._store = store
         self._wake = triggers.wake
         self._standby = standby
-        self._bridge = Bridge(self.engine, store, bridge_config or BridgeConfig(), self._wake)
+        self._config = bridge_config or BridgeConfig()
+        self._why_no_exchange = why_off(engine.settings, store.name)
+        exchanges = self._why_no_exchange is None
+        self._exchange: Exchange | None = None
+        self._bridge = Bridge(self.engine, store, self._config, self._wake, exchanges)
         self._work = TorchWork(engine.settings, program, self._bridge)
         self._epoch = 0
         self._warned: set[str] = set()
@@ -69,7 +82,9 @@ class Daemon(Loop[State, Trigger]):
         self._store_trouble = ""
         self._beat_at = self._woke_at = self.clock.mark()
         self.activities = {
-            Activity.TAKE_LOCK: lambda: self.take_lock({"store": store.name, "standby": standby}),
+            Activity.TAKE_LOCK: lambda: self.take_lock(
+                {"store": store.name, "standby": standby, "exchanges": exchanges}
+            ),
             Activity.SEIZE_TORCH: lambda: self._seize(force=True),
             Activity.WATCH_TORCH: self._watch_torch,
             Activity.CLAIM_TORCH: lambda: self._seize(force=False),
@@ -79,6 +94,7 @@ class Daemon(Loop[State, Trigger]):
         }
         self.effects = {
             Effect.INITIALISE: self._initialise,
+            Effect.STAND_BY: lambda _: self._bridge.stand_by(),
             Effect.START_WORK: self._start_work,
             Effect.PAUSE_WORK: self._pause_work,
             Effect.RESUME_WORK: self._resume_work,
@@ -87,6 +103,7 @@ class Daemon(Loop[State, Trigger]):
             Effect.RECLAIM_TORCH: self._reclaim_torch,
             Effect.ANNOUNCE_OUTRANKED: self._announce_outranked,
             Effect.ANNOUNCE_HANDOVER: self._announce_handover,
+            Effect.ANNOUNCE_FAILURE: self._announce_failure,
             Effect.RELEASE_TORCH: self._release_torch,
             Effect.REPORT_FAILURE: self.report_failure,
         }
@@ -97,6 +114,16 @@ class Daemon(Loop[State, Trigger]):
         finally:
             self._work.abort()
             self._store.close()
+
+    def finish_run(self) -> None:
+        if self._exchange:
+            self._exchange.end()
+
+    def standing(self) -> Standing:
+        """What the other PCs are told. Any thread may ask."""
+        if self.journal.state.name not in (State.TORCH_HELD, State.UNSURE):
+            return Standing(tenure=self._bridge.tenure_id)
+        return Standing(self._epoch, self._bridge.tenure_id)
 
     def fire_outside_triggers(self) -> bool:
         if exit_report := self._work.exit_report():
@@ -213,6 +240,17 @@ class Daemon(Loop[State, Trigger]):
         self._warn_of_conflicts()
         self._store.watch(self._wake)
         self.close_dead_runs()
+        self._start_exchange()
+
+    def _start_exchange(self) -> None:
+        if self._why_no_exchange is None:
+            from runtime.exchange.exchange import Exchange  # a lone PC loads no cipher
+
+            engine = engine_for_threads(self.engine)
+            self._exchange = Exchange(engine, self._store.name, self._config, self.standing, self._bridge.note_arrival)
+            self._exchange.start()
+        elif self._store.name != "sqlite":
+            logger.info("{} {}", *self._why_no_exchange)
 
     def _warn_of_conflicts(self) -> None:
         for warning in conflict_warnings(self.settings, self._store):
@@ -227,6 +265,13 @@ class Daemon(Loop[State, Trigger]):
             how = f", {'force takeover' if facts['forced'] else 'takeover'} from {facts['taken_from']}"
         logger.info("Torch acquired (epoch {}{})", facts["epoch"], how)
         self._work.start(self._epoch, self.clock.since(self._beat_at), facts["last_holder"])
+        if self._why_no_exchange:
+            self._warn_of_chats_once_read()
+
+    def _warn_of_chats_once_read(self) -> None:
+        with suppress(StoreUnreachable, DatabaseUnavailable):
+            for warning in once_read_warnings(self.engine, self._store, self._config.connector_names):
+                logger.warning("{}", warning)
 
     def _pause_work(self, _: Facts) -> None:
         self._bridge.pause()
@@ -243,7 +288,11 @@ class Daemon(Loop[State, Trigger]):
 
     def _announce_outranked(self, facts: Facts) -> None:
         logger.warning("Outranked by a claim of {}; standing by", facts["holder"])
-        self._bridge.give_notice(f"Torch handed over to {facts['holder']}", always=False)
+        self._bridge.give_notice(f"Torch handed over to {facts['holder']}")
+
+    def _announce_failure(self, _: Facts) -> None:
+        if not is_alive(self.requests.read(ServiceRequest.TRAY)):  # a tray starts another daemon
+            self._bridge.give_notice(f"The daemon on {self._me.pc} has failed.", is_leaving=True)
 
     def _reclaim_torch(self, _: Facts) -> None:
         with suppress(StoreUnreachable):  # the next look reports it

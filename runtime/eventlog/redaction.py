@@ -11,7 +11,7 @@ from typing import Any
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.config.chat_services import CHAT_SERVICES
 from runtime.eventlog.event import Event
-from statemachines.alert import Kind
+from statemachines import alert, parcel
 from statemachines.catalog import MACHINES
 from statemachines.core import canonical
 from statemachines.delivery import Command
@@ -25,7 +25,8 @@ _WORDS = {
     *Opener,
     *LockKind,
     *Command,
-    *Kind,
+    *alert.Kind,
+    *parcel.Kind,
     *(word for machine in MACHINES.values() for word in (*machine.states, *machine.triggers)),
 }
 _PATH_FACTS = ("path", "file", "rival_file", "lock_file", "folder", "root", "checkout", "report_file")

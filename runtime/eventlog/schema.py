@@ -10,7 +10,7 @@ from runtime.bridge.tables import v1_bridge, v2_steering
 from runtime.eventlog.database import Schema
 from runtime.eventlog.tables import v1_event_log
 from runtime.locks.tables import v2_locks
-from runtime.partners.tables import v1_partners, v2_mail_routes, v2_unread_mail
+from runtime.partners.tables import v1_partners, v2_exchange, v2_mail_routes, v2_unread_mail
 from runtime.workspace.tables import v1_agents, v2_automatic_presence, v2_hook_calls, v2_known_files
 
 SCHEMA = Schema(
@@ -27,5 +27,6 @@ SCHEMA = Schema(
         v2_hook_calls,
         v2_automatic_presence,
         v2_steering,
+        v2_exchange,
     ),
 )

@@ -1,12 +1,14 @@
 """Mail to a chat: it is stored as a message, and queued in the outbox that the bridge empties."""
 
-from runtime.config.connectors import connector_sections, read_options
+from runtime.config.connectors import ConnectorOptions, connector_sections, read_options
 from runtime.eventlog.engine import Engine
 from runtime.partners.chat_files import as_file_if_long, copy_for_sending
 from runtime.partners.deliveries import TEXT_LIMIT, Deliveries
 from runtime.partners.extras import Extras
 from runtime.partners.mail import Mail, Message, check_body
 from runtime.partners.names import fold
+from runtime.partners.peer_status import Chat
+from runtime.partners.peers import Peers
 from runtime.partners.routes import Author
 from runtime.system.errors import BachError
 
@@ -43,9 +45,7 @@ def _known_chat(engine: Engine, deliveries: Deliveries, to: str) -> tuple[str, s
     """The connector's name, and the chat."""
     spelling, _, chat = to.strip().partition(":")
     name = fold(spelling)
-    if (section := connector_sections(engine.settings).get(name)) is None:
-        raise BachError(f"{name} is not set up on this PC. Nothing was sent.", f"Run: bach connector add {name}")
-    options = read_options(name, section, with_token=False)
+    options = _options_of(engine, name)
     if not (chat := chat or options.notify or ""):
         raise BachError(f"{name} has no notify to send to.", f"Set one: bach connector add {name} --notify CHAT")
     if chat != options.notify and chat not in options.channels and not deliveries.has_heard_from(name, chat):
@@ -54,6 +54,17 @@ def _known_chat(engine: Engine, deliveries: Deliveries, to: str) -> tuple[str, s
             f"Send to {name} alone, or answer with: bach msg reply ID TEXT",
         )
     return name, chat
+
+
+def _options_of(engine: Engine, name: str) -> ConnectorOptions | Chat:
+    """Those of this PC, or else of another, which sends the message when it holds the torch."""
+    if section := connector_sections(engine.settings).get(name):
+        return read_options(name, section, with_token=False)
+    for peer in Peers(engine).known():
+        for chat in peer.status.chats:
+            if chat.connector == name:
+                return chat
+    raise BachError(f"{name} is not set up on this PC. Nothing was sent.", f"Run: bach connector add {name}")
 
 
 def _signed(name: str, body: str) -> str:

@@ -15,7 +15,7 @@ from statemachines.core import Facts
 from statemachines.delivery import DELIVERY, Effect, State, Trigger
 
 TEXT_LIMIT = 2**16
-UNSENT = (State.PENDING, State.WAITING, State.SENDING)
+UNSENT = (State.PENDING, State.WAITING, State.SENDING, State.LENT)
 
 _SLOW_EFFECTS = (
     Effect.SEND,
@@ -81,6 +81,19 @@ class InboundMessage(Protocol):
     def text(self) -> str | None: ...
     @property
     def sent_at(self) -> float | None: ...
+
+
+class Travelling(NamedTuple):
+    """The fields of a delivery that go to another PC."""
+
+    connector: str
+    chat: str
+    key: str
+    reference: str | None
+    sender: str | None
+    text: str
+    written: float
+    extras: Extras
 
 
 class Moved(NamedTuple):
@@ -173,7 +186,7 @@ class Deliveries:
                 written=self._engine.clock.now() if message.sent_at is None else message.sent_at,
                 answers=None,
             )
-            return self._insert(row, extras, Trigger.ARRIVED, facts)
+            return self._insert(row, extras, Trigger.ARRIVED, facts).delivery
 
     def hand_in(
         self,
@@ -197,7 +210,24 @@ class Deliveries:
             answers=question.id if question else None,
         )
         facts = {"done": 0, "failures": 0, "unknown": False, "due": 0, "answers": row.answers}
-        return self._insert(row, extras, Trigger.HANDED_IN, facts, partner)
+        return self._insert(row, extras, Trigger.HANDED_IN, facts, partner).delivery
+
+    def take_relayed(self, relayed: Travelling) -> None:
+        """Puts a message that another PC has accepted into the inbox, unless this PC has accepted it too."""
+        facts = {"shift": "", "consumed": False}
+        with self._engine.transaction(DELIVERY):
+            known = self._select(f"{_BY_ROW} WHERE d.connector = ? AND d.key = ?", relayed.connector, relayed.key)
+            if not known:
+                self._insert(_row_of(relayed, "in", relayed.key), relayed.extras, Trigger.PASSED_ON, facts)
+            elif moved := self.fire(known[0], Trigger.PASSED_ON, facts):
+                self.amend(moved.delivery, relayed.text, relayed.extras)
+
+    def take_copy(self, copy: Travelling, facts: Facts, handlers: EffectHandlers) -> Moved:
+        """Puts a message that another PC has lent into the outbox. Its key is new, since it may be lent again."""
+        row = _row_of(copy, "out", os.urandom(8).hex())
+        moved = self._insert(row, copy.extras, Trigger.HANDED_IN, {"failures": 0, "due": 0, **facts})
+        _carry_out(moved, handlers)
+        return moved
 
     def answer(self, question: Delivery, text: str, extras: Extras = NO_EXTRAS) -> Delivery:
         """Puts the daemon's own answer into the outbox."""
@@ -222,7 +252,6 @@ class Deliveries:
         The handlers of the effects run in the same transaction. The slow ones, such as sending, have no handler:
         the caller finds those in the result.
         """
-        handlers = handlers or {}
         with self._engine.transaction(DELIVERY):
             before = self._engine.instance(DELIVERY, str(delivery.id))
             if DELIVERY.is_late(before.state, trigger) or before.event != delivery.event:
@@ -231,11 +260,9 @@ class Deliveries:
             if step is None:
                 return None
             now = step.instance
-            after = replace(delivery, state=now.state, event=now.event or 0, facts=now.context)
-            for effect in step.effects:
-                if effect not in _SLOW_EFFECTS:
-                    handlers[effect](after)
-            return Moved(after, step.effects)
+            moved = Moved(replace(delivery, state=now.state, event=now.event or 0, facts=now.context), step.effects)
+            _carry_out(moved, handlers or {})
+            return moved
 
     def link(self, delivery: Delivery, mail: int) -> None:
         """Notes that this message in a mailbox was made from the delivery, or the delivery from it."""
@@ -251,18 +278,17 @@ class Deliveries:
         query = "SELECT message FROM delivery_mail WHERE delivery = ?"
         return [mail for (mail,) in self._database.rows(query, (delivery.id,))]
 
-    def _insert(
-        self, row: _Row, extras: Extras, trigger: Trigger, facts: Facts, partner: str | None = None
-    ) -> Delivery:
+    def _insert(self, row: _Row, extras: Extras, trigger: Trigger, facts: Facts, partner: str | None = None) -> Moved:
         with self._engine.transaction(DELIVERY):
             number = self._database.change(f"INSERT INTO deliveries VALUES (NULL{', ?' * len(row)})", row).lastrowid
             if extras != NO_EXTRAS:
                 self._keep_extras(number or 0, extras)
             facts = {"connector": row.connector, "chat": row.chat, **facts}
-            self._engine.fire(DELIVERY, str(number), trigger, facts, partner=partner)
+            step = self._engine.fire(DELIVERY, str(number), trigger, facts, partner=partner)
             delivery = self.get(number or 0)
         assert delivery
-        return delivery
+        assert step
+        return Moved(delivery, step.effects)
 
     def _keep_extras(self, number: int, extras: Extras) -> None:
         self._database.change("INSERT OR REPLACE INTO delivery_extras VALUES (?, ?)", (number, extras.as_json()))
@@ -273,6 +299,26 @@ class Deliveries:
             Delivery(*columns, facts=json.loads(facts), extras=Extras.from_json(extras))  # type: ignore[misc]
             for *columns, facts, extras in rows
         ]
+
+
+def _carry_out(moved: Moved, handlers: EffectHandlers) -> None:
+    for effect in moved.effects:
+        if effect not in _SLOW_EFFECTS:
+            handlers[effect](moved.delivery)
+
+
+def _row_of(message: Travelling, direction: str, key: str) -> _Row:
+    return _Row(
+        direction=direction,
+        connector=message.connector,
+        chat=message.chat,
+        key=key,
+        reference=message.reference,
+        sender=message.sender,
+        text=message.text,
+        written=message.written,
+        answers=None,
+    )
 
 
 def _storable(text: str) -> str:

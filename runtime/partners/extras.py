@@ -20,7 +20,13 @@ class Extras(NamedTuple):
 
     files: tuple[ChatFile, ...] = ()
 
+    peer: str | None = None
+    """The other PC that a reply to it goes to: the one that it was relayed to, or that has lent it."""
+
     # Of a message from a chat.
+    is_relayed_here: bool = False
+    has_no_author: bool = False
+    """Of one that was relayed here: the PC that has read it has no allow list for its connector."""
     quote: Quote | None = None
     is_forwarded: bool = False
     may_continue: bool = False
@@ -38,6 +44,10 @@ class Extras(NamedTuple):
     buttons: tuple[Button, ...] = ()
     replaces: int | None = None
     """The id of the delivery whose text it is to take the place of."""
+    replaced_reference: str | None = None
+    """Stands for `replaces` in a copy: what the service calls that message."""
+    original: int | None = None
+    """Of a copy: the id of the delivery on the PC that has lent it."""
     agent: str | None = None
     """The partner that a reply goes to."""
     conversation: str | None = None
@@ -49,6 +59,10 @@ class Extras(NamedTuple):
     on_no: str | None = None
     on_other_text: str | None = None
 
+    @property
+    def is_edit(self) -> bool:
+        return self.replaces is not None or self.replaced_reference is not None
+
     def as_json(self) -> str:
         return json.dumps({name: value for name, value in self._asdict().items() if value})
 
@@ -58,7 +72,7 @@ class Extras(NamedTuple):
         fields["files"] = tuple(ChatFile(Attachment(*first), *rest) for first, *rest in fields.get("files", ()))
         fields["buttons"] = tuple(Button(*each) for each in fields.get("buttons", ()))
         fields["quote"] = Quote(*fields["quote"]) if "quote" in fields else None
-        return cls(**fields)
+        return cls(**{name: value for name, value in fields.items() if name in cls._fields})  # a peer may be newer
 
 
 NO_EXTRAS = Extras()

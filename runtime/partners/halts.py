@@ -1,6 +1,7 @@
 """Drives the halt machine. Its instances have the names of their conversations."""
 
 from runtime.eventlog.engine import Engine, Instance
+from runtime.partners.addresses import address_of
 from statemachines.core import Facts
 from statemachines.halt import HALT, Effect, State, Trigger
 
@@ -50,5 +51,6 @@ class Halts:
 
         deliveries, partner = Deliveries(self._engine), halt.context["partner"]
         if command := deliveries.get(halt.context["delivery"]):
-            text = f"{partner} has stopped, until you write to it or prompt it. See: /changes {partner}"
+            name = address_of(partner, self._engine.settings.pc_name) if command.extras.is_relayed_here else partner
+            text = f"{name} has stopped, until you write to it or prompt it. See: /changes {name}"
             deliveries.answer(command, text, Extras(agent=partner, conversation=halt.name))

@@ -48,7 +48,10 @@ class Message:
     from_person: bool = False
     """The user wrote it, in their own terminal or as an allowed sender in a chat."""
     recipient_activity: str | None = None
-    """When it was sent: working, idle, asking, offline, or online for a partner without hooks. None for a chat."""
+    """When it was sent: working, idle, asking, offline, or online for a partner without hooks.
+
+    None for a chat, and for a PC of which there is no recent news.
+    """
 
 
 def too_long() -> BachError:
@@ -68,6 +71,13 @@ def check_body(body: str) -> None:
         raise BachError("The message is not UTF-8 text.", "Convert it, or send a file's path.") from None
 
 
+def check_recipient(to: str) -> str:
+    """Returns the name as it is stored."""
+    if fold(to) in RESERVED or not is_name(fold(to)):
+        raise BachError(f'Nobody can be called "{to[:100]}".', "Name a partner from bach partner list, or all.")
+    return fold(to)
+
+
 class Mail:
     """Sends, lists, marks and deletes messages."""
 
@@ -79,9 +89,7 @@ class Mail:
 
     def send(self, sender: Author, to: str, body: str) -> Message:
         check_body(body)
-        if fold(to) in RESERVED or not is_name(fold(to)):
-            raise BachError(f'Nobody can be called "{to[:100]}".', "Name a partner from bach partner list, or all.")
-        return self.post(sender, fold(to), body)
+        return self.post(sender, check_recipient(to), body)
 
     def broadcast(self, sender: Author, body: str, here: bool) -> list[Message]:
         """Makes one copy for each other partner that is online, so that each reads its own."""
@@ -90,11 +98,6 @@ class Mail:
             names = [other.name for other in self._roster.online() if other.name != sender.name]
             if here:
                 names = [name for name in names if sender.place and self._roster.works_in(name, sender.place)]
-            if not names:
-                where = " in this project" if here else ""
-                raise BachError(
-                    f"Nobody else is online{where}, so nothing was sent.", "Name a partner; mail waits for it."
-                )
             return [self.post(sender, name, body, is_broadcast=True) for name in names]
 
     def answer(self, sender: Author, question: Message, body: str) -> Message:
@@ -139,6 +142,10 @@ class Mail:
     def record_for_chat(self, sender: str, address: str, body: str) -> Message:
         """Stores the copy of a message that goes to a chat."""
         return self._insert(Author(sender), address, body, None)
+
+    def record_for_peer(self, sender: Author, address: str, body: str, activity: str | None) -> Message:
+        """Stores the copy of a message that goes to another PC."""
+        return self._insert(sender, address, body, _waiting_route(sender, None)._replace(recipient_activity=activity))
 
     def adopt_waiting(self, mailbox: Mailbox, place: Place, asked: str, since: float) -> None:
         """Gives an agent the mail that waits for its name in its project.

@@ -84,3 +84,21 @@ def v2_mail_routes(database: Database) -> None:
         },
         pk="message",
     ).create_index(["reader"])
+
+
+def v2_exchange(database: Database) -> None:
+    """See `peers.py` and `parcels.py`."""
+    database.table("peers").create({"id": str, "status": str, "heard": float, "lag": float, "skew": float}, pk="id")
+    database.execute(
+        """CREATE TABLE parcels (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL UNIQUE,
+            peer TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            after TEXT,
+            packed REAL NOT NULL,
+            content TEXT NOT NULL,
+            files TEXT NOT NULL
+        )"""
+    )
+    database.table("parcels").create_index(["peer", "number"])

@@ -37,6 +37,12 @@ class Role(Generic[StateT, TriggerT]):
     inspected: TriggerT
 
 
+def engine_for_threads(loop: Engine) -> Engine:
+    """An engine with a connection of its own, so that the loop never waits for a thread. Its commits are durable."""
+    database = Database(loop.settings.database, SCHEMA, may_create=False, is_durable=True)
+    return Engine(loop.settings, loop.clock, actor=loop.actor, run=loop.run, database=database)
+
+
 class Loop(Generic[StateT, TriggerT]):
     """Drives one run of a role to its exit code. A subclass supplies the activities and effects that its table names.
 
@@ -83,6 +89,7 @@ class Loop(Generic[StateT, TriggerT]):
             while (code := self.journal.state.exit_code) is None:
                 has_moved = self.step(queued)
                 queued = self._triggers.wait(0 if has_moved else self._pause_seconds)
+            self.finish_run()
             if not self.journal.catch_up():
                 logger.error("The last events of this run could not be written to {}", self.settings.database)
             logger.info("The {} ends with exit code {}", self._name, code)
@@ -90,6 +97,9 @@ class Loop(Generic[StateT, TriggerT]):
         finally:
             self.requests.clear()
             self._lock.release()
+
+    def finish_run(self) -> None:
+        """A role's last work, while it still holds its instance lock."""
 
     def step(self, queued: QueuedTrigger[TriggerT] | None = None) -> bool:
         """One round. Says whether the state changed."""

@@ -24,6 +24,23 @@ def torch_here_since(engine: Engine) -> float | None:
     return max((run.beat for run in holders if is_alive(run.context["process"])), default=None)
 
 
+def is_exchanging(engine: Engine) -> bool:
+    """Whether a live daemon that uses this database exchanges mail with other PCs."""
+    runs = engine.instances(DAEMON, *(state.name for state in DAEMON.states.values() if not state.final))
+    return any(run.context.get("exchanges") and is_alive(run.context["process"]) for run in runs)
+
+
+def is_held_by_another_run_here(engine: Engine) -> bool:
+    """Whether a second daemon uses this database, and holds the torch. The inbox and outbox are then that one's."""
+    holders = engine.instances(DAEMON, State.TORCH_HELD, State.UNSURE)
+    return any(run.name != engine.run and is_alive(run.context["process"]) for run in holders)
+
+
+def is_standing_by_here(engine: Engine) -> bool:
+    """Whether a live daemon that uses this database waits for the torch."""
+    return any(is_alive(run.context["process"]) for run in engine.instances(DAEMON, State.STANDBY))
+
+
 def live_run(engine: Engine, machine: AnyMachine) -> Instance | None:
     """This PC's running daemon or tray. Looking creates no database, and leaves none open."""
     if not os.path.exists(engine.settings.database):

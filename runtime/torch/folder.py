@@ -84,7 +84,7 @@ class FolderStore(Store):
         self._pending: tuple[float, Seizure] | None = None
 
     def read(self) -> Record | None:
-        with self._reaching():
+        with reaching(self._folder):
             self._learn(*self._claims())
         claim = self._highest
         if claim is None:
@@ -131,7 +131,7 @@ class FolderStore(Store):
         return self.read()
 
     def cursors(self) -> list[str]:
-        with self._reaching():
+        with reaching(self._folder):
             claims = (self._highest, *self._claims())
         return list(dict.fromkeys(claim.cursors for claim in claims if claim and claim.cursors))
 
@@ -167,7 +167,7 @@ class FolderStore(Store):
         return not self._highest and not os.path.exists(self._folder) and os.path.isdir(os.path.dirname(self._folder))
 
     def _write(self, claim: _Claim) -> None:
-        with self._reaching():
+        with reaching(self._folder):
             if self._is_yet_to_be_made():
                 os.makedirs(self._folder, exist_ok=True)
             put(self._own_file, _as_json(claim), durable=True)
@@ -181,16 +181,18 @@ class FolderStore(Store):
                 put(self._memory, _as_json(self._highest))
                 self._remembered = self._highest
 
-    @contextmanager
-    def _reaching(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            lasting = isinstance(error, FileNotFoundError | NotADirectoryError | PermissionError)
-            raise (StoreUnusable if lasting else StoreUnreachable)(
-                f"Cannot use the torch folder {self._folder}: {error.strerror}.",
-                "Check that it is mounted and that you can write to it.",
-            ) from error
+
+@contextmanager
+def reaching(folder: str) -> Iterator[None]:
+    """Around any use of the torch folder: its errors become the store's."""
+    try:
+        yield
+    except OSError as error:
+        lasting = isinstance(error, FileNotFoundError | NotADirectoryError | PermissionError)
+        raise (StoreUnusable if lasting else StoreUnreachable)(
+            f"Cannot use the torch folder {folder}: {error.strerror}.",
+            "Check that it is mounted and that you can write to it.",
+        ) from error
 
 
 def _as_json(claim: _Claim) -> bytes:

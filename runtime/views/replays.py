@@ -9,7 +9,8 @@ from runtime.eventlog.merging import merged
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import Progress, Replay, replay_database, replay_file
 from runtime.eventlog.rules import RuleChange, RuleCheck
-from statemachines import delivery, lock
+from runtime.views.across_pcs import CrossCheck
+from statemachines import delivery, lock, parcel
 
 STORY_LENGTH = 60
 _ROUTINE_FOR_A_LOCK = (lock.Trigger.REQUESTED, lock.Trigger.RELEASED, lock.Trigger.RENEWED)
@@ -27,19 +28,22 @@ class ReplayedLog:
 
 
 def replay_log(
-    path: str, until: Filter, progress: Progress, *, is_export: bool, redecide: bool, with_story: bool
+    path: str, until: Filter, progress: Progress, *, is_export: bool, redecide: bool, cross_check: CrossCheck | None
 ) -> ReplayedLog:
+    """With a `cross_check`, it is one of several logs, and its story is kept too."""
     rules = RuleCheck()
     story: deque[Event] = deque(maxlen=STORY_LENGTH)
 
     def on_event(event: Event) -> None:
         if redecide:
             rules.redecide(event)
-        if with_story and _is_notable(event):
-            story.append(event)
+        if cross_check:
+            cross_check.note(event)
+            if _is_notable(event):
+                story.append(event)
 
     play = replay_file if is_export else replay_database
-    replay = play(path, until, progress, on_event if redecide or with_story else None)
+    replay = play(path, until, progress, on_event if redecide or cross_check else None)
     return ReplayedLog(replay, rules.changes if redecide else None, list(story))
 
 
@@ -49,10 +53,12 @@ def story_of(logs: Iterable[ReplayedLog]) -> list[Event]:
 
 
 def _is_notable(event: Event) -> bool:
-    """Locks that simply came and went are not, nor are chat messages unless they failed."""
+    """Locks that simply came and went are not, nor are messages unless they failed."""
     if event.machine == lock.LOCK.name:
         is_grant = event.dest == lock.State.LOCKED and event.source != lock.State.LOCKED
         return not is_grant and event.trigger not in _ROUTINE_FOR_A_LOCK
     if event.machine == delivery.DELIVERY.name:
         return event.dest in (delivery.State.DEAD, delivery.State.REPORTED)
+    if event.machine == parcel.PARCEL.name:
+        return event.dest == parcel.State.DROPPED
     return True

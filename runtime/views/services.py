@@ -5,22 +5,23 @@ The fields of `RunStatus` and `TorchStatus` are the keys of those commands' JSON
 """
 
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final, Literal
 
 from runtime.config.settings import Settings
 from runtime.eventlog.engine import Engine, Instance
-from runtime.service.runs import live_run
+from runtime.service.runs import live_run, torch_here_since
 from runtime.system.errors import BachError
 from runtime.system.processes import is_alive, pid_of
 from runtime.torch.choice import conflict_warnings, store_named, sync_warning
-from runtime.torch.store import Record, StoreUnreachable
+from runtime.torch.store import Record, Store, StoreUnreachable
 from statemachines import hook_server, tray
 from statemachines.daemon import DAEMON
 
 if TYPE_CHECKING:
     from runtime.bridge.status import ConnectorStatus
+    from runtime.views.pcs import ExchangeStatus
 
 TORCH_EXPIRED: Final = "expired"
 
@@ -68,6 +69,11 @@ class DaemonStatus:
     connectors: list["ConnectorStatus"]
     responder_trouble: str | None
     warnings: list[str]
+    """With `unread_chats`, and with the trouble of the exchange."""
+    store: str
+    exchange: "ExchangeStatus"
+    unread_chats: list[str]
+    """Why nobody reads a chat that one of the PCs has."""
 
 
 def tray_status(engine: Engine) -> TrayStatus:
@@ -89,6 +95,7 @@ def hook_servers(engine: Engine) -> list[RunStatus]:
 def daemon_status(engine: Engine, *, is_store_given: bool = False) -> DaemonStatus:
     """A store that cannot be read, or a fault in a connector's settings, is part of the answer and does not raise."""
     from runtime.bridge.status import responder_trouble, statuses  # the tray's and the torch's status need no bridge
+    from runtime.views.pcs import exchange_status
 
     torch, torch_trouble = None, None
     warnings: list[str] = []
@@ -102,7 +109,35 @@ def daemon_status(engine: Engine, *, is_store_given: bool = False) -> DaemonStat
         connectors = []
         warnings.append(f"{error.cause} {error.remedy}")
     run = _run_status(live_run(engine, DAEMON))
-    return DaemonStatus(run, torch, torch_trouble, connectors, responder_trouble(engine), warnings)
+    with closing(_store_in_use(engine, is_store_given)) as store:
+        exchange = exchange_status(engine, store.name)
+        unread = _unread_chats(engine, store, exchange, [each.name for each in connectors])
+    warnings += unread
+    if exchange.trouble:
+        warnings.append(f"Mail between PCs: {exchange.trouble}")
+    trouble = responder_trouble(engine)
+    return DaemonStatus(run, torch, torch_trouble, connectors, trouble, warnings, store.name, exchange, unread)
+
+
+def _unread_chats(engine: Engine, store: Store, exchange: "ExchangeStatus", connectors: list[str]) -> list[str]:
+    from runtime.bridge.coverage import once_read_warnings, unread_chat_warnings
+
+    if not os.path.exists(engine.settings.database):
+        return []
+    is_holder = torch_here_since(engine) is not None
+    if exchange.is_running:
+        return unread_chat_warnings(engine, connectors, is_holder)
+    with suppress(StoreUnreachable):  # the torch's status tells that
+        if is_holder:
+            return once_read_warnings(engine, store, connectors)
+    return []
+
+
+def _store_in_use(engine: Engine, is_store_given: bool) -> Store:
+    name = None
+    if not is_store_given and (daemon := live_run(engine, DAEMON)):
+        name = daemon.context["store"]
+    return store_named(name, engine.settings, engine.clock)
 
 
 def torch_status(engine: Engine, *, is_store_given: bool = False) -> tuple[TorchStatus, list[str]]:
@@ -112,10 +147,7 @@ def torch_status(engine: Engine, *, is_store_given: bool = False) -> tuple[Torch
     or if `is_store_given` says that the person named it with `--torch`.
     """
     settings = engine.settings
-    name = None
-    if not is_store_given and (daemon := live_run(engine, DAEMON)):
-        name = daemon.context["store"]
-    with closing(store_named(name, settings, engine.clock)) as store:
+    with closing(_store_in_use(engine, is_store_given)) as store:
         record = None
         if store.name != "sqlite" or os.path.exists(settings.database):
             record = store.read()

@@ -1,9 +1,12 @@
 """Operations on mail: sending to partners and to chats, listing, reading and removing."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from runtime.partners.addresses import split_address
 from runtime.partners.caller import TERMINAL
 from runtime.partners.conversations import place_in
 from runtime.partners.mail import Message
@@ -17,6 +20,10 @@ from runtime.workspace.drivers import Drivers
 from runtime.workspace.workspace import Workspace
 from statemachines.conversation import CONVERSATION, WAKE_LIMIT
 from statemachines.partner import PARTNER
+
+if TYPE_CHECKING:
+    from runtime.partners.peers import Peer
+    from runtime.partners.remote_mail import RemoteMail
 
 
 class Reading(NamedTuple):
@@ -32,12 +39,17 @@ def is_chat(name: str) -> bool:
     return fold(name.partition(":")[0]) in CONNECTORS
 
 
+def is_for_another_pc(message: Message) -> bool:
+    """Whether it is the sender's copy of mail to `NAME@PC`."""
+    return "@" in message.recipient and not is_chat(message.recipient)
+
+
 def send(
     workspace: Workspace, request: Request, to: str, body: str, here: bool = False, file: StrPath | None = None
 ) -> list[Message]:
-    """To one partner, with `all` to each that is online, or to a chat. Returns what was stored.
+    """To one partner, with `all` to each that is online, or to a chat. `NAME@PC` and `all@PC` choose a PC.
 
-    With `here`, `all` means those in the sender's project. Only a chat takes a `file`.
+    Returns what was stored. With `here`, `all` means those in the sender's project. Only a chat takes a `file`.
     """
     drivers = Drivers(workspace, request)
     if here and fold(to) != "all":
@@ -46,8 +58,8 @@ def send(
     if file is not None:
         return [_send_file(drivers, request, author, to, body, None, file)]
     with drivers.engine.transaction(CONVERSATION):
-        if fold(to) == "all":
-            return drivers.mail.broadcast(author, body, here)
+        if split_address(to)[0] == "all":
+            return _send_to_all(drivers, author, to, body, here)
         return [_send(drivers, author, to, body, None)]
 
 
@@ -81,16 +93,25 @@ def read(workspace: Workspace, request: Request, number: int, acknowledge: bool)
         return Reading(message, _answer(drivers, author._replace(is_person=False), message, body))
 
 
+def other_pcs(workspace: Workspace) -> list[Peer]:
+    """Those that mail can be sent to."""
+    from runtime.partners.peers import Peers
+
+    return Peers(workspace.engine).all()
+
+
 def delays(workspace: Workspace, request: Request, sent: list[Message]) -> list[str]:
     """Why some of these messages will not be read soon."""
-    drivers, reasons = Drivers(workspace, request), []
+    from runtime.workspace import remote_delays  # hooks send nothing
+
+    drivers = Drivers(workspace, request)
+    reasons: list[str] = []
     for message in sent:
         absent = message.recipient
         if is_chat(absent):
-            from runtime.service.runs import torch_here_since
-
-            if not torch_here_since(workspace.engine):
-                reasons.append("No daemon on this PC holds the torch. The message is queued until one does.")
+            reasons += remote_delays.for_a_chat(workspace.engine, fold(absent.partition(":")[0]))
+        elif is_for_another_pc(message):
+            reasons += remote_delays.for_another_pc(workspace.engine, message)
         elif message.recipient_activity != OFFLINE:
             conversation = drivers.roster.conversation_of(absent)
             if conversation and conversation.context["wakes"] >= WAKE_LIMIT and not message.from_person:
@@ -101,7 +122,9 @@ def delays(workspace: Workspace, request: Request, sent: list[Message]) -> list[
             reasons.append(f"{absent} is not online. The message waits for the next {absent} in its sender's project.")
         else:
             reasons.append(f"{absent} is not online. The message waits in its mailbox.")
-    return reasons
+        if message.recipient_activity == OFFLINE:
+            reasons += remote_delays.last_seen_elsewhere(workspace.engine, absent)
+    return list(dict.fromkeys(reasons))
 
 
 def unread(workspace: Workspace, request: Request, after: int = 0) -> list[Message]:
@@ -218,15 +241,37 @@ def _place_of_folder(request: Request) -> Place | None:
 def _answer(drivers: Drivers, author: Author, question: Message, body: str) -> Message:
     if is_chat(question.sender):
         return _send(drivers, author, question.sender, body, question.id)
-    return drivers.mail.answer(author, question, body)
+    return _remote_mail(drivers).answer(author, question, body) or drivers.mail.answer(author, question, body)
 
 
 def _send(drivers: Drivers, author: Author, to: str, body: str, answered: int | None) -> Message:
-    if not is_chat(to):
-        return drivers.mail.send(author, to, body)
-    from runtime.partners.chat_mail import send_to_chat  # most commands need nothing of the outbox
+    if is_chat(to):
+        from runtime.partners.chat_mail import send_to_chat  # most commands need nothing of the outbox
 
-    return send_to_chat(drivers.engine, drivers.mail, author, to, body, answered, None)
+        return send_to_chat(drivers.engine, drivers.mail, author, to, body, answered, None)
+    remote_mail = _remote_mail(drivers)
+    name, peer = remote_mail.locate(to)
+    return remote_mail.send(author, name, peer, body) if peer else drivers.mail.send(author, name, body)
+
+
+def _send_to_all(drivers: Drivers, author: Author, to: str, body: str, here: bool) -> list[Message]:
+    remote_mail = _remote_mail(drivers)
+    _, peer = remote_mail.locate(to)
+    if peer:
+        sent, where = remote_mail.send_to_all(author, [peer], body), f" on {peer.pc}"
+    else:
+        sent, where = drivers.mail.broadcast(author, body, here), " in this project" if here else ""
+    if fold(to) == "all" and not here:
+        sent += remote_mail.send_to_all(author, remote_mail.peers.with_any_agent(), body)
+    if not sent:
+        raise BachError(f"Nobody else is online{where}, so nothing was sent.", "Name a partner; mail waits for it.")
+    return sent
+
+
+def _remote_mail(drivers: Drivers) -> RemoteMail:
+    from runtime.partners.remote_mail import RemoteMail  # hooks only read mail
+
+    return RemoteMail(drivers.engine, drivers.roster, drivers.mail)
 
 
 def _send_file(

@@ -44,6 +44,7 @@ def open_request(
     from runtime.config.steering import steering_or_off  # only a hook that waits needs these
     from runtime.partners.permissions import Permissions
     from runtime.service.runs import torch_here_since
+    from runtime.workspace.remote_delays import holder_in_reach
 
     drivers, options = Drivers(workspace, request), steering_or_off(workspace.settings)
     if not (family := _own_and_parents(drivers, request)):
@@ -52,6 +53,7 @@ def open_request(
         "is_on": options.approvals,
         "holds_prompt": holds_prompt,
         "torch_is_here": torch_here_since(workspace.engine) is not None,
+        "reaches_holder": holder_in_reach(workspace.engine) is not None,
         "partner": family[-1].context["partner"],
         "conversation": family[-1].name,
         "asker": request.caller.key,

@@ -207,7 +207,7 @@ def serve(folder: str, is_folder_given: bool, given: str | None) -> None:
     def send(
         call: Call,
         text: str,
-        to: Annotated[str | None, Field(description="An agent's name, user, all, or a chat such as telegram.")] = None,
+        to: Annotated[str | None, Field(description="An agent, NAME@PC, user, all, or a chat (telegram).")] = None,
         reply_to: Annotated[int | None, Field(description="Instead of to: the id of a message to answer.")] = None,
         here: Annotated[bool, Field(description="With all: only to the agents in this project.")] = False,
         file: Annotated[str | None, Field(description="For a chat: a picture or file of the project to send.")] = None,

@@ -2,19 +2,20 @@
 
 import os
 
-from runtime.agents.briefing import others_lines, others_of, take_mail
+from runtime.agents.briefing import OTHERS_SHOWN, others_lines, others_of, take_mail
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.mcp.folders import CallFolders
 from runtime.changes import wording
 from runtime.changes.selection import Selection
 from runtime.history.origin import author_words
 from runtime.partners.descriptions import recipient_words
+from runtime.partners.peer_descriptions import addressed_agents, peer_heading
 from runtime.partners.request import Request
 from runtime.system.clock import local_seconds
 from runtime.system.errors import BachError, explaining
 from runtime.system.paths import Target, is_inside, resolve, resolve_file
 from runtime.system.place import place_of
-from runtime.system.text import duration, first_of, printable
+from runtime.system.text import duration, first_of, one_line, printable
 from runtime.workspace import changes, collisions, conversations, files, folders, locking, messages, news, undos
 from runtime.workspace.read_tracker import fingerprint
 from runtime.workspace.workspace import Workspace
@@ -43,6 +44,9 @@ class Tools:
             folders.announce(workspace, request, self._project, task)
         others = others_of(workspace, request, place_of(self._project), self._project)
         lines = [f"You are {request.partner}. {others_lines(others)}"]
+        for peer in messages.other_pcs(workspace):
+            if names := [f"{each.name} in {one_line(each.project or 'no project')}" for each in addressed_agents(peer)]:
+                lines.append(f"{peer_heading(peer)} {', '.join(first_of(names, OTHERS_SHOWN))}.")
         lines += [
             f"{self._shown(lock.path)}: {lock.state}, {lock.partner}, {duration(lock.age)} ago"
             for lock in locking.locks_in(workspace, request, self._project)

@@ -166,9 +166,10 @@ class Connector(ABC):
     def show_typing(self, chat: str) -> None:  # noqa: B027
         """Shows for a few seconds that an answer is being written, if the service can."""
 
-    def size_of(self, text: Formatted) -> int:
+    @classmethod
+    def size_of(cls, text: Formatted) -> int:
         """As `size`, with whatever the styles add to it."""
-        return self.size(text.text)
+        return cls.size(text.text)
 
     @staticmethod
     def size(text: str) -> int:

@@ -120,8 +120,9 @@ class Discord(Connector):
     def presses(self, chat: str, reference: str, buttons: Sequence[Button]) -> Sequence[Incoming]:
         return ReactionButtons(self._api, self._channel(chat), reference).presses(buttons)
 
-    def size_of(self, text: Formatted) -> int:
-        return self.size(discord_text(text))
+    @classmethod
+    def size_of(cls, text: Formatted) -> int:
+        return cls.size(discord_text(text))
 
     def show_typing(self, chat: str) -> None:
         self._api.call("POST", f"/channels/{self._channel(chat)}/typing")

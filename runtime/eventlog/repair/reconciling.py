@@ -36,6 +36,8 @@ def reconcile_log(new: sqlite3.Connection, path: str, _kept: str) -> list[str]:
             losses.append(f"The event log up to event {last} is incomplete or altered. Replay now begins after it.")
     if _has_table(new, "deliveries"):
         losses += _reconcile_deliveries(new)
+    if _has_table(new, "parcels"):
+        losses += _reconcile_parcels(new)
     return losses
 
 
@@ -144,4 +146,12 @@ def _reconcile_deliveries(new: sqlite3.Connection) -> list[str]:
             reserve_ids(new, table, highest)
     if dropped := new.execute(f"DELETE FROM deliveries WHERE id NOT IN ({instances})").rowcount:
         return [f"{dropped} chat messages are left out, since it is not known whether they were delivered."]
+    return []
+
+
+def _reconcile_parcels(new: sqlite3.Connection) -> list[str]:
+    """A parcel whose state is lost could never be confirmed."""
+    undelivered = "SELECT instance FROM machine_states WHERE machine = 'parcel' AND state = 'undelivered'"
+    if dropped := new.execute(f"DELETE FROM parcels WHERE 'out_' || id NOT IN ({undelivered})").rowcount:
+        return [f"{dropped} messages to other PCs are left out, since it is not known whether they were delivered."]
     return []

@@ -8,7 +8,7 @@ from runtime.config.settings import Settings
 from runtime.eventlog.replay import Progress
 from runtime.partners.request import Request
 from runtime.system.errors import BachError
-from runtime.views.checkup import hooks, project, services, storage
+from runtime.views.checkup import hooks, pcs, project, services, storage
 from runtime.views.checkup.finding import Check, Finding, Verdict, has_problem, ok, problem
 from runtime.workspace.repairs import Fault
 from runtime.workspace.workspace import Workspace
@@ -35,6 +35,8 @@ def examine(settings: Settings, request: Request, folder: str, progress: Progres
         findings += _run(Check.HOOKS, hooks.hooks(settings, request, folder))
         findings += _run(Check.HOOK_SERVER, services.hook_server(workspace.engine))
         findings += _run(Check.CONNECTORS, services.connectors(workspace.engine))
+        if not has_problem([each for each in findings if each.check in (Check.DATABASE, Check.REPLAY, Check.TORCH)]):
+            findings += _run(Check.OTHER_PCS, pcs.other_pcs(workspace.engine))
     return findings
 
 

@@ -21,6 +21,7 @@ class Check(StrEnum):
     HOOK_SERVER = "hook server"
     CONNECTORS = "connectors"
     RESPONDER = "responder"
+    OTHER_PCS = "other PCs"
 
 
 class Verdict(StrEnum):
@@ -55,3 +56,9 @@ def problem(check: Check, detail: str, remedy: str) -> Finding:
 
 def has_problem(findings: list[Finding]) -> bool:
     return any(each.verdict == Verdict.PROBLEM for each in findings)
+
+
+def detail_and_remedy(text: str) -> tuple[str, str]:
+    """The last sentence of a warning is its remedy."""
+    detail, _, remedy = text.rpartition(". ")
+    return f"{detail}.", remedy

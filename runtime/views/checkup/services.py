@@ -10,7 +10,7 @@ from runtime.eventlog.engine import Engine
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError
 from runtime.torch.choice import choose_store, conflict_warnings, sync_warning
-from runtime.views.checkup.finding import Check, Finding, ok, problem, warning
+from runtime.views.checkup.finding import Check, Finding, detail_and_remedy, ok, problem, warning
 from runtime.views.services import hook_servers
 from statemachines.connector import State
 from statemachines.hook_server import HOOK_SERVER
@@ -42,7 +42,7 @@ def torch(settings: Settings, has_database: bool) -> Iterator[Finding]:
     """
     with closing(choose_store(settings, Clock())) as store:
         if risk := sync_warning(settings, store.name):
-            detail, remedy = _detail_and_remedy(risk)
+            detail, remedy = detail_and_remedy(risk)
             yield warning(Check.SYNC, detail, remedy)
         else:
             yield ok(Check.SYNC, "no database is in a synced folder")
@@ -75,10 +75,10 @@ def connectors(engine: Engine) -> Iterator[Finding]:
     try:
         for options in read_bridge_config(engine.settings).connectors:
             if options.advice:
-                detail, remedy = _detail_and_remedy(options.advice)
+                detail, remedy = detail_and_remedy(options.advice)
                 yield warning(Check.CONNECTORS, detail, remedy)
         if trouble := responder_trouble(engine):
-            detail, remedy = _detail_and_remedy(trouble)
+            detail, remedy = detail_and_remedy(trouble)
             yield problem(Check.RESPONDER, detail, remedy)
     except BachError as error:
         yield problem(Check.CONNECTORS, f"A daemon started from here would fail. {error.cause}", error.remedy)
@@ -93,9 +93,3 @@ def _connector(status: ConnectorStatus) -> Iterator[Finding]:
     if status.dead:
         detail = f"{status.dead} messages to {status.name} could not be sent."
         yield warning(Check.CONNECTORS, detail, "See bach connector list, then: bach connector retry")
-
-
-def _detail_and_remedy(text: str) -> tuple[str, str]:
-    """The last sentence of a warning is its remedy."""
-    detail, _, remedy = text.rpartition(". ")
-    return f"{detail}.", remedy

@@ -1,0 +1,147 @@
+"""Drives the parcel machine. Any process can pack a parcel; the daemon carries it, and unpacks those of other PCs.
+
+A parcel's content is in the table `parcels` until it is delivered, and never in the event log.
+"""
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from runtime.eventlog.engine import Engine
+from runtime.partners.mail import Mail
+from runtime.partners.names import NOTICE_SENDER
+from runtime.partners.peers import Peer
+from runtime.partners.roster import Roster
+from runtime.partners.routes import Author
+from statemachines.parcel import PARCEL, Effect, Kind, State, Trigger
+
+SENT_PREFIX = "out_"
+RECEIVED_PREFIX = "in_"
+"""Of the names of instances. They differ, since two daemons may share one database."""
+
+Content = Mapping[str, Any]
+
+
+class Parcel(NamedTuple):
+    """An undelivered parcel, without its content."""
+
+    number: int
+    """Gives the order of packing."""
+    id: str
+    peer: str
+    kind: str
+    after: str | None
+    """The id of the parcel before it to that peer, if that was undelivered when this one was packed."""
+    packed: float
+
+
+def new_parcel_id() -> str:
+    return os.urandom(8).hex()
+
+
+class Parcels:
+    """Packs parcels, and records what becomes of them."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._database = engine.database
+        self._mail = Mail(engine, Roster(engine))
+
+    def pack(
+        self,
+        peer: Peer,
+        kind: Kind,
+        content: Content,
+        *,
+        files: Sequence[str] = (),
+        parcel_id: str | None = None,
+        mail: int | None = None,
+        partner: str | None = None,
+    ) -> None:
+        """`files` are paths in bach's home, which are read when it goes into the store. `mail` is the sender's copy."""
+        parcel_id = parcel_id or new_parcel_id()
+        with self._engine.transaction(PARCEL):
+            last = self._database.rows("SELECT id FROM parcels WHERE peer = ? ORDER BY number DESC LIMIT 1", (peer.id,))
+            after = last[0][0] if last else None
+            row = (parcel_id, peer.id, kind, after, self._engine.clock.now(), json.dumps(content), json.dumps(files))
+            self._database.change("INSERT INTO parcels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+            facts = {"kind": kind, "peer": peer.id, "peer_pc": peer.pc, "mail": mail}
+            self._engine.fire(PARCEL, SENT_PREFIX + parcel_id, Trigger.PACKED, facts, partner=partner)
+
+    def undelivered(self, peer_id: str, limit: int = -1) -> list[Parcel]:
+        """Oldest first."""
+        query = f"SELECT {', '.join(Parcel._fields)} FROM parcels WHERE peer = ? ORDER BY number LIMIT ?"
+        return [Parcel(*row) for row in self._database.rows(query, (peer_id, limit))]
+
+    def content_of(self, parcel: Parcel) -> tuple[Content, list[str]] | None:
+        """With the paths of its files. None if it has been given up since."""
+        rows = self._database.rows("SELECT content, files FROM parcels WHERE id = ?", (parcel.id,))
+        return (json.loads(rows[0][0]), json.loads(rows[0][1])) if rows else None
+
+    def mail_of(self, parcel: Parcel) -> int | None:
+        """The id of the sender's copy."""
+        return self._engine.instance(PARCEL, SENT_PREFIX + parcel.id).context.get("mail")
+
+    def is_delivered(self, parcel_id: str) -> bool:
+        return self._engine.instance(PARCEL, SENT_PREFIX + parcel_id).state == State.DELIVERED
+
+    def has_received(self, parcel_id: str) -> bool:
+        return self._engine.instance(PARCEL, RECEIVED_PREFIX + parcel_id).state == State.RECEIVED
+
+    def confirm(self, peer: Peer) -> None:
+        """Reports the parcels that the peer's status lists as received."""
+        received = set(peer.status.received)
+        with self._engine.transaction(PARCEL):
+            for parcel in self.undelivered(peer.id):
+                if parcel.id in received:
+                    self._settle(parcel, Trigger.CONFIRMED)
+
+    def drop_all(self, peer: Peer) -> None:
+        with self._engine.transaction(PARCEL):
+            for parcel in self.undelivered(peer.id):
+                self._settle(parcel, Trigger.DROP_ASKED)
+
+    def would_receive(self, parcel_id: str, sender: Peer, after: str | None, own_id: str) -> bool:
+        """Asks the table without taking the write lock."""
+        facts = self._order_facts(parcel_id, sender, after, own_id)
+        return PARCEL.decide(State.NEW, Trigger.FOUND, facts) is not None
+
+    def receive(
+        self, parcel_id: str, kind: str, sender: Peer, after: str | None, own_id: str, unpack: Callable[[], None]
+    ) -> None:
+        """Reports a parcel that was found in the store. `unpack` acts on it, in the same transaction."""
+        name = RECEIVED_PREFIX + parcel_id
+        with self._engine.transaction(PARCEL):
+            if PARCEL.is_late(self._engine.instance(PARCEL, name).state, Trigger.FOUND):
+                return
+            facts = {"kind": kind, "peer": sender.id, "peer_pc": sender.pc}
+            facts |= self._order_facts(parcel_id, sender, after, own_id)
+            step = self._engine.fire(PARCEL, name, Trigger.FOUND, facts)
+            if step and Effect.UNPACK in step.effects:
+                unpack()
+
+    def _order_facts(self, parcel_id: str, sender: Peer, after: str | None, own_id: str) -> dict[str, Any]:
+        return {
+            "after": after,
+            "has_the_one_before": after is not None and self.has_received(after),
+            "is_senders_oldest": sender.status.oldest.get(own_id) == parcel_id,
+        }
+
+    def _settle(self, parcel: Parcel, trigger: Trigger) -> None:
+        before = self._engine.instance(PARCEL, SENT_PREFIX + parcel.id)
+        kept = before.context
+        step = self._engine.fire(PARCEL, before.name, trigger, {name: kept[name] for name in ("kind", "peer_pc")})
+        effects = step.effects if step else ()
+        if Effect.MARK_MAIL_DELIVERED in effects and kept["mail"]:
+            self._mail.mark_read(kept["mail"])
+        if Effect.REPORT_DROP in effects and kept["mail"]:
+            self._report_drop(parcel, kept["mail"], kept["peer_pc"])
+        if Effect.FORGET_CONTENT in effects:
+            self._database.change("DELETE FROM parcels WHERE id = ?", (parcel.id,))
+
+    def _report_drop(self, parcel: Parcel, mail: int, pc: str) -> None:
+        if found := self.content_of(parcel):
+            content, _ = found
+            words = f"Message #{mail} to {content['to']} on {pc} is given up, since that PC was forgotten."
+            self._mail.notify(Author(NOTICE_SENDER), content["sender"], content["conversation"], words)

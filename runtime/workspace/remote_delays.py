@@ -1,0 +1,49 @@
+"""Why a message to a chat or to another PC will not arrive soon. Each function returns sentences for its sender."""
+
+from runtime.eventlog.engine import Engine
+from runtime.partners.addresses import address_of, split_address
+from runtime.partners.mail import Message
+from runtime.partners.peers import Peer, Peers
+from runtime.partners.routes import OFFLINE
+from runtime.service.runs import is_exchanging, torch_here_since
+from runtime.system.text import duration
+
+
+def holder_in_reach(engine: Engine) -> Peer | None:
+    """The other PC through which this one's daemon reaches the chats."""
+    holder = Peers(engine).holder()
+    return holder if holder and holder.status.tenure and is_exchanging(engine) else None
+
+
+def for_a_chat(engine: Engine, connector: str) -> list[str]:
+    if torch_here_since(engine):
+        return []
+    if holder := holder_in_reach(engine):
+        if holder.has_connector(connector):
+            return []
+        return [f"{holder.pc} holds the torch, and has no {connector}. The message is queued until a holder has."]
+    if is_exchanging(engine):
+        return ["No PC is known to hold the torch. The message is queued until one does."]
+    return ["No daemon on this PC holds the torch. The message is queued until one does."]
+
+
+def for_another_pc(engine: Engine, message: Message) -> list[str]:
+    name, pc = split_address(message.recipient)
+    if (peer := Peers(engine).called(pc or "")) is None:
+        return [f"No other PC is called {pc}, so nobody gets the message. See: bach pc list"]
+    if not is_exchanging(engine):
+        return ["No daemon on this PC exchanges mail. The message waits until one does. See: bach pc list"]
+    if not peer.is_running:
+        return [f"{peer.absence_words()} The message waits for it."]
+    if message.recipient_activity == OFFLINE:
+        return [f"{name} is not online on {peer.pc}. The message waits in its mailbox there."]
+    return []
+
+
+def last_seen_elsewhere(engine: Engine, name: str) -> list[str]:
+    """For a bare name whose mail has stayed on this PC."""
+    return [
+        f"{peer.pc} had a {name} {duration(peer.age)} ago. To write to that one: {address_of(name, peer.pc)}"
+        for peer in Peers(engine).all()
+        if peer.agent(name)
+    ]

@@ -1,0 +1,77 @@
+"""The peer: one instance for each other PC whose daemon has published its status in the shared store.
+
+A status that only renews the last is no event. A peer that has stopped or fallen silent still gets mail, which waits.
+"""
+
+from enum import StrEnum, auto
+
+from statemachines.core import Edge, Machine, MainPath, StateInfo
+
+
+class State(StrEnum):
+    """Where a peer can stand. The table below says what each means."""
+
+    UNKNOWN = auto()
+    RUNNING = auto()
+    SILENT = auto()
+    STOPPED = auto()
+
+
+class Trigger(StrEnum):
+    """What a driver can report."""
+
+    LOOKED = auto()
+    FORGET_ASKED = auto()
+
+
+class Effect(StrEnum):
+    """What an edge tells the driver to do."""
+
+    DROP_PARCELS = auto()
+
+
+def has_stopped(is_stopped: bool) -> bool:
+    """Its daemon has written its last status."""
+    return is_stopped
+
+
+def fell_silent(is_stopped: bool, age: float, limit: float) -> bool:
+    """Its daemon was running, and has written no status for `torch_expiry_seconds`."""
+    return not is_stopped and age > limit
+
+
+def is_running(is_stopped: bool, age: float, limit: float) -> bool:
+    """Its daemon has written its status lately."""
+    return not is_stopped and age <= limit
+
+
+_KNOWN = (State.RUNNING, State.SILENT, State.STOPPED)
+
+PEER = Machine(
+    "peer",
+    "Another PC that exchanges mail with this one.",
+    main_paths=(
+        MainPath(
+            "Another PC's daemon publishes its status, and renews it with each heartbeat. Its last says that it has "
+            "stopped.",
+            steps=((Trigger.LOOKED, State.RUNNING), (Trigger.LOOKED, State.STOPPED)),
+        ),
+    ),
+    states=(
+        StateInfo(State.UNKNOWN, "Never heard of, or forgotten until it writes again."),
+        StateInfo(State.RUNNING, "Its daemon runs."),
+        StateInfo(State.SILENT, "It sleeps, is cut off, or was killed."),
+        StateInfo(State.STOPPED, "Its daemon has ended."),
+    ),
+    edges=(
+        *(Edge(s, Trigger.LOOKED, State.RUNNING, when=is_running) for s in State if s != State.RUNNING),
+        *(Edge(s, Trigger.LOOKED, State.STOPPED, when=has_stopped) for s in State if s != State.STOPPED),
+        *(Edge(s, Trigger.LOOKED, State.SILENT, when=fell_silent) for s in State if s != State.SILENT),
+        *(Edge(s, Trigger.FORGET_ASKED, State.UNKNOWN, then=(Effect.DROP_PARCELS,)) for s in _KNOWN),
+    ),
+    triggers={
+        Trigger.LOOKED: "The daemon has looked at the newest status of that PC.",
+        Trigger.FORGET_ASKED: "`bach pc forget`.",
+    },
+    keeps=("peer_pc",),
+)
