@@ -14,6 +14,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # a test runs release 0.1
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
@@ -30,6 +32,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # a test runs release 0.1
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}

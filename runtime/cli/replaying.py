@@ -113,6 +113,8 @@ def _across_lines(across: AcrossPcs | None) -> Iterator[str]:
 
 def _two_holders_line(found: TwoHolders) -> str:
     since = local_seconds(parse_time(found.start) or 0)
+    if found.seconds is None:
+        return f"{found.second} took the torch at {since}. {found.first} was killed before that, or holds it still."
     line = f"{found.first} and {found.second} both held the torch for {duration(found.seconds)}, from {since}"
     return f"{line}, as is usual in a take-over." if found.seconds <= TAKE_OVER_SECONDS else f"{line}."
 

@@ -3,6 +3,7 @@
 Times are each PC's own. A parcel that seems to arrive before it was sent proves that the clocks differ, which is told.
 """
 
+import math
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -25,7 +26,8 @@ class TwoHolders:
     """The PC that had it before."""
     second: str
     start: str
-    seconds: float
+    seconds: float | None
+    """None if the first one's log tells of no end: it was killed, or holds the torch still."""
 
 
 @dataclass(frozen=True)
@@ -140,17 +142,19 @@ class CrossCheck:
         found = []
         still_held: list[_Hold] = []
         for hold in sorted(self._holds.values(), key=lambda each: each.start):
+            unended = [each for each in still_held if each.end <= hold.start and self._is_open(each)]
+            found += [TwoHolders(each.pc, hold.pc, utc_text(hold.start), None) for each in unended]
             still_held = [each for each in still_held if each.end > hold.start]
             for earlier in still_held:
-                seconds = round(min(earlier.end, self._presumed_end(hold)) - hold.start, 3)
+                seconds = round(min(earlier.end, math.inf if self._is_open(hold) else hold.end) - hold.start, 3)
                 if earlier.run != hold.run and seconds > 0:
                     found.append(TwoHolders(earlier.pc, hold.pc, utc_text(hold.start), seconds))
             still_held.append(hold)
         return found
 
-    def _presumed_end(self, hold: _Hold) -> float:
-        """A holder whose log ends without its end was still at work when that was exported, for all that is known."""
-        return float("inf") if self._open_holds.get(hold.run) is hold else hold.end
+    def _is_open(self, hold: _Hold) -> bool:
+        """Whether its log ends before it does."""
+        return self._open_holds.get(hold.run) is hold
 
     def _missing(self, name: str, sent: _Sent) -> MissingMail | None:
         if name in self._received:

@@ -107,7 +107,7 @@ class SimulatedPc:
 
     def start(self, standby):
         simulation = self.simulation
-        settings = load_settings()._replace(
+        settings = load_settings(pc_name=self.root.name)._replace(
             home=str(self.root),
             database=str(self.root / "bach.db"),
             heartbeat_seconds=HEARTBEAT,

@@ -1,4 +1,4 @@
-"""Two real Syncthing instances that share one folder, in a network namespace with only loopback."""
+"""Real Syncthing instances that share one folder, in a network namespace with only loopback."""
 
 import shutil
 import subprocess
@@ -30,16 +30,16 @@ _IN_NAMESPACE = """
 """
 
 
-class SyncedPair:
-    def __init__(self, world):
+class SyncedFolders:
+    def __init__(self, world, count=2):
         namespace = ["unshare", "-rn"]
         available = (
             all(map(shutil.which, ("syncthing", "unshare", "ip")))
             and not subprocess.run([*namespace, "true"]).returncode
         )
         needs_linux(available, "Syncthing and network namespaces")
-        homes = [world.root / f"syncthing{side}" for side in range(2)]
-        self.folders = [world.root / f"synced{side}" for side in range(2)]
+        homes = [world.root / f"syncthing{side}" for side in range(count)]
+        self.folders = [world.root / f"synced{side}" for side in range(count)]
         for home, folder in zip(homes, self.folders, strict=True):
             world.run(
                 [*namespace, "syncthing", "generate", f"--home={home}", "--no-default-folder", "--skip-port-probing"]
@@ -53,9 +53,7 @@ class SyncedPair:
         )
         for side, folder in enumerate(self.folders):
             (folder / f"hello{side}").write_text("hello")
-        until(
-            lambda: all((folder / f"hello{1 - side}").exists() for side, folder in enumerate(self.folders)), seconds=90
-        )
+        until(lambda: all(len(list(folder.glob("hello*"))) == count for folder in self.folders), seconds=90)
 
     @contextmanager
     def paused(self):

@@ -5,7 +5,7 @@ from contextlib import nullcontext, suppress
 import pytest
 
 from tests.daemon.pcs import PC
-from tests.torch.syncthing import SyncedPair
+from tests.torch.syncthing import SyncedFolders
 from tests.world import until
 
 pytestmark = pytest.mark.slow
@@ -18,7 +18,7 @@ def has_claim_of(folder, run):
 
 
 def test_take_overs_through_syncthing_with_pauses_leave_one_holder_and_no_conflict_copy(world):
-    pair = SyncedPair(world)
+    pair = SyncedFolders(world)
     pcs = [
         PC(world, f"PC-{side}", f"folder:{folder}", heartbeat_seconds=0.5) for side, folder in enumerate(pair.folders)
     ]

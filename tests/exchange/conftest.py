@@ -1,0 +1,1 @@
+from tests.exchange.sites import sites  # noqa: F401
