@@ -48,7 +48,7 @@ def launch_agent(command: Sequence[str], variables: Mapping[str, str]) -> bytes:
     )
 
 
-def systemd_unit(command: Sequence[str], variables: Mapping[str, str]) -> bytes:
+def systemd_unit(command: Sequence[str], variables: Mapping[str, str], stands_by: bool) -> bytes:
     def quoted(word: str) -> str:
         return '"' + re.sub(r'["\\]', r"\\\g<0>", word).replace("%", "%%") + '"'
 
@@ -63,7 +63,7 @@ def systemd_unit(command: Sequence[str], variables: Mapping[str, str]) -> bytes:
         "Restart=on-failure",
         "RestartSec=5",
         "# Exit code 2: another PC has taken the torch.",
-        "RestartPreventExitStatus=2",
+        "RestartForceExitStatus=2" if stands_by else "RestartPreventExitStatus=2",
         "SuccessExitStatus=2",
         "[Install]",
         "WantedBy=default.target",
@@ -85,8 +85,8 @@ def switch_tray(on: bool, variables: Mapping[str, str]) -> str:
         return _switch_file(on, path, desktop_entry(command, variables), _fixed_part_of_desktop_entry)
 
 
-def switch_service(on: bool, variables: Mapping[str, str]) -> str:
-    """Writes the unit and the link that `systemctl --user enable` would make."""
+def switch_service(on: bool, variables: Mapping[str, str], stands_by: bool) -> str:
+    """Writes the unit and the link that `systemctl --user enable` would make. `stands_by` is `tray_stands_by`."""
     if sys.platform != "linux":
         raise BachError("systemd runs on Linux only.", "Leave out --systemd.")
     unit = _config() / "systemd" / "user" / UNIT
@@ -94,7 +94,7 @@ def switch_service(on: bool, variables: Mapping[str, str]) -> str:
     command = [sys.executable, "-P", "-m", "runtime.daemon", "--standby"]
     if os.path.lexists(link) and os.path.realpath(link) != os.path.realpath(unit):
         raise _not_ours(str(link))
-    _switch_file(on, unit, systemd_unit(command, variables), _fixed_part_of_unit)
+    _switch_file(on, unit, systemd_unit(command, variables, stands_by), _fixed_part_of_unit)
     with explaining(f"change {link}"):
         link.unlink(missing_ok=True)
         if on:
@@ -114,6 +114,7 @@ def _fixed_part_of_desktop_entry(entry: bytes) -> str:
 
 def _fixed_part_of_unit(unit: bytes) -> str:
     text = re.sub(f'\nEnvironment="(?:{"|".join(_CARRIED)})={_UNIT_WORD}"', "", unit.decode(errors="replace"))
+    text = text.replace("\nRestartForceExitStatus=", "\nRestartPreventExitStatus=")
     return re.sub(f'\nExecStart="{_UNIT_WORD}"', "\nExecStart=", text)
 
 

@@ -30,6 +30,7 @@ from runtime.bridge.work_period import join_threads, start_thread
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries
 from runtime.partners.mail import Mail
+from runtime.partners.peers import Peers
 from runtime.system.errors import BachError
 from statemachines.delivery import State
 
@@ -130,8 +131,9 @@ class BridgeWorkers:
             self._attempt(self._take_over_and_start, None)
 
     def _take_over_and_start(self) -> None:
-        own_marks = BridgeMemory(self._engine.database).recall_marks()
-        self.tenure.change_cursors(lambda cursors: Cursors.merged([cursors.text, own_marks]), wait=False)
+        marks = [BridgeMemory(self._engine.database).recall_marks()]
+        marks += [peer.status.marks for peer in Peers(self._engine).known()]
+        self.tenure.change_cursors(lambda cursors: Cursors.merged([cursors.text, *marks]), wait=False)
         self._router.take_over(self.tenure)
         Lending(self._engine, self._mail).return_old_copies(self.tenure.id)
         self._has_begun = True

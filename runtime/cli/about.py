@@ -12,7 +12,7 @@ TOPICS = {
     "messages": ("msg",),
     "changes": ("changes", "blame", "undo"),
     "agents": ("agents", "hook", "mcp"),
-    "bridge_lock": ("bridge", "tray", "torch"),
+    "bridge_lock": ("bridge", "tray", "torch", "pc"),
     "connectors": ("connector", "msg send", "msg reply"),
 }
 """Each topic, and the beginnings of the commands that it covers."""

@@ -40,15 +40,14 @@ def autostart(call: Call) -> int:
     call.add_argument("--systemd", action="store_true", help="for a server: a user unit that runs the daemon alone")
     arguments = call.parse()
     on = arguments.switch == "on"
-    switch = switch_service if arguments.systemd else switch_tray
-    if on:
-        settings = load_settings()
-        variables = carried_variables(settings)
-        place = switch(on, variables)
-        save_path(settings)
+    settings = load_settings() if on else None
+    variables = carried_variables(settings) if settings else {}
+    if arguments.systemd:
+        place = switch_service(on, variables, stands_by=settings is not None and settings.tray_stands_by)
     else:
-        variables = {}
-        place = switch(on, variables)
+        place = switch_tray(on, variables)
+    if settings:
+        save_path(settings)
     lines = [f"Autostart is {arguments.switch}: {place}"]
     if arguments.systemd and on:
         lines.append(f"To start it now: systemctl --user daemon-reload && systemctl --user start {UNIT}")

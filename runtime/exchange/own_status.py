@@ -52,6 +52,7 @@ class OwnStatus:
             chats=self._config.chats,
             agents=tuple(replace(each, touched=each.touched[:TOUCHED_LIMIT]) for each in agents),
             choices=Choices(database).text,
+            marks=self._memory.recall_marks(),
             chat_messages=tuple(SentParts(database).latest_about_agents()),
             codes=tuple(open_codes(self._engine)),
             received=tuple(received),

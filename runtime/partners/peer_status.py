@@ -43,6 +43,8 @@ class PeerStatus:
     agents: tuple[Colleague, ...] = ()
     choices: str = ""
     """What the person has chosen in a chat, as far as that PC knows."""
+    marks: str = ""
+    """How far it has read the chats. The torch's cursors are not sealed, and must not set a reader back."""
     chat_messages: tuple[str, ...] = ()
     """Checksums of the latest messages in the chats that concern its agents, so that a reply to one finds it."""
     codes: tuple[str, ...] = ()

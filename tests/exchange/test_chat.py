@@ -1,7 +1,10 @@
 """One chat for all PCs, with real daemons and hooks: the agent is on the standby, and the torch moves."""
 
+import json
+
 import pytest
 
+from runtime.bridge.cursors import Cursors
 from tests.agents.hooked import Hooked, context
 from tests.bridge.stations import answer_to, hears, message_with
 from tests.bridge.test_approvals import Asking, desk_claude
@@ -9,7 +12,7 @@ from tests.bridge.test_files import paths_in
 from tests.changes.project import commit_all
 from tests.exchange.pcs import Peer
 from tests.exchange.sites import SECRET
-from tests.world import until
+from tests.world import sql, until
 
 pytestmark = pytest.mark.slow
 
@@ -118,3 +121,26 @@ def test_agents_on_two_pcs_write_to_each_other_from_the_command_line_and_python(
     assert "Message #2 to gemini on Laptop is given up" in claude.shell("msg", "ping").out
     until(lambda: not list(world.root.glob("shared/exchange/parcel-*")))
     desktop.replay()
+
+
+def marks_known_to(pc):
+    statuses = [json.loads(status) for (status,) in sql(pc.database, "SELECT status FROM peers")]
+    return Cursors.merged(status["marks"] for status in statuses).marks.values()
+
+
+def test_cursors_that_were_set_back_in_the_store_do_not_repeat_the_persons_words(world, services):
+    discord = services("discord")
+    laptop, desktop = (Peer(world, discord, name=pc) for pc in ("Laptop", "Desktop"))
+    holder = laptop.listen(discord)
+    (claim,) = world.root.glob("shared/claim-*")
+    earlier = until(lambda: "discord" in (cursors := json.loads(claim.read_text())["cursors"]) and cursors)
+    said = discord.say("@claude delete the branch")
+    hears(discord, "waits in its mailbox")
+    desktop.stand_by()
+    until(lambda: any(mark >= int(said.id) for mark in marks_known_to(desktop)))
+    holder.kill()
+    holder.wait()
+    claim.write_text(json.dumps(json.loads(claim.read_text()) | {"cursors": earlier, "released": True}))
+    discord.say("@claude new")
+    until(desktop.mail)
+    assert [body for _, _, body in desktop.mail()] == ["new"]

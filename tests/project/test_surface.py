@@ -21,6 +21,7 @@ from runtime.eventlog.event import Event
 from tests.agents.mcp.test_mcp import Server
 from tests.bridge.stations import Station, open_service
 from tests.daemon.pcs import DAEMON
+from tests.exchange.sites import Sites
 from tests.world import World, posix, until
 
 PINNED = Path(__file__).with_name("surface.json")
@@ -45,6 +46,7 @@ ARGUMENTS = {
 }
 # These print no report, or a line for each thing. The demo has a test of its own.
 NO_REPORT = ("llm run", "msg watch", "log", "hook", "mcp", "demo")
+_ON_SEVERAL_PCS = {"pc list": [], "pc invite": [], "pc join": ["code"], "pc forget": ["PC-B", "--dry-run"]}
 # Their keys are a machine's facts and guards, or a user's names.
 _OPEN = ("facts", "guards", "context", "handshakes")
 
@@ -96,7 +98,7 @@ def command_surface(world):
             yield from (
                 f"bach {name} {flag}" for flag in re.findall(r"(?:^  |, )(--?[a-z][a-z-]*)", usage, re.MULTILINE)
             )
-        if name not in NO_REPORT:
+        if name not in (*NO_REPORT, *_ON_SEVERAL_PCS):
             report = world.bach(
                 *name.split(), *ARGUMENTS.get(name, []), "--json", stdin="new", BACH_PARTNER="user"
             ).json
@@ -105,12 +107,32 @@ def command_surface(world):
     telegram.close()
 
 
+def pc_surface(world):
+    """With another PC that has an agent, has stopped, and has mail waiting."""
+    sites = Sites(world.root)
+    here, other = sites.add("PC-A"), sites.add("PC-B").clock_in("gemini")
+    other.stop()
+    here.round()
+    here.send("gemini@PC-B", "text")
+    env = {"BACH_HOME": here.home, "BACH_PC_NAME": "PC-A", "BACH_TORCH": f"folder:{sites.folder}"}
+    world.bach("pc", "invite", "-o", "code", **env)
+    for name, words in {"status": [], "partner list": [], **_ON_SEVERAL_PCS}.items():
+        if name == "pc join":
+            report = world.bach("pc", "join", *words, "--json", BACH_HOME=world.root / "joining").json
+        else:
+            report = world.bach(*name.split(), *words, "--json", **env).json
+        yield from (f"bach {name} JSON {key}" for key in keys_in(report))
+    here.close()
+    other.close()
+
+
 def surface(world):
     tools = Server(world).ask("tools/list")["tools"]
     return sorted(
         {
             *python_surface(),
             *command_surface(world),
+            *pc_surface(world),
             *(f"bach log JSON {key}" for key in Event._fields),
             *(f"setting {key}" for key in KEYS),
             *(f"setting connectors.{name}.{key}" for name in CHAT_SERVICES for key in keys_of(name)),

@@ -1,4 +1,5 @@
 import plistlib
+import re
 import shutil
 import sys
 
@@ -32,7 +33,7 @@ def test_the_desktop_entry_starts_a_tray_that_stands_by(world):
 
 
 @linux
-def test_the_systemd_unit_stands_by_and_is_not_restarted_after_exit_2(world):
+def test_the_systemd_unit_stands_by_and_is_not_restarted_after_exit_2_unless_that_is_set(world):
     needs(shutil.which("systemd-analyze"), "systemd-analyze")
     world.bach("tray", "autostart", "on", "--systemd", BACH_HOME=world.root / AWKWARD)
     folder = world.home.parent / ".config" / "systemd" / "user"
@@ -41,6 +42,8 @@ def test_the_systemd_unit_stands_by_and_is_not_restarted_after_exit_2(world):
     assert f'ExecStart="{sys.executable}" "-P" "-m" "runtime.daemon" "--standby"' in unit
     verified = world.run(["systemd-analyze", "--user", "verify", folder / "bach.service"], XDG_RUNTIME_DIR=world.temp)
     assert "bach.service" not in verified.expect(0).err
+    world.bach("tray", "autostart", "on", "--systemd", BACH_TRAY_STANDS_BY="true")
+    assert re.findall(r"Restart\w+Status=2", (folder / "bach.service").read_text()) == ["RestartForceExitStatus=2"]
     world.bach("tray", "autostart", "off", "--systemd")
     assert [path.name for path in folder.rglob("*")] == ["default.target.wants"]
 
