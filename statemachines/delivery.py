@@ -102,6 +102,7 @@ class Effect(StrEnum):
     SAY_UNSURE_WHOM = auto()
     SAY_TOO_LONG = auto()
     SAY_NOBODY = auto()
+    SAY_NO_SUCH_PC = auto()
     SAY_WHICH_PC = auto()
     SAY_PC_IS_AWAY = auto()
     SAY_NO_TEXT = auto()
@@ -254,6 +255,11 @@ def needs_an_author(command: str | None, has_author: bool = True) -> bool:
 def too_old_to_obey(command: str | None, age: float, age_limit: float) -> bool:
     """It would stop or undo work, and was written over an hour ago."""
     return command in (Command.STOP, Command.HALT, Command.UNDO) and too_old(age, age_limit)
+
+
+def for_no_known_pc(pc_is_unknown: bool = False) -> bool:
+    """It names a PC that this one has not heard of, and so must be neither a prompt nor obeyed here."""
+    return pc_is_unknown
 
 
 def on_several_pcs(namesakes: Sequence[str] = ()) -> bool:
@@ -546,6 +552,7 @@ DELIVERY = Machine(
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=unknown_command, then=(Effect.SAY_UNKNOWN_COMMAND,)),
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=needs_an_author, then=(Effect.SAY_NO_AUTHOR,)),
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=too_old_to_obey, then=(Effect.SAY_COMMAND_OLD,)),
+        Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=for_no_known_pc, then=(Effect.SAY_NO_SUCH_PC,)),
         Edge(State.ACCEPTED, Trigger.READ, State.ANSWERED, when=on_several_pcs, then=(Effect.SAY_WHICH_PC,)),
         Edge(State.ACCEPTED, Trigger.READ, State.RELAYED, when=for_an_absent_pc, then=_AWAY),
         Edge(State.ACCEPTED, Trigger.READ, State.RELAYED, when=for_other_pcs, then=(Effect.RELAY,)),

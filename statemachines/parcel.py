@@ -39,6 +39,7 @@ class Trigger(StrEnum):
 
     PACKED = auto()
     CONFIRMED = auto()
+    PEER_REPLACED = auto()
     DROP_ASKED = auto()
     FOUND = auto()
 
@@ -50,11 +51,17 @@ class Effect(StrEnum):
     FORGET_CONTENT = auto()
     MARK_MAIL_DELIVERED = auto()
     REPORT_DROP = auto()
+    READDRESS = auto()
 
 
 def is_next(after: str | None, has_the_one_before: bool, is_senders_oldest: bool) -> bool:
     """No earlier parcel of its sender is missing: the one before has come, or the sender no longer holds any."""
     return after is None or has_the_one_before or is_senders_oldest
+
+
+def is_a_message(kind: str) -> bool:
+    """It is a person's or a partner's. The other kinds mean something to one database only."""
+    return kind in (Kind.MAIL, Kind.FROM_CHAT)
 
 
 _DELIVERED = (Effect.MARK_MAIL_DELIVERED, Effect.FORGET_CONTENT)
@@ -84,11 +91,14 @@ PARCEL = Machine(
         Edge(State.NEW, Trigger.PACKED, State.UNDELIVERED),
         Edge(State.UNDELIVERED, Trigger.CONFIRMED, State.DELIVERED, then=_DELIVERED),
         Edge(State.UNDELIVERED, Trigger.DROP_ASKED, State.DROPPED, then=(Effect.REPORT_DROP, Effect.FORGET_CONTENT)),
+        Edge(State.UNDELIVERED, Trigger.PEER_REPLACED, State.UNDELIVERED, when=is_a_message, then=(Effect.READDRESS,)),
+        Edge(State.UNDELIVERED, Trigger.PEER_REPLACED, State.DROPPED, then=(Effect.FORGET_CONTENT,)),
         Edge(State.NEW, Trigger.FOUND, State.RECEIVED, when=is_next, then=(Effect.UNPACK,)),
     ),
     triggers={
         Trigger.PACKED: "Something is to go to another PC.",
         Trigger.CONFIRMED: "The other PC's status lists it as received.",
+        Trigger.PEER_REPLACED: "The PC that it is for has been installed anew.",
         Trigger.DROP_ASKED: "`bach pc forget`.",
         Trigger.FOUND: "It is whole in the store, and sealed with the shared secret.",
     },

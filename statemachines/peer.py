@@ -21,12 +21,14 @@ class Trigger(StrEnum):
     """What a driver can report."""
 
     LOOKED = auto()
+    REPLACED = auto()
     FORGET_ASKED = auto()
 
 
 class Effect(StrEnum):
     """What an edge tells the driver to do."""
 
+    PASS_PARCELS_ON = auto()
     DROP_PARCELS = auto()
 
 
@@ -45,7 +47,7 @@ def is_running(is_stopped: bool, age: float, limit: float) -> bool:
     return not is_stopped and age <= limit
 
 
-_KNOWN = (State.RUNNING, State.SILENT, State.STOPPED)
+_ABSENT = (State.SILENT, State.STOPPED)
 
 PEER = Machine(
     "peer",
@@ -67,11 +69,14 @@ PEER = Machine(
         *(Edge(s, Trigger.LOOKED, State.RUNNING, when=is_running) for s in State if s != State.RUNNING),
         *(Edge(s, Trigger.LOOKED, State.STOPPED, when=has_stopped) for s in State if s != State.STOPPED),
         *(Edge(s, Trigger.LOOKED, State.SILENT, when=fell_silent) for s in State if s != State.SILENT),
-        *(Edge(s, Trigger.FORGET_ASKED, State.UNKNOWN, then=(Effect.DROP_PARCELS,)) for s in _KNOWN),
+        *(Edge(s, Trigger.REPLACED, State.UNKNOWN, then=(Effect.PASS_PARCELS_ON,)) for s in _ABSENT),
+        *(Edge(s, Trigger.FORGET_ASKED, State.UNKNOWN, then=(Effect.DROP_PARCELS,)) for s in (State.RUNNING, *_ABSENT)),
     ),
     triggers={
         Trigger.LOOKED: "The daemon has looked at the newest status of that PC.",
+        Trigger.REPLACED: "A later installation runs under its name.",
         Trigger.FORGET_ASKED: "`bach pc forget`.",
     },
     keeps=("peer_pc",),
+    may_come_late={Trigger.REPLACED: "It runs too, so two PCs have one name. The status warns of that."},
 )

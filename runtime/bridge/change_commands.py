@@ -16,6 +16,7 @@ from runtime.partners.chat_files import LONG_TEXT, as_file_if_long
 from runtime.partners.deliveries import Delivery
 from runtime.partners.extras import Extras
 from runtime.partners.names import is_responders_name
+from runtime.partners.peers import Peers
 from runtime.system.errors import BachError
 from runtime.system.text import printable
 from statemachines.delivery import Command
@@ -81,7 +82,11 @@ class ChangeCommand:
                 lines += self._change_lines(folder, recent)
             except BachError as error:
                 lines.append(error.cause)
-        return self._lines(lines or ["No agent is online. Name one: /changes NAME"], "changes.txt")
+        peers = Peers(self._agents.workspace.engine).with_any_agent()
+        lines = lines or [f"No agent is online{' on this PC' if peers else ''}. Name one: /changes NAME"]
+        return self._lines(
+            lines + [f"For the agents on {peer.pc}: /changes @{peer.pc}" for peer in peers], "changes.txt"
+        )
 
     def _change_lines(self, folder: str, selection: Selection) -> list[str]:
         found, moves = self._changes.listed(folder, selection)

@@ -110,7 +110,7 @@ class Commands:
     def _set_away(self, is_away: bool) -> str:
         self._choices.set_away(is_away)
         steering = self._config.steering
-        if not (steering.news or steering.approvals):
+        if not (steering.news or steering.approvals or Peers(self._engine).all()):
             return f"Noted, but news and approvals are off on {self._pc}. There, run: bach connector add NAME --news"
         if is_away:
             return "You are away until /back. What your agents need comes here at once."

@@ -76,7 +76,7 @@ class LocalAgents:
 
     def name_close_to(self, word: str) -> str | None:
         """The partner for whose name this may be a slip."""
-        elsewhere = [each for peer in Peers(self._engine).with_any_agent() for each in peer.agents]
+        elsewhere = [each for peer in Peers(self._engine).all() for each in peer.agents]
         names = [*(each.name for each in (*self._roster.online(), *elsewhere)), *KNOWN]
         unnumbered = word[:NAME_LIMIT].rstrip("-0123456789.!?")
         return next(iter(difflib.get_close_matches(unnumbered, names, 1, SLIP_LIKENESS)), None)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from runtime.agents.opt_out import is_opted_out
 from runtime.bridge.local_agents import LocalAgents
-from runtime.bridge.other_pcs import own_pc_suffix
 from runtime.changes.selection import Selection
 from runtime.history.versions import Record
 from runtime.partners.names import fold
+from runtime.partners.peers import Peers
 from runtime.partners.request import Request, WarningSink
 from runtime.partners.roster import Roster
 from runtime.system.errors import BachError
@@ -60,7 +60,7 @@ class LocalChanges:
 
     def heading(self, folder: str) -> str:
         """It names this PC if there are others, since their folders and ids can be the same."""
-        suffix = own_pc_suffix(self._workspace.engine)
+        suffix = Peers(self._workspace.engine).own_suffix()
         return f"In {folder} ({suffix}):" if suffix else f"In {folder}:"
 
     def checkout_of(self, change: int) -> str | None:

@@ -8,7 +8,6 @@ from runtime.bridge.other_pcs import NOWHERE_ELSE, Elsewhere, OtherPcs
 from runtime.bridge.parsing import ParsedMessage, parse, yes_or_no
 from runtime.bridge.sent_parts import SentParts
 from runtime.eventlog.engine import Engine
-from runtime.partners.addresses import split_address
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.partners.extras import ChatFile
 from runtime.partners.names import fold, is_responders_name
@@ -110,7 +109,7 @@ class Interpreter:
             return [self._agents.recipient(each.name) for each in self._agents.online()]
         if self._agents.knows(addressee):
             return [self._agents.recipient(addressee)]
-        return [] if self._agents.name_close_to(split_address(addressee)[0]) else None
+        return [] if self._agents.name_close_to(addressee) else None
 
 
 def _command_for_answer(text: str, quoted: Delivery | None) -> str | None:

@@ -26,10 +26,13 @@ class BridgeMemory:
     def keep_marks(self, cursors: Cursors) -> None:
         self.keep("marks", Cursors(cursors.marks).text)
 
+    def recall_inbox_id(self) -> str | None:
+        return self.recall("inbox")
+
     def inbox_id(self) -> str:
         """Names this database in the cursors. A PC's name would not do: it repeats, and outlives a lost inbox."""
         with self._database:
-            name = self.recall("inbox")
+            name = self.recall_inbox_id()
             if not name:
                 name = os.urandom(6).hex()
                 self.keep("inbox", name)

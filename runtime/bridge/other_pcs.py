@@ -8,9 +8,9 @@ from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.parsing import ParsedMessage
 from runtime.bridge.sent_parts import checksum_of_reference
 from runtime.eventlog.engine import Engine
-from runtime.partners.addresses import address_of, pc_word, split_address
+from runtime.partners.addresses import address_of, split_address
 from runtime.partners.deliveries import Deliveries, Delivery
-from runtime.partners.names import fold
+from runtime.partners.names import fold, is_responders_name
 from runtime.partners.peers import Peer, Peers
 from runtime.partners.routes import is_users_name
 from statemachines import permission
@@ -18,7 +18,9 @@ from statemachines.delivery import Command, State
 from statemachines.permission import PERMISSION
 
 _ON_AN_AGENT = (Command.STOP, Command.CHANGES, Command.DIFF, Command.UNDO)
-_WITH_A_PC = re.compile(r"(?<!\S)(?P<name>@?[^\s@]+)?@(?P<pc>[^\s@]+?)[,.!]?(?!\S)")
+_NAME_AT_PC = re.compile(r"(?P<before>@?[^\s@]+)@(?P<pc>[^\s@]+)(?P<after>.*)", re.DOTALL)
+_PC_AT_THE_END = re.compile(r"(?P<before>(?:.*\s)?)@(?P<pc>[^\s@]+)(?P<after>)", re.DOTALL)
+_PUNCTUATION = ",.!?"
 
 
 class Elsewhere(NamedTuple):
@@ -28,6 +30,7 @@ class Elsewhere(NamedTuple):
     is_for_this_pc: bool = True
     namesakes: tuple[str, ...] = ()
     """The addresses that a bare name could mean, if there are several."""
+    unknown_pc: str | None = None
 
 
 NOWHERE_ELSE = Elsewhere()
@@ -37,11 +40,6 @@ def open_codes(engine: Engine) -> list[str]:
     """What a `/yes` or an `/undo yes` can name on this PC."""
     requests = [each.name for each in engine.instances(PERMISSION, *permission.WAITING)]
     return sorted(requests + [each.facts["code"] for each in Deliveries(engine).in_state(State.PROPOSED)])
-
-
-def own_pc_suffix(engine: Engine) -> str:
-    """`@PC`, for a command that is suggested and must reach this PC whoever holds the torch. Empty for a lone PC."""
-    return f"@{pc_word(engine.settings.pc_name)}" if Peers(engine).all() else ""
 
 
 class OtherPcs:
@@ -64,18 +62,21 @@ class OtherPcs:
             return bare, NOWHERE_ELSE
         if peer := self._peers.called(pc):
             return bare, _only(peer)
+        if self._peers.all() or (bare.addressee and self._is_a_partner(bare.addressee)):
+            return bare, Elsewhere(is_for_this_pc=False, unknown_pc=pc)
         return parsed, NOWHERE_ELSE
 
     def _without_pc(self, parsed: ParsedMessage) -> tuple[ParsedMessage, str | None]:
         if parsed.addressee:
             name, pc = split_address(parsed.addressee)
-            return replace(parsed, addressee=name), pc
-        if parsed.command in (*_ON_AN_AGENT, Command.LOCKS) and (found := _WITH_A_PC.search(parsed.body)):
-            is_a_partner = not found["name"] and (found["pc"] == "all" or self._is_a_partner(fold(found["pc"])))
-            if not is_a_partner:
-                body = f"{parsed.body[: found.start()]}{found['name'] or ''}{parsed.body[found.end() :]}"
-                return replace(parsed, body=body.strip()), found["pc"]
-        return parsed, None
+            return replace(parsed, addressee=name), pc and pc.rstrip(_PUNCTUATION)
+        found = _NAME_AT_PC.fullmatch(parsed.body) or _PC_AT_THE_END.fullmatch(parsed.body)
+        if found is None or parsed.command not in (*_ON_AN_AGENT, Command.LOCKS):
+            return parsed, None
+        pc = found["pc"].rstrip(_PUNCTUATION)
+        if not found["before"] and self._is_a_partner(fold(pc)):
+            return parsed, None
+        return replace(parsed, body=f"{found['before']}{found['after']}".strip()), pc
 
     def _by_content(self, message: Delivery, parsed: ParsedMessage, quoted: Delivery | None) -> Elsewhere:
         if not self._peers.all():
@@ -87,24 +88,29 @@ class OtherPcs:
         if parsed.command in _ON_AN_AGENT:
             if not words or words[0].startswith("#"):
                 return self._by_quote(message, quoted)
-            name = words[0].removeprefix("@").rstrip(",.!")
+            name = words[0].removeprefix("@").rstrip(_PUNCTUATION)
             if name == "all" and parsed.command is Command.STOP:
-                return Elsewhere(tuple(self._peers.with_any_agent()))
-            return self._by_name(name)
+                return Elsewhere(tuple(peer for peer in self._peers.all() if peer.status.agents))
+            return self._by_name(name, self._by_quote(message, quoted))
         if parsed.command:
             return NOWHERE_ELSE
         if parsed.addressee == "all":
             pcs = tuple(self._peers.with_any_agent())
             return Elsewhere(pcs, is_for_this_pc=not pcs or bool(self._agents.online()))
         if parsed.addressee and self._is_a_partner(parsed.addressee):
-            return self._by_name(parsed.addressee)
+            return self._by_name(parsed.addressee, self._by_quote(message, quoted))
         return self._by_quote(message, quoted)
 
     def _is_a_partner(self, name: str) -> bool:
-        return self._agents.knows(name) or bool(self._peers.with_agent(name))
+        if name == "all" or is_responders_name(name) or self._agents.knows(name):
+            return True
+        return bool(self._peers.with_agent(name, is_known_here=False))
 
-    def _by_name(self, name: str) -> Elsewhere:
-        found = self._peers.with_agent(name)
+    def _by_name(self, name: str, of_the_quote: Elsewhere) -> Elsewhere:
+        """In a reply to another PC's message, the name is first that PC's."""
+        if any(peer.agent(name) for peer in of_the_quote.pcs):
+            return of_the_quote
+        found = self._peers.with_agent(name, self._agents.knows(name))
         if not found or self._agents.recipient(name).colleague:
             return NOWHERE_ELSE
         if len(found) == 1:

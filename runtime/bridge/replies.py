@@ -4,9 +4,10 @@ from runtime.bridge.local_agents import LocalAgents, Recipient
 from runtime.bridge.meaning import Meaning
 from runtime.bridge.text_parts import preview
 from runtime.eventlog.engine import Engine
-from runtime.partners.addresses import address_of, split_address
+from runtime.partners.addresses import address_of, pc_word
 from runtime.partners.deliveries import TEXT_LIMIT, Delivery
 from runtime.partners.descriptions import activity_words
+from runtime.partners.peer_descriptions import last_seen_elsewhere
 from runtime.partners.peers import Peers
 from runtime.system.text import duration
 from statemachines.conversation import State
@@ -37,15 +38,20 @@ class Replies:
 
     def nobody(self, meaning: Meaning) -> str:
         unknown = ""
-        if pc := split_address(meaning.addressee or "")[1]:
-            unknown = f"No PC is called {pc[:64]}. "
-        elif meaning.addressee and meaning.addressee != "all":
+        if meaning.addressee and meaning.addressee != "all":
             close = self._agents.name_close_to(meaning.addressee)
             unknown = f"Nobody on {self._pc} is called {meaning.addressee[:64]}. Did you mean {close}? "
         return f"{unknown}{self._online_line()} Nothing was delivered."
 
+    def no_such_pc(self, meaning: Meaning) -> str:
+        known = ", ".join([pc_word(self._pc), *(peer.pc for peer in self._peers.all())])
+        return (
+            f"No PC is called {preview(meaning.elsewhere.unknown_pc or '')}, so nothing was done. Known are: {known}."
+        )
+
     def offline(self, meaning: Meaning) -> str:
-        return f"{_names(meaning)} is not online on {self._pc}. The message waits in its mailbox."
+        waits = f"{_names(meaning)} is not online on {self._pc}. The message waits in its mailbox."
+        return " ".join([waits, *last_seen_elsewhere(self._peers.all(), _names(meaning))])
 
     def activity(self, meaning: Meaning) -> str:
         lines = [self._when_it_reads(each, meaning.addressee == "all") for each in meaning.recipients or ()]

@@ -11,6 +11,7 @@ from runtime.partners.deliveries import Deliveries, Delivery, EffectHandlers
 from runtime.partners.extras import Extras
 from runtime.partners.halts import Halts
 from runtime.partners.names import is_responders_name
+from runtime.partners.peers import Peers
 from runtime.partners.permissions import ID_LENGTH, Permissions, outcome_words
 from runtime.system.text import first_of
 from statemachines import conversation, permission
@@ -30,6 +31,7 @@ class SteeringCommands:
         self._deliveries = Deliveries(engine)
         self._permissions = Permissions(engine)
         self._halts = Halts(engine)
+        self._peers = Peers(engine)
         self._agents = agents
         self._config = config
         self._meaning_of = meaning_of
@@ -59,9 +61,12 @@ class SteeringCommands:
         names = [each.name for each in self._agents.online() if each.activity and not is_responders_name(each.name)]
         lines = [self._halt_one(message, self._agents.recipient(each)) for each in names]
         if message.extras.is_relayed_here:
-            lines.insert(0, f"On {self._pc}:" if lines else f"No agent is online on {self._pc}.")
+            lines = lines or [f"No agent with hooks is online on {self._pc}."]
         else:
             lines += self._end_runs(message)
+        for peer in self._meaning_of(message).elsewhere.pcs:
+            if not peer.is_running:
+                lines.append(f"{peer.absence_words()} Its agents are stopped only if it is back within an hour.")
         self._deliveries.answer(
             message, "\n".join(lines) or "No agent is online at the desk.", Extras(is_about_several=True)
         )
@@ -74,12 +79,13 @@ class SteeringCommands:
     def _halt_one(self, message: Delivery, agent: Recipient) -> str:
         if agent.colleague is None:
             return f"Nobody online on {self._pc} is called {preview(agent.name)}, so nothing is stopped. See /who"
+        name = agent.name + self._peers.own_suffix()
         if agent.conversation is None:
-            return f"{agent.name} has no hooks, so nothing can stop it. You can write to it."
+            return f"{name} has no hooks, so nothing can stop it. You can write to it."
         self._halts.ask(agent.conversation, message.id)
         if agent.colleague.activity == conversation.State.IDLE:
-            return f"{agent.name} is idle, and calls no tool until you write to it or prompt it."
-        return f"{agent.name} stops at its next tool call. A command that is running runs to its end."
+            return f"{name} is idle, and calls no tool until you write to it or prompt it."
+        return f"{name} stops at its next tool call. A command that is running runs to its end."
 
     def _end_runs(self, message: Delivery) -> list[str]:
         """Also calls off what this chat has sent for the responder before. Returns what the run will not tell."""

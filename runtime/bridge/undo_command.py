@@ -8,13 +8,13 @@ import os
 
 from runtime.bridge.command_answer import CommandAnswer, names_in
 from runtime.bridge.local_changes import LocalChanges
-from runtime.bridge.other_pcs import own_pc_suffix
 from runtime.changes import wording
 from runtime.changes.selection import Selection
 from runtime.changes.undo_planning import UndoneFile
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.partners.extras import Extras
+from runtime.partners.peers import Peers
 from runtime.system.chat_parts import Button
 from runtime.system.errors import BachError
 from runtime.system.text import duration, first_of
@@ -31,7 +31,7 @@ class UndoCommand:
         self._clock = engine.clock
         self._deliveries = Deliveries(engine)
         self._changes = changes
-        self._pc_suffix = own_pc_suffix(engine)
+        self._pc_suffix = Peers(engine).own_suffix()
         self._message = message
 
     def propose(self, folder: str, selection: Selection, opening: str = "") -> CommandAnswer:

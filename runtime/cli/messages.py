@@ -83,6 +83,8 @@ def _parse_with_text(call: Call) -> tuple[argparse.Namespace, str]:
 def _report_sent(call: Call, workspace: Workspace, request: Request, sent: list[Message]) -> int:
     for delay in messages.delays(workspace, request, sent):
         warn(delay)
+    if any(map(messages.is_for_another_pc, sent)):
+        _warn_of_exchange_trouble(workspace)
     if request.is_at_keyboard and not is_users_name(request.partner):
         warn(f"Agents take mail from {request.partner} for another agent's. To instruct them, add: --from user")
     lines = []
@@ -92,6 +94,13 @@ def _report_sent(call: Call, workspace: Workspace, request: Request, sent: list[
         if message.recipient_activity not in (None, OFFLINE):  # a warning has told of that
             lines[-1] += f" {recipient_words(message)}"
     return call.report({"partner": request.partner, "messages": sent}, lines)
+
+
+def _warn_of_exchange_trouble(workspace: Workspace) -> None:
+    from runtime.bridge.health import EXCHANGE, HealthFile  # mail on one PC needs no bridge
+
+    if trouble := HealthFile(workspace.settings, workspace.clock, EXCHANGE).health.trouble:
+        warn(f"Mail between PCs: {trouble}")
 
 
 def everyones(call: Call) -> int:

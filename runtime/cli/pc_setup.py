@@ -70,6 +70,8 @@ def join(call: Call) -> int:
     call.add_argument("--name", metavar="PC", help="this PC's name (default: its pc_name)")
     call.add_argument("--force", action="store_true", help="replace another torch or shared_secret that is set here")
     arguments = call.parse()
+    if arguments.name is not None and not arguments.name.strip():
+        call.error("--name is empty")
     invitation, before = read_code(_code_text(arguments.code)), load_settings(pc_name=arguments.name)
     keys = {**invitation.keys, "pc_name": before.pc_name, "torch": arguments.torch or invitation.keys["torch"]}
     settings = load_settings(**{key: str(value) for key, value in keys.items()})
@@ -100,6 +102,8 @@ def join(call: Call) -> int:
     lines = [f"{settings.pc_name} is set up in {settings.config}, with {', '.join(connectors) or 'no new connector'}."]
     if others:
         lines.append(f"In the store are: {', '.join(others)}.")
+    elif store.startswith("folder:") and not os.path.isdir(folder := store.removeprefix("folder:")):
+        lines.append(f"{folder} does not exist yet. If that path is wrong, join again with --torch and --force.")
     else:
         lines.append(
             f"{invitation.pc} is not in the store yet. Start or restart its daemon, and let the sync catch up."

@@ -12,6 +12,7 @@ from runtime.partners.peer_descriptions import peer_line
 from runtime.partners.peers import Peers
 from runtime.system.errors import BachError
 from runtime.views.services import daemon_status
+from statemachines.parcel import is_a_message
 from statemachines.peer import PEER
 
 
@@ -43,17 +44,14 @@ def forget(call: Call) -> int:
     if not os.path.exists(engine.settings.database):
         raise unknown
     with engine.transaction(PEER):
-        name = peer.pc if (peer := peers.called(arguments.name)) else arguments.name
-        found = [each for each in peers.known() if is_same_pc(each.pc, name)]
-        if not found:
+        if (latest := peers.called(arguments.name)) is None:
             raise unknown
-        gone = [each for each in found if not each.is_running]
-        if not gone:
-            raise BachError(f"The daemon on {name} is running. Nothing was changed.", "Stop it first.")
-        dropped = sum(parcels.mail_of(parcel) is not None for each in gone for parcel in parcels.undelivered(each.id))
+        if latest.is_running:
+            raise BachError(f"The daemon on {latest.pc} is running. Nothing was changed.", "Stop it first.")
+        found = [each for each in peers.known() if is_same_pc(each.pc, latest.pc)]
+        dropped = sum(is_a_message(parcel.kind) for each in found for parcel in parcels.undelivered(each.id))
         if not arguments.dry_run:
-            for each in gone:
+            for each in found:
                 peers.forget(each, parcels.drop_all)
-    what = name if len(gone) == len(found) else f"an earlier installation on {name}"
-    line = f"{'Would forget' if arguments.dry_run else 'Forgot'} {what}, with {dropped} undelivered messages."
-    return call.report({"pc": name, "dropped": dropped, "dry_run": arguments.dry_run}, [line])
+    line = f"{'Would forget' if arguments.dry_run else 'Forgot'} {latest.pc}. Undelivered messages given up: {dropped}."
+    return call.report({"pc": latest.pc, "dropped": dropped, "dry_run": arguments.dry_run}, [line])

@@ -12,6 +12,7 @@ from runtime.bridge.config import BridgeConfig
 from runtime.bridge.cursors import Cursors
 from runtime.bridge.lending import Lending
 from runtime.bridge.local_agents import LocalAgents
+from runtime.bridge.memory import BridgeMemory
 from runtime.bridge.relaying import take_relayed
 from runtime.eventlog.engine import Engine
 from runtime.exchange.own_status import OwnStatus
@@ -56,12 +57,13 @@ class Courier:
         standing: Callable[[], Standing],
         on_arrival: Callable[[], None],
     ) -> None:
+        self.id = own_id
         self.agents = LocalAgents(engine)
         self.troubles: list[str] = []
         """Those of the last round. They may pass by themselves."""
         self._engine = engine
         self._store = store
-        self._id = own_id
+        self._expiry = engine.settings.torch_expiry_seconds
         self._standing = standing
         self._on_arrival = on_arrival
         self._peers = Peers(engine)
@@ -73,6 +75,8 @@ class Courier:
         """Statuses that have been heard, and this PC's parcels that were found sound."""
         self._waiting_after: dict[str, str | None] = {}
         """For the parcels that have come early, so that they are not read in every round."""
+        self._memory = BridgeMemory(engine.database)
+        self._inbox_id = self._memory.recall_inbox_id()
         self._has_twin = False
 
     @property
@@ -81,27 +85,35 @@ class Courier:
 
     def run_round(self, entries: list[Entry]) -> None:
         self.troubles = []
+        if self._memory.recall_inbox_id() != self._inbox_id:
+            raise DatabaseUnavailable(f"The database {self._engine.settings.database} has been replaced.")
         if self.is_beat_due:
             self._store.try_all_again()
         self._done.intersection_update(entries)
         parcels = [(entry, name) for entry in entries if (name := read_parcel_name(entry.name))]
         self._hear_statuses(entries)
-        received = self._receive([(entry, name) for entry, name in parcels if name.recipient == self._id])
-        peers = self._peers.known()
-        for peer in peers:
+        received = self._receive([(entry, name) for entry, name in parcels if name.recipient == self.id])
+        for peer in self._peers.known():
             self._peers.look_at(peer)
+        self._peers.retire_replaced(self._parcels.pass_on)
         standing = self._standing()
         if self._lending.look(standing.tenure, holds_torch=standing.epoch is not None):
             self._on_arrival()
-        undelivered = [self._parcels.undelivered(peer.id, WINDOW) for peer in peers]
+        undelivered = [self._parcels.undelivered(peer.id, WINDOW) for peer in self._peers.known()]
         oldest = {each[0].peer: each[0].id for each in undelivered if each}
         # The status goes first: it tells of the agent that writes, and of the request that a parcel offers.
         if status := self._status.due(standing, received, oldest):
-            self._store.write(status_name(self._id), status.as_json().encode())
+            self._store.write(status_name(self.id), status.as_json().encode())
             self._status.note_written(status)
-        own = {entry.name: entry for entry, name in parcels if name.sender == self._id}
+        own = {entry.name: entry for entry, name in parcels if name.sender == self.id}
         self._send([parcel for each in undelivered for parcel in each], own)
         self._note_troubles()
+
+    def sign_off(self) -> None:
+        """For an installation whose database is gone: the other PCs are to turn to the one that follows it."""
+        if last := self._status.last:
+            stopped = PeerStatus(last.id, last.pc, last.run, last.serial + 1, last.written, is_stopped=True)
+            self._store.write(status_name(self.id), stopped.as_json().encode())
 
     def _hear_statuses(self, entries: list[Entry]) -> None:
         for entry in entries:
@@ -110,7 +122,7 @@ class Courier:
                 continue
             with self._holding_up_no_other(entry):
                 status = PeerStatus.from_json(content.decode())
-                if writer == self._id:
+                if writer == self.id:
                     self._look_for_twin(status)
                 else:
                     self._hear(status)
@@ -135,7 +147,7 @@ class Courier:
         for entry, name in parcels:
             if not self._parcels.has_received(name.id) and (sender := self._peers.get(name.sender)):
                 after = waiting_before.get(entry.name)
-                if self._parcels.would_receive(name.id, sender, after, self._id):
+                if self._parcels.would_receive(name.id, sender, after, self.id):
                     with self._holding_up_no_other(entry):
                         self._open_and_receive(entry, name, sender)
                 else:
@@ -149,10 +161,10 @@ class Courier:
             return
         parcel = unwrap(content)
         self._waiting_after[entry.name] = parcel.after
-        if self._parcels.would_receive(name.id, sender, parcel.after, self._id):
+        if self._parcels.would_receive(name.id, sender, parcel.after, self.id):
             paths = store_files(self._engine.settings, name.id, parcel.files)
             self._parcels.receive(
-                name.id, parcel.kind, sender, parcel.after, self._id, lambda: self._unpack(sender, parcel, paths)
+                name.id, parcel.kind, sender, parcel.after, self.id, lambda: self._unpack(sender, parcel, paths)
             )
             self._on_arrival()
 
@@ -168,7 +180,7 @@ class Courier:
                 self._lending.hear_outcome(parcel.content)
 
     def _send(self, undelivered: list[Parcel], in_store: dict[str, Entry]) -> None:
-        wanted = {parcel_name(self._id, parcel): parcel for parcel in undelivered}
+        wanted = {parcel_name(self.id, parcel): parcel for parcel in undelivered}
         for name, parcel in wanted.items():
             if not self._is_sound(in_store.get(name)) and (found := self._parcels.content_of(parcel)):
                 self._store.write(name, wrap(parcel, *found))
@@ -188,8 +200,11 @@ class Courier:
             raise
         except BachError as error:
             self.troubles.append(f"{error.cause} {error.remedy}")
-        except (ValueError, LookupError, TypeError):
-            self.troubles.append(f"{entry.name} in the store is from a newer bach. Upgrade bach on this PC.")
+        except (ValueError, LookupError, TypeError) as error:
+            self.troubles.append(
+                f"{entry.name} in the store cannot be acted on: {repr(error)[:100]}. "
+                "Upgrade bach on every PC, or report this if they are alike."
+            )
 
     def _note_troubles(self) -> None:
         if self._has_twin:
@@ -197,8 +212,8 @@ class Courier:
                 "Another daemon has this PC's name and a copy of its database, so both get its mail. "
                 "Give one of them another pc_name, and restart both."
             )
-        if unreadable := sorted(entry.name for entry in self._store.unreadable):
+        if unreadable := self._store.unreadable_names(self._engine.clock.monotonic(), self._expiry):
             self.troubles.append(
                 f"{unreadable[0]} in the store is damaged, or not sealed with this PC's shared_secret. "
-                "Give every PC the same one, with bach pc invite and join."
+                "Give every PC the same one with bach pc invite and join, or delete it if its PC is gone."
             )

@@ -50,6 +50,7 @@ class Exchange:
         self._woken = threading.Event()
         self._is_ending = False
         self._rounds: Rounds | None = None
+        self._courier: Courier | None = None
         self._troubled_since: float | None = None
         self._warnings: list[str] = []
 
@@ -89,8 +90,10 @@ class Exchange:
 
     def _new_rounds(self, store: SealedStore) -> Rounds:
         own_id = installation_id(self._engine)
-        courier = Courier(self._engine, store, own_id, self._config, self._own_standing, self._on_arrival)
-        return Rounds(self._engine, store, courier)
+        if self._courier and self._courier.id != own_id:
+            self._courier.sign_off()
+        self._courier = Courier(self._engine, store, own_id, self._config, self._own_standing, self._on_arrival)
+        return Rounds(self._engine, store, self._courier)
 
     def _own_standing(self) -> Standing:
         return Standing(is_stopped=True) if self._is_ending else self._standing()

@@ -36,7 +36,9 @@ def send_to_chat(
     with engine.database:
         question = deliveries.of_mail(answered) if answered else None
         message = mail.record_for_chat(sender.name, f"{name}:{chat}", record)
-        delivery = deliveries.hand_in(name, chat, _signed(sender.name, body), question, sender.name, extras)
+        delivery = deliveries.hand_in(
+            name, chat, _signed(sender.name + Peers(engine).own_suffix(), body), question, sender.name, extras
+        )
         deliveries.link(delivery, message.id)
     return message
 

@@ -1,7 +1,6 @@
 """Drives the halt machine. Its instances have the names of their conversations."""
 
 from runtime.eventlog.engine import Engine, Instance
-from runtime.partners.addresses import address_of
 from statemachines.core import Facts
 from statemachines.halt import HALT, Effect, State, Trigger
 
@@ -48,9 +47,10 @@ class Halts:
     def _tell_chat(self, halt: Instance) -> None:
         from runtime.partners.deliveries import Deliveries  # most hooks need nothing of the outbox
         from runtime.partners.extras import Extras
+        from runtime.partners.peers import Peers
 
         deliveries, partner = Deliveries(self._engine), halt.context["partner"]
         if command := deliveries.get(halt.context["delivery"]):
-            name = address_of(partner, self._engine.settings.pc_name) if command.extras.is_relayed_here else partner
+            name = partner + Peers(self._engine).own_suffix()
             text = f"{name} has stopped, until you write to it or prompt it. See: /changes {name}"
             deliveries.answer(command, text, Extras(agent=partner, conversation=halt.name))

@@ -9,13 +9,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from runtime.eventlog.engine import Engine
+from runtime.partners.deliveries import Deliveries
 from runtime.partners.mail import Mail
 from runtime.partners.names import NOTICE_SENDER
 from runtime.partners.peers import Peer
 from runtime.partners.roster import Roster
 from runtime.partners.routes import Author
+from runtime.system.text import start_of
 from statemachines.parcel import PARCEL, Effect, Kind, State, Trigger
 
+PREVIEW = 60
 SENT_PREFIX = "out_"
 RECEIVED_PREFIX = "in_"
 """Of the names of instances. They differ, since two daemons may share one database."""
@@ -62,10 +65,7 @@ class Parcels:
         """`files` are paths in bach's home, which are read when it goes into the store. `mail` is the sender's copy."""
         parcel_id = parcel_id or new_parcel_id()
         with self._engine.transaction(PARCEL):
-            last = self._database.rows("SELECT id FROM parcels WHERE peer = ? ORDER BY number DESC LIMIT 1", (peer.id,))
-            after = last[0][0] if last else None
-            row = (parcel_id, peer.id, kind, after, self._engine.clock.now(), json.dumps(content), json.dumps(files))
-            self._database.change("INSERT INTO parcels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+            self._append(parcel_id, peer, kind, self._engine.clock.now(), content, files)
             facts = {"kind": kind, "peer": peer.id, "peer_pc": peer.pc, "mail": mail}
             self._engine.fire(PARCEL, SENT_PREFIX + parcel_id, Trigger.PACKED, facts, partner=partner)
 
@@ -95,12 +95,18 @@ class Parcels:
         with self._engine.transaction(PARCEL):
             for parcel in self.undelivered(peer.id):
                 if parcel.id in received:
-                    self._settle(parcel, Trigger.CONFIRMED)
+                    self._fire(parcel, Trigger.CONFIRMED, peer)
 
     def drop_all(self, peer: Peer) -> None:
         with self._engine.transaction(PARCEL):
             for parcel in self.undelivered(peer.id):
-                self._settle(parcel, Trigger.DROP_ASKED)
+                self._fire(parcel, Trigger.DROP_ASKED, peer)
+
+    def pass_on(self, peer: Peer, heir: Peer) -> None:
+        """Reports that another installation has taken the peer's place."""
+        with self._engine.transaction(PARCEL):
+            for parcel in self.undelivered(peer.id):
+                self._fire(parcel, Trigger.PEER_REPLACED, heir)
 
     def would_receive(self, parcel_id: str, sender: Peer, after: str | None, own_id: str) -> bool:
         """Asks the table without taking the write lock."""
@@ -128,20 +134,33 @@ class Parcels:
             "is_senders_oldest": sender.status.oldest.get(own_id) == parcel_id,
         }
 
-    def _settle(self, parcel: Parcel, trigger: Trigger) -> None:
-        before = self._engine.instance(PARCEL, SENT_PREFIX + parcel.id)
-        kept = before.context
-        step = self._engine.fire(PARCEL, before.name, trigger, {name: kept[name] for name in ("kind", "peer_pc")})
-        effects = step.effects if step else ()
-        if Effect.MARK_MAIL_DELIVERED in effects and kept["mail"]:
-            self._mail.mark_read(kept["mail"])
-        if Effect.REPORT_DROP in effects and kept["mail"]:
-            self._report_drop(parcel, kept["mail"], kept["peer_pc"])
-        if Effect.FORGET_CONTENT in effects:
+    def _append(
+        self, parcel_id: str, peer: Peer, kind: str, packed: float, content: Content, files: Sequence[str]
+    ) -> None:
+        """Puts it last among the peer's parcels."""
+        last = self._database.rows("SELECT id FROM parcels WHERE peer = ? ORDER BY number DESC LIMIT 1", (peer.id,))
+        row = (parcel_id, peer.id, kind, last[0][0] if last else None, packed, json.dumps(content), json.dumps(files))
+        self._database.change("INSERT OR REPLACE INTO parcels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _fire(self, parcel: Parcel, trigger: Trigger, peer: Peer) -> None:
+        facts = {"kind": parcel.kind, "peer": peer.id, "peer_pc": peer.pc}
+        step = self._engine.fire(PARCEL, SENT_PREFIX + parcel.id, trigger, facts)
+        assert step
+        mail = step.instance.context["mail"]
+        if Effect.MARK_MAIL_DELIVERED in step.effects and mail:
+            self._mail.mark_read(mail)
+        if Effect.READDRESS in step.effects and (found := self.content_of(parcel)):
+            self._append(parcel.id, peer, parcel.kind, parcel.packed, *found)
+        if Effect.REPORT_DROP in step.effects and (found := self.content_of(parcel)):
+            self._report_drop(parcel.kind, found[0], mail, peer)
+        if Effect.FORGET_CONTENT in step.effects:
             self._database.change("DELETE FROM parcels WHERE id = ?", (parcel.id,))
 
-    def _report_drop(self, parcel: Parcel, mail: int, pc: str) -> None:
-        if found := self.content_of(parcel):
-            content, _ = found
-            words = f"Message #{mail} to {content['to']} on {pc} is given up, since that PC was forgotten."
+    def _report_drop(self, kind: str, content: Content, mail: int | None, peer: Peer) -> None:
+        given_up = f"on {peer.pc} is given up, since that PC was forgotten."
+        if kind == Kind.MAIL:
+            words = f"Message #{mail} to {content['to']} {given_up}"
             self._mail.notify(Author(NOTICE_SENDER), content["sender"], content["conversation"], words)
+        elif kind == Kind.FROM_CHAT:
+            words = f'Your "{start_of(content["text"], PREVIEW)}" for an agent {given_up}'
+            Deliveries(self._engine).hand_in(content["connector"], content["chat"], words)

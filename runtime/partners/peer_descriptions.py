@@ -40,3 +40,12 @@ def peer_line(peer: Peer) -> str:
         role = "stands by, " if peer.status.epoch is None else "holds the torch, "
     connectors = ", ".join(chat.connector for chat in peer.status.chats) or "no connector"
     return f"{peer.pc}: {role}{news_words(peer)}; has {connectors}"
+
+
+def last_seen_elsewhere(peers: list[Peer], name: str) -> list[str]:
+    """Sentences for the sender of mail to a bare name, which has stayed on this PC."""
+    return [
+        f"{peer.pc} had a {name} {duration(peer.age)} ago. To write to that one: {address_of(name, peer.pc)}"
+        for peer in peers
+        if peer.agent(name)
+    ]

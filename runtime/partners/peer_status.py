@@ -60,6 +60,8 @@ class PeerStatus:
     @classmethod
     def from_json(cls, text: str) -> "PeerStatus":
         given = json.loads(text)
+        if given["format"] != FORMAT:
+            raise ValueError(f"its format is {given['format']}")
         given["chats"] = [_made_of(Chat, each) for each in given["chats"]]
         given["agents"] = [_made_of(Colleague, each) for each in given["agents"]]
         return _made_of(cls, given)

@@ -112,9 +112,15 @@ class Peers:
     def is_this_pc(self, word: str) -> bool:
         return is_same_pc(word, self._pc) or (is_short_for(word, self._pc) and self.called(word) is None)
 
-    def with_agent(self, name: str) -> list[Peer]:
-        """Those where a partner of this name was online lately."""
-        return [each for each in self.all() if each.is_recent and each.agent(name)]
+    def with_agent(self, name: str, is_known_here: bool) -> list[Peer]:
+        """Those where a partner of this name was online lately. For a name that is strange here, old news will do."""
+        found = [each for each in self.all() if each.agent(name)]
+        recent = [each for each in found if each.is_recent]
+        return recent if recent or is_known_here else found
+
+    def own_suffix(self) -> str:
+        """`@PC`, for a name or a command in a chat, where it could be any PC's. Empty for a lone PC."""
+        return f"@{pc_word(self._pc)}" if self.all() else ""
 
     def with_any_agent(self) -> list[Peer]:
         return [each for each in self.all() if each.is_recent and each.status.agents]
@@ -146,6 +152,18 @@ class Peers:
         facts = {"peer_pc": peer.pc, **peer.facts}
         if PEER.decide(self._engine.instance(PEER, peer.id).state, Trigger.LOOKED, facts):
             self._engine.fire(PEER, peer.id, Trigger.LOOKED, facts)
+
+    def retire_replaced(self, pass_parcels_on: Callable[[Peer, Peer], None]) -> None:
+        """Reports each installation whose name a later one has, as after its database was deleted."""
+        latest: dict[str, Peer] = {}
+        for peer in self.known():
+            heir = latest.setdefault(fold(peer.pc), peer)
+            is_replaced = is_same_pc(peer.pc, self._pc) or (heir is not peer and heir.is_running)
+            if is_replaced and not PEER.is_late(self._engine.instance(PEER, peer.id).state, Trigger.REPLACED):
+                with self._engine.transaction(PEER):
+                    step = self._engine.fire(PEER, peer.id, Trigger.REPLACED, {"peer_pc": peer.pc})
+                    if step and Effect.PASS_PARCELS_ON in step.effects:
+                        pass_parcels_on(peer, heir)
 
     def forget(self, peer: Peer, drop_parcels: Callable[[Peer], None]) -> None:
         with self._engine.transaction(PEER):

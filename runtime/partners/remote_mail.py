@@ -66,7 +66,7 @@ class RemoteMail:
             self._mail.post(author, content["to"], content["body"], content["is_broadcast"])
 
     def _pc_of_bare_name(self, name: str) -> Peer | None:
-        found = self.peers.with_agent(name)
+        found = self.peers.with_agent(name, self._roster.knows(name))
         if not found or self._roster.find_online(name):
             return None
         if len(found) == 1:

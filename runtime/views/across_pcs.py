@@ -133,7 +133,7 @@ class CrossCheck:
         if event.dest == parcel.State.RECEIVED:
             self._received[name] = event
         elif event.trigger == parcel.Trigger.PACKED:
-            if parts_of(event)[0].get("kind") in (parcel.Kind.MAIL, parcel.Kind.FROM_CHAT):
+            if parcel.is_a_message(parts_of(event)[0].get("kind", "")):
                 self._sent.setdefault(name, _Sent(event, event))
         elif name in self._sent:
             self._sent[name].last = event

@@ -11,16 +11,15 @@ from runtime.eventlog.engine import Engine
 from runtime.exchange.choice import WhyOff, why_off
 from runtime.partners.addresses import address_of, is_same_pc
 from runtime.partners.deliveries import UNSENT, Deliveries
-from runtime.partners.parcels import Parcel, Parcels
+from runtime.partners.parcels import PREVIEW, Parcel, Parcels
 from runtime.partners.peers import Peer, Peers
 from runtime.partners.roster import Colleague
-from runtime.service.runs import live_run, torch_here_since
+from runtime.service.runs import live_run
 from runtime.system.text import start_of
+from runtime.workspace.remote_delays import connectors_at_work
 from statemachines.daemon import DAEMON
-from statemachines.parcel import Kind
+from statemachines.parcel import Kind, is_a_message
 from statemachines.peer import State
-
-PREVIEW = 60
 
 
 @dataclass(frozen=True)
@@ -104,10 +103,10 @@ def _undelivered(engine: Engine) -> list[Undelivered]:
     parcels, peers = Parcels(engine), Peers(engine).known()
     in_parcels = [_in_parcel(engine, peer, each) for peer in peers for each in parcels.undelivered(peer.id)]
     found = [each for each in in_parcels if each]
-    if peers and torch_here_since(engine) is None:
-        deliveries = Deliveries(engine)
+    if peers:
+        deliveries, sent_from_here = Deliveries(engine), connectors_at_work(engine)
         for each in deliveries.in_state(*UNSENT):
-            if each.extras.original is None:
+            if each.extras.original is None and each.connector not in sent_from_here:
                 mail = next(iter(deliveries.mail_of(each)), None)
                 age, text = _age(engine, each.written), start_of(each.text, PREVIEW)
                 found.append(Undelivered(mail, each.sender or "bach", each.address, age, text))
@@ -117,7 +116,7 @@ def _undelivered(engine: Engine) -> list[Undelivered]:
 def _in_parcel(engine: Engine, peer: Peer, parcel: Parcel) -> Undelivered | None:
     """A message to a chat is listed from the outbox, and an outcome is nobody's message."""
     parcels, age = Parcels(engine), _age(engine, parcel.packed)
-    if parcel.kind not in (Kind.MAIL, Kind.FROM_CHAT) or (found := parcels.content_of(parcel)) is None:
+    if not is_a_message(parcel.kind) or (found := parcels.content_of(parcel)) is None:
         return None
     content, _ = found
     if parcel.kind == Kind.FROM_CHAT:

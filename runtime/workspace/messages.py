@@ -123,7 +123,7 @@ def delays(workspace: Workspace, request: Request, sent: list[Message]) -> list[
         else:
             reasons.append(f"{absent} is not online. The message waits in its mailbox.")
         if message.recipient_activity == OFFLINE:
-            reasons += remote_delays.last_seen_elsewhere(workspace.engine, absent)
+            reasons += remote_delays.for_an_absent_name(workspace.engine, absent)
     return list(dict.fromkeys(reasons))
 
 

@@ -1,8 +1,9 @@
 """Why a message to a chat or to another PC will not arrive soon. Each function returns sentences for its sender."""
 
 from runtime.eventlog.engine import Engine
-from runtime.partners.addresses import address_of, split_address
+from runtime.partners.addresses import split_address
 from runtime.partners.mail import Message
+from runtime.partners.peer_descriptions import last_seen_elsewhere
 from runtime.partners.peers import Peer, Peers
 from runtime.partners.routes import OFFLINE
 from runtime.service.runs import is_exchanging, torch_here_since
@@ -15,9 +16,20 @@ def holder_in_reach(engine: Engine) -> Peer | None:
     return holder if holder and holder.status.tenure and is_exchanging(engine) else None
 
 
-def for_a_chat(engine: Engine, connector: str) -> list[str]:
-    if torch_here_since(engine):
+def connectors_at_work(engine: Engine) -> list[str]:
+    """Those through which this PC sends by itself now."""
+    if torch_here_since(engine) is None:
         return []
+    from runtime.config.connectors import connector_sections  # mail between partners needs none of this
+
+    return list(connector_sections(engine.settings))
+
+
+def for_a_chat(engine: Engine, connector: str) -> list[str]:
+    if connector in connectors_at_work(engine):
+        return []
+    if torch_here_since(engine):
+        return [f"This PC holds the torch, and has no {connector}. The message is queued until a holder has."]
     if holder := holder_in_reach(engine):
         if holder.has_connector(connector):
             return []
@@ -36,14 +48,9 @@ def for_another_pc(engine: Engine, message: Message) -> list[str]:
     if not peer.is_running:
         return [f"{peer.absence_words()} The message waits for it."]
     if message.recipient_activity == OFFLINE:
-        return [f"{name} is not online on {peer.pc}. The message waits in its mailbox there."]
+        return [f"{name} was not online on {peer.pc} {duration(peer.age)} ago. The message will wait for it there."]
     return []
 
 
-def last_seen_elsewhere(engine: Engine, name: str) -> list[str]:
-    """For a bare name whose mail has stayed on this PC."""
-    return [
-        f"{peer.pc} had a {name} {duration(peer.age)} ago. To write to that one: {address_of(name, peer.pc)}"
-        for peer in Peers(engine).all()
-        if peer.agent(name)
-    ]
+def for_an_absent_name(engine: Engine, name: str) -> list[str]:
+    return last_seen_elsewhere(Peers(engine).all(), name)

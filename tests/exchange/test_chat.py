@@ -79,7 +79,7 @@ def test_a_standbys_agent_is_stopped_and_undone_from_the_chat(world, telegram):
     claude = desk_claude(world, **desktop.env)
     claude.use("Edit", "a", "ONE\n")
     laptop.until_knows("working")
-    assert "claude stops at its next tool call" in answer_to(telegram, "/stop claude").text
+    assert "claude@Desktop stops at its next tool call" in answer_to(telegram, "/stop claude").text
     assert claude.before("Edit", "a")["continue"] is False
     assert hears(telegram, "has stopped").endswith("See: /changes claude@Desktop")
     assert "modified a +1 -1" in answer_to(telegram, "/changes claude@Desktop").text
@@ -115,7 +115,7 @@ def test_agents_on_two_pcs_write_to_each_other_from_the_command_line_and_python(
     assert "Undelivered:\n  #2 claude -> gemini@Laptop, for " in desktop.bach("status").out
     assert "[undelivered] here" in claude.shell("msg", "outbox").out
     desktop.world.attempt("pc", "forget", "nobody", **desktop.env).refuses("No other PC is called")
-    assert "Would forget Laptop, with 1 undelivered" in desktop.bach("pc", "forget", "laptop", "-n").out
+    assert "Would forget Laptop. Undelivered messages given up: 1." in desktop.bach("pc", "forget", "laptop", "-n").out
     desktop.bach("pc", "forget", "laptop")
     assert desktop.bach("pc", "--json").json["undelivered"] == []
     assert "Message #2 to gemini on Laptop is given up" in claude.shell("msg", "ping").out
@@ -144,3 +144,16 @@ def test_cursors_that_were_set_back_in_the_store_do_not_repeat_the_persons_words
     discord.say("@claude new")
     until(desktop.mail)
     assert [body for _, _, body in desktop.mail()] == ["new"]
+
+
+def test_a_database_that_is_deleted_under_a_daemon_is_replaced_for_the_other_pcs(world):
+    desktop, laptop = (Peer(world, name=pc) for pc in ("Desktop", "Laptop"))
+    desktop.start()
+    laptop.stand_by()
+    desktop.until_knows("Laptop")
+    for file in laptop.database.parent.glob("bach.db*"):
+        file.unlink()
+    desktop.send("gemini@Laptop", "meanwhile")
+    laptop.bach("msg", "count")
+    assert until(laptop.received) == [("claude@Desktop", "meanwhile")]
+    assert desktop.bach("pc").err == ""

@@ -7,6 +7,7 @@ import pytest
 from runtime.bridge.choices import Choices
 from runtime.bridge.connectors.connector import POSSIBLE_REPEAT, ConnectorError
 from runtime.bridge.send_outcomes import SendOutcomes
+from runtime.partners.parcels import Parcels
 from statemachines.delivery import State, Trigger
 
 REFUSED = ConnectorError("The chat is gone.", lasting=True)
@@ -30,7 +31,7 @@ def test_a_standby_sends_through_the_holder_and_gets_the_reply_also_from_the_nex
     a, b, c = three
     lend(b, "ship it?")
     sites.settle()
-    assert (sites.chat.texts, b.states("delivery")) == (["[gemini] ship it?"], ["sent"])
+    assert (sites.chat.texts, b.states("delivery")) == (["[gemini@PC-B] ship it?"], ["sent"])
     assert b.agents.mail.get(1).status == "read"
     sites.chat.say("not yet", reply_to=0)
     sites.settle()
@@ -58,7 +59,7 @@ def test_a_pc_without_the_connector_sends_too_and_a_holder_without_it_gets_nothi
     sites.settle()
     lend(a, "two")
     sites.settle()
-    assert (sites.chat.texts, a.states("delivery")) == (["[gemini] one"], ["sent", "pending"])
+    assert (sites.chat.texts, a.states("delivery")) == (["[gemini@PC-D] one"], ["sent", "pending"])
 
 
 @pytest.mark.parametrize("moment", ["not fetched", "fetched late", "in its outbox", "between two tries"])
@@ -81,7 +82,7 @@ def test_what_a_holder_has_not_sent_goes_out_through_the_next_in_order_and_as_no
     a.start()
     a.hold()
     sites.settle()
-    assert sites.chat.texts == ["[gemini] 1", "[gemini] 2", "[gemini] 3"]
+    assert sites.chat.texts == ["[gemini@PC-B] 1", "[gemini@PC-B] 2", "[gemini@PC-B] 3"]
     assert (b.states("delivery"), b.files()) == (["sent"] * 3, [])
 
 
@@ -93,14 +94,29 @@ def test_what_a_killed_holder_had_is_sent_as_a_possible_repeat_and_never_by_that
     c.hold().round()
     lend(b, "3")
     sites.settle(b, c)
-    assert sites.chat.texts == ["[gemini] 1"]
+    assert sites.chat.texts == ["[gemini@PC-B] 1"]
     sites.time += 30
     sites.settle(b, c)
     c.let_go()
     a.start()
     a.hold()
     sites.settle()
-    assert sites.chat.texts == ["[gemini] 1", *(f"{POSSIBLE_REPEAT}[gemini] {text}" for text in "12"), "[gemini] 3"]
+    assert sites.chat.texts == [
+        "[gemini@PC-B] 1",
+        *(f"{POSSIBLE_REPEAT}[gemini@PC-B] {text}" for text in "12"),
+        "[gemini@PC-B] 3",
+    ]
+
+
+def test_what_a_former_holder_has_failed_to_send_is_lent_to_the_next(sites, three):
+    a, _, c = three
+    sites.chat.errors.append(ConnectorError("No answer.", unknown=True))
+    a.send("telegram", "text")
+    a.send_one()
+    a.let_go()
+    c.hold()
+    sites.settle()
+    assert (sites.chat.texts, a.states("delivery")) == ([f"{POSSIBLE_REPEAT}[claude@PC-A] text"], ["sent"])
 
 
 def test_a_lender_that_gets_the_torch_waits_for_what_it_has_lent(sites, three):
@@ -112,7 +128,7 @@ def test_a_lender_that_gets_the_torch_waits_for_what_it_has_lent(sites, three):
     assert sites.chat.texts == []
     a.let_go()
     sites.settle()
-    assert sites.chat.texts == ["[gemini] 1", "[gemini] 2"]
+    assert sites.chat.texts == ["[gemini@PC-B] 1", "[gemini@PC-B] 2"]
 
 
 def test_a_copy_that_dies_or_is_dropped_does_so_at_its_sender(sites, three):
@@ -155,9 +171,14 @@ def test_the_chat_reaches_an_agent_by_its_name_or_its_pc_and_is_told_when_that_i
         ("@claude@PC-A four", "Delivered on PC-A."),
         ("@codex five", "Write codex@PC-B or codex@PC-C."),
         ("/stop codex", "Write codex@PC-B or codex@PC-C."),
-        ("/stop @codex@PC-C", "codex has no hooks"),
-        ("/stop claude@PC-X", 'Nobody online on PC-A is called "claude@pc-x"'),
-        ("@claude@PC-X six", "No PC is called pc-x. Online: claude, claude@PC-B, codex@PC-B, gemini@PC-B, codex@PC-C."),
+        ("/stop @codex@PC-C", "codex@PC-C has no hooks"),
+        ("/stop claude@PC-X", "No PC is called"),
+        ("@claude@PC-X six", 'No PC is called "pc-x", so nothing was done. Known are: PC-A, PC-B, PC-C.'),
+        ("@all@PC-X six", "No PC is called"),
+        ("/stop all@PC-X", "No PC is called"),
+        ("/locks @PC-X", "No PC is called"),
+        ("@codex@PC-C. nine", "Delivered on PC-C."),
+        ("plain", "Online: claude, claude@PC-B, codex@PC-B, gemini@PC-B, codex@PC-C."),
         ("@gemnii seven", "Did you mean gemini?"),
         ("@copilot@PC-C eight", "copilot is not online on PC-C"),
         ("/locks @PC-C", "Nothing is locked on PC-C."),
@@ -169,7 +190,39 @@ def test_the_chat_reaches_an_agent_by_its_name_or_its_pc_and_is_told_when_that_i
         sites.settle()
         (given,) = sites.chat.texts[count:]
         assert answer in given
-    assert (a.bodies(), b.bodies(), c.bodies()) == (["two", "four"], ["one", "three"], ["eight"])
+    assert (a.bodies(), b.bodies(), c.bodies()) == (["two", "four", "plain"], ["one", "three"], ["nine", "eight"])
+
+
+def test_a_name_in_a_reply_is_first_that_of_the_pc_which_has_written(sites, three):
+    a, b, _ = three
+    a.clock_in("gemini")
+    lend(b, "build failed")
+    sites.settle()
+    for text in ("@gemini revert it", "/stop gemini"):
+        sites.chat.say(text, reply_to=0)
+        sites.settle()
+    assert (a.bodies(), b.bodies()[0].partition("\n")[0]) == ([], "revert it")
+    assert sites.chat.texts[-1].startswith("gemini@PC-B has no hooks")
+
+
+def test_an_agent_on_a_pc_that_has_long_been_silent_is_never_taken_for_plain_text(sites, three):
+    a, b, _ = three
+    b.clock_in("builder").round()
+    a.round()
+    sites.time += 400
+    for text, answer in [
+        ("@builder delete the build", "Nothing has been heard from PC-B for 7 min. The message waits"),
+        ("/stop builder", "Nothing has been heard from PC-B for 7 min. The message waits"),
+        ("@gemini hello", "waits in its mailbox. PC-B had a gemini 7 min ago. To write to that one: gemini@PC-B"),
+        ("/stop all", "PC-B for 7 min. Its agents are stopped only if it is back within an hour."),
+    ]:
+        sites.chat.say(text)
+        sites.settle(a)
+        assert answer in sites.chat.texts[-1]
+    a.peers.forget(a.peers.called("PC-B"), Parcels(a.engine).drop_all)
+    sites.settle(a)
+    given_up = 'Your "@builder delete the build" for an agent on PC-B is given up, since that PC was forgotten.'
+    assert (sites.chat.texts[4], len(sites.chat.texts)) == (given_up, 7)
 
 
 def test_all_in_the_chat_means_every_pc(sites, three):
@@ -181,7 +234,7 @@ def test_all_in_the_chat_means_every_pc(sites, three):
     assert (a.bodies(), b.bodies(), c.bodies()) == (["lunch"], ["lunch"] * 2, [])
     sites.chat.say("/stop all")
     sites.settle()
-    assert sites.chat.texts[-1] == "No agent is online on PC-B."
+    assert sites.chat.texts[-1] == "No agent with hooks is online on PC-B."
 
 
 def test_a_message_for_a_pc_that_is_away_waits_and_an_old_command_is_not_obeyed(sites, three):

@@ -11,6 +11,7 @@ from runtime.exchange.rounds import Rounds
 from runtime.partners.parcels import Parcels
 from runtime.system.errors import BachError
 from runtime.views.pcs import exchange_status
+from statemachines.parcel import Kind
 from tests.world import sql
 
 
@@ -211,6 +212,35 @@ def test_a_parcel_of_a_newer_release_waits_and_holds_up_no_other_pc(sites, pair)
     sites.settle()
     assert (b.bodies(), a.states("parcel")) == (["from C"], ["undelivered"])
     assert "Upgrade bach" in b.courier.troubles[0]
+
+
+@pytest.mark.parametrize("end", ["stopped", "killed"])
+def test_a_pc_that_is_installed_anew_gets_the_mail_that_waited_for_it(sites, pair, end):
+    a, b = pair
+    if end == "stopped":
+        b.stop()
+    Parcels(a.engine).pack(a.peers.called("laptop"), Kind.OUTCOME, {})
+    send_three(a)
+    sites.time += 301
+    anew = sites.add(b.name)
+    sites.settle(a, anew)
+    assert (anew.bodies(), a.files()) == (["1", "2", "3"], [])
+    assert ([peer.id for peer in a.peers.known()], [peer.id for peer in anew.peers.known()]) == ([anew.id], [a.id])
+
+
+def test_the_status_of_a_pc_that_is_gone_is_no_trouble_after_the_secret_has_changed(sites, pair):
+    a, b = pair
+    a.secret = "the new secret of this set"
+    a.start()
+    a.round()
+    assert a.courier.troubles == []
+    sites.time += 60
+    b.round()
+    a.round()
+    assert "not sealed with this PC's shared_secret" in a.courier.troubles[0]
+    sites.time += 301
+    a.round()
+    assert a.courier.troubles == []
 
 
 def test_a_copied_home_under_the_same_name_is_noticed(sites, pair):

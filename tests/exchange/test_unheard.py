@@ -50,6 +50,8 @@ def test_only_the_last_holder_to_stop_tells_the_chat(world, telegram):
     until(lambda: f"[WARNING] {words}" in bare.log)
     assert words in bare.bach("status").err
     assert words in warnings_of(bare, "connectors")[0]
+    assert "This PC holds the torch, and has no telegram." in bare.bach("msg", "send", "telegram", "anyone?").err
+    assert [each["preview"] for each in bare.bach("pc", "--json").json["undelivered"]] == ["[user@Bare] anyone?"]
     bare.ask("--stop")
     assert warnings_of(laptop, "connectors")[0].startswith("No PC holds the torch, so nobody reads telegram.")
 
@@ -87,7 +89,10 @@ def test_a_shared_sqlite_file_carries_no_mail_and_says_so(world):
 
 def test_another_secret_shows_in_log_status_and_doctor_and_a_short_one_is_refused(world):
     timing = {"heartbeat_seconds": 0.3, "torch_expiry_seconds": 1}
-    one, other = Peer(world, name="PC-A", **timing), Peer(world, name="PC-B", shared_secret="another secret entirely")
+    one, other = (
+        Peer(world, name="PC-A", **timing),
+        Peer(world, name="PC-B", shared_secret="another secret entirely", **timing),
+    )
     one.start()
     other.stand_by()
     words = "not sealed with this PC's shared_secret"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from runtime.eventlog.engine import Engine
 from runtime.exchange.choice import can_carry_mail, check_secret
+from runtime.partners.peer_descriptions import news_words
 from runtime.system.text import duration
 from runtime.views.checkup.finding import Check, Finding, detail_and_remedy, ok, problem, warning
 from runtime.views.pcs import ExchangeStatus
@@ -27,11 +28,10 @@ def _exchange(exchange: ExchangeStatus, store: str, patience: float) -> Iterator
     elif not exchange.is_running:
         yield ok(Check.OTHER_PCS, "mail is exchanged once a daemon runs here")
     else:
-        yield ok(
-            Check.OTHER_PCS, f"mail is exchanged with {', '.join(each.pc for each in exchange.peers) or 'none yet'}"
-        )
+        heard = ", ".join(f"{each.pc} ({news_words(each)})" for each in exchange.peers)
+        yield ok(Check.OTHER_PCS, f"mail is exchanged; known are: {heard or 'none yet'}")
     if late := [each for each in exchange.undelivered if each.age > patience]:
-        detail = f"{len(late)} messages have not left this PC, the oldest for {duration(late[0].age)}."
+        detail = f"Undelivered messages: {len(late)}, the oldest for {duration(late[0].age)}."
         yield warning(Check.OTHER_PCS, detail, "See bach pc list. Give up a PC that is gone with: bach pc forget PC")
 
 
