@@ -1,16 +1,21 @@
 """Mail between partners on different PCs. The sender keeps a copy, which counts as read once the other PC has it."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from runtime.eventlog.engine import Engine
 from runtime.partners.addresses import address_of, split_address
 from runtime.partners.mail import Mail, Message, check_body, check_recipient
-from runtime.partners.parcels import Content, Parcels
 from runtime.partners.peers import Peer, Peers
 from runtime.partners.roster import Roster
 from runtime.partners.routes import OFFLINE, ONLINE, Author, is_users_name
 from runtime.system.errors import BachError
 from runtime.system.place import Place
 from statemachines.conversation import CONVERSATION
-from statemachines.parcel import Kind
+
+if TYPE_CHECKING:
+    from runtime.partners.parcels import Content
 
 
 class RemoteMail:
@@ -85,6 +90,9 @@ class RemoteMail:
         is_broadcast: bool = False,
         conversation: str | None = None,
     ) -> Message:
+        from runtime.partners.parcels import Parcels  # mail on one PC needs none of this
+        from statemachines.parcel import Kind
+
         content = {
             "sender": sender.name,
             "conversation": sender.conversation,

@@ -193,6 +193,8 @@ class RealClient:
         self.script()
 
         own = {"PATH": "/usr/bin:/bin", "HOME": self.home, "TMPDIR": temp, "LANG": "C.UTF-8", "TERM": "xterm-256color"}
+        if name == "copilot":  # it unpacks 235 MB of its own program, which one worker's tests can share
+            own["COPILOT_PKG_CACHE_HOME"] = world.root.parent / "copilot-program"
         command = [
             *(f"{key}={value}" for key, value in (own | self._kind.variables | variables).items()),
             *(tools["unshare"], *_NAMESPACE[1:], "sh", "-c", '"$0" link set lo up && exec "$@"', tools["ip"]),
