@@ -1,4 +1,4 @@
-"""Headless Chromium under its own driver, both found on the PATH. It downloads nothing and can resolve no name."""
+"""Headless Chromium under its own driver, both found on the PATH. It downloads nothing and reaches only loopback."""
 
 import json
 import os
@@ -13,7 +13,7 @@ ZONE = "Asia/Tokyo"
 FLAGS = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-dev-shm-usage"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"),
+    *("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 )
 one_browser = pytest.mark.xdist_group("browser")
 
@@ -29,7 +29,8 @@ class Browser:
     def __init__(self, driver):
         self.driver = driver
 
-    def open(self, path, size=(1440, 900), scheme="light", fragment=""):
+    def open(self, page, size=(1440, 900), scheme="light", fragment=""):
+        """A file, or an address on loopback."""
         self.driver.get("about:blank")
         for kind in ("browser", "performance"):
             self.driver.get_log(kind)
@@ -37,7 +38,7 @@ class Browser:
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
-        self.driver.get(path.as_uri() + fragment)
+        self.driver.get((page if isinstance(page, str) else page.as_uri()) + fragment)
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)

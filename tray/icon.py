@@ -14,11 +14,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Literal, NoReturn
 
+from runtime.system.errors import BachError
 from runtime.system.text import first_of
 from statemachines.tray import Trigger
 from tray.desktop import has_tray_host, open_file
 from tray.pictures import picture
-from tray.timeline import make_timeline
+from tray.timeline import LiveTimeline
 from tray.view import IconStyle, View
 from tray.xorg import mend_xorg
 
@@ -67,7 +68,8 @@ class Icon:
         self._icon = pystray.Icon("bach", picture(IconStyle.WAITING), "bach")
         self._look = IconStyle.WAITING
         self._ready = threading.Event()
-        self._timeline: threading.Thread | None = None
+        self._timeline = LiveTimeline()
+        self._opening: threading.Thread | None = None
 
     def run(self) -> None:
         threading.Thread(target=self._show_messages, daemon=True).start()
@@ -181,14 +183,16 @@ class Icon:
             self._notify(f"No program opens the {what}", f"It is {path}")
 
     def _start_timeline(self, path: str) -> None:
-        """A long log takes seconds, in which the menu goes on working and further clicks on this item do nothing."""
-        if not (self._timeline and self._timeline.is_alive()):
-            self._timeline = threading.Thread(target=self._open_timeline, args=(path,), daemon=True)
-            self._timeline.start()
+        """While the server starts, the menu goes on working, and further clicks on this item do nothing."""
+        if not (self._opening and self._opening.is_alive()):
+            self._opening = threading.Thread(target=self._open_timeline, args=(path,), daemon=True)
+            self._opening.start()
 
     def _open_timeline(self, path: str) -> None:
-        if failure := make_timeline(path):
-            self._notify("No timeline", failure)
+        try:
+            self._timeline.write_link(path)
+        except BachError as error:
+            self._notify("No timeline", error.cause)
         else:
             self._open("timeline", path)
 

@@ -1,4 +1,4 @@
-"""Starts the tray's children: the daemon, the icon, and the command that writes a timeline."""
+"""Starts the tray's children: the daemon, the icon, and the timeline's server."""
 
 import os
 import subprocess

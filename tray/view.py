@@ -58,7 +58,7 @@ class View:
     """The menu items that would do something now."""
     log: str
     timeline: str
-    """Where Open timeline writes."""
+    """Where Open timeline writes the page that leads to the live one."""
 
 
 def view_of(
@@ -89,7 +89,7 @@ def view_of(
         locks=[one_line(line) for line in locks],
         triggers=triggers,
         log=log,
-        timeline=settings.data("timeline.html"),
+        timeline=settings.data("timeline-link.html"),
     )
 
 

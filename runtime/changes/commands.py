@@ -133,7 +133,7 @@ class Commands:
     def inspect_all(self) -> None:
         """Ends those whose agents are idle or gone."""
         for instance in self._engine.instances(COMMAND, *OPEN):
-            self.fire(instance, Trigger.INSPECTED, self._observe(instance))
+            self.fire(instance, Trigger.INSPECTED, self.observe(instance))
 
     def fire(self, command: Instance, trigger: Trigger, facts: Facts) -> tuple[str, ...]:
         """Returns the effects. Nothing happens if the command has moved since it was read."""
@@ -150,8 +150,8 @@ class Commands:
             self._engine.fire(COMMAND, command.name, trigger, facts, partner=kept["partner"], path=kept["checkout"])
         return decision.edge.then
 
-    def _observe(self, command: Instance) -> Facts:
-        """With the latest moment at which it can have ended, after which a change is not its own."""
+    def observe(self, command: Instance) -> Facts:
+        """The facts for `inspected`, with the latest moment at which it can have ended. No later change is its own."""
         kept, now = command.context, self._clock.now()
         activity, ended = None, min(now, command.beat + UNWATCHED_SECONDS)
         if kept["is_hooked"]:

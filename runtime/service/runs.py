@@ -65,8 +65,9 @@ class Runs(Generic[StateT, TriggerT]):
         closed = []
         with self.engine.transaction(self.machine):
             for run in self._open_runs():
-                same_lock = run.context["lock_file"] == self.lock_file and self._is_from_this_pc(run)
-                facts = {"alive": is_alive(run.context["process"]), "same_lock": same_lock}
+                pc = self._pc_of(run)
+                same_lock = run.context["lock_file"] == self.lock_file and pc == self.engine.settings.pc_name
+                facts = {"alive": is_alive(run.context["process"]), "same_lock": same_lock, "run_pc": pc}
                 if run.name != self.engine.run and self.engine.fire(self.machine, run.name, inspected, facts):
                     closed.append(run.name)
         for name in closed:
@@ -76,7 +77,7 @@ class Runs(Generic[StateT, TriggerT]):
     def has_ended(self, name: str) -> bool:
         """Whether this is a run of this installation, and over."""
         run = self.engine.instance(self.machine, name)
-        return self.machine.states[run.state].final and self._is_from_this_pc(run)
+        return self.machine.states[run.state].final and self._pc_of(run) == self.engine.settings.pc_name
 
     def last_events(self, name: str, count: int) -> list[Event]:
         """The last events of a run, newest first."""
@@ -85,6 +86,7 @@ class Runs(Generic[StateT, TriggerT]):
     def _open_runs(self) -> list[Instance]:
         return self.engine.instances(self.machine, *(s.name for s in self.machine.states.values() if not s.final))
 
-    def _is_from_this_pc(self, run: Instance) -> bool:
+    def _pc_of(self, run: Instance) -> str | None:
+        """The PC that has written the run's last event."""
         last = self.engine.event(run.event or 0)
-        return last is not None and last.pc == self.engine.settings.pc_name
+        return last.pc if last else None

@@ -26,13 +26,13 @@ _Templates = dict[tuple[StrEnum, Guard | None], str]
 
 _LOCK: _Templates = {
     (lock.Trigger.REQUESTED, None): "{partner} asked for {path}",
-    (lock.Trigger.LOOKED, lock.nobody_in_the_way): "{partner} locked {path} after {waited:d}",
+    (lock.Trigger.LOOKED, lock.nobody_in_the_way): "{partner} locked {path}{after_wait}",
     (lock.Trigger.LOOKED, lock.closes_a_cycle): (
         "{partner} was refused {path}, since {cycle} would have waited for each other"
     ),
     (lock.Trigger.LOOKED, lock.out_of_time): "{partner} gave up on {path} after {waited:d}, behind {blockers}",
     (lock.Trigger.RIVAL_FOUND, lock.process_dead): (
-        "{partner} removed {rival}'s lock on {path}, whose process had ended"
+        "{partner} removed {rival}'s lock on {path}, left by a process that had died"
     ),
     (lock.Trigger.RIVAL_FOUND, lock.stale): "{partner} removed {rival}'s lock on {path}, not renewed for {age:d}",
     (lock.Trigger.RIVAL_FOUND, lock.edit_overdue): "{partner} removed {rival}'s lock on {path}, whose edit was late",
@@ -44,11 +44,11 @@ _LOCK: _Templates = {
     (lock.Trigger.RENEWED, lock.needs_file_at_source): "{partner} gave its lock on {path} a new lock file",
     (lock.Trigger.RIVAL_FORCED, None): "{partner} removed {rival}'s lock file for {path}",
     (lock.Trigger.RIVAL_SWEPT, lock.process_dead): (
-        "{partner} removed {rival}'s lock on {path}, whose process had ended"
+        "{partner} removed {rival}'s lock on {path}, left by a process that had died"
     ),
     (lock.Trigger.RIVAL_SWEPT, lock.stale): "{partner} removed {rival}'s lock on {path}, not renewed for {age:d}",
     (lock.Trigger.GAVE_UP, None): "{partner} stopped waiting for {path}: {cause}",
-    (lock.Trigger.INSPECTED, lock.process_dead): "{partner}'s claim on {path} ended, because its process had",
+    (lock.Trigger.INSPECTED, lock.process_dead): "{partner}'s claim on {path} ended, since its process had died",
     (lock.Trigger.INSPECTED, lock.stale): "{partner} lost {path}, not renewed for {age:d}",
     (lock.Trigger.INSPECTED, lock.edit_overdue): "{partner} lost {path}, since its edit had not ended after {age:d}",
     (lock.Trigger.INSPECTED, lock.edit_called_off): "{partner} lost {path}, since its user had called the edit off",
@@ -56,7 +56,7 @@ _LOCK: _Templates = {
         "{partner}'s request for {path} was dropped, because it had stalled"
     ),
     (lock.Trigger.INSPECTED, lock.file_gone): "{partner} lost {path}, because its lock file was removed",
-    (lock.Trigger.INSPECTED, lock.forgotten): "{partner}'s lost lock on {path} was forgotten",
+    (lock.Trigger.INSPECTED, lock.forgotten): "{partner} never came back for {path}, which it had lost",
     (lock.Trigger.RELEASED, None): "{partner} unlocked {path}",
     (lock.Trigger.RENEWED, None): "{partner} renewed its lock on {path}",
     (lock.Trigger.RENEWAL_FAILED, None): "{partner} found that it had lost {path}",
@@ -73,14 +73,14 @@ _LOCK: _Templates = {
     (lock.Trigger.PARTNER_CRASHED, None): "{partner} lost {path}, because its session had died or timed out",
     (lock.Trigger.PARTNER_LEFT, None): "{partner} left, which freed {path}",
     (lock.Trigger.HOLDER_RETURNED, None): "{partner} was told that it had lost {path}",
-    (lock.Trigger.ASKED_AGAIN, None): "{partner} asked anew for {path}, which it had lost",
+    (lock.Trigger.ASKED_AGAIN, None): "{partner} asked again for {path}, which it had lost",
 }
 
 _PARTNER: _Templates = {
     (partner.Trigger.CLOCKED_IN, None): "{partner} clocked in",
-    (partner.Trigger.NAMED, None): "{partner} was clocked in by a command in its name",
+    (partner.Trigger.NAMED, None): "{partner} came online with its first command",
     (partner.Trigger.TASK_SET, None): '{partner} began "{task}"',
-    (partner.Trigger.PROGRAM_LEFT, None): "a program of {partner} ended",
+    (partner.Trigger.PROGRAM_LEFT, None): "a Python program that worked as {partner} ended",
     (partner.Trigger.CLOCKED_OUT, None): "{partner} clocked out",
     (partner.Trigger.INSPECTED, partner.process_dead): "{partner} was found dead",
     (partner.Trigger.INSPECTED, partner.timed_out): "{partner} timed out after {silence:d} of silence",
@@ -111,8 +111,8 @@ _CONVERSATION: _Templates = {
 }
 
 _COMMAND: _Templates = {
-    (command.Trigger.ANNOUNCED, None): "{partner} was about to run a command in {path}",
-    (command.Trigger.SCANNED, None): "the uncommitted work was kept, before {partner}'s command",
+    (command.Trigger.ANNOUNCED, None): "{partner} began a command that may change files",
+    (command.Trigger.SCANNED, None): "uncommitted work was backed up before {partner}'s command",
     (command.Trigger.SCANNED, command.finished_in_time): "what {partner}'s command had changed was recorded",
     (command.Trigger.RETURNED, None): "{partner}'s command ended",
     (command.Trigger.RETURNED, command.goes_on): "{partner}'s command went on in the background",
@@ -121,7 +121,7 @@ _COMMAND: _Templates = {
     (command.Trigger.TOOLS_OVER, command.task_done): "{partner}'s background command had ended",
     (command.Trigger.INSPECTED, command.agent_gone): "{partner}'s command was over, since its agent was gone",
     (command.Trigger.INSPECTED, command.agent_idle): "{partner}'s command was over, since its user had stopped it",
-    (command.Trigger.INSPECTED, command.unwatched_too_long): "{partner}'s background command no longer counted",
+    (command.Trigger.INSPECTED, command.unwatched_too_long): "{partner}'s background command was taken to have ended",
     (command.Trigger.INSPECTED, command.never_scanned): "{partner}'s command was given up, as no scan had followed it",
 }
 
@@ -141,7 +141,7 @@ _COLLISION: _Templates = {
 
 _UNDO: _Templates = {
     (undo.Trigger.PLANNED, undo.later_work_overlaps): "{partner}'s undo was refused, since later work overlaps",
-    (undo.Trigger.PLANNED, undo.has_files): "{partner} began an undo; files: {files}",
+    (undo.Trigger.PLANNED, undo.has_files): "{partner} began to undo changes to {file_count}",
     (undo.Trigger.APPLIED, None): "{partner}'s undo was done",
     (undo.Trigger.FAILED, None): "{partner}'s undo failed",
     (undo.Trigger.PUT_BACK, None): "the files of {partner}'s undo were put back",
@@ -157,7 +157,7 @@ _DAEMON: _Templates = {
     (daemon.Trigger.LOOKED, daemon.no_longer_ours): "{holder} took the torch, as {pc} noticed",
     (daemon.Trigger.LOOKED, daemon.torch_is_free): "{pc} found the torch free",
     (daemon.Trigger.LOOKED, daemon.torch_expired): "{pc} found that {holder} had been silent for {silence:d}",
-    (daemon.Trigger.LOOKED, daemon.held_by_own_dead_run): "{pc} found the torch held by its own dead daemon",
+    (daemon.Trigger.LOOKED, daemon.held_by_own_dead_run): "{pc} found the torch held by a daemon that had ended",
     (daemon.Trigger.LOOKED, daemon.no_record): "{pc} found the torch's record gone",
     (daemon.Trigger.LOOKED, daemon.claims_crossed): "{pc} stood back for {holder}, whose claim had crossed its own",
     (daemon.Trigger.LOOKED, daemon.left_by_a_standby): "{pc} stood back, since {holder} had held the torch unseen",
@@ -165,14 +165,14 @@ _DAEMON: _Templates = {
     (daemon.Trigger.CLAIM_REFUSED, None): "another PC claimed the torch before {pc}",
     (daemon.Trigger.STORE_FAILED, None): "{pc} could not reach the torch store: {cause}",
     (daemon.Trigger.WOKE, None): "{pc} woke after {gap:d}, unsure of the torch",
-    (daemon.Trigger.WAITED, None): "{pc} ended its work, the torch being unconfirmed for {unconfirmed:d}",
+    (daemon.Trigger.WAITED, None): "{pc} stopped working after {unconfirmed:d} without word of the torch",
     (daemon.Trigger.PROGRAM_ENDED, None): "on {pc}, {cause}",
-    (daemon.Trigger.STOP_ASKED, None): "the daemon on {pc} was asked to stop by {by}",
+    (daemon.Trigger.STOP_ASKED, None): "the daemon on {pc} was asked to stop ({by})",
     (daemon.Trigger.FORCE_ASKED, None): "a person on {pc} asked for the torch",
     (daemon.Trigger.TRAY_INSPECTED, None): "the tray of the daemon on {pc} died",
-    (daemon.Trigger.WOUND_DOWN, None): "the daemon on {pc} exited {exit_code}",
+    (daemon.Trigger.WOUND_DOWN, None): "the daemon on {pc} stopped{after_handover}",
     (daemon.Trigger.FAILED, None): "the daemon on {pc} failed: {cause}",
-    (daemon.Trigger.INSPECTED, None): "the daemon on {pc} was found dead; it had been killed, or the PC had gone down",
+    (daemon.Trigger.INSPECTED, None): "{dead_run} was found dead; it had been killed, or the PC had gone down",
 }
 
 _TRAY: _Templates = {
@@ -180,13 +180,13 @@ _TRAY: _Templates = {
     (tray.Trigger.LOCK_BUSY, None): "a second tray on {pc} was turned away",
     (tray.Trigger.DAEMON_STARTED, None): "the tray on {pc} started a daemon",
     (tray.Trigger.DAEMON_FOUND, None): "the tray on {pc} adopted a running daemon",
-    (tray.Trigger.DAEMON_EXITED, tray.torch_was_lost): "the tray on {pc} exited 2",
+    (tray.Trigger.DAEMON_EXITED, tray.torch_was_lost): "the tray on {pc} quit",
     (tray.Trigger.DAEMON_EXITED, tray.stopped_on_request): "the tray on {pc} paused",
     (tray.Trigger.DAEMON_EXITED, tray.keeps_failing): "the tray on {pc} gave up after {failures} failures: {cause}",
-    (tray.Trigger.DAEMON_EXITED, None): "the tray on {pc} saw its daemon end, and went to {dest}",
-    (tray.Trigger.STOP_ASKED, None): "the tray on {pc} was asked to quit by {by}",
+    (tray.Trigger.DAEMON_EXITED, None): "the tray on {pc} saw its daemon end",
+    (tray.Trigger.STOP_ASKED, None): "the tray on {pc} was asked to quit ({by})",
     (tray.Trigger.FAILED, None): "the tray on {pc} failed: {cause}",
-    (tray.Trigger.INSPECTED, None): "the tray on {pc} was found dead",
+    (tray.Trigger.INSPECTED, None): "{dead_run} was found dead",
 }
 
 _CONNECTOR: _Templates = {
@@ -230,10 +230,10 @@ _HOOK_SERVER: _Templates = {
     (hook_server.Trigger.LOOKED, hook_server.switched_off): "the hook server on {pc} was switched off",
     (hook_server.Trigger.LOOKED, hook_server.call_stuck): "the hook server on {pc} had a call that was stuck",
     (hook_server.Trigger.LOOKED, hook_server.grown_too_large): "the hook server on {pc} had grown to {megabytes} MB",
-    (hook_server.Trigger.STOP_ASKED, None): "the hook server on {pc} was asked to stop by {by}",
+    (hook_server.Trigger.STOP_ASKED, None): "the hook server on {pc} was asked to stop ({by})",
     (hook_server.Trigger.DRAINED, None): "the hook server on {pc} ended",
     (hook_server.Trigger.FAILED, None): "the hook server on {pc} failed: {cause}",
-    (hook_server.Trigger.INSPECTED, None): "the hook server on {pc} was found dead",
+    (hook_server.Trigger.INSPECTED, None): "{dead_run} was found dead",
 }
 
 TEMPLATES = {

@@ -7,10 +7,15 @@ from typing import Any
 from runtime.eventlog.event import Event
 from runtime.system.text import duration
 from runtime.views.templates import template_for
+from statemachines import daemon
 from statemachines.catalog import MACHINES
 from statemachines.core import facts_read_by
-from statemachines.daemon import DAEMON
+from statemachines.hook_server import HOOK_SERVER
 from statemachines.tray import TRAY
+
+RUN_MACHINES = (daemon.DAEMON.name, TRAY.name, HOOK_SERVER.name)
+"""Those of which an instance is one process on one PC."""
+_NO_WAIT_SECONDS = 0.05
 
 
 class _Value:
@@ -27,12 +32,23 @@ class _Value:
         return str(self._value).rstrip(".")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def parts_of(event: Event) -> tuple[dict[str, Any], dict[str, Any]]:
     """The event's facts, and its guards' results. A damaged column has none."""
     decoded = event.as_json()
     facts = decoded["facts"] if isinstance(decoded["facts"], dict) else {}
     guards = decoded["guards"] if isinstance(decoded["guards"], dict) else {}
     return facts, guards
+
+
+def pc_of(event: Event) -> str:
+    """The PC that an event is about. A run that has died is closed by a later one, which may be on another PC."""
+    if event.machine in RUN_MACHINES:
+        return str(parts_of(event)[0].get("run_pc") or event.pc)
+    return event.pc
 
 
 def sentence(event: Event, shown: Callable[[str], str] = str) -> str:
@@ -53,7 +69,11 @@ def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) ->
     values["blockers"] = [*facts.get("holders", ()), *facts.get("ahead", ())]
     values["taking"] = f" from {facts['taken_from']}" if facts.get("taken_from") else ""
     values["on_branch"] = f", on {facts['branch']}" if facts.get("branch") else ""
-    values["exit_code"] = event.dest.removeprefix("exit")
+    values["after_wait"] = f" after {duration(facts['waited'])}" if facts.get("waited", 0) >= _NO_WAIT_SECONDS else ""
+    values["after_handover"] = " after the hand-over" if event.source == daemon.State.TORCH_LOST else ""
+    role = event.machine.replace("_", " ")
+    values["dead_run"] = f"the {role} on {facts['run_pc']}" if facts.get("run_pc") else f"an earlier {role}"
+    values["file_count"] = counted(facts["files"], "file") if isinstance(facts.get("files"), int) else "files"
     values["would"] = " and ".join(f"{harm} {whose}" for harm, whose in facts.get("harms", ()))
     values["suspected"] = " or ".join(facts.get("suspects", ()))
     return {name: _Value(value) for name, value in values.items()}
@@ -61,8 +81,8 @@ def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) ->
 
 def _general_sentence(event: Event) -> str:
     """For an event that no template fits: where it led, and what the table says that its trigger means."""
-    if event.machine in (DAEMON.name, TRAY.name):
-        subject = f"the {event.machine} on {event.pc}"
+    if event.machine in RUN_MACHINES:
+        subject = f"the {event.machine.replace('_', ' ')} on {pc_of(event)}"
     else:
         subject = f"{event.machine} {event.instance}"
     meaning = event.trigger

@@ -4,6 +4,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import islice
 
 from runtime.eventlog.event import Event
@@ -11,9 +12,11 @@ from runtime.eventlog.export import ExportFile
 from runtime.eventlog.merging import merged
 from runtime.eventlog.reader import PAGE, Filter, Reader, reading
 from runtime.system.clock import utc_text
-from statemachines import daemon, lock, partner
+from runtime.views.words import parts_of, pc_of
+from statemachines import collision, command, conversation, daemon, lock, partner
 
 Progress = Callable[[int, int], None]
+InstanceKey = tuple[str, str, str]
 
 LIMIT = 50_000
 SPANS: dict[str, dict[str, str]] = {
@@ -24,6 +27,12 @@ SPANS: dict[str, dict[str, str]] = {
         daemon.State.STANDBY: "standby",
     },
     partner.PARTNER.name: {partner.State.ONLINE: "online"},
+    conversation.CONVERSATION.name: {
+        conversation.State.WORKING: "working",
+        conversation.State.IDLE: "idle",
+        conversation.State.ASKING: "asking",
+    },
+    command.COMMAND.name: {command.State.RUNNING: "command", command.State.BACKGROUND: "background"},
 }
 """The states that are drawn as a stretch of time, and what the page calls them."""
 
@@ -43,9 +52,26 @@ class Window:
     """From several logs, in which one name may mean different instances."""
 
 
-def instance_key(event: Event, is_merged: bool) -> tuple[str, str, str]:
+def instance_key(event: Event, is_merged: bool) -> InstanceKey:
     """What tells the event's instance from every other in the window."""
-    return event.machine, event.instance, event.pc if is_merged else ""
+    return event.machine, event.instance, pc_of(event) if is_merged else ""
+
+
+def seconds_of(at: str) -> float | None:
+    """An event's time since the epoch. None if the column is damaged."""
+    try:
+        return datetime.fromisoformat(at).timestamp()
+    except (ValueError, TypeError, OverflowError, OSError):
+        return None
+
+
+def command_named_by(event: Event) -> str | None:
+    """The name under which history keeps the command line that an event is about."""
+    if event.machine == command.COMMAND.name:
+        return str(event.instance)
+    if event.machine == collision.COLLISION.name and (name := parts_of(event)[0].get("command")):
+        return str(name)
+    return None
 
 
 def window_of_database(database: str, matching: Filter, limit: int = LIMIT) -> Window:
@@ -58,6 +84,14 @@ def window_of_database(database: str, matching: Filter, limit: int = LIMIT) -> W
         under_way = _under_way(reader, matching.machine, events[0].id) if has_past else ()
         earlier = list(filter(replace(matching, since=None).passes, under_way))
         return Window(events, earlier, matching, is_cut, is_pruned, is_merged=False)
+
+
+def window_after(database: str, after: int, limit: int = LIMIT) -> Window:
+    """The events of a database that follow an id, for a page that has those before. A cut one lacks the newest."""
+    with reading(database) as reader:
+        events = list(islice(reader.events(Filter(), after, reader.last_id()), limit + 1))
+        earlier = list(_under_way(reader, None, events[0].id)) if events else []
+        return Window(events[:limit], earlier, Filter(), len(events) > limit, is_pruned=False, is_merged=False)
 
 
 def _newest_first(reader: Reader, matching: Filter) -> Iterator[Event]:
@@ -90,7 +124,7 @@ def window_of_exports(files: Sequence[str], matching: Filter, progress: Progress
     """The newest matching events of one or more exported logs, merged."""
     exports = [ExportFile(file) for file in files]
     events: deque[Event] = deque()
-    earlier: dict[tuple[str, str, str], Event] = {}
+    earlier: dict[InstanceKey, Event] = {}
     since = "" if matching.since is None else utc_text(matching.since)
     is_cut, is_merged = False, len(files) > 1
 

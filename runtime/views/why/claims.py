@@ -5,6 +5,7 @@ from runtime.locks.queue import Blockers, LockQueue
 from runtime.partners.request import Request
 from runtime.system.processes import pid_of
 from runtime.system.text import duration
+from runtime.views.unnoticed import Unnoticed
 from runtime.views.why.explanation import dated_sentence
 from runtime.workspace.drivers import Drivers
 from statemachines.conversation import IN_A_TURN
@@ -14,7 +15,8 @@ from statemachines.lock import EDIT_SECONDS, State
 class ClaimDescriber:
     """Reads claims and puts them into words, for the explanations of paths and partners."""
 
-    def __init__(self, drivers: Drivers, request: Request) -> None:
+    def __init__(self, drivers: Drivers, request: Request, unnoticed: Unnoticed) -> None:
+        self._unnoticed = unnoticed
         self._engine = drivers.engine
         self._clock = self._engine.clock
         self._roster = drivers.roster
@@ -39,8 +41,8 @@ class ClaimDescriber:
             if last := self._engine.event(claim.event):
                 return f"{loss}: {dated_sentence(last, self._shown)}."
             return f"{loss}."
-        if self._inspector.has_ended(claim):
-            return f"{name}'s claim on {path} is over: it is stale, or its process or file is gone. It holds nobody up."
+        if finding := self._unnoticed.of_claim(claim):
+            return f"{name}'s claim on {path} is over, since {finding.words}. It holds nobody up."
         if claim.state == State.WAITING:
             return f"{name} waits for {path}, because {' and '.join(self._reasons_to_wait(claim))}."
         task = self._roster.task_of(name)

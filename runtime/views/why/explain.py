@@ -7,6 +7,7 @@ from dataclasses import replace
 from runtime.partners.names import CONNECTORS, fold
 from runtime.partners.request import Request
 from runtime.system.paths import resolve
+from runtime.views.unnoticed import Unnoticed
 from runtime.views.why.claims import ClaimDescriber
 from runtime.views.why.explanation import Explanation
 from runtime.views.why.partner import explain_partner
@@ -42,7 +43,7 @@ def _explain(workspace: Workspace, request: Request, subject: str) -> Explanatio
 
     drivers = Drivers(workspace, request)
     roster = drivers.roster
-    claims = ClaimDescriber(drivers, request)
+    claims = ClaimDescriber(drivers, request, Unnoticed(workspace, request))
     if roster.knows(name) and (not has_file or roster.session_of(name)):
         return explain_partner(workspace, request, roster, claims, name)
 

@@ -5,6 +5,7 @@ from runtime.partners.descriptions import full_line
 from runtime.partners.request import Request
 from runtime.partners.roster import Colleague, Roster
 from runtime.system.text import duration
+from runtime.views.unnoticed import Unnoticed
 from runtime.views.why.chains import claims_of, newest
 from runtime.views.why.claims import ClaimDescriber
 from runtime.views.why.collisions import collision_lines, collisions_of
@@ -21,10 +22,16 @@ def explain_partner(
     engine = workspace.engine
     partner = engine.instance(PARTNER, name)
     colleague = next((each for each in sessions.online(workspace, request) if each.name == name), None)
-    state = State.ONLINE if colleague else partner.state
-    summary = [_online_line(colleague) if colleague else _absent_line(engine, request, partner)]
-    if colleague and colleague.activity:
-        summary.append(f"In {colleague.project}: {full_line(colleague, with_task=False)}.")
+    finding = Unnoticed(workspace, request).of_partner(partner) if partner.state == State.ONLINE else None
+    if finding:
+        state = finding.dest
+        summary = [f"{name} is gone, since {finding.words}. The next command that looks will close its session."]
+    elif colleague:
+        state, summary = State.ONLINE, [_online_line(colleague)]
+        if colleague.activity:
+            summary.append(f"In {colleague.project}: {full_line(colleague, with_task=False)}.")
+    else:
+        state, summary = partner.state, [_absent_line(engine, request, partner)]
 
     everyones = claims.in_states(lock.State.WAITING, lock.State.LOCKED, lock.State.LOST)
     own = [claim for claim in everyones if claim.partner == name]
@@ -54,7 +61,7 @@ def _online_line(colleague: Colleague) -> str:
 
 def _absent_line(engine: Engine, request: Request, partner: Instance) -> str:
     if partner.state == State.ONLINE:
-        return f"{partner.name} has been silent for too long. The next command that looks will close its session."
+        return f"BACH has clocked {partner.name} out. The next command that looks will close its session."
     if last := next(engine.backwards(partner), None):
         return f"{partner.name} is {partner.state}, since {dated_sentence(last, request.shown)}."
     return f"{partner.name} is {partner.state}."

@@ -2,14 +2,7 @@
 // The main path is straight and bold.
 // An edge that many states share is drawn only once it is taken; a hint under its destination stands for it.
 
-const drawings = new Map();
-
-/** The class attribute for those names whose value is true. */
-function classes(wanted) {
-  return Object.keys(wanted)
-    .filter((name) => wanted[name])
-    .join(" ");
-}
+const drawings = new WeakMap();
 
 function arrowOf(points, edgesAlong) {
   const [tip, tail] = [points.at(-1), points.at(-3)];
@@ -75,12 +68,12 @@ function drawingOf(machine) {
 }
 
 function mainPathOf({ states, story }) {
-  return element("li", {}, element("strong", {}, states.join(" → ")), element("p", { class: "quiet" }, story));
+  return element("li", {}, element("strong", {}, states.join(" → ")), remark(story));
 }
 
 function showDiagram({ edge, instance, place }) {
   const { machine } = edge;
-  if (!drawings.has(machine)) drawings.set(machine, drawingOf(machine));
+  if (!drawings.get(machine)?.arrows.has(edge)) drawings.set(machine, drawingOf(machine));
   const { boxes, arrows, width, viewBox } = drawings.get(machine);
   const parts = [...new Set(arrows.values()), ...boxes.values()];
   for (const part of parts) part.classList.remove("visited", "source", "current");
@@ -97,8 +90,9 @@ function showDiagram({ edge, instance, place }) {
   diagram.style.maxWidth = `${width * 1.2}px`;
   diagram.replaceChildren(...parts);
 
-  const subject = instance.machine === "lock" ? `${instance.lane.name}, ${instance.path}` : instance.lane.name;
-  byId("diagram-title").replaceChildren(`The ${machine.name} machine `, element("span", { class: "quiet" }, subject));
+  const { name } = instance.lane;
+  const subject = instance.machine === "lock" ? `${name}, ${labelOf(instance.path)}` : name;
+  byId("diagram-title").replaceChildren(`The ${machine.name} machine `, quiet(subject));
   byId("main-paths").replaceChildren(...machine.mainPaths.map(mainPathOf));
   byId("edge").textContent = `${edge.source} → ${edge.dest} on ${edgeText(edge)}`;
   byId("meaning").textContent = `${edge.dest}: ${machine.states.find((state) => state.name === edge.dest).meaning}`;

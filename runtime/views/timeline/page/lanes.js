@@ -1,157 +1,257 @@
-// The lanes. One canvas shows the part that is scrolled into view, so its cost does not grow with their number.
+// Paints the lanes. One canvas shows the part that is scrolled into view, so its cost does not grow with their number.
+// Whatever is painted is noted in `targets`, where the pointer finds it.
 
-const [AXIS, ROW, MARKS] = [22, 20, 16];
-const TICKS = [
-  1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5, 108e5, 216e5,
-];
-const DAY = 864e5;
-const FONT = "12px system-ui, sans-serif";
+const MARKS = {
+  change: { name: "change", colour: "change", shape: "M-4.5 -4.5h9v9h-9z" },
+  undo: { name: "undo", colour: "change", shape: "M5 -6v12l-11 -6z" },
+  refusal: {
+    name: "refusal",
+    colour: "alarm",
+    shape: "M-4 -6l4 4 4 -4 2 2 -4 4 4 4 -2 2 -4 -4 -4 4 -2 -2 4 -4 -4 -4z",
+  },
+  mail: { name: "mail", colour: "mail", shape: "M-6 -4.5h12l-6 5zM-6 -2.5l6 5 6 -5v7h-12z" },
+  trouble: { name: "trouble", colour: "alarm", shape: "M0 -6l5 6 -5 6 -5 -6z" },
+  ending: { name: "presumed end", colour: "alarm", shape: "M0 -7l6 7 -6 7 -6 -7zM0 -4l-3.4 4 3.4 4 3.4 -4z" },
+};
+const MARK_ROOM = 8;
+const MORE_WIDTH = 72;
+const LEAST_LABEL_WIDTH = 34;
+
 const laneBox = byId("lanes");
 const laneCanvas = byId("lanes-canvas");
+const markPaths = new Map(Object.entries(MARKS).map(([name, { shape }]) => [name, new Path2D(shape)]));
+let targets = [];
+let stackShown = null;
+let selectionFollowed = null;
 
-let lanesHeight = AXIS;
-for (const lane of lanes) {
-  Object.assign(lane, { top: lanesHeight, height: Math.max(1, lane.busyUntil.length) * ROW + MARKS + 4 });
-  lanesHeight += lane.height;
-}
-byId("lanes-height").style.height = `${lanesHeight}px`;
+const isInView = (start, end = start) => end >= view.start && start <= view.end;
+const stackedLaneOf = (lane) => view.stack.lanes.find((each) => each.lane === lane);
 
-let plot = { left: 0, width: 1 };
-let laneFollowed = null;
-const xOf = (time) => plot.left + ((time - view.start) / (view.end - view.start)) * plot.width;
-const timeAt = (x) => view.start + ((x - plot.left) / plot.width) * (view.end - view.start);
-const rowTop = (span) => span.instance.lane.top + 4 + span.row * ROW;
-const marksMiddle = (lane) => lane.top + lane.height - MARKS / 2 - 1;
-
-/** A cleared context that counts in CSS pixels, and the theme's colours. */
-function penFor(canvas) {
-  const { clientWidth: width, clientHeight: height } = canvas;
-  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-  const pen = Object.assign(canvas.getContext("2d"), { font: FONT, textBaseline: "middle" });
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  const [style, colours] = [getComputedStyle(canvas), {}];
-  const use = (name) => (pen.fillStyle = pen.strokeStyle = colours[name] ??= style.getPropertyValue(`--${name}`));
-  return { pen, use, width, height };
+/** Where a span begins and ends on the canvas. On a live page, one that is open reaches to now. */
+function extentOf({ start, end }) {
+  const left = Math.max(xOf(start), plot.left);
+  const right = Math.min(xOf(Math.min(end, view.time ?? Infinity)), plot.left + plot.width);
+  return { left, right: Math.max(right - 1, left + 2) };
 }
 
-function fitted(pen, text, width) {
-  if (pen.measureText(text).width <= width) return text;
-  let length = Math.min(text.length, Math.floor(width / 4));
-  while (length > 0 && pen.measureText(`${text.slice(0, length)}…`).width > width) length -= 1;
-  return length > 1 ? `${text.slice(0, length)}…` : "";
-}
-
-function ticks() {
-  const least = ((view.end - view.start) * 110) / plot.width;
-  const size = TICKS.find((tick) => tick >= least) ?? Math.ceil(least / DAY) * DAY;
-  const offset = (time) => new Date(time).getTimezoneOffset() * 6e4;
-  const found = [];
-  for (let local = Math.ceil((view.start - offset(view.start)) / size) * size; ; local += size) {
-    const time = local + offset(size >= DAY ? local : view.start);
-    if (time > view.end) return found;
-    const clock = localClock(time).slice(0, size < 1e3 ? 12 : size < 6e4 ? 8 : 5);
-    found.push({ x: Math.round(xOf(time)), label: size >= DAY || clock === "00:00" ? localDay(time) : clock });
-  }
-}
-
-function paintSpans({ pen, use, width }, lane) {
-  const painted = new Set();
-  for (const span of lane.spans) {
-    if (span.end < view.start || span.start > view.end) continue;
-    const left = Math.max(xOf(span.start), plot.left);
-    const length = Math.max(Math.min(xOf(span.end), width) - left - 1, 2);
-    const spot = `${Math.round(left)} ${span.row} ${span.kind} ${span.isDimmed}`;
-    if (length === 2 && painted.size === painted.add(spot).size) continue;
-    pen.globalAlpha = span.isDimmed ? 0.2 : 1;
+/** Paints spans into one row, and returns those that it has painted. Of many on one pixel it paints only one. */
+function paintRow({ pen, use }, spans, top, height) {
+  const painted = [];
+  for (const span of spans) {
+    if (!isInView(span.start, span.end)) continue;
+    const { left, right } = extentOf(span);
+    const last = painted.at(-1);
+    if (last?.span.kind === span.kind && right - last.right < 1 && span !== view.span) continue;
     use(span.kind);
-    if (span.kind === "online") {
-      pen.fillRect(left, marksMiddle(lane) - 1, length, 2);
-      continue;
-    }
-    pen.fillRect(left, rowTop(span), length, ROW - 2);
-    use("on-span");
-    if (length > 30) pen.fillText(spanLabel(pen, span, length - 8), left + 4, rowTop(span) + ROW / 2 - 1);
+    pen.globalAlpha = isPresumed(span) ? 0.55 : 1;
+    pen.fillRect(left, top, right - left, height);
+    pen.globalAlpha = 1;
+    if (span === view.span) outline({ pen, use }, "accent", [], left, top, right - left, height);
+    else if (isPresumed(span) && height > 2) outline({ pen, use }, "quiet", [3, 3], left, top, right - left, height);
+    painted.push({ left, right, top, bottom: top + height, span });
   }
-  pen.globalAlpha = 1;
+  targets.push(...painted);
+  return painted;
 }
 
-/** The longest wording that fits. */
-function spanLabel(pen, { kind, instance: { path } }, width) {
-  const wordings = path ? [`${DOINGS[kind]} ${path}`, path, path.split(/[/\\]/).at(-1)] : [kind];
-  return wordings.find((wording) => pen.measureText(wording).width <= width) ?? fitted(pen, wordings.at(-1), width);
+function outline({ pen, use }, colour, dashes, left, top, width, height) {
+  use(colour);
+  pen.setLineDash(dashes);
+  pen.lineWidth = dashes.length ? 1 : 2;
+  pen.strokeRect(left + 0.5, top + 0.5, width - 1, height - 1);
+  pen.setLineDash([]);
 }
 
-function paintMarks({ pen, use }, lane) {
-  const y = marksMiddle(lane);
-  for (const alarming of [false, true]) {
+/** The longest wording that fits, or else the shortest with a cut. */
+function barLabel(span, fits) {
+  const { kind, instance } = span;
+  const command = commandLineOf(instance);
+  let wordings = [SPAN_KINDS[kind].does, kind];
+  if (command) wordings = [`$ ${command.split("\n", 1)[0].slice(0, 300)}`];
+  else if (instance.machine === "lock") {
+    const file = labelOf(instance.path);
+    wordings = [`${kind === "lost" ? "has lost" : SPAN_KINDS[kind].does} ${file}`, file];
+  }
+  if (isPresumed(span)) wordings.unshift(`${wordings[0]} (end presumed)`);
+  return wordings.find(fits) ?? cutInTheMiddle(wordings.at(-1), fits);
+}
+
+function paintBars(tools, { rows, barsTop }, visible) {
+  const { pen, use } = tools;
+  rows.forEach((row, number) => {
+    const top = barsTop + number * rowHeight();
+    if (top + rowHeight() < visible.top || top > visible.bottom) return;
+    for (const { left, right, span } of paintRow(tools, row, top, rowHeight() - 2)) {
+      if (right - left < LEAST_LABEL_WIDTH) continue;
+      use("on-span");
+      pen.fillText(barLabel(span, fitsIn(pen, right - left - 8)), left + 4, top + rowHeight() / 2 - 1);
+    }
+  });
+}
+
+/** The bars that have no row, gathered into boxes that are wide enough to say how many they hold. */
+function gathered(hidden) {
+  const boxes = [];
+  for (const span of hidden.filter(({ start, end }) => isInView(start, end))) {
+    const extent = extentOf(span);
+    const left = Math.min(extent.left, plot.left + plot.width - MORE_WIDTH);
+    const last = boxes.at(-1);
+    if (last && left <= last.right)
+      Object.assign(last, { right: Math.max(last.right, extent.right), count: last.count + 1 });
+    else boxes.push({ left, right: Math.max(extent.right, left + MORE_WIDTH), count: 1 });
+  }
+  return boxes;
+}
+
+function paintMore({ pen, use }, { lane, hidden, isUnfolded, moreTop: top }) {
+  const boxes = gathered(hidden).map((box) => ({ ...box, text: `+${box.count} more` }));
+  if (isUnfolded && !boxes.length)
+    boxes.push({ left: plot.left, right: plot.left + 2 * MORE_WIDTH, text: "show fewer" });
+  for (const { left, right, text } of boxes) {
+    use("chosen");
+    pen.fillRect(left, top, right - left, rowHeight() - 2);
+    use("text");
+    pen.fillText(text, left + 4, top + rowHeight() / 2 - 1);
+    targets.push({ left, right, top, bottom: top + rowHeight(), folded: lane, text });
+  }
+}
+
+function paintTicks({ pen, use }, { ticks, ticksTop: top }) {
+  let last = null;
+  use("arrow");
+  for (const entry of ticks) {
+    const x = Math.round(xOf(entry.time));
+    if (x === last || !isInView(entry.time)) continue;
+    last = x;
+    pen.fillRect(x - 0.5, top, 1.5, TICKS_HEIGHT - 3);
+    targets.push({ left: x, right: x, top, bottom: top + TICKS_HEIGHT, entry });
+  }
+}
+
+/** Returns where it has painted one, and what could be written after each. */
+function paintMarks({ pen, use }, { marks, marksTop: top }) {
+  const [painted, lastX] = [[], {}];
+  for (const entry of marks) {
+    const [x, mark] = [Math.round(xOf(entry.time)), markOf(entry)];
+    if (!isInView(entry.time) || Math.abs(x - lastX[mark]) < 2) continue;
+    lastX[mark] = x;
+    pen.save();
+    pen.translate(x, top + rowHeight() / 2 - 1);
+    use("panel");
+    pen.lineWidth = 2;
+    pen.stroke(markPaths.get(mark));
+    use(MARKS[mark].colour);
+    pen.fill(markPaths.get(mark));
+    pen.restore();
+    targets.push({ left: x - 5, right: x + 5, top, bottom: top + rowHeight(), entry });
+    const text = entry.isChange ? labelOf(entry.path) : entry.recipient && `to ${entry.recipient}`;
+    painted.push({ x, text, indent: MARK_ROOM, limit: Infinity, colour: "text" });
+  }
+  return painted;
+}
+
+/** The activity with the marks on it. Each gets a caption if there is room before the next. */
+function paintActivityAndMarks(tools, lane) {
+  const { pen, use, width } = tools;
+  const activity = paintRow(tools, lane.activity, lane.marksTop, rowHeight() - 2);
+  const starts = activity.map(({ left, right, span }) => ({ x: left, text: span.kind, indent: 4, limit: right }));
+  const captions = [...starts, ...paintMarks(tools, lane)].sort((one, other) => one.x - other.x);
+  captions.forEach(({ x, text, indent, limit, colour = "quiet" }, number) => {
+    const room = Math.min(limit, (captions[number + 1]?.x ?? width) - MARK_ROOM) - x - indent;
+    const isBesideMark = indent < MARK_ROOM && x - captions[number - 1]?.x < MARK_ROOM;
+    if (!text || room < 12 || isBesideMark || !fitsIn(pen, room)(text)) return;
+    use(colour);
+    pen.fillText(text, x + indent, lane.marksTop + rowHeight() / 2 - 1);
+  });
+}
+
+/** A line from each message to its recipient's lane. */
+function paintMailLines({ pen, use }) {
+  const middles = new Map(view.stack.lanes.map(({ lane, marksTop }) => [lane, marksTop + rowHeight() / 2 - 1]));
+  use("mail");
+  for (const { marks } of view.stack.lanes) {
     let last = null;
-    use(alarming ? "alarm" : "quiet");
-    pen.beginPath();
-    for (const { time, index, edge } of lane.events) {
-      if (edge.alarming !== alarming || !view.passes[index] || time < view.start || time > view.end) continue;
+    for (const { time, lane, recipientLane } of marks) {
       const x = Math.round(xOf(time));
-      if (x === last) continue;
+      if (!recipientLane || !isInView(time) || x === last) continue;
       last = x;
-      if (!alarming) pen.rect(x - 1, y - 4, 2, 8);
-      else
-        [
-          [0, -6],
-          [5, 0],
-          [0, 6],
-          [-5, 0],
-        ].forEach(([dx, dy], n) => pen[n ? "lineTo" : "moveTo"](x + dx, y + dy));
+      const [from, to] = [middles.get(lane), middles.get(recipientLane)];
+      pen.globalAlpha = 0.45;
+      pen.fillRect(x - 0.5, from, 1, to - from);
+      pen.globalAlpha = 1;
+      pen.beginPath();
+      pen.arc(x, to, 2.5, 0, 2 * Math.PI);
+      pen.fill();
     }
-    pen.fill();
   }
 }
 
-function followSelected() {
-  if (laneFollowed === view.selected) return;
-  laneFollowed = view.selected;
-  const { top, height } = view.selected.instance.lane;
-  laneBox.scrollTop = clamp(laneBox.scrollTop, top + height - laneBox.clientHeight, top - AXIS);
+/** A line through all lanes at the selected entry, and a ring around its mark or tick. */
+function paintSelection({ pen, use, height }, top) {
+  const { entry, span } = view;
+  if (!entry || span || !isInView(entry.time)) return;
+  const [x, lane] = [Math.round(xOf(entry.time)), stackedLaneOf(entry.lane)];
+  use("accent");
+  pen.fillRect(x - 0.5, top, 1.5, height);
+  if (!lane) return;
+  pen.lineWidth = 2;
+  pen.beginPath();
+  if (markOf(entry)) pen.arc(x, lane.marksTop + rowHeight() / 2 - 1, 9, 0, 2 * Math.PI);
+  else pen.arc(x, lane.ticksTop + 3, 4, 0, 2 * Math.PI);
+  pen.stroke();
+}
+
+function followSelection() {
+  const key = view.span?.key ?? view.entry?.key;
+  const lane = stackedLaneOf(view.span?.instance.lane ?? view.entry?.lane);
+  if (key === selectionFollowed) return;
+  selectionFollowed = key;
+  const isInSight =
+    lane && lane.top + lane.height > laneBox.scrollTop && lane.top < laneBox.scrollTop + laneBox.clientHeight;
+  if (lane && !(view.span && isInSight)) {
+    laneBox.scrollTop = clamp(
+      laneBox.scrollTop,
+      Math.min(lane.top, lane.top + lane.height - laneBox.clientHeight),
+      lane.top,
+    );
+  }
 }
 
 function paintLanes() {
-  laneCanvas.style.height = `${laneBox.clientHeight}px`;
-  followSelected();
-  const tools = penFor(laneCanvas);
+  plot.left = byId("lane-names").offsetWidth;
+  if (stackShown !== view.stack) {
+    stackShown = view.stack;
+    byId("lanes-height").style.height = `${view.stack.height}px`;
+    showLaneNames();
+    showLegend();
+  }
+  laneCanvas.style.height = `${Math.min(laneBox.clientHeight, view.stack.height)}px`;
+  plot.width = Math.max(1, laneBox.clientWidth - plot.left);
+  followSelection();
+  const [tools, ticks] = [penFor(laneCanvas), axisTicks()];
   const { pen, use, width, height } = tools;
-  const left = Math.min(130, width / 4);
-  plot = { left, width: Math.max(1, width - left) };
-  const [scrolled, marks] = [laneBox.scrollTop, ticks()];
-  pen.translate(0, -scrolled);
-  lanes.forEach((lane, number) => {
-    if (lane.top + lane.height < scrolled || lane.top > scrolled + height) return;
+  const visible = { top: laneBox.scrollTop, bottom: laneBox.scrollTop + height };
+  const isVisible = (lane) => lane.top + lane.height >= visible.top && lane.top <= visible.bottom;
+  pen.translate(0, -visible.top);
+  targets = [];
+  view.stack.lanes.forEach((lane, number) => {
     use(number % 2 ? "panel" : "stripe");
-    pen.fillRect(0, lane.top, width, lane.height);
-    use("line");
-    for (const { x } of marks) pen.fillRect(x, lane.top, 1, lane.height);
-    paintSpans(tools, lane);
-    paintMarks(tools, lane);
-    use("quiet");
-    pen.fillText(lane.ofPartner ? "partner" : "PC", 6, lane.top + 29);
-    use(lane === view.selected.instance.lane ? "accent" : "text");
-    pen.font = `600 ${FONT}`;
-    pen.fillText(fitted(pen, lane.name, left - 10), 6, lane.top + 13);
-    pen.font = FONT;
+    if (isVisible(lane)) pen.fillRect(0, lane.top, width, lane.height);
   });
-  const x = Math.round(xOf(view.selected.time));
-  if (x >= left) {
-    use("accent");
-    pen.fillRect(x - 1, scrolled, 2, height);
-    pen.beginPath();
-    pen.arc(x, marksMiddle(view.selected.instance.lane), 5.5, 0, 2 * Math.PI);
-    pen.fill();
+  for (const { x, isDay } of ticks) {
+    use(isDay ? "text" : "line");
+    pen.fillRect(x, visible.top, 1, height);
   }
-  pen.translate(0, scrolled);
-  use("panel");
-  pen.fillRect(0, 0, width, AXIS);
-  use("quiet");
-  pen.fillText(localDay(view.start), 6, AXIS / 2);
-  for (const { x, label } of marks) {
-    if (x + pen.measureText(label).width < width) pen.fillText(label, x, AXIS / 2);
+  paintMailLines(tools);
+  for (const lane of view.stack.lanes.filter(isVisible)) {
+    paintRow(tools, lane.line, lane.ticksTop + 2, 2);
+    paintTicks(tools, lane);
+    paintBars(tools, lane, visible);
+    paintMore(tools, lane);
+    paintActivityAndMarks(tools, lane);
   }
+  paintSelection(tools, visible.top);
+  paintAxis(ticks);
 }
 
 function wireLanes() {

@@ -1,53 +1,108 @@
-// The list of events. Only the rows in view exist.
+// The list of entries, with a heading for each day. Only the lines in view exist.
 
-const LINE = 22;
 const list = byId("list");
-const rowsInView = new Map();
-let listFollowed = [];
+const listState = { entries: null, lines: [], selected: null, isAtEnd: true };
 
-const linesInView = () => Math.max(1, Math.floor(list.clientHeight / LINE));
+const lineHeight = () => (fingerOrNarrow.matches ? 44 : 22);
+const linesInView = () => Math.max(1, Math.floor(list.clientHeight / lineHeight()));
 
-function rowOf(event) {
-  const row = element(
-    "div",
-    { id: `row-${event.index}`, class: "row", role: "option", title: event.sentence },
-    element("span", { class: "quiet" }, localClock(event.time)),
-    element("span", { class: "quiet" }, event.instance.machine),
-    element("span", { class: event.edge.alarming ? "alarm" : "" }, event.sentence),
-  );
-  row.addEventListener("click", () => select(event));
-  return row;
+/** The entries, and before each day's first that day's midnight, which is a number. */
+function withDays(entries) {
+  const lines = [];
+  let [today, tomorrow] = [Infinity, -Infinity];
+  for (const entry of entries) {
+    if (entry.time < today || entry.time >= tomorrow) {
+      [today, tomorrow] = [midnight(entry.time), midnight(entry.time, 1)];
+      lines.push(today);
+    }
+    lines.push(entry);
+  }
+  return lines;
 }
 
-function paintList() {
-  const { shown, selected } = view;
-  byId("rows").style.height = `${shown.length * LINE}px`;
-  if (listFollowed[0] !== selected || listFollowed[1] !== shown) {
-    listFollowed = [selected, shown];
-    const top = placeOfSelected() * LINE;
-    list.scrollTop = clamp(list.scrollTop, top + 3 * LINE - list.clientHeight, top - 2 * LINE);
-    const count = shown.length === events.length ? "" : `${shown.length.toLocaleString("en")} of `;
-    byId("count").textContent = shown.length ? count + events.length.toLocaleString("en") : "none match the filter";
+/** What follows the sentence if there is room: the command, the file at stake or the start of the message. */
+function asideOf(entry) {
+  const command = commandLineOf(entry);
+  if (command) return `$ ${command.slice(0, 300)}`;
+  if (entry.kind === "refusal" && entry.words.length === 1) return entry.files.slice(0, 5).map(labelOf).join(", ");
+  return entry.undoneBy ? "undone" : entry.body?.slice(0, 300);
+}
+
+/** The file's name is an element of its own, which gives way last when the line is too short. */
+function lineOf(entry) {
+  const sentence = entry.words.flatMap((words, number) => [
+    number > 0 && element("span", { class: "file" }, labelOf(entry.path)),
+    words && element("span", {}, words),
+  ]);
+  const mark = markOf(entry);
+  const aside = asideOf(entry);
+  const attributes = {
+    id: `row-${entry.index}`,
+    class: classes({ row: true, alarm: entry.isAlarming, strong: entry.isChange }),
+    role: "option",
+    title: sentenceOf(entry),
+    "data-index": entry.index,
+    "aria-selected": entry === view.entry,
+  };
+  return element(
+    "div",
+    attributes,
+    element("time", { class: "quiet" }, narrowScreen.matches ? localSeconds(entry.time) : localClock(entry.time)),
+    mark ? markIcon(mark) : element("span", { class: "mark" }),
+    element("span", { class: "words" }, ...sentence),
+    aside && element("span", { class: "aside quiet" }, aside),
+  );
+}
+
+/** The list goes to a new selection. Without one it stays at its end, unless the reader has scrolled away. */
+function scrollList() {
+  const key = view.entry?.key ?? null;
+  if (key === null && (listState.selected !== null || listState.isAtEnd)) list.scrollTop = list.scrollHeight;
+  if (key !== null && key !== listState.selected) {
+    const next = view.entries[placeOfSelected()];
+    const top = (next ? listState.lines.indexOf(next) : listState.lines.length) * lineHeight();
+    list.scrollTop = clamp(list.scrollTop, top + 2 * lineHeight() - list.clientHeight, top - lineHeight());
   }
-  const first = Math.floor(list.scrollTop / LINE);
-  const visible = shown.slice(first, first + linesInView() + 2);
-  for (const event of rowsInView.keys()) if (!visible.includes(event)) rowsInView.delete(event);
-  const rows = visible.map((event, offset) => {
-    if (!rowsInView.has(event)) rowsInView.set(event, rowOf(event));
-    const row = rowsInView.get(event);
-    row.style.top = `${(first + offset) * LINE}px`;
-    return Object.assign(row, {
-      ariaSelected: event === selected,
-      ariaPosInSet: first + offset + 1,
-      ariaSetSize: shown.length,
-    });
-  });
-  byId("rows").replaceChildren(...rows);
-  if (rowsInView.has(selected)) list.setAttribute("aria-activedescendant", `row-${selected.index}`);
+  listState.selected = key;
+}
+
+function countText() {
+  const [shown, all] = [view.entries.length, model.entries.length].map((count) => count.toLocaleString("en"));
+  if (!isFiltered(view.filter)) return all;
+  return view.entries.length ? `${shown} of ${all}` : "nothing matches the filter";
+}
+
+function paintLines() {
+  const first = Math.floor(list.scrollTop / lineHeight());
+  const visible = listState.lines.slice(first, first + linesInView() + 2);
+  const dayOf = (time) => element("div", { class: "row day", role: "presentation" }, weekdayAndDay(time));
+  fill(
+    byId("rows"),
+    visible.map((line) => (typeof line === "number" ? dayOf(line) : lineOf(line))),
+  );
+  byId("rows").style.paddingTop = `${first * lineHeight()}px`;
+  fill(byId("day"), [visible.length && weekdayAndDay(visible[0].time ?? visible[0])]);
+  if (visible.includes(view.entry)) list.setAttribute("aria-activedescendant", `row-${view.entry.index}`);
   else list.removeAttribute("aria-activedescendant");
 }
 
+function paintList() {
+  if (listState.entries !== view.entries) {
+    if (listState.filter !== fragmentOf(view.filter)) Object.assign(listState, { selected: "", isAtEnd: true });
+    Object.assign(listState, { entries: view.entries, lines: withDays(view.entries), filter: fragmentOf(view.filter) });
+    fill(byId("list-title"), [view.filter.file ? `The story of ${labelOf(view.filter.file)}` : "What happened"]);
+    fill(byId("count"), [countText()]);
+  }
+  byId("rows").style.height = `${listState.lines.length * lineHeight()}px`;
+  scrollList();
+  paintLines();
+}
+
 function wireList() {
-  list.addEventListener("scroll", paintList);
+  list.addEventListener("scroll", () => {
+    listState.isAtEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 2;
+    paintLines();
+  });
+  list.addEventListener("click", (click) => select(model.entries[click.target.closest(".row")?.dataset.index]));
   painters.push(paintList);
 }

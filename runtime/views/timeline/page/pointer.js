@@ -1,18 +1,46 @@
 // Clicking, dragging and the wheel on the lanes.
 
-/** The event that began the span under the pointer, or else the lane's nearest one. */
-function eventAt({ offsetX: x, offsetY }) {
+/** What is painted under the pointer, or close beside it. A mark wins over the activity that it lies on. */
+function targetAt({ offsetX: x, offsetY }) {
   const y = offsetY + laneBox.scrollTop;
-  const lane = offsetY > AXIS && lanes.find(({ top, height }) => y >= top && y < top + height);
-  if (!lane || x < plot.left) return null;
-  const span = lane.spans.findLast(
-    (each) =>
-      !each.isDimmed && y >= rowTop(each) && y < rowTop(each) + ROW && x >= xOf(each.start) && x <= xOf(each.end) + 2,
-  );
-  if (span?.opener ?? span?.closer) return span.opener ?? span.closer;
-  const distance = (event) => (event && view.passes[event.index] ? Math.abs(xOf(event.time) - x) : Infinity);
-  const nearest = lane.events.reduce((best, event) => (distance(event) < distance(best) ? event : best), null);
-  return distance(nearest) <= 40 ? nearest : null;
+  const reach = fingerOrNarrow.matches ? 16 : 6;
+  const outside = (value, low, high) => Math.max(low - value, value - high, 0);
+  const distance = (target) => Math.hypot(outside(x, target.left, target.right), outside(y, target.top, target.bottom));
+  const isBackdrop = ({ span }) => span && SPAN_KINDS[span.kind].band !== "bars";
+  const cost = (target) => distance(target) + (isBackdrop(target) ? reach / 2 : 0);
+  const near = targets.filter((target) => distance(target) <= reach);
+  return near.reduce((best, target) => (cost(target) <= cost(best) ? target : best), near[0]);
+}
+
+function describeTarget({ entry, span, folded }) {
+  if (folded) return "Show or hide the bars that do not fit";
+  return span ? spanSentence(span) : `${localClock(entry.time)} ${sentenceOf(entry)}`;
+}
+
+function onClick(pointer) {
+  const { entry, span, folded } = targetAt(pointer) ?? {};
+  if (folded) toggleUnfolded(folded);
+  else if (span) selectSpan(span);
+  else select(entry);
+}
+
+function onHover(pointer) {
+  const target = pointer.buttons ? null : targetAt(pointer);
+  laneCanvas.title = target ? describeTarget(target) : "";
+  laneCanvas.style.cursor = target ? "pointer" : "grab";
+}
+
+/** Where the lanes or the page can scroll, the wheel does that, and zooms only with Ctrl. */
+function onWheel(wheel) {
+  const canScroll = [laneBox, document.documentElement].some((box) => box.scrollHeight > box.clientHeight);
+  if (wheel.shiftKey || Math.abs(wheel.deltaX) > Math.abs(wheel.deltaY)) {
+    pan((wheel.deltaX || wheel.deltaY) / plot.width);
+  } else if (wheel.ctrlKey || !canScroll) {
+    zoom(1.003 ** wheel.deltaY, timeAt(Math.max(wheel.offsetX, plot.left)));
+  } else {
+    return;
+  }
+  wheel.preventDefault();
 }
 
 /** Calls `drag` with where the pointer went down and where it is, or `click` if it has hardly moved. */
@@ -37,21 +65,9 @@ function wirePointer() {
   onPointer(laneCanvas, {
     down: (x) => (grabbed = timeAt(x)),
     drag: (_, x) => showStretch(view.start + grabbed - timeAt(x), view.end - view.start),
-    click: (pointer) => select(eventAt(pointer)),
+    click: onClick,
   });
   laneCanvas.addEventListener("dblclick", zoomToSelected);
-  laneCanvas.addEventListener("mousemove", (pointer) => {
-    const event = eventAt(pointer);
-    laneCanvas.title = event ? `${localClock(event.time)} ${event.sentence}` : "";
-    laneCanvas.style.cursor = event ? "pointer" : "grab";
-  });
-  const onWheel = (wheel) => {
-    const scrolls = [laneBox, document.documentElement].some((box) => box.scrollHeight > box.clientHeight);
-    if (wheel.shiftKey || Math.abs(wheel.deltaX) > Math.abs(wheel.deltaY))
-      pan((wheel.deltaX || wheel.deltaY) / plot.width);
-    else if (wheel.ctrlKey || !scrolls) zoom(1.003 ** wheel.deltaY, timeAt(Math.max(wheel.offsetX, plot.left)));
-    else return;
-    wheel.preventDefault();
-  };
+  laneCanvas.addEventListener("mousemove", onHover);
   laneCanvas.addEventListener("wheel", onWheel, { passive: false });
 }

@@ -1,27 +1,116 @@
-// What the reader has chosen: the filter, the event and the stretch of time. Every change redraws the page.
+// What the reader has chosen: the filter, the selection and the stretch of time. Every change redraws the page.
 
-const SHORTEST = 2;
-const margin = Math.max((lastTime - firstTime) * 0.03, 5);
-const whole = { start: firstTime - margin, end: lastTime + margin };
-const view = { shown: events, passes: new Uint8Array(events.length).fill(1), selected: null, ...whole };
+const SHORTEST_STRETCH = 2;
+const LIVE_ENTRIES = 150; // how far back a live page looks until the reader zooms
+const LIVE_STRETCH = 30e3;
+
+const view = {
+  filter: { ...NO_FILTER },
+  entries: [], // those that pass the filter
+  spans: [],
+  stack: { lanes: [], height: 0 },
+  unfolded: new Set(),
+  entry: null, // the selected one; with a span, the event that began or ended that
+  span: null,
+  start: 0,
+  end: 1,
+  isZoomed: false, // otherwise the stretch fits what is shown
+  time: null, // the server's, on a live page
+};
 const painters = [];
 
 function redraw() {
   for (const paint of painters) paint();
 }
 
-function showStretch(start, length) {
-  length = clamp(length, SHORTEST, whole.end - whole.start);
+const hasSelection = () => Boolean(view.entry || view.span);
+const endOfTime = () => Math.max(model.lastTime, view.time ?? -Infinity);
+
+function withMargins(start, end) {
+  const margin = Math.max((end - start) * 0.03, 5);
+  return { start: start - margin, end: end + margin };
+}
+
+/** As far as the reader can zoom out. */
+function wholeStretch() {
+  const end = Number.isFinite(endOfTime()) ? endOfTime() : 0;
+  return withMargins(Math.min(model.firstTime, isLive ? end - LIVE_STRETCH : end), end);
+}
+
+/** All that is shown. A live page reaches to now, and without a filter only some way back. */
+function fittingStretch() {
+  if (!view.entries.length) return wholeStretch();
+  if (!isLive) return withMargins(earliestOf(view.entries), latestOf(view.entries));
+  const recent = isFiltered(view.filter) ? view.entries : view.entries.slice(-LIVE_ENTRIES);
+  const start = Math.min(earliestOf(recent), endOfTime() - LIVE_STRETCH, view.entry?.time ?? Infinity);
+  return withMargins(start, endOfTime());
+}
+
+function setStretch(start, length) {
+  const whole = wholeStretch();
+  length = clamp(length, SHORTEST_STRETCH, whole.end - whole.start);
   view.start = clamp(start, whole.start, whole.end - length);
   view.end = view.start + length;
+}
+
+function showStretch(start, length) {
+  view.isZoomed = true;
+  setStretch(start, length);
+  redraw();
+}
+
+/** Works out anew what is shown, after the model or the filter has changed. The selection is found again by its key. */
+function refresh() {
+  Object.assign(view, filtered(view.filter));
+  const [entry, span] = [view.entry?.key, view.span?.key];
+  view.entry = entry ? entryByKey(entry) : null;
+  view.span = span ? spanByKey(span) : null;
+  restack();
+  if (!view.isZoomed) Object.assign(view, fittingStretch());
+}
+
+const entryByKey = (key) => model.entries.findLast((entry) => entry.key === key) ?? null;
+const spanByKey = (key) => model.spans.findLast((span) => span.key === key) ?? null;
+
+function restack() {
+  view.stack = stackedLanes(view.entries, view.spans, view.unfolded);
+}
+
+/** Moves a live page on to the server's time. A stretch that has reached to now goes on doing so. */
+function advanceTo(time) {
+  const passed = view.time !== null && view.end >= view.time ? time - view.time : 0;
+  view.time = time;
+  if (view.isZoomed) setStretch(view.start + passed, view.end - view.start);
+  else Object.assign(view, fittingStretch());
+}
+
+/** A file opens at its last change. Any other selection stays if it still passes. */
+function pick(choices) {
+  view.filter = { ...view.filter, ...choices };
+  refresh();
+  if (!view.entries.includes(view.entry)) Object.assign(view, { entry: null, span: null });
+  if (choices.file) select(view.entries.findLast((entry) => entry.isChange));
+  redraw();
+}
+
+function reset() {
+  Object.assign(view, { filter: { ...NO_FILTER }, entry: null, span: null, isZoomed: false });
+  view.unfolded.clear();
+  refresh();
+  redraw();
+}
+
+function toggleUnfolded({ key }) {
+  if (!view.unfolded.delete(key)) view.unfolded.add(key);
+  restack();
   redraw();
 }
 
 function zoom(factor, around) {
   const length = view.end - view.start;
-  const selected = view.selected?.time;
-  around ??= selected >= view.start && selected <= view.end ? selected : view.start + length / 2;
-  const wanted = Math.max(length * factor, SHORTEST);
+  const selected = view.entry?.time;
+  around ??= selected >= view.start && selected <= view.end ? selected : Math.min(view.end, endOfTime());
+  const wanted = Math.max(length * factor, SHORTEST_STRETCH);
   showStretch(around - ((around - view.start) * wanted) / length, wanted);
 }
 
@@ -29,60 +118,70 @@ function pan(share) {
   showStretch(view.start + share * (view.end - view.start), view.end - view.start);
 }
 
-/** From the instance's event before the selected one to its event after. */
+function zoomToFit() {
+  const { start, end } = view.entries.length ? withMargins(earliestOf(view.entries), latestOf(view.entries)) : view;
+  showStretch(start, (isLive ? wholeStretch().end : end) - start);
+}
+
+/** The selected span, or the one that the selected event belongs to: the wait, if it ends one. */
+function spanInFocus() {
+  const { entry, span } = view;
+  if (span || entry.span) return span ?? entry.span;
+  const own = model.spans.filter((each) => each.opener === entry || each.closer === entry);
+  return own.find((each) => each.kind === "waiting") ?? own.at(-1);
+}
+
 function zoomToSelected() {
-  if (!view.selected) return;
-  const { instance, place, time } = view.selected;
-  const [start, end] = [-1, 1].map((by) => instance.events[place + by]?.time ?? time);
+  if (!hasSelection()) return;
+  const span = spanInFocus();
+  const [start, end] = span ? visibleLimits(span) : [view.entry.time - 1000, view.entry.time + 1000];
   const length = Math.max(end - start, 20);
   showStretch((start + end) / 2 - length * 0.7, length * 1.4);
 }
 
-function select(event) {
-  if (!event) return;
-  view.selected = event;
+const visibleLimits = ({ start, end }) => [Math.max(start, model.firstTime), Math.min(end, endOfTime())];
+
+/** Brings the entry into view, unless it is that of a span which is in view already. */
+function select(entry, span = null) {
+  if (!entry && !span) return;
+  Object.assign(view, { entry, span });
+  const [start, end] = span ? visibleLimits(span) : [entry.time, entry.time];
   const length = view.end - view.start;
-  showStretch(event.time < view.start || event.time > view.end ? event.time - length / 2 : view.start, length);
+  if (end < view.start || start > view.end) showStretch(start - length / 2, length);
+  else redraw();
 }
 
-/** Where the selected event is among those shown, or would be if the filter let it pass. */
+const selectSpan = (span) => select(span.opener ?? span.closer, span);
+
+function deselect() {
+  Object.assign(view, { entry: null, span: null });
+  redraw();
+}
+
+/** Where the selected entry is among those shown, or would be if it passed. Without one, after the last. */
 function placeOfSelected() {
-  let [low, high] = [0, view.shown.length];
+  const index = view.entry?.index ?? Infinity;
+  let [low, high] = [0, view.entries.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (view.shown[middle].index < view.selected.index) low = middle + 1;
+    if (view.entries[middle].index < index) low = middle + 1;
     else high = middle;
   }
   return low;
 }
 
 function step(by) {
-  const isHidden = !view.passes[view.selected.index];
-  select(view.shown[clamp(placeOfSelected() + by - (isHidden && by > 0), 0, view.shown.length - 1)]);
+  const place = placeOfSelected();
+  const isBetweenTwo = view.entries[place] !== view.entry;
+  select(view.entries[clamp(place + (isBetweenTwo && by > 0 ? by - 1 : by), 0, view.entries.length - 1)]);
 }
 
-function stepInInstance(by) {
-  select(view.selected.instance.events[view.selected.place + by]);
-}
-
-/** An event passes if it has every word. */
-function filter(text, machine) {
-  const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-  const has = (searched) => words.every((word) => searched.includes(word));
-  view.shown = events.filter((event) => {
-    const { edge, instance } = event;
-    if (machine && instance.machine !== machine) return false;
-    if (!words.length) return true;
-    const own = [`#${event.id}`, event.sentence, event.facts, event.actor, instance.name, instance.lane.name];
-    return has([...own, edge.source, edge.trigger, edge.guard, edge.dest].join(" ").toLowerCase());
-  });
-  view.passes.fill(0);
-  for (const event of view.shown) view.passes[event.index] = 1;
-  for (const span of spans) {
-    const { instance, opener, closer } = span;
-    const byName =
-      (!machine || instance.machine === machine) && has(`${instance.lane.name} ${instance.name}`.toLowerCase());
-    span.isDimmed = !(byName || view.passes[opener?.index] || view.passes[closer?.index]);
+/** The entry before or after the selected one: of the same file for a change, of the same instance for an event. */
+function neighbour(by) {
+  const { entry } = view;
+  if (entry?.isChange) {
+    const changes = changesOf(entry.path);
+    return changes[changes.indexOf(entry) + by];
   }
-  select(view.shown[Math.min(placeOfSelected(), view.shown.length - 1)] ?? view.selected);
+  return entry?.edge ? entry.instance.events[entry.place + by] : undefined;
 }
