@@ -66,6 +66,16 @@ class Browser:
         self.mouse("Moved", *end, buttons=1)
         self.mouse("Released", *end)
 
+    def tap(self, x, y):
+        for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    def is_on_screen(self, selector):
+        """Without any scrolling, and with nothing in front of it."""
+        script = """const found = document.querySelector(arguments[0]), box = found.getBoundingClientRect();
+            return found.contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2))"""
+        return self.run(script, selector)
+
     def complaints(self):
         return [entry["message"] for entry in self.driver.get_log("browser")]
 
@@ -90,9 +100,3 @@ def chromium(folder):
     environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "TZ": ZONE}
     with webdriver.Chrome(options, webdriver.ChromeService(driver_program, env=environment)) as driver:
         yield Browser(driver)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("browser")) as browser:
-        yield browser

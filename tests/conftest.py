@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, settings
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
 from tests.bridge.stations import service, services, telegram  # noqa: F401
-from tests.browser import browser  # noqa: F401
 from tests.edges import edges_below
 from tests.torch.pgbouncer import pooled_url  # noqa: F401
 from tests.torch.postgres import postgres_server, postgres_url  # noqa: F401

@@ -97,7 +97,7 @@ def play_demo(tell: Callable[[str], None], timeline: Path) -> None:
         root = stack.enter_context(tempfile.TemporaryDirectory(prefix="bach-demo-"))
         scratch = _Scratch(Path(root).resolve(), stack, tell)
         _play(scratch)
-        scratch.finish(scratch.start("-m", "runtime.cli", "timeline", "-o", timeline))
+        scratch.finish(scratch.start("-m", "runtime.cli", "timeline", "--diffs", "-o", timeline))
 
 
 def _play(scratch: _Scratch) -> None:

@@ -87,9 +87,9 @@ _PARTNER: _Templates = {
 }
 
 _CONVERSATION: _Templates = {
-    (conversation.Trigger.STARTED, None): "{partner} began or resumed a conversation in {checkout}",
+    (conversation.Trigger.STARTED, None): "{partner} began or resumed a conversation in {checkout_name}",
     (conversation.Trigger.CLEARED, None): "{partner}'s user cleared its conversation",
-    (conversation.Trigger.MOVED, None): "{partner} went on in {checkout}{on_branch}",
+    (conversation.Trigger.MOVED, None): "{partner} went on in {checkout_name}{on_branch}",
     (conversation.Trigger.PROMPTED, None): "{partner} was given a prompt",
     (conversation.Trigger.WORK_SEEN, None): "{partner} went to work",
     (conversation.Trigger.TOOL_ENDED, None): "{partner} went on working",

@@ -132,8 +132,12 @@ class Unnoticed:
     def _among(
         self, machine: AnyMachine, states: tuple[str, ...], find: Callable[[Instance], Finding | None]
     ) -> Iterator[tuple[Instance, Finding]]:
-        for instance in self._engine.instances(machine, *states):
-            with suppress(LookupError, TypeError):  # a damaged row tells nothing, and the others still do
+        """The log can be read with damaged states, which then tell nothing."""
+        instances: list[Instance] = []
+        with suppress(ValueError, TypeError):
+            instances = self._engine.instances(machine, *states)
+        for instance in instances:
+            with suppress(LookupError, TypeError):
                 if finding := find(instance):
                     yield instance, finding
 

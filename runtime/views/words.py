@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import PureWindowsPath
 from typing import Any
 
 from runtime.eventlog.event import Event
@@ -68,6 +69,8 @@ def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) ->
     values["path"] = shown(event.path) if event.path else None
     values["blockers"] = [*facts.get("holders", ()), *facts.get("ahead", ())]
     values["taking"] = f" from {facts['taken_from']}" if facts.get("taken_from") else ""
+    if facts.get("checkout"):
+        values["checkout_name"] = PureWindowsPath(facts["checkout"]).name or facts["checkout"]  # with either separator
     values["on_branch"] = f", on {facts['branch']}" if facts.get("branch") else ""
     values["after_wait"] = f" after {duration(facts['waited'])}" if facts.get("waited", 0) >= _NO_WAIT_SECONDS else ""
     values["after_handover"] = " after the hand-over" if event.source == daemon.State.TORCH_LOST else ""

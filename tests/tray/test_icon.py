@@ -1,8 +1,10 @@
 import itertools
+import re
 import socket
 import sys
 import time
 from contextlib import closing
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
@@ -113,14 +115,18 @@ def test_every_menu_item_does_its_job_when_it_is_clicked(world, pc, backend):
         lambda: (world.root / "opened").exists() and (world.root / "opened").read_text().endswith("claude_bridge.log\n")
     )
 
-    timeline = world.home / "data" / "timeline.html"
-    timeline.write_text("mine")
+    link = world.home / "data" / "timeline-link.html"
+    link.mkdir()
     desktop.click("Open timeline")
-    until(lambda: "is not a timeline" in desktop.notifications())
-    timeline.unlink()
+    until(lambda: "Cannot write" in desktop.notifications())
+    link.rmdir()
     desktop.click("Open timeline")
-    until(lambda: (world.root / "opened").read_text() == f"{timeline}\n")
-    assert "PC-A took the torch from PC-B" in timeline.read_text()
+    until(lambda: (world.root / "opened").read_text() == f"{link}\n")
+    assert link.stat().st_mode & 0o777 == 0o600
+    url = re.search(r'content="0;url=(http://127\.0\.0\.1:.*?)"', link.read_text())[1]
+    with build_opener(ProxyHandler({})).open(url.replace("/?", "/news?")) as news:
+        assert b"PC-A took the torch from PC-B" in news.read()
+    (server,) = [child for child in icon_of(tray).children() if "tray.timeline_server" in child.cmdline()]
 
     icon = icon_of(tray)
     desktop.click("Quit")
@@ -128,6 +134,8 @@ def test_every_menu_item_does_its_job_when_it_is_clicked(world, pc, backend):
     assert [run[-1] for run in pc.runs()] == ["exit0", "exit0"]
     until(lambda: not list(pc.temp.iterdir()))
     until(lambda: not icon.is_running() or icon.status() == psutil.STATUS_ZOMBIE)
+    until(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
+    assert url.partition("token=")[2] not in pc.tray_log
 
 
 @linux

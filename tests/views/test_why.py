@@ -73,8 +73,8 @@ def test_why_did_the_bridge_stop(world):
     assert "is in torch_held, since PC-A took the torch." in summary(world, "daemon", **a.env)[0]
     taker = b.start()
     assert tray.wait() == 2
-    story = "the daemon on PC-A exited 2 because PC-B took the torch, as PC-A noticed."
-    assert summary(world, "tray", **a.env) == [f"No tray is running: the tray on PC-A exited 2 because {story}"]
+    story = "the daemon on PC-A stopped after the hand-over because PC-B took the torch, as PC-A noticed."
+    assert summary(world, "tray", **a.env) == [f"No tray is running: the tray on PC-A quit because {story}"]
     taker.kill()
     taker.wait()
     assert "It was killed" in summary(world, "daemon", **b.env)[0]
@@ -87,11 +87,28 @@ def test_why_did_the_bridge_stop(world):
     assert (
         told.index("PC-A took the torch")
         < told.index("PC-B took the torch from PC-A")
-        < told.index("the tray on PC-A exited 2")
+        < told.index("the tray on PC-A quit")
     )
-    assert told.count("the tray on PC-A exited 2") == 1
+    assert told.count("the tray on PC-A quit") == 1
     assert re.findall(r"(PC-.)/.*-> torch_held", world.bach("log", *files).out) == ["PC-A", "PC-B", "PC-A"]
     world.attempt("replay", *files, "--until", "3").refuses("a time", code=64)
+
+
+def test_a_partner_whose_process_has_died_is_not_called_online(world):
+    holder = world.holder("claude", "a")
+    holder.kill()
+    holder.wait()
+    gone, claim = summary(world, "claude")
+    assert gone.startswith("claude is gone, since its process had died.")
+    assert claim == "claude's claim on a is over, since its process had died. It holds nobody up."
+
+
+def test_a_dead_run_of_release_0_1_is_not_put_on_the_pc_that_found_it():
+    facts = '{"alive":false,"same_lock":false}'
+    event = Event(
+        1, "", "tray", "i", "inspected", "paused", "crashed", facts, "{}", None, "B", "", None, None, 0, "", ""
+    )
+    assert sentence(event) == "an earlier tray was found dead"
 
 
 def test_asking_about_nothing_creates_nothing(world):

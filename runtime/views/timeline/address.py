@@ -3,7 +3,6 @@
 Both are kept in a private file, so that a page which is open finds its server again after a restart.
 """
 
-import os
 import re
 import secrets
 import socket
@@ -72,7 +71,7 @@ def _socket_on(port: int | None, last: Address | None) -> socket.socket:
     try:
         return socket.create_server((LOOPBACK, port or 0))
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
+        cause = str(error.strerror).partition(" (while")[0].rstrip(".")
         raise BachError(f"Cannot listen on port {port or 0}: {cause}.", "Choose another with --port.") from error
 
 

@@ -92,8 +92,9 @@ def contents_of_database(
     contents.omissions[:0] = _omitted_events(window)
     partners = {event.partner for event in (*window.earlier, *window.events)}
     partners |= {change.record.origin.partner for change in contents.changes}
-    contents.workplaces[:0] = remembered_workplaces(workspace.engine.database, partners)
-    contents.unnoticed = _within(window, _by_time(workspace, matching).until, unnoticed_endings(workspace, request))
+    with _or_omitted(contents, "Bars that are open at the end may be over."):
+        contents.workplaces[:0] = remembered_workplaces(workspace.engine.database, partners)
+        contents.unnoticed = _within(window, _by_time(workspace, matching).until, unnoticed_endings(workspace, request))
     return contents
 
 
@@ -127,16 +128,24 @@ def _gathered(workspace: Workspace, window: Window, after: Cursor, with_texts: b
     endings = logged_endings(window, settings.lease_seconds, can_look=True)
     contents = Contents(window, settings.pc_name, endings, list(workplaces_in(window)), has_texts=with_texts)
     matching = _by_time(workspace, window.matching)
-    version = after.version
-    try:
+    version, message = after.version, after.message
+    with _or_omitted(contents, "Changes are not shown."):
         version = _add_history(contents, workspace, matching, after.version)
-    except DatabaseUnavailable as error:
-        contents.omissions.append(f"Changes are not shown. {error.cause}")
-    message = _add_mail(contents, workspace, matching, after.message)
+    with _or_omitted(contents, "Mail is not shown."):
+        message = _add_mail(contents, workspace, matching, after.message)
     contents.cursor = after._replace(version=version, message=message)
     if window.events:
         contents.cursor = contents.cursor._replace(event=window.events[-1].id, event_hash=str(window.events[-1].hash))
     return contents
+
+
+@contextmanager
+def _or_omitted(contents: Contents, omission: str) -> Iterator[None]:
+    """A page is wanted most when something is broken, so what cannot be read is left out, and the page says so."""
+    try:
+        yield
+    except DatabaseUnavailable as error:
+        contents.omissions.append(f"{omission} {error.cause}")
 
 
 def _add_history(contents: Contents, workspace: Workspace, matching: Filter, after: int) -> int:

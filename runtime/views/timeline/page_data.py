@@ -42,7 +42,7 @@ _REFUSING_GUARDS = {
     guard.__name__
     for guard in (lock.closes_a_cycle, lock.out_of_time, lock.changed_since_seen, undo.later_work_overlaps)
 }
-_KINDS = {collision.COLLISION.name: "refusal", command.COMMAND.name: "command", undo.UNDO.name: "undo"}
+_KINDS = {collision.COLLISION.name: "refusal", command.COMMAND.name: "command"}
 _MEANS = {
     Via.EDIT: "with its edit tool",
     Via.WRITE: "through bach, or under its lock",

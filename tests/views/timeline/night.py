@@ -8,7 +8,7 @@ from statemachines.daemon import DAEMON
 from statemachines.lock import LOCK
 from statemachines.partner import PARTNER
 
-START = 1_800_000_000  # 2027-01-15 08:00:00 UTC
+START = 1_705_305_600  # 2024-01-15 08:00:00 UTC
 HOSTILE = (
     "</script><img src=x onerror=alert(1)><!--<script> \"' ${data} $$x$$ &lt; \\N --> [*]; %% direction LR `a` \u202e\n"
 )

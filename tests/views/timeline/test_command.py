@@ -7,13 +7,10 @@ from runtime.eventlog import reader
 from runtime.eventlog.reader import Filter
 from runtime.system.clock import utc_text
 from runtime.views.timeline.window import window_of_database, window_of_exports
-from runtime.views.timeline.writing import write_timeline
+from tests.released.test_released import released  # noqa: F401
 from tests.views.timeline.night import START, export, tell
-from tests.world import posix
-
-
-def story_in(page):
-    return json.loads(page.read_text("utf-8").split('type="application/json">')[1].split("</script>")[0])
+from tests.views.timeline.pages import data_in, write_timeline
+from tests.world import linux, posix
 
 
 def ids(events):
@@ -28,12 +25,18 @@ def test_the_page_is_written_and_replaced(world):
     assert world.bach("timeline", "--json").json == {
         "written": "timeline.html",
         "events": 16,
+        "changes": 0,
+        "messages": 0,
+        "diffs": False,
         "left_out": False,
         "pruned": False,
     }
-    assert len(story_in(world.project / "timeline.html")["events"]) == 16
-    assert len(write_timeline(str(world.database), "new/folder/run.html").events) == 16
-    assert (world.project / "new/folder/run.html").read_bytes() == (world.project / "timeline.html").read_bytes()
+    assert len(data_in(world.project / "timeline.html")["events"]) == 16
+    assert len(write_timeline("new/folder/run.html").window.events) == 16
+    assert (
+        data_in(world.project / "new/folder/run.html")["events"] == data_in(world.project / "timeline.html")["events"]
+    )
+    assert not (world.home / "data" / "history.db").exists()
 
 
 def test_a_file_that_is_no_timeline_is_kept(world):
@@ -49,7 +52,7 @@ def test_a_file_that_is_no_timeline_is_kept(world):
 def test_an_empty_private_file_is_filled_and_stays_private(world):
     (made := world.file("made")).chmod(0o600)
     world.bach("timeline", "-o", made)
-    assert (story_in(made)["events"], made.stat().st_mode & 0o777) == ([], 0o600)
+    assert (data_in(made)["events"], made.stat().st_mode & 0o777) == ([], 0o600)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +66,7 @@ def test_the_filters_choose_what_they_do_in_the_log(world, flags):
     assert 0 < len(logged) < 16
     for source in ([], [export(world, "log.jsonl")]):
         world.bach("timeline", *source, *flags)
-        assert [row[0] for row in story_in(world.project / "timeline.html")["events"]] == logged
+        assert [row[0] for row in data_in(world.project / "timeline.html")["events"]] == logged
 
 
 def test_a_cut_window_has_the_newest_events_and_what_was_under_way(world, monkeypatch):
@@ -111,7 +114,7 @@ def test_the_command_and_the_page_say_that_events_were_left_out(world):
     wrote, omission = world.bach("timeline").out.splitlines()
     assert "50,000 events" in wrote
     assert omission.endswith("older ones were left out. To see them, add --until 7.")
-    assert story_in(world.project / "timeline.html")["omissions"] == [omission]
+    assert data_in(world.project / "timeline.html")["omissions"] == [omission]
 
 
 def test_a_truncated_export_is_refused_with_its_line(world):
@@ -120,3 +123,18 @@ def test_a_truncated_export_is_refused_with_its_line(world):
     log.write_text(log.read_text()[:-30])
     world.attempt("timeline", log).refuses("log.jsonl, line 16")
     assert not (world.project / "timeline.html").exists()
+
+
+def test_a_database_of_another_program_is_not_given_tables(world):
+    world.database.parent.mkdir(parents=True)
+    world.sql("CREATE TABLE theirs (x)")
+    write_timeline("timeline.html")
+    assert world.sql("SELECT name FROM sqlite_master") == [("theirs",)]
+
+
+@linux  # its paths are Linux's
+def test_the_changes_and_mail_of_release_0_1_are_shown(world, released):  # noqa: F811
+    contents = write_timeline("timeline.html", diffs=True)
+    assert any("-one" in diff.lines for diff in contents.diffs.values())
+    assert "from the phone" in " ".join(message.body for message in contents.mail)
+    assert contents.omissions == ["Older events have been pruned from this log."]

@@ -4,54 +4,32 @@ import json
 
 import pytest
 
-from runtime.eventlog.reader import Filter
 from runtime.system.clock import utc_text
 from runtime.views.timeline.page_data import machine_data
-from runtime.views.timeline.window import window_of_database
-from runtime.views.timeline.writing import write_page, write_timeline
 from statemachines.catalog import MACHINES
 from tests.browser import Keys, one_browser
 from tests.daemon.pcs import PC
+from tests.views.timeline import pages
 from tests.views.timeline.night import HOSTILE, START, export, tell
+from tests.views.timeline.pages import facts, lane_names, moment, pick
 from tests.world import finish
 
 pytestmark = one_browser
 
 
-@pytest.fixture
-def show(world, browser):
-    page = world.project / "timeline.html"
-
-    def show(*words, limit=None, **how):
-        if words:
-            world.bach("timeline", *words)
-        elif limit:
-            write_page(window_of_database(str(world.database), Filter(), limit), str(page))
-        else:
-            write_timeline(str(world.database), str(page))
-        browser.open(page, **how)
-
-    yield show
-    assert browser.complaints() == []
-    assert browser.requests() == [page.as_uri()]
-
-
 def selected(browser):
-    return int(browser.text("#event-title").split()[1])
-
-
-def moment(browser):
-    return browser.texts("#moment li")
+    return int(browser.text("#detail-title").split()[1])
 
 
 def stretch(browser):
-    return browser.run("return [view.start, view.end].map((time) => time / 1000 - arguments[0])", START)
+    return pages.stretch(browser, START)
 
 
-def point(browser, lane, seconds, below=12):
-    """Where a lane shows a moment, on the screen."""
-    script = """const box = laneCanvas.getBoundingClientRect(), lane = lanes.find(({ name }) => name === arguments[0]);
-        return [box.left + xOf(arguments[1] * 1000), box.top + lane.top + arguments[2]]"""
+def point(browser, lane, seconds, below=8):
+    """Where a lane's first row of bars shows a moment, on the screen."""
+    script = """const box = laneCanvas.getBoundingClientRect();
+        const stacked = view.stack.lanes.find(({ lane }) => lane.name === arguments[0]);
+        return [box.left + xOf(arguments[1] * 1000), box.top + stacked.barsTop + arguments[2]]"""
     return browser.run(script, lane, START + seconds, below)
 
 
@@ -61,8 +39,8 @@ def colour_at(browser, *place):
         const style = getComputedStyle(laneCanvas), copy = new OffscreenCanvas(1, 1).getContext("2d");
         copy.drawImage(laneCanvas, Math.round(box.left - x), Math.round(box.top - y));
         const hex = [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)].map((n) => padded(n.toString(16))).join("");
-        return Object.keys(DOINGS).find((kind) => style.getPropertyValue(`--${kind}`) === `#${hex}`) ?? null"""
-    return browser.run(script, *point(browser, *place, 5))
+        return Object.keys(SPAN_KINDS).find((kind) => style.getPropertyValue(`--${kind}`) === `#${hex}`) ?? null"""
+    return browser.run(script, *point(browser, *place, 1))
 
 
 def test_a_real_run_has_a_lane_for_each_pc_and_partner(world, browser, show):
@@ -75,7 +53,7 @@ def test_a_real_run_has_a_lane_for_each_pc_and_partner(world, browser, show):
     finish(claude, "\n").expect(0)
     finish(gemini).expect(0)
     show()
-    assert browser.run("return lanes.map((lane) => lane.name)") == ["PC-A", "PC-B", "claude", "gemini"]
+    assert lane_names(browser) == ["PC-A", "PC-B", "claude", "gemini"]
     browser.press("/", "torch_lost no_longer_ours", Keys.ENTER)
     assert browser.text("#sentence") == "PC-B took the torch, as PC-A noticed"
     doings = [line.rpartition(" for ")[0] for line in moment(browser)[:3]]
@@ -88,11 +66,13 @@ def test_spans_are_painted_and_a_click_shows_the_event_in_full(browser, show):
     places = [("PC-A", 65), ("PC-A", 145), ("PC-B", 65), ("claude", 85), ("claude", 145), ("gemini", 95)]
     assert [colour_at(browser, *place) for place in places] == ["torch", None, "standby", "held", "lost", "waiting"]
     browser.drag(*[point(browser, "gemini", 130)] * 2)
-    assert browser.text("#event-title") == "Event 10 2027-01-15 17:01:40.000"  # in the browser's zone
+    assert browser.text("#sentence") == "gemini held PLAN.md for 50 s"
+    browser.find("#row-9").click()
+    assert browser.text("#detail-title") == "Event 10 2024-01-15 17:01:40.000"  # in the browser's zone
     assert browser.text("#sentence") == "gemini locked PLAN.md after 20 s"
     assert browser.texts("#guards .passed") == ["nobody_in_the_way(holders=[], ahead=[])"]
-    assert dict(zip(browser.texts("#facts dt"), browser.texts("#facts dd"), strict=True))["limit"] == "60"
-    assert "gemini asked for PLAN.md (20 s earlier)" in browser.texts("#about dd")
+    assert facts(browser, "#facts")["limit"] == "60"
+    assert facts(browser)["Before"] == "gemini asked for PLAN.md 20 s earlier"
     for button, event in (("#next", 15), ("#next", 15), ("#previous", 10), ("#back", 9), ("#row-12", 13)):
         browser.find(button).click()
         assert selected(browser) == event
@@ -106,7 +86,7 @@ def test_stepping_moves_the_diagram_and_the_moment(world, browser, show):
         "PC-A holds the torch for 60 s",
         "PC-B stands by for 50 s",
         "claude holds PLAN.md for 10 s",
-        "gemini waits for PLAN.md for 0 ms",
+        "gemini waits for PLAN.md from this moment",
         "Online: claude",
     ]
     browser.press(Keys.HOME)
@@ -115,39 +95,39 @@ def test_stepping_moves_the_diagram_and_the_moment(world, browser, show):
         assert (machine in title, trigger in arrow, state) == (True, True, dest)
         browser.press(Keys.RIGHT)
     assert browser.run("return getComputedStyle(document.querySelector('.arrow.grouped.current')).display") != "none"
-    assert moment(browser) == ["claude has lost PLAN.md for 70 s", "Online: claude"]
+    assert moment(browser) == ["claude has yet to hear that it lost PLAN.md for 70 s", "Online: claude"]
 
 
 def test_filters_narrow_the_list_and_the_steps(browser, show):
     tell()
     show()
-    browser.find("#machine").send_keys("lock")
+    pick(browser, "show", "Events of: lock")
     assert browser.text("#count") == "6 of 16"
-    assert colour_at(browser, "PC-A", 65) is None
+    assert lane_names(browser) == ["claude", "gemini"]
     browser.find("#search").send_keys("GEMINI asked", Keys.ENTER)
-    assert browser.texts(".row :last-child") == ["gemini asked for PLAN.md"]
+    assert browser.texts(".row .words") == ["gemini asked for PLAN.md"]
     browser.press("]")
     assert selected(browser) == 10
     browser.press(Keys.LEFT)
     assert selected(browser) == 8
     browser.press("/", "nowhere", Keys.ENTER)
     browser.press(Keys.DOWN, Keys.END)
-    assert (browser.text("#count"), selected(browser)) == ("none match the filter", 8)
+    assert (browser.text("#count"), browser.text("#sentence")) == ("nothing matches the filter", "")
     browser.press("/")
     browser.press(Keys.ESCAPE)
-    assert browser.text("#count") == "6 of 16"
+    assert browser.text("#count") == "16"
 
 
 def test_keys_and_the_mouse_zoom_and_pan(browser, show):
     tell()
-    show(fragment="#7")
+    show(fragment="#8")
     whole = stretch(browser)
     browser.press("z")
-    assert stretch(browser) == pytest.approx([54, 96])
+    assert stretch(browser) == pytest.approx([76, 104])
     browser.press(Keys.SHIFT, Keys.RIGHT)
-    assert stretch(browser) == pytest.approx([64.5, 106.5])
-    browser.drag(point(browser, "claude", 90), point(browser, "claude", 80))
-    assert stretch(browser) == pytest.approx([74.5, 116.5], abs=0.2)
+    assert stretch(browser) == pytest.approx([83, 111])
+    browser.drag(point(browser, "claude", 100), point(browser, "claude", 90))
+    assert stretch(browser) == pytest.approx([93, 121], abs=0.2)
     browser.press("0")
     browser.press("+", "-")
     assert stretch(browser) == pytest.approx(whole)
@@ -162,8 +142,9 @@ def test_keys_and_the_mouse_zoom_and_pan(browser, show):
 
 def test_tab_reaches_every_control_with_a_visible_focus(browser, show):
     tell()
-    show()
-    controls = browser.run("return [...document.querySelectorAll('button, input, select, summary, [tabindex]')]")
+    show(fragment="#16")
+    controls = browser.run("""return [...document.querySelectorAll("a, button, input, select, summary, [tabindex]")]
+        .filter((control) => control.checkVisibility())""")
     for control in controls:
         browser.driver.execute_cdp_cmd(
             "Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Tab", "windowsVirtualKeyCode": 9}
@@ -219,8 +200,8 @@ def test_a_window_that_begins_mid_span_knows_what_was_held(browser, show):
     assert moment(browser) == [
         "PC-A holds the torch for at least 80 s",
         "PC-B stands by for at least 70 s",
-        "gemini holds PLAN.md for 0 ms",
-        "claude has lost PLAN.md for at least 10 s",
+        "gemini holds PLAN.md from this moment",
+        "claude has yet to hear that it lost PLAN.md for at least 10 s",
         "Online: claude",
     ]
 
@@ -231,22 +212,24 @@ def test_a_pruned_log_knows_what_was_held(world, browser, show):
     show(fragment="#10")
     assert "pruned" in browser.find("#omissions").text
     assert moment(browser)[0] == "PC-A holds the torch since before the first event"
-    assert moment(browser)[3:] == ["claude has lost PLAN.md since before the first event", "Online: claude"]
+    assert moment(browser)[3:] == [
+        "claude has yet to hear that it lost PLAN.md since before the first event",
+        "Online: claude",
+    ]
 
 
 def test_a_partners_timeline_has_no_spans_of_others_that_it_cannot_follow(browser, show):
     tell()
     show("--partner=gemini", fragment="#10")
     assert "only partner gemini" in browser.text("#summary")
-    assert moment(browser) == ["gemini holds PLAN.md for 0 ms"]
+    assert moment(browser) == ["gemini holds PLAN.md from this moment"]
 
 
 def test_exports_are_merged_and_a_redacted_one_works(world, browser, show):
     tell(path="/project/secret.md")
     plain = export(world, "a.jsonl", "--machine=lock")
     show(plain, export(world, "b.jsonl", "--redact"), "--since", utc_text(START + 80))
-    names = browser.run("return lanes.map((lane) => lane.name)")
-    assert len({name for name in names if name.startswith("claude on ")}) == 2
+    assert len(set(browser.texts('#lane-names [title^="Show only claude on "]'))) == 2
     browser.press(Keys.HOME)
     assert len([line for line in moment(browser) if line.startswith("claude on ") and " holds " in line]) == 2
 
@@ -256,7 +239,8 @@ def test_unknown_machines_and_edges_are_drawn_from_their_events(world, browser, 
     lines = [json.loads(line) for line in export(world, "log.jsonl").read_text().splitlines()]
     lines[-2] |= {"dest": "<i>shelved"}
     lines[-1] |= {"machine": "constructor", "source": "cold", "dest": "warm", "at": "z", "guards": {"<u>": True}}
-    show(world.file("log.jsonl", "\n".join(map(json.dumps, lines))))
+    show(world.file("log.jsonl", "\n".join(map(json.dumps, lines))), fragment="#16")
+    assert browser.text("#sentence") == "constructor b went to warm: failed"
     assert (browser.texts("#diagram .state text"), browser.texts("#guards li")) == (["cold", "warm"], ["<u>()"])
     browser.press(Keys.LEFT)
     assert browser.text("#diagram .state.current text") == "<i>shelved"
@@ -267,8 +251,9 @@ def test_damaged_columns_are_shown_as_they_are(world, browser, show):
     world.log_is_sound = False
     world.sql("DROP TRIGGER machine_events_no_update")
     world.sql("UPDATE machine_events SET facts = '{oops', guards = x'ff', at = x'00', path = x'01' WHERE id = 15")
+    world.sql("UPDATE machine_states SET context = '{oops'")
     show(fragment="#15")
-    assert browser.texts("#facts *") == ["unreadable", "{oops"]
+    assert browser.texts("#facts dl *") == ["unreadable", "{oops"]
 
 
 def test_every_machine_is_laid_out_with_no_arrow_through_a_state(browser, show):

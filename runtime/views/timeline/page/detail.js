@@ -24,6 +24,13 @@ function entryLine(entry) {
 
 const sentenceLink = (entry) => entry && entryLink(entry, sentenceOf(entry));
 
+/** The path from the top of its checkout, which is named after it. */
+function fileInFull(path) {
+  const checkout = checkoutOf(path);
+  if (!checkout || checkout === path) return [fileLink(path, path)];
+  return [fileLink(path, path.slice(checkout.length + 1)), quiet(` in ${fileName(checkout)}`)];
+}
+
 /** The command line of an entry or an instance, or why the page lacks it. */
 function commandOf(subject) {
   if (!subject.command) return null;
@@ -34,7 +41,7 @@ function commandOf(subject) {
 }
 
 function authorOf({ partner, candidates, isLikely, isByGit }) {
-  if (partner) return [partnerLink(partner), isLikely && quiet(" probably: only it was at work on the file")];
+  if (partner) return [partnerLink(partner), isLikely && quiet(" probably; nothing shows it for certain")];
   if (candidates) return [`unclear, since commands of ${listed(candidates)} may have been running`];
   return [isByGit ? "git" : "not known"];
 }
@@ -46,8 +53,8 @@ function changeDetail(change) {
     ["Author", ...authorOf(change)],
     ["Task", task],
     ["Command", commandOf(change)],
-    ["Made", means],
-    ["File", fileLink(path, path)],
+    ["How", means],
+    ["File", ...fileInFull(path)],
     ["Undone", sentenceLink(undoneBy)],
     ["To undo it", !undoneBy && !isByGit && element("code", {}, `bach undo --change ${id}`)],
   ]);
@@ -78,7 +85,7 @@ function instanceParts(instance, pairs) {
   return [
     definitions([
       ["Command", commandOf(instance)],
-      ["File", isOnOneFile && fileLink(instance.path, instance.path)],
+      ["File", ...(isOnOneFile ? fileInFull(instance.files[0]) : [])],
       ...pairs,
     ]),
     ...titledList("Files at stake", isOnOneFile ? [] : instance.files, (path) => [fileLink(path)]),
@@ -114,7 +121,7 @@ function spanDetail(span) {
     ["Task", changes.find((change) => change.task)?.task],
     ["Began", sentenceLink(opener)],
     ["Ended", sentenceLink(closer) ?? (end === Infinity && (isLive ? "not yet" : "not within this page"))],
-    ["Noticed", ending && (sentenceLink(noticedBy) ?? "No event on this page records its end.")],
+    ["Noticed", sentenceLink(noticedBy) ?? (ending && "No event on this page records its end.")],
   ]);
   body.push(...titledList("Changed meanwhile", changes, entryLine));
   const hasEnd = Number.isFinite(end) && ending?.at !== null;

@@ -13,9 +13,10 @@ const MARKS = {
   trouble: { name: "trouble", colour: "alarm", shape: "M0 -6l5 6 -5 6 -5 -6z" },
   ending: { name: "presumed end", colour: "alarm", shape: "M0 -7l6 7 -6 7 -6 -7zM0 -4l-3.4 4 3.4 4 3.4 -4z" },
 };
-const MARK_ROOM = 8;
+const MARK_ROOM = 10;
 const MORE_WIDTH = 72;
 const LEAST_LABEL_WIDTH = 34;
+const LEAST_CUT_LABEL = 10; // letters; fewer say nothing
 
 const laneBox = byId("lanes");
 const laneCanvas = byId("lanes-canvas");
@@ -73,7 +74,8 @@ function barLabel(span, fits) {
     wordings = [`${kind === "lost" ? "has lost" : SPAN_KINDS[kind].does} ${file}`, file];
   }
   if (isPresumed(span)) wordings.unshift(`${wordings[0]} (end presumed)`);
-  return wordings.find(fits) ?? cutInTheMiddle(wordings.at(-1), fits);
+  const label = wordings.find(fits) ?? cutInTheMiddle(wordings.at(-1), fits);
+  return wordings.includes(label) || label.length >= LEAST_CUT_LABEL ? label : "";
 }
 
 function paintBars(tools, { rows, barsTop }, visible) {
@@ -201,20 +203,16 @@ function paintSelection({ pen, use, height }, top) {
   pen.stroke();
 }
 
+/** Scrolls to the lane of a new selection, unless part of it is in sight. */
 function followSelection() {
   const key = view.span?.key ?? view.entry?.key;
-  const lane = stackedLaneOf(view.span?.instance.lane ?? view.entry?.lane);
   if (key === selectionFollowed) return;
   selectionFollowed = key;
-  const isInSight =
-    lane && lane.top + lane.height > laneBox.scrollTop && lane.top < laneBox.scrollTop + laneBox.clientHeight;
-  if (lane && !(view.span && isInSight)) {
-    laneBox.scrollTop = clamp(
-      laneBox.scrollTop,
-      Math.min(lane.top, lane.top + lane.height - laneBox.clientHeight),
-      lane.top,
-    );
-  }
+  const lane = stackedLaneOf(view.span?.instance.lane ?? view.entry?.lane);
+  if (!lane) return;
+  const [top, bottom] = [laneBox.scrollTop, laneBox.scrollTop + laneBox.clientHeight];
+  if (lane.top + lane.height <= top + rowHeight()) laneBox.scrollTop = lane.top;
+  if (lane.top >= bottom - rowHeight()) laneBox.scrollTop = Math.min(lane.top, lane.top + lane.height - bottom + top);
 }
 
 function paintLanes() {

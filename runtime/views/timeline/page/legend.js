@@ -14,26 +14,28 @@ function subtitleOf({ kind, pc }) {
   return kind === "pc" ? "PC" : "";
 }
 
+function laneName(lane, name, subtitle) {
+  const choices = filterOfLane(lane);
+  if (!choices) return element("div", {}, lane.name);
+  const title = `Show only ${distinct([lane.name, lane.pc].filter(Boolean)).join(" on ")}`;
+  const attributes = { title, "data-lane": lane.key, "aria-pressed": isPicked(choices) };
+  return element("button", attributes, element("strong", {}, name), quiet(subtitle));
+}
+
 function showLaneNames() {
   const { lanes } = view.stack;
   const pen = Object.assign(laneCanvas.getContext("2d"), { font: `600 ${FONT}` });
-  const labelsOf = (names) => distinctLabels(distinct(names), fitsIn(pen, plot.left - 14));
+  const labelsOf = (texts) => distinctLabels(distinct(texts), fitsIn(pen, plot.left - 14));
   const names = labelsOf(lanes.map(({ lane }) => lane.name));
   const subtitles = labelsOf(lanes.map(({ lane }) => subtitleOf(lane)));
-  const buttons = lanes.map(({ lane }) => {
-    const choices = filterOfLane(lane);
-    const texts = [element("strong", {}, names.get(lane.name)), quiet(subtitles.get(subtitleOf(lane)))];
-    if (!choices) return element("div", { title: lane.name }, lane.name);
-    const title = `Show only ${distinct([lane.name, lane.pc].filter(Boolean)).join(" on ")}`;
-    return element("button", { title, "data-lane": lane.key, "aria-pressed": isPicked(choices) }, ...texts);
-  });
   const box = byId("lane-names");
   const focused = document.activeElement.dataset.lane;
-  fill(box, buttons);
-  lanes.forEach(({ lane, height }, number) => {
-    box.children[number].style.height = `${height}px`;
-    if (lane.key === focused) box.children[number].focus({ preventScroll: true });
-  });
+  fill(
+    box,
+    lanes.map(({ lane }) => laneName(lane, names.get(lane.name), subtitles.get(subtitleOf(lane)))),
+  );
+  box.style.gridTemplateRows = lanes.map(({ height }) => `${height}px`).join(" ");
+  if (focused) [...box.children].find((name) => name.dataset.lane === focused)?.focus({ preventScroll: true });
 }
 
 /** A second click on a name shows all lanes again. */

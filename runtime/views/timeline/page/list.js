@@ -1,7 +1,7 @@
 // The list of entries, with a heading for each day. Only the lines in view exist.
 
 const list = byId("list");
-const listState = { entries: null, lines: [], selected: null, isAtEnd: true };
+const listState = { entries: null, lines: [], selected: null, filter: null, isAtEnd: true };
 
 const lineHeight = () => (fingerOrNarrow.matches ? 44 : 22);
 const linesInView = () => Math.max(1, Math.floor(list.clientHeight / lineHeight()));
@@ -28,11 +28,16 @@ function asideOf(entry) {
   return entry.undoneBy ? "undone" : entry.body?.slice(0, 300);
 }
 
+function withShortPcNames(words) {
+  const longestFirst = [...model.pcLabels].sort(([one], [other]) => other.length - one.length);
+  return longestFirst.reduce((text, [name, label]) => text.replaceAll(name, () => label), words);
+}
+
 /** The file's name is an element of its own, which gives way last when the line is too short. */
-function lineOf(entry) {
+function lineOf(entry, place) {
   const sentence = entry.words.flatMap((words, number) => [
     number > 0 && element("span", { class: "file" }, labelOf(entry.path)),
-    words && element("span", {}, words),
+    words && element("span", {}, entry.lane.kind === "pc" ? withShortPcNames(words) : words),
   ]);
   const mark = markOf(entry);
   const aside = asideOf(entry);
@@ -43,6 +48,8 @@ function lineOf(entry) {
     title: sentenceOf(entry),
     "data-index": entry.index,
     "aria-selected": entry === view.entry,
+    "aria-posinset": place + 1,
+    "aria-setsize": listState.lines.length,
   };
   return element(
     "div",
@@ -78,7 +85,7 @@ function paintLines() {
   const dayOf = (time) => element("div", { class: "row day", role: "presentation" }, weekdayAndDay(time));
   fill(
     byId("rows"),
-    visible.map((line) => (typeof line === "number" ? dayOf(line) : lineOf(line))),
+    visible.map((line, offset) => (typeof line === "number" ? dayOf(line) : lineOf(line, first + offset))),
   );
   byId("rows").style.paddingTop = `${first * lineHeight()}px`;
   fill(byId("day"), [visible.length && weekdayAndDay(visible[0].time ?? visible[0])]);

@@ -12,6 +12,7 @@ let model = emptyModel();
 function emptyModel() {
   return {
     source: { omissions: [], spans: {} }, // the first batch, for what it says of itself
+    latestOmissions: [], // those of the last batch, if that continued another
     machines: new Map(),
     instances: new Map(),
     lanes: new Map(),
@@ -29,6 +30,7 @@ function emptyModel() {
     spans: [],
     files: [],
     labels: new Map(),
+    pcLabels: new Map(),
     firstTime: 0,
     lastTime: 0,
   };
@@ -40,6 +42,7 @@ function absorb(batch) {
     const { omissions, spans, filters, pc, hasTexts, isMerged } = batch;
     model = { ...emptyModel(), source: { omissions, spans, filters, pc, hasTexts, isMerged } };
   }
+  model.latestOmissions = batch.isContinuation ? batch.omissions : [];
   for (const machine of batch.machines) {
     if (!model.machines.has(machine.name)) model.machines.set(machine.name, machine);
   }
@@ -189,6 +192,8 @@ function derive() {
   model.entries.forEach((entry, index) => (entry.index = index));
   model.firstTime = earliestOf(model.entries);
   model.lastTime = latestOf(model.entries);
+  const pcs = [model.source.pc, ...Array.from(model.instances.values(), (instance) => instance.pc)];
+  model.pcLabels = distinctLabels(distinct(pcs.filter(Boolean)), (name) => name.length <= PC_NAME_LENGTH);
   const files = new Set([...model.instances.values(), ...model.changes.values()].flatMap((each) => each.files));
   if (files.size !== model.files.length) {
     model.labels = pathLabels([...files]);
@@ -235,14 +240,16 @@ const sentenceOf = (entry) => entry.words.join(labelOf(entry.path));
 const changesOf = (path) => [...model.changes.values()].filter((change) => change.path === path);
 const commandLineOf = ({ command }) => model.commands.get(command);
 
-/** The project of the innermost checkout that holds the path. */
-function projectOfPath(path) {
+/** The innermost checkout that holds the path, if one is known. */
+function checkoutOf(path) {
   for (let end = path.length; end > 0; end -= 1) {
     const isFolder = end === path.length || "/\\".includes(path[end]);
-    if (isFolder && model.checkouts.has(path.slice(0, end))) return model.checkouts.get(path.slice(0, end));
+    if (isFolder && model.checkouts.has(path.slice(0, end))) return path.slice(0, end);
   }
   return null;
 }
+
+const projectOfPath = (path) => model.checkouts.get(checkoutOf(path));
 
 /** Where the partner was working at that time, or else where it was first seen. */
 function projectOfPartner(partner, time) {

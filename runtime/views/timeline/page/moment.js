@@ -6,7 +6,7 @@ let momentShownFor = [];
 /** An entry's place and time. A bar is looked at in its middle, where it is neither about to begin nor to end. */
 function selectedMoment() {
   const { entry, span } = view;
-  if (!span) return entry ?? { index: Infinity, time: Number.MAX_VALUE };
+  if (!span) return entry ?? { index: Infinity, time: model.lastTime };
   const [start, end] = visibleLimits(span);
   const time = (start + end) / 2;
   return { index: model.entries.findLastIndex((each) => each.time <= time), time };
@@ -19,23 +19,19 @@ function ageAt(time, { start, opener }) {
 }
 
 function momentLine(span, time) {
-  const { kind, instance } = span;
-  const file = instance.machine === "lock" ? labelOf(instance.path) : "";
-  const text = [nameOfSpan(span), SPAN_KINDS[kind].does, file].filter(Boolean).join(" ");
   const age = ` ${ageAt(time, span)}${isPresumed(span) ? ", presumably" : ""}`;
-  return element("li", { class: `swatch ${kind}` }, text, quiet(age));
+  return element("li", { class: `swatch ${span.kind}` }, doingOf(span), quiet(age));
 }
 
 function showMoment() {
   const moment = selectedMoment();
-  const time = Math.min(moment.time, model.lastTime);
   const open = Map.groupBy(
-    model.spans.filter((span) => isOpenAt(span, moment)),
+    model.spans.filter((span) => (hasSelection() ? isOpenAt(span, moment) : span.end === Infinity)),
     (span) => span.kind,
   );
   const kinds = Object.keys(SPAN_KINDS).filter((kind) => kind !== "online");
   const spans = kinds.flatMap((kind) => open.get(kind) ?? []);
-  const lines = spans.slice(0, MOMENT_LIMIT).map((span) => momentLine(span, hasSelection() ? moment.time : time));
+  const lines = spans.slice(0, MOMENT_LIMIT).map((span) => momentLine(span, moment.time));
   if (spans.length > MOMENT_LIMIT) lines.push(element("li", {}, `and ${spans.length - MOMENT_LIMIT} more`));
   if (!spans.some((span) => SPAN_KINDS[span.kind].band === "bars")) {
     lines.unshift(element("li", {}, `Nothing is held or waited for${model.source.filters ? " in these events" : ""}.`));
@@ -47,10 +43,11 @@ function showMoment() {
   fill(byId("moment"), lines);
 }
 
-/** Beside the lanes stands "now" on a live page without a selection, and otherwise the moment and the machine. */
+/** A live page without a selection shows "now" in place of a moment. An event has its machine too. */
 function paintSide() {
   const { entry, span } = view;
   const showsNow = isLive && !hasSelection();
+  document.body.classList.toggle("shows-now", showsNow);
   byId("now").hidden = !showsNow;
   byId("then").hidden = showsNow;
   byId("state").hidden = !entry?.edge;

@@ -1,6 +1,7 @@
 // Shortens names and paths so that different ones stay different. It cuts between graphemes, so never inside an emoji.
 
 const FILE_NAME_LENGTH = 36;
+const PC_NAME_LENGTH = 18;
 const segmenter = new Intl.Segmenter("en", { granularity: "grapheme" });
 
 const graphemesOf = (text) => Array.from(segmenter.segment(text), ({ segment }) => segment);
@@ -15,8 +16,10 @@ function isAtOrBelow(path, folder) {
 function cutInTheMiddle(text, fits) {
   if (fits(text)) return text;
   const letters = graphemesOf(text);
-  const keeping = (count) =>
-    [...letters.slice(0, Math.ceil(count / 2)), "…", ...letters.slice(letters.length - Math.floor(count / 2))].join("");
+  const keeping = (count) => {
+    const [head, tail] = [Math.ceil(count / 2), Math.floor(count / 2)];
+    return `${letters.slice(0, head).join("")}…${letters.slice(letters.length - tail).join("")}`;
+  };
   let [fitting, tooMany] = [0, letters.length];
   while (tooMany - fitting > 1) {
     const count = (fitting + tooMany) >> 1;
@@ -42,14 +45,13 @@ function distinctLabels(names, fits) {
   const labels = new Map(names.map((name) => [name, cutInTheMiddle(name, fits)]));
   for (const group of lookAlikes(labels)) {
     const letters = group.map(graphemesOf);
-    const start = Math.max(0, sharedStart(letters) - 3);
+    const start = Math.max(0, sharedStart(letters) - 1);
     group.forEach((name, number) =>
       labels.set(name, cutInTheMiddle(`…${letters[number].slice(start).join("")}`, fits)),
     );
   }
-  for (const group of lookAlikes(labels)) {
-    group.forEach((name, number) => labels.set(name, cutInTheMiddle(`${number + 1}: ${name}`, fits)));
-  }
+  const stillAlike = lookAlikes(labels).flat();
+  stillAlike.forEach((name, number) => labels.set(name, cutInTheMiddle(`${number + 1}: ${name}`, fits)));
   return labels;
 }
 
@@ -66,7 +68,7 @@ function pathLabels(paths) {
   return labels;
 }
 
-/** For paths with one file name, what to put before it: `src/`, or `fix-lexer/…/` where the nearer folders are alike. */
+/** What to put before one file name in each of these paths: `src/`, or `fix/…/` where the nearer folders are alike. */
 function tellingFolders(paths) {
   const upwards = paths.map((path) => partsOfPath(path).slice(0, -1).reverse());
   const nearest = (folders, count) => folders.slice(0, count).reverse().join("/");

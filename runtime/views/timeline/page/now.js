@@ -7,7 +7,7 @@ const secondsSince = (time) =>
   view.time - time < 1000 ? "a moment" : duration(Math.floor((view.time - time) / 1000) * 1000);
 const withCommas = (nodes) => nodes.flatMap((node, number) => (number ? [", ", node] : [node]));
 
-function agentCard({ name, activity, since, task, project, branch, touched }) {
+function agentCard({ name, activity, since, task, project, branch, touched }, hasSeveralProjects) {
   const doing = activity === "asking" ? "asking its user" : activity;
   const files = withCommas(touched.slice(0, TOUCHED_SHOWN).map((path) => fileLink(path)));
   if (touched.length > TOUCHED_SHOWN) files.push(` and ${touched.length - TOUCHED_SHOWN} more`);
@@ -21,7 +21,7 @@ function agentCard({ name, activity, since, task, project, branch, touched }) {
   );
   const facts = definitions([
     ["Task", task],
-    ["Project", project && fileName(project)],
+    ["Project", hasSeveralProjects && project && fileName(project)],
     ["Branch", branch],
     ["Touched", ...files],
   ]);
@@ -35,8 +35,8 @@ function claimLine(kind, { instance, partner, path, holders = [] }) {
     { class: `swatch ${kind}` },
     `${partner} ${SPAN_KINDS[kind].does} `,
     fileLink(path),
-    holders.length > 0 && `, held by ${listed(holders)}`,
     Number.isFinite(start) && quiet(` for ${secondsSince(start)}`),
+    holders.length > 0 && `; it is held by ${listed(holders)}`,
   );
 }
 
@@ -49,7 +49,9 @@ function showLines(id, lines, whenNone, count = lines.length) {
 function paintNow() {
   const { now, outlook } = present;
   if (!now || byId("now").hidden) return;
-  showLines("agents", now.agents.map(agentCard), "No agent is online.");
+  const hasSeveralProjects = distinct(now.agents.map((agent) => agent.project)).length > 1;
+  const agents = now.agents.map((agent) => agentCard(agent, hasSeveralProjects));
+  showLines("agents", agents, "No agent is online.");
   const [locks, waiters] = [
     now.locks.map((claim) => claimLine("held", claim)),
     now.waiters.map((claim) => claimLine("waiting", claim)),
@@ -57,6 +59,6 @@ function paintNow() {
   showLines("locks", locks, "Nothing is locked.", now.lockCount);
   showLines("waiters", waiters, "Nobody waits.", now.waiterCount);
   const conflictLine = ({ text, overlaps }) => element("li", { class: classes({ alarm: overlaps }) }, text);
-  showLines("conflicts", outlook?.conflicts.map(conflictLine) ?? [], outlook ? "None." : "Looking…");
-  fill(byId("torch"), [outlook?.torch ?? "Looking…"]);
+  showLines("conflicts", outlook?.conflicts.map(conflictLine) ?? [], outlook ? "None." : "Not known yet.");
+  fill(byId("torch"), [outlook?.torch ?? "Not known yet."]);
 }

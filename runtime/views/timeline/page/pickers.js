@@ -10,14 +10,13 @@ function choicesOfPickers() {
       .sort(alphabetically)
       .map((name) => [name, name]);
   const projects = [...pathLabels(distinct(model.checkouts.values()))];
-  const pcs = [model.source.pc, ...Array.from(model.instances.values(), (instance) => instance.pc)];
   const kinds = Object.entries(SHOWN_KINDS).map(([value, { name }]) => [value, name]);
   const machines = plain([...model.machines.keys()]).map(([name]) => [MACHINE_PREFIX + name, `Events of: ${name}`]);
   return {
     partner: [["", "All partners"], ...plain(lanes.map((lane) => lane.partner))],
     file: [["", "All files"], ...model.files.map((path) => [path, labelOf(path)])],
     project: [["", "All projects"], ...projects.sort((one, other) => alphabetically(one[1], other[1]))],
-    pc: [["", "All PCs"], ...plain(pcs)],
+    pc: [["", "All PCs"], ...plain([...model.pcLabels.keys()])],
     show: [["", "Everything"], ...kinds, ...machines],
   };
 }
@@ -38,7 +37,7 @@ function paintPickers() {
   if (byId("search").value !== view.filter.search) byId("search").value = view.filter.search;
 }
 
-function summaryText() {
+function summaryParts() {
   const { events, changes, mail, entries, firstTime, lastTime, source } = model;
   const counts = [counted(events.length, "event")];
   if (source.pc) counts.push(counted(changes.size, "change"), counted(mail.length, "message"));
@@ -48,7 +47,7 @@ function summaryText() {
     parts.push(`${duration(lastTime - firstTime)} from ${localDay(firstTime)} ${localSeconds(firstTime)} (${zone})`);
   }
   if (source.filters) parts.push(`only ${source.filters}`);
-  return parts.join(" · ");
+  return parts.map((part) => element("span", {}, part));
 }
 
 /** What a written page says of the texts that it holds, or lacks. */
@@ -60,9 +59,9 @@ function textsNote() {
 }
 
 function paintSummary() {
-  fill(byId("summary"), [summaryText()]);
+  fill(byId("summary"), summaryParts());
   fill(byId("texts-note"), [textsNote()]);
-  fill(byId("omissions"), [model.source.omissions.join(" ")]);
+  fill(byId("omissions"), [distinct([...model.source.omissions, ...model.latestOmissions]).join(" ")]);
   const isEmpty = !model.entries.length;
   byId("empty").hidden = !isEmpty || isLive;
   byId("pickers").hidden = isEmpty && !isLive;

@@ -1,5 +1,13 @@
 // Says in one sentence what a span is: who did what for how long, and who was in the way.
 
+const isOnAFile = ({ instance }) => instance.machine === "lock" && Boolean(instance.path);
+
+/** `claude holds PLAN.md`, or with the tense "did", `claude held PLAN.md`. */
+function doingOf(span, tense = "does") {
+  const doing = `${nameOfSpan(span)} ${SPAN_KINDS[span.kind][tense]}`;
+  return isOnAFile(span) ? `${doing} ${labelOf(span.instance.path)}` : doing;
+}
+
 /** `for 20 s`, with what is in doubt where the page does not have both its ends. */
 function lengthOfSpan(span) {
   const { start, end, opener, ending } = span;
@@ -7,7 +15,6 @@ function lengthOfSpan(span) {
   const [from, to] = [Number.isFinite(start) ? start : model.firstTime, Math.min(end, endOfTime())];
   const isCut = end === Infinity || (!opener && !span.key.startsWith("after-"));
   if (isPresumed(span)) return isCut ? "for an unknown time" : `for at most ${duration(to - from)}`;
-  if (isCut && to <= from) return "until the page ends";
   return `for ${isCut ? "at least " : ""}${duration(to - from)}`;
 }
 
@@ -26,15 +33,20 @@ function waitSentence(span) {
   return span.closer && span.closer.edge.dest !== "locked" ? `${sentence}, and did not get it` : sentence;
 }
 
+function heldSentence(span) {
+  const waiters = rivalsOf(span, "waiting");
+  const sentence = `${doingOf(span, "did")} ${lengthOfSpan(span)}`;
+  return waiters.length ? `${sentence}, while ${listed(waiters)} waited` : sentence;
+}
+
+function plainSentence(span) {
+  if (span.end === Infinity && span.start >= endOfTime()) return `${doingOf(span)} when the page ends`;
+  if (span.kind === "waiting" && isOnAFile(span)) return waitSentence(span);
+  if (span.kind === "held" && isOnAFile(span)) return heldSentence(span);
+  return `${doingOf(span, "did")} ${lengthOfSpan(span)}`;
+}
+
 function spanSentence(span) {
-  const { kind, instance, ending } = span;
-  const isOnFile = instance.machine === "lock" && instance.path;
-  let sentence = [nameOfSpan(span), SPAN_KINDS[kind].did, isOnFile && labelOf(instance.path), lengthOfSpan(span)]
-    .filter(Boolean)
-    .join(" ");
-  if (kind === "waiting" && isOnFile) sentence = waitSentence(span);
-  const waiters = kind === "held" && isOnFile ? rivalsOf(span, "waiting") : [];
-  if (waiters.length) sentence += `, while ${listed(waiters)} waited`;
-  if (ending) return `${sentence}; its end is presumed, since ${ending.reason}`;
-  return isPresumed(span) ? `${sentence}; its end is presumed, since it was only noticed later` : sentence;
+  if (!isPresumed(span)) return plainSentence(span);
+  return `${plainSentence(span)}; its end is presumed, since ${span.ending?.reason ?? "it was only noticed later"}`;
 }

@@ -54,8 +54,10 @@ function spansOf(instance, endings, unknownTime) {
     if (!open || !ending) return;
     const end = Math.max(ending.at ?? unknownTime, open.start);
     if (next && next.time - end < NOTICE_TIME) return;
-    Object.assign(open, { end, ending, noticedBy: next });
-    if (LISTED_ENDINGS.has(open.kind)) open.endingEntry = endingEntry(open);
+    // A daemon that has gone on to log anything has found for itself that the torch was gone.
+    const isConfirmed = instance.machine === "daemon" && next && next.edge.trigger !== "inspected";
+    Object.assign(open, { end, noticedBy: next, ending: isConfirmed ? null : ending });
+    if (open.ending && LISTED_ENDINGS.has(open.kind)) open.endingEntry = entryForEnding(open);
     enter(ending.then, `after-${open.key}`, end);
   }
 
@@ -70,7 +72,7 @@ function spansOf(instance, endings, unknownTime) {
   return spans;
 }
 
-function endingEntry(span) {
+function entryForEnding(span) {
   const { instance, kind, ending } = span;
   const { lane, path, files, partners, pc } = instance;
   const [start, end] = [`${lane.name} no longer ${SPAN_KINDS[kind].did}`, ` (presumed), since ${ending.reason}`];
