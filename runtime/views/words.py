@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -33,6 +34,13 @@ class _Value:
         return str(self._value).rstrip(".")
 
 
+class _Values(dict[str, Any]):
+    """Spells only the facts that a template names."""
+
+    def __getitem__(self, name: str) -> _Value:
+        return _Value(super().__getitem__(name))
+
+
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
@@ -62,7 +70,7 @@ def sentence(event: Event, shown: Callable[[str], str] = str) -> str:
     return _general_sentence(event)
 
 
-def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) -> dict[str, _Value]:
+def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) -> _Values:
     """All that a template can name."""
     columns = {name: value for name, value in event._asdict().items() if value is not None}
     values = facts | columns
@@ -79,7 +87,7 @@ def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) ->
     values["file_count"] = counted(facts["files"], "file") if isinstance(facts.get("files"), int) else "files"
     values["would"] = " and ".join(f"{harm} {whose}" for harm, whose in facts.get("harms", ()))
     values["suspected"] = " or ".join(facts.get("suspects", ()))
-    return {name: _Value(value) for name, value in values.items()}
+    return _Values(values)
 
 
 def _general_sentence(event: Event) -> str:
@@ -109,6 +117,7 @@ def grounds(event: Event) -> str:
     return f"{edge}; {', '.join(asked)}"
 
 
+@cache
 def _facts_by_guard(machine_name: str) -> dict[str | None, tuple[str, ...]]:
     machine = MACHINES.get(machine_name)
     if machine is None:

@@ -6,6 +6,7 @@ The server remembers nothing between two requests. The page says how far it has 
 import hashlib
 import json
 import secrets
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -93,6 +94,10 @@ class LivePage:
                 return _response(f"{error}\n", "text/plain", 400)
             except BachError as error:
                 return _response(f"{error.cause} {error.remedy}\n", "text/plain", 503)
+            except Exception as error:  # the page shows it; on the terminal it would come again with every request
+                if sys.flags.dev_mode:
+                    raise
+                return _response(f"bach failed: {error!r}. PYTHONDEVMODE=1 prints a traceback.\n", "text/plain", 500)
 
         return answer
 

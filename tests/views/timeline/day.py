@@ -62,7 +62,8 @@ class Scribe:
 
     def clock_in(self, partner, project=SHOP):
         place = {"root": project, "checkout": project, "is_repository": True}
-        self.fire(PARTNER, partner, "named", place, partner)
+        session = {"session": "s", "owner": "", "asked": partner, "opened_by": "name", "processes": [], "task": None}
+        self.fire(PARTNER, partner, "named", {**place, **session, "since": self.clock.time}, partner)
 
     def lock_event(self, partner, path, trigger, **facts):
         return self.fire(LOCK, f"{partner}:{path}", trigger, facts, partner, path)
@@ -109,7 +110,7 @@ def tell_of_a_busy_evening(settings, cycles=995):
     contents = {path: [f"line {number}\n" for number in range(12)] for path in FILES}
     with closing(Scribe(settings)) as scribe, scribe.workspace.engine.database, scribe.workspace.history.database:
         for pc in PCS:
-            scribe.fire(DAEMON, pc, "lock_taken", {"standby": pc != PCS[0], "process": None}, pc=pc)
+            scribe.fire(DAEMON, pc, "lock_taken", {"standby": pc != PCS[0], "process": None, "lock_file": pc}, pc=pc)
         scribe.fire(DAEMON, PCS[0], "torch_seized", {}, pc=PCS[0])
         for partner in PARTNERS:
             scribe.clock_in(partner, BLOG if partner == "ollama" else SHOP)

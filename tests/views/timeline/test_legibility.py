@@ -92,6 +92,7 @@ def test_at_390_px_the_answer_to_a_tap_is_on_screen_and_controls_fit_a_finger(br
     assert browser.run(sizes) == []
     browser.press(Keys.ESCAPE)
     browser.find("#rows .strong").click()
+    assert browser.is_on_screen('.row[aria-selected="true"]')
     assert (browser.is_on_screen("#sentence"), " wrote " in browser.text("#sentence")) == (True, True)
     assert browser.run(sizes) == []
     browser.find("#close").click()

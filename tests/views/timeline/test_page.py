@@ -175,7 +175,8 @@ def test_hostile_text_stays_text(browser, show):
     assert browser.texts("#facts dd") == [f"{HOSTILE[:-2]}\\u202e\\u000a"]
     browser.press(Keys.RIGHT * 3)
     assert moment(browser)[0] == "<b>PC-A holds the torch for 60 s"
-    assert "<img src=x onerror=alert(1)>" in moment(browser)[2]
+    assert "<img src=x " in moment(browser)[2]
+    assert "<img src=x onerror=alert(1)>" in facts(browser)["File"]
     assert (browser.texts("img, b"), len(browser.texts("script"))) == ([], 2)
 
 

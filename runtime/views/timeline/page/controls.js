@@ -26,7 +26,7 @@ const ACTIONS = [
 ];
 
 function returnToNow() {
-  Object.assign(view, { entry: null, span: null, isZoomed: false });
+  Object.assign(view, { entry: null, span: null, framing: "recent" });
   listState.isAtEnd = true;
   refresh();
   redraw();
@@ -35,6 +35,13 @@ function returnToNow() {
 function goToMatches() {
   list.focus();
   if (!hasSelection()) select(view.entries.at(-1));
+}
+
+/** On a narrow screen the selection covers the lower part, so the page moves what was tapped above it. */
+function keepTapInSight({ clientY }) {
+  if (!narrowScreen.matches || !hasSelection()) return;
+  const covered = clientY + 2 * rowHeight() - byId("detail").getBoundingClientRect().top;
+  if (covered > 0) scrollBy(0, covered);
 }
 
 function onKey(press) {
@@ -64,6 +71,7 @@ function wireTheme() {
 function wireControls() {
   for (const { button, run } of ACTIONS) if (button) byId(button).addEventListener("click", () => run());
   document.addEventListener("keydown", onKey);
+  for (const id of ["lanes-canvas", "list"]) byId(id).addEventListener("click", keepTapInSight);
   addEventListener("resize", () => {
     restack();
     redraw();

@@ -127,7 +127,12 @@ function spanDetail(span) {
   const hasEnd = Number.isFinite(end) && ending?.at !== null;
   const from = Number.isFinite(start) ? dateAndTime(start) : "";
   const until = hasEnd ? `to ${localDay(start) === localDay(end) ? localClock(end) : dateAndTime(end)}` : "";
-  return { title: "Bar", time: `${from} ${until}`, sentence: spanSentence(span), body };
+  return {
+    title: span.kind[0].toUpperCase() + span.kind.slice(1),
+    time: `${from} ${until}`,
+    sentence: spanSentence(span),
+    body,
+  };
 }
 
 function endingDetail(entry) {

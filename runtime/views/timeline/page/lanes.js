@@ -130,24 +130,29 @@ function paintTicks({ pen, use }, { ticks, ticksTop: top }) {
   }
 }
 
+function captionOf({ isChange, path, recipient }) {
+  if (recipient) return `to ${recipient}`;
+  return isChange && path !== view.filter.file ? labelOf(path) : "";
+}
+
 /** Returns where it has painted one, and what could be written after each. */
 function paintMarks({ pen, use }, { marks, marksTop: top }) {
   const [painted, lastX] = [[], {}];
   for (const entry of marks) {
     const [x, mark] = [Math.round(xOf(entry.time)), markOf(entry)];
     if (!isInView(entry.time) || Math.abs(x - lastX[mark]) < 2) continue;
+    const isCrowded = Math.abs(x - lastX[mark]) < MARK_ROOM; // a rim would wash out its neighbour
     lastX[mark] = x;
     pen.save();
     pen.translate(x, top + rowHeight() / 2 - 1);
     use("panel");
     pen.lineWidth = 2;
-    pen.stroke(markPaths.get(mark));
+    if (!isCrowded) pen.stroke(markPaths.get(mark));
     use(MARKS[mark].colour);
     pen.fill(markPaths.get(mark));
     pen.restore();
     targets.push({ left: x - 5, right: x + 5, top, bottom: top + rowHeight(), entry });
-    const text = entry.isChange ? labelOf(entry.path) : entry.recipient && `to ${entry.recipient}`;
-    painted.push({ x, text, indent: MARK_ROOM, limit: Infinity, colour: "text" });
+    painted.push({ x, text: captionOf(entry), indent: MARK_ROOM, limit: Infinity, colour: "text" });
   }
   return painted;
 }

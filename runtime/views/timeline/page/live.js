@@ -95,5 +95,7 @@ function followLog() {
   byId("connection").hidden = false;
   byId("to-now").hidden = false;
   keepAsking(askForNews, NEWS_PAUSE, showConnection);
-  keepAsking(askForOutlook, OUTLOOK_PAUSE, () => showOutlook(null));
+  keepAsking(askForOutlook, OUTLOOK_PAUSE, (error) =>
+    showOutlook({ conflicts: null, torch: `Not known. ${error.message}` }),
+  );
 }

@@ -68,7 +68,7 @@ function pathLabels(paths) {
   return labels;
 }
 
-/** What to put before one file name in each of these paths: `src/`, or `fix/…/` where the nearer folders are alike. */
+/** What goes before the file name that these paths share: `src/`, or `fix/…/` where the nearer folders are alike. */
 function tellingFolders(paths) {
   const upwards = paths.map((path) => partsOfPath(path).slice(0, -1).reverse());
   const nearest = (folders, count) => folders.slice(0, count).reverse().join("/");

@@ -59,6 +59,6 @@ function paintNow() {
   showLines("locks", locks, "Nothing is locked.", now.lockCount);
   showLines("waiters", waiters, "Nobody waits.", now.waiterCount);
   const conflictLine = ({ text, overlaps }) => element("li", { class: classes({ alarm: overlaps }) }, text);
-  showLines("conflicts", outlook?.conflicts.map(conflictLine) ?? [], outlook ? "None." : "Not known yet.");
-  fill(byId("torch"), [outlook?.torch ?? "Not known yet."]);
+  showLines("conflicts", outlook?.conflicts?.map(conflictLine) ?? [], outlook?.conflicts ? "None." : "Not known.");
+  fill(byId("torch"), [outlook?.torch ?? "Not known."]);
 }

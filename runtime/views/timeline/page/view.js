@@ -14,7 +14,7 @@ const view = {
   span: null,
   start: 0,
   end: 1,
-  isZoomed: false, // otherwise the stretch fits what is shown
+  framing: "recent", // "all" that is shown, only the "recent" part on a live page, or "by hand"
   time: null, // the server's, on a live page
 };
 const painters = [];
@@ -41,8 +41,12 @@ function wholeStretch() {
 function fittingStretch() {
   if (!view.entries.length) return wholeStretch();
   if (!isLive) return withMargins(earliestOf(view.entries), latestOf(view.entries));
-  const recent = isFiltered(view.filter) ? view.entries : view.entries.slice(-LIVE_ENTRIES);
-  const start = Math.min(earliestOf(recent), endOfTime() - LIVE_STRETCH, view.entry?.time ?? Infinity);
+  if (view.framing === "all" || isFiltered(view.filter)) return withMargins(earliestOf(view.entries), endOfTime());
+  const start = Math.min(
+    earliestOf(view.entries.slice(-LIVE_ENTRIES)),
+    endOfTime() - LIVE_STRETCH,
+    view.entry?.time ?? Infinity,
+  );
   return withMargins(start, endOfTime());
 }
 
@@ -54,7 +58,7 @@ function setStretch(start, length) {
 }
 
 function showStretch(start, length) {
-  view.isZoomed = true;
+  view.framing = "by hand";
   setStretch(start, length);
   redraw();
 }
@@ -66,7 +70,7 @@ function refresh() {
   view.entry = entry ? entryByKey(entry) : null;
   view.span = span ? spanByKey(span) : null;
   restack();
-  if (!view.isZoomed) Object.assign(view, fittingStretch());
+  if (view.framing !== "by hand") Object.assign(view, fittingStretch());
 }
 
 const entryByKey = (key) => model.entries.findLast((entry) => entry.key === key) ?? null;
@@ -80,7 +84,7 @@ function restack() {
 function advanceTo(time) {
   const passed = view.time !== null && view.end >= view.time ? time - view.time : 0;
   view.time = time;
-  if (view.isZoomed) setStretch(view.start + passed, view.end - view.start);
+  if (view.framing === "by hand") setStretch(view.start + passed, view.end - view.start);
   else Object.assign(view, fittingStretch());
 }
 
@@ -94,7 +98,7 @@ function pick(choices) {
 }
 
 function reset() {
-  Object.assign(view, { filter: { ...NO_FILTER }, entry: null, span: null, isZoomed: false });
+  Object.assign(view, { filter: { ...NO_FILTER }, entry: null, span: null, framing: "recent" });
   view.unfolded.clear();
   refresh();
   redraw();
@@ -119,8 +123,9 @@ function pan(share) {
 }
 
 function zoomToFit() {
-  const { start, end } = view.entries.length ? withMargins(earliestOf(view.entries), latestOf(view.entries)) : view;
-  showStretch(start, (isLive ? wholeStretch().end : end) - start);
+  view.framing = "all";
+  Object.assign(view, fittingStretch());
+  redraw();
 }
 
 /** The selected span, or the one that the selected event belongs to: the wait, if it ends one. */
@@ -134,6 +139,7 @@ function spanInFocus() {
 function zoomToSelected() {
   if (!hasSelection()) return;
   const span = spanInFocus();
+  reveal(span);
   const [start, end] = span ? visibleLimits(span) : [view.entry.time - 1000, view.entry.time + 1000];
   const length = Math.max(end - start, 20);
   showStretch((start + end) / 2 - length * 0.7, length * 1.4);
@@ -151,7 +157,18 @@ function select(entry, span = null) {
   else redraw();
 }
 
-const selectSpan = (span) => select(span.opener ?? span.closer, span);
+function selectSpan(span) {
+  reveal(span);
+  select(span.opener ?? span.closer, span);
+}
+
+/** Unfolds the span's lane, if the span is among those that do not fit. */
+function reveal(span) {
+  const folded = view.stack.lanes.find(({ hidden }) => hidden.includes(span));
+  if (!folded) return;
+  view.unfolded.add(folded.lane.key);
+  restack();
+}
 
 function deselect() {
   Object.assign(view, { entry: null, span: null });
