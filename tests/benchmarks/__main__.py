@@ -43,6 +43,8 @@ BENCHMARKS = {
     "echo": bridge.echo,
     "memory": bridge.memory,
     "timeline": timeline.timeline,
+    "timeline-page": timeline.timeline_page,
+    "timeline-live": timeline.timeline_live,
 }
 
 for name in sys.argv[1:] or BENCHMARKS:
