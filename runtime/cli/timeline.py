@@ -53,7 +53,7 @@ def _gather(files: list[str], matching: Filter, with_diffs: bool) -> Contents:
     settings = load_settings()
     with progress_of("Reading") as progress:
         if files:
-            return contents_of_exports(files, matching, settings.lease_seconds, progress)
+            return contents_of_exports(files, matching, settings.lock_stale_seconds, progress)
         with opened_for_reading(settings) as workspace:
             contents = contents_of_database(workspace, request_of_this_process(warn), matching, with_diffs)
             if with_diffs:

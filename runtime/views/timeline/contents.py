@@ -75,9 +75,9 @@ def has_history(workspace: Workspace) -> bool:
     return os.path.exists(workspace.history.database.path)
 
 
-def contents_of_exports(files: Sequence[str], matching: Filter, lease_seconds: float, progress: Progress) -> Contents:
+def contents_of_exports(files: Sequence[str], matching: Filter, stale_seconds: float, progress: Progress) -> Contents:
     window = window_of_exports(files, matching, progress)
-    endings = logged_endings(window, lease_seconds, can_look=False)
+    endings = logged_endings(window, stale_seconds, can_look=False)
     contents = Contents(window, None, endings, list(workplaces_in(window)), omissions=_omitted_events(window))
     contents.omissions.append("An export holds only events, so changes, diffs, command lines and mail are not shown.")
     return contents
@@ -125,7 +125,7 @@ def add_diffs(contents: Contents, workspace: Workspace, progress: Progress) -> N
 
 def _gathered(workspace: Workspace, window: Window, after: Cursor, with_texts: bool) -> Contents:
     settings = workspace.settings
-    endings = logged_endings(window, settings.lease_seconds, can_look=True)
+    endings = logged_endings(window, settings.lock_stale_seconds, can_look=True)
     contents = Contents(window, settings.pc_name, endings, list(workplaces_in(window)), has_texts=with_texts)
     matching = _by_time(workspace, window.matching)
     version, message = after.version, after.message

@@ -35,9 +35,9 @@ class Ending(NamedTuple):
     """The state that has followed, if that is drawn as a span too."""
 
 
-def logged_endings(window: Window, lease_seconds: float, can_look: bool) -> list[Ending]:
+def logged_endings(window: Window, stale_seconds: float, can_look: bool) -> list[Ending]:
     """Those that the events themselves show. With `can_look`, what is still open is left to `unnoticed_endings`."""
-    return [*_noticed_late(window), *_torches_taken(window), *_lapsed_leases(window, lease_seconds, can_look)]
+    return [*_noticed_late(window), *_torches_taken(window), *_lapsed_leases(window, stale_seconds, can_look)]
 
 
 def unnoticed_endings(workspace: Workspace, request: Request) -> list[Ending]:
@@ -89,7 +89,7 @@ def _torches_taken(window: Window) -> Iterator[Ending]:
     yield from (ending for _, ending in ousted.values())
 
 
-def _lapsed_leases(window: Window, lease_seconds: float, can_look: bool) -> Iterator[Ending]:
+def _lapsed_leases(window: Window, stale_seconds: float, can_look: bool) -> Iterator[Ending]:
     """Leases that were taken away, or left open, long after their last renewal.
 
     An agent with hooks keeps its leases without events. So this needs a window that shows who has hooks.
@@ -111,8 +111,8 @@ def _lapsed_leases(window: Window, lease_seconds: float, can_look: bool) -> Iter
         ends += [(key, last, events[-1]) for key, last in held.items()]
     for key, last, later in ends:
         renewed, seen = seconds_of(last.at), seconds_of(later.at)
-        if renewed and seen and renewed + lease_seconds < seen and _renews_a_lease(last):
-            yield Ending(key, last.id, renewed + lease_seconds, f"it was not renewed for {duration(lease_seconds)}")
+        if renewed and seen and renewed + stale_seconds < seen and _renews_a_lease(last):
+            yield Ending(key, last.id, renewed + stale_seconds, f"it was not renewed for {duration(stale_seconds)}")
 
 
 def _renews_a_lease(event: Event) -> bool:

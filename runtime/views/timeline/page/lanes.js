@@ -68,7 +68,7 @@ function barLabel(span, fits) {
   const { kind, instance } = span;
   const command = commandLineOf(instance);
   let wordings = [SPAN_KINDS[kind].does, kind];
-  if (command) wordings = [`$ ${command.split("\n", 1)[0].slice(0, 300)}`];
+  if (command) wordings = [`$ ${startOf(command.split("\n", 1)[0])}`];
   else if (instance.machine === "lock") {
     const file = labelOf(instance.path);
     wordings = [`${kind === "lost" ? "has lost" : SPAN_KINDS[kind].does} ${file}`, file];

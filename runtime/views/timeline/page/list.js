@@ -23,9 +23,9 @@ function withDays(entries) {
 /** What follows the sentence if there is room: the command, the file at stake or the start of the message. */
 function asideOf(entry) {
   const command = commandLineOf(entry);
-  if (command) return `$ ${command.slice(0, 300)}`;
+  if (command) return `$ ${startOf(command)}`;
   if (entry.kind === "refusal" && entry.words.length === 1) return entry.files.slice(0, 5).map(labelOf).join(", ");
-  return entry.undoneBy ? "undone" : entry.body?.slice(0, 300);
+  return entry.undoneBy ? "undone" : startOf(entry.body ?? "");
 }
 
 function withShortPcNames(words) {

@@ -1,6 +1,7 @@
 // Shortens names and paths so that different ones stay different. It cuts between graphemes, so never inside an emoji.
 
 const FILE_NAME_LENGTH = 36;
+const LINE_LENGTH = 200;
 const PC_NAME_LENGTH = 18;
 const segmenter = new Intl.Segmenter("en", { granularity: "grapheme" });
 
@@ -10,6 +11,11 @@ const fileName = (path) => partsOfPath(path).at(-1) || path;
 
 function isAtOrBelow(path, folder) {
   return path.startsWith(folder) && (path.length === folder.length || "/\\".includes(path[folder.length]));
+}
+
+/** As much of a text of any length as a line could show. */
+function startOf(text) {
+  return text.length <= LINE_LENGTH ? text : `${graphemesOf(text.slice(0, LINE_LENGTH)).slice(0, -2).join("")}…`;
 }
 
 /** The text, or as much of its start and its end as `fits`. Empty if next to nothing does. */

@@ -107,6 +107,7 @@ function rivalsOf(span, kind) {
   const { path, lane } = span.instance;
   const isRival = ({ instance, start, end }) =>
     instance.lane !== lane &&
+    instance.lane.pc === lane.pc && // in merged logs, one path on two PCs may be two files
     Math.min(end, span.end) > Math.max(start, span.start) &&
     (isAtOrBelow(instance.path ?? "", path) || isAtOrBelow(path, instance.path ?? "\0"));
   return distinct(model.spans.filter((each) => each.kind === kind && isRival(each)).map(nameOfSpan));

@@ -14,7 +14,7 @@ const view = {
   span: null,
   start: 0,
   end: 1,
-  framing: "recent", // "all" that is shown, only the "recent" part on a live page, or "by hand"
+  framing: "recent", // the stretch fits "all" that is shown, or its "recent" part, or was set "by hand"
   time: null, // the server's, on a live page
 };
 const painters = [];
@@ -113,10 +113,13 @@ function toggleUnfolded({ key }) {
 function zoom(factor, around) {
   const length = view.end - view.start;
   const selected = view.entry?.time;
-  around ??= selected >= view.start && selected <= view.end ? selected : Math.min(view.end, endOfTime());
+  around ??= selected >= view.start && selected <= view.end ? selected : defaultZoomCentre();
   const wanted = Math.max(length * factor, SHORTEST_STRETCH);
   showStretch(around - ((around - view.start) * wanted) / length, wanted);
 }
+
+/** A live page that reaches to now keeps doing so. */
+const defaultZoomCentre = () => (isLive && view.end >= view.time ? view.time : (view.start + view.end) / 2);
 
 function pan(share) {
   showStretch(view.start + share * (view.end - view.start), view.end - view.start);
