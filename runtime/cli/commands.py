@@ -86,7 +86,7 @@ COMMANDS = {
     "log": Command(".events:log", "Show the event log, oldest first."),
     "log prune": Command(".events:prune", "Drop old events for good, and keep replay valid.", takes_partner=False),
     "replay": Command(".replaying:replay", "Rebuild all state from the events, and check them.", takes_partner=False),
-    "timeline": Command(".timeline:timeline", "Write one offline page to explore what happened."),
+    "timeline": Command(".timeline:timeline", "Explore what happened in one page, written or live."),
     "diagram": Command(".diagram:diagram", "Draw the state machines.", takes_partner=False),
     "--version": Command(".about:version", "Show the version.", takes_partner=False),
     "--help": Command(".about:help_on", "Show this list, or explain a topic.", takes_partner=False),
