@@ -42,9 +42,8 @@ def logged_endings(window: Window, stale_seconds: float, can_look: bool) -> list
 
 def unnoticed_endings(workspace: Workspace, request: Request) -> list[Ending]:
     """Those that a sweep would find now."""
-    now = workspace.clock.now()
     return [
-        _ending((finding.machine, instance.name, ""), instance.event or 0, now, finding)
+        _ending((finding.machine, instance.name, ""), instance.event or 0, workspace.clock.now(), finding)
         for instance, finding in Unnoticed(workspace, request).everything()
     ]
 

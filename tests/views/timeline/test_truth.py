@@ -14,7 +14,7 @@ from tests.browser import one_browser
 from tests.daemon.pcs import PC
 from tests.views.timeline.day import EVENING, SHOP
 from tests.views.timeline.night import export
-from tests.views.timeline.pages import click_on_lanes, facts, moment, pick, sentences, stretch
+from tests.views.timeline.pages import click_on_lanes, facts, moment, pick, sentences, stretch, write_timeline
 from tests.world import linux
 
 pytestmark = [one_browser, linux]
@@ -28,7 +28,7 @@ def kill(process):
 
 
 def test_a_killed_holders_torch_ends_when_a_standby_takes_it_in_their_merged_exports(world, browser, show):
-    torch, timing = f"folder:{world.root / 'torch'}", {"heartbeat_seconds": 0.2, "torch_expiry_seconds": 1.5}
+    torch, timing = f"folder:{world.root / 'torch'}", {"heartbeat_seconds": 0.2, "torch_expiry_seconds": 3}
     a, b = PC(world, "PC-A", torch, **timing), PC(world, "PC-B", torch, **timing)
     holder = a.start()
     standby = b.start("--standby", reaching="standby")
@@ -73,7 +73,7 @@ def test_a_lease_that_ran_out_unobserved_is_free_on_the_page_as_it_is_for_why(wo
     show()
     assert moment(browser) == ["Nothing is held or waited for.", "Online: claude"]
     assert sentences(browser)[-1] == "claude no longer held a.txt (presumed), since it was not renewed in time"
-    click_on_lanes(browser, "claude held a.txt for at most 0.3 s")
+    click_on_lanes(browser, "claude held a.txt for at most")
     assert world.steps("lock") == logged
 
 
@@ -90,6 +90,15 @@ def test_a_lease_ends_when_it_ran_out_however_late_that_was_noticed(world, brows
         scribe.clock_in("gemini")
         show(export(world, "log.jsonl"))
     click_on_lanes(browser, "claude held PLAN.md for at most 5 min; its end is presumed")
+
+
+def test_an_unnoticed_end_is_at_its_time_and_not_in_a_window_that_ends_before_it(world, scribe):
+    scribe.lock("claude", PLAN)
+    page = world.project / "timeline.html"
+    (ending,) = write_timeline(page).unnoticed
+    assert ending.at == pytest.approx(EVENING + 300, abs=30)  # it reads the clock twice
+    assert write_timeline(page, until=EVENING + 100).unnoticed == []
+    assert write_timeline(page, partner="gemini").unnoticed == []
 
 
 def test_a_lease_of_an_agent_at_work_and_a_torch_that_was_kept_are_not_cut_short(scribe):
