@@ -126,7 +126,8 @@ def test_every_menu_item_does_its_job_when_it_is_clicked(world, pc, backend):
     url = re.search(r'content="0;url=(http://127\.0\.0\.1:.*?)"', link.read_text())[1]
     with build_opener(ProxyHandler({})).open(url.replace("/?", "/news?")) as news:
         assert b"PC-A took the torch from PC-B" in news.read()
-    (server,) = [child for child in icon_of(tray).children() if "tray.timeline_server" in child.cmdline()]
+    children = [child.as_dict(["pid", "cmdline"]) for child in icon_of(tray).children()]  # the opener is a zombie
+    (server,) = [psutil.Process(each["pid"]) for each in children if "tray.timeline_server" in (each["cmdline"] or ())]
 
     icon = icon_of(tray)
     desktop.click("Quit")

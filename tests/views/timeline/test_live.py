@@ -33,8 +33,10 @@ def test_it_shows_a_new_change_and_catches_up_after_its_server_restarts(world, b
         assert browser.complaints() == []
         assert {url.partition("?")[0].rpartition("/")[0] for url in browser.requests()} == {served.url.split("/?")[0]}
 
+        connected = browser.find("#connection").value_of_css_property("background-color")
         served.kill()
         until(lambda: browser.text("#connection") == "Reconnecting…")
+        assert browser.find("#connection").value_of_css_property("background-color") != connected
         assert "This is how things stood at" in browser.text("#trouble")
         me.write("a.txt", HOSTILE)
         assert Served(world).url == served.url
