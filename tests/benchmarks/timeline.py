@@ -88,6 +88,8 @@ def timeline_live(world):
             browser.open(served.url)
             until(lambda: browser.texts("#agents .agent"))
             opened = browser.run(_PAINTED) / 1000
+            until(lambda: not browser.run("return connection.needsAll"))
+            whole = browser.run(_PAINTED) / 1000
             seconds = []
             for number in range(20):
                 time.sleep(0.3 + number / 80)  # at every phase of the page's asking
@@ -96,7 +98,7 @@ def timeline_live(world):
             server.cpu_percent()
             time.sleep(5)
             return (
-                f"open in {opened:.2f} s, a change in {statistics.median(seconds):.2f} s "
+                f"open in {opened:.2f} s, whole in {whole:.2f} s, a change in {statistics.median(seconds):.2f} s "
                 f"(at most {max(seconds):.2f} s), idle at {server.cpu_percent():.0f} % of a core"
             )
 

@@ -60,6 +60,8 @@ class Contents:
     diffs: dict[int, Diff] = field(default_factory=dict)
     cursor: Cursor = field(default_factory=Cursor)
     is_continuation: bool = False
+    is_cut: bool = False
+    """There were more events, changes or messages than it may hold."""
 
 
 @contextmanager
@@ -88,7 +90,7 @@ def contents_of_database(
 ) -> Contents:
     """The newest matching events, changes and mail."""
     window = window_of_database(workspace.settings.database, matching, limit)
-    contents = _gathered(workspace, window, Cursor(), with_texts)
+    contents = _gathered(workspace, window, Cursor(), with_texts, limit)
     contents.omissions[:0] = _omitted_events(window)
     partners = {event.partner for event in (*window.earlier, *window.events)}
     partners |= {change.record.origin.partner for change in contents.changes}
@@ -104,9 +106,9 @@ def contents_after(workspace: Workspace, request: Request, cursor: Cursor) -> Co
     if (last.hash if last else "") != cursor.event_hash:
         return None
     window = window_after(workspace.settings.database, cursor.event)
-    contents = _gathered(workspace, window, cursor, with_texts=True)
+    contents = _gathered(workspace, window, cursor, with_texts=True, limit=LIMIT)
     has_shrunk = contents.cursor.version < cursor.version or contents.cursor.message < cursor.message
-    if window.is_cut or has_shrunk:
+    if contents.is_cut or has_shrunk:
         return None
     contents.unnoticed = unnoticed_endings(workspace, request)
     contents.is_continuation = True
@@ -123,16 +125,17 @@ def add_diffs(contents: Contents, workspace: Workspace, progress: Progress) -> N
         )
 
 
-def _gathered(workspace: Workspace, window: Window, after: Cursor, with_texts: bool) -> Contents:
+def _gathered(workspace: Workspace, window: Window, after: Cursor, with_texts: bool, limit: int) -> Contents:
     settings = workspace.settings
     endings = logged_endings(window, settings.lock_stale_seconds, can_look=True)
     contents = Contents(window, settings.pc_name, endings, list(workplaces_in(window)), has_texts=with_texts)
+    contents.is_cut = window.is_cut
     matching = _by_time(workspace, window.matching)
     version, message = after.version, after.message
     with _or_omitted(contents, "Changes are not shown."):
-        version = _add_history(contents, workspace, matching, after.version)
+        version = _add_history(contents, workspace, matching, after.version, min(limit, CHANGE_LIMIT))
     with _or_omitted(contents, "Mail is not shown."):
-        message = _add_mail(contents, workspace, matching, after.message)
+        message = _add_mail(contents, workspace, matching, after.message, min(limit, MAIL_LIMIT))
     contents.cursor = after._replace(version=version, message=message)
     if window.events:
         contents.cursor = contents.cursor._replace(event=window.events[-1].id, event_hash=str(window.events[-1].hash))
@@ -148,16 +151,17 @@ def _or_omitted(contents: Contents, omission: str) -> Iterator[None]:
         contents.omissions.append(f"{omission} {error.cause}")
 
 
-def _add_history(contents: Contents, workspace: Workspace, matching: Filter, after: int) -> int:
+def _add_history(contents: Contents, workspace: Workspace, matching: Filter, after: int, limit: int) -> int:
     """Returns the id of the last version that was looked at."""
     if not has_history(workspace):
         return 0
     through = last_version_id(workspace.history)
     if matching.machine is None:
-        changes = newest_changes(workspace.history, matching, after, through, CHANGE_LIMIT + 1)
-        contents.changes = changes[-CHANGE_LIMIT:]
-        if len(changes) > CHANGE_LIMIT:
-            contents.omissions.append(f"Only the newest {CHANGE_LIMIT:,} changes are shown.")
+        changes = newest_changes(workspace.history, matching, after, through, limit + 1)
+        contents.changes = changes[-limit:]
+        if len(changes) > limit:
+            contents.is_cut = True
+            contents.omissions.append(f"Only the newest {limit:,} changes are shown.")
     if contents.has_texts:
         window = contents.window
         names = {command_named_by(event) for event in (*window.earlier, *window.events)}
@@ -166,15 +170,16 @@ def _add_history(contents: Contents, workspace: Workspace, matching: Filter, aft
     return through
 
 
-def _add_mail(contents: Contents, workspace: Workspace, matching: Filter, after: int) -> int:
+def _add_mail(contents: Contents, workspace: Workspace, matching: Filter, after: int, limit: int) -> int:
     """Returns the id of the last message that was looked at."""
     database = workspace.engine.database
     through = last_message_id(database)
     if matching.machine is None and matching.path is None:
-        mail = newest_mail(database, matching, after, through, MAIL_LIMIT + 1)
-        contents.mail = mail[-MAIL_LIMIT:]
-        if len(mail) > MAIL_LIMIT:
-            contents.omissions.append(f"Only the newest {MAIL_LIMIT:,} messages are shown.")
+        mail = newest_mail(database, matching, after, through, limit + 1)
+        contents.mail = mail[-limit:]
+        if len(mail) > limit:
+            contents.is_cut = True
+            contents.omissions.append(f"Only the newest {limit:,} messages are shown.")
     return through
 
 

@@ -34,11 +34,14 @@ from runtime.views.timeline.contents import (
 from runtime.views.timeline.diffs import Diff, diff_of
 from runtime.views.timeline.now import agents_and_locks, conflicts_and_torch
 from runtime.views.timeline.page_data import milliseconds, page_data
+from runtime.views.timeline.window import LIMIT
 from runtime.views.timeline.writing import page_with
 from runtime.workspace.workspace import Workspace
 
 Query = Mapping[str, str]
 
+NEWEST = 2000
+"""How many events, changes and messages a page gets at once, before all the others."""
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -104,9 +107,16 @@ class LivePage:
     def _news(self, workspace: Workspace, query: Query) -> dict[str, Any]:
         """All that has happened after the page's cursor, and how things stand."""
         contents = contents_after(workspace, self._request, _cursor_in(query["cursor"])) if "cursor" in query else None
-        contents = contents or contents_of_database(workspace, self._request, Filter(), with_texts=True)
+        limit = NEWEST if "newest" in query else LIMIT
+        contents = contents or contents_of_database(workspace, self._request, Filter(), with_texts=True, limit=limit)
+        is_only_the_newest = limit == NEWEST and contents.is_cut
+        if is_only_the_newest:
+            contents.omissions = ["What is older is still being fetched."]
+        elif contents.is_cut:
+            contents.omissions.append("Only a written page reaches further back: bach timeline --until TIME")
         return {
             **page_data(contents, lambda done, total: None),
+            "isOnlyTheNewest": is_only_the_newest,
             "cursor": ".".join(map(str, contents.cursor)),
             "now": agents_and_locks(workspace, self._request, contents.unnoticed),
             "time": milliseconds(workspace.clock.now()),

@@ -27,6 +27,7 @@ def show(world, browser):
 
 @pytest.fixture(scope="package")
 def busy_page(tmp_path_factory):
+    """It lies in the home that it was made from."""
     home = tmp_path_factory.mktemp("evening")
     settings = Settings(str(home), str(home / "data" / "bach.db"), PCS[0])
     tell_of_a_busy_evening(settings)

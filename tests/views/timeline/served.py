@@ -6,8 +6,8 @@ from urllib.parse import urlencode, urlsplit
 
 
 class Served:
-    def __init__(self, world, *flags):
-        self.process = world.start("timeline", "--live", "--json", *flags)
+    def __init__(self, world, **env):
+        self.process = world.start("timeline", "--live", "--json", **env)
         line = self.process.stdout.readline()
         assert line, self.process.stderr.read()
         self.url = json.loads(line)["address"]

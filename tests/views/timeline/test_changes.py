@@ -158,6 +158,18 @@ def test_the_commands_filters_choose_changes_and_mail_too(world, scribe):
         assert [message.id for message in contents.mail] == mail, matching
 
 
+def test_changes_and_mail_beyond_the_limit_are_said_to_be_left_out(world, scribe):
+    for content in "abc":
+        scribe.write("claude", CART, content)
+        scribe.send("claude", "gemini", content)
+    contents = write_timeline(world.project / "timeline.html", limit=2)
+    assert ([each.record.id for each in contents.changes], [each.body for each in contents.mail]) == (
+        [2, 3],
+        ["b", "c"],
+    )
+    assert contents.omissions[1:] == ["Only the newest 2 changes are shown.", "Only the newest 2 messages are shown."]
+
+
 def test_diffs_are_bounded_and_say_what_they_lack(world, scribe):
     scribe.write("claude", CART, "history has nothing before this\n")
     scribe.write("claude", CART, "line\n" * 5000)

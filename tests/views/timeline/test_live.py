@@ -54,6 +54,18 @@ def test_it_shows_a_new_change_and_catches_up_after_its_server_restarts(world, b
     assert browser.find("#now").is_displayed()
 
 
+def test_a_long_log_opens_on_its_newest_part_and_the_rest_follows(world, browser, busy_page):
+    served = Served(world, BACH_HOME=busy_page.parent)
+    first = served.ask("/news", newest="")
+    assert (len(first["events"]), first["isOnlyTheNewest"]) == (2000, True)
+    browser.open(served.url)
+    until(lambda: browser.text("#summary").startswith("3,002 events, 996 changes"))
+    assert browser.text("#omissions") == ""
+    browser.open(served.url, fragment="#at=4")
+    until(lambda: browser.text("#sentence") == "carol came online with its first command")
+    assert browser.complaints() == []
+
+
 def test_it_opens_on_now_and_the_lanes_have_all_that_agents_do(world, browser):
     world.git("init", "-b", "main")
     world.file("tax.py", "RATE = 19\n")

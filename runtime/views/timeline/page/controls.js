@@ -37,13 +37,6 @@ function goToMatches() {
   if (!hasSelection()) select(view.entries.at(-1));
 }
 
-/** On a narrow screen the selection covers the lower part, so the page moves what was tapped above it. */
-function keepTapInSight({ clientY }) {
-  if (!narrowScreen.matches || !hasSelection()) return;
-  const covered = clientY + 2 * rowHeight() - byId("detail").getBoundingClientRect().top;
-  if (covered > 0) scrollBy(0, covered);
-}
-
 function onKey(press) {
   if (press.metaKey || press.ctrlKey !== press.altKey) return; // both at once are AltGr, which types [ and ]
   if (press.key === "Escape" && byId("keys").matches(":popover-open")) return;
@@ -71,7 +64,6 @@ function wireTheme() {
 function wireControls() {
   for (const { button, run } of ACTIONS) if (button) byId(button).addEventListener("click", () => run());
   document.addEventListener("keydown", onKey);
-  for (const id of ["lanes-canvas", "list"]) byId(id).addEventListener("click", keepTapInSight);
   addEventListener("resize", () => {
     restack();
     redraw();

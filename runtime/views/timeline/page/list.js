@@ -110,6 +110,7 @@ function wireList() {
     listState.isAtEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 2;
     paintLines();
   });
-  list.addEventListener("click", (click) => select(model.entries[click.target.closest(".row")?.dataset.index]));
+  const selectLine = (click) => select(model.entries[click.target.closest(".row")?.dataset.index]);
+  list.addEventListener("click", keepingInSight(selectLine));
   painters.push(paintList);
 }

@@ -7,7 +7,13 @@ const ANSWER_TIMEOUT = 60e3;
 const QUIET_REDRAW = 1000; // without news, only the clock moves
 const MOST_EVENTS = 75_000; // beyond this the page starts over with the newest, so that its memory stays bounded
 
-const connection = { cursor: null, build: null, diffsAskedFor: new Set() };
+const connection = {
+  cursor: null,
+  build: null,
+  needsAll: false, // the page has only the newest part of the log, or too much of it
+  all: null, // the batch that is to replace what it has
+  diffsAskedFor: new Set(),
+};
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 /** Why there is no answer, in words for the reader. */
@@ -35,25 +41,45 @@ function showConnection(error) {
   document.body.classList.toggle("is-cut-off", Boolean(error));
 }
 
-function takeNews(batch) {
-  const isFirst = connection.build === null;
-  if (!batch.isContinuation) connection.diffsAskedFor.clear();
-  const isNews = absorb(batch);
-  const mustRedraw = isNews || Math.abs(batch.time - view.time) >= QUIET_REDRAW;
-  Object.assign(connection, { build: batch.build, cursor: model.events.length > MOST_EVENTS ? null : batch.cursor });
-  present.now = batch.now;
-  if (mustRedraw) advanceTo(batch.time);
+/** Takes batches in, of which each continues the one before, and shows how things stand after the last. */
+function takeNews(batches) {
+  const [isFirst, last] = [connection.build === null, batches.at(-1)];
+  if (batches.some((batch) => !batch.isContinuation)) connection.diffsAskedFor.clear();
+  const isNews = batches.map(absorb).includes(true);
+  const mustRedraw = isNews || Math.abs(last.time - view.time) >= QUIET_REDRAW;
+  Object.assign(connection, { build: last.build, cursor: last.cursor });
+  present.now = last.now;
+  if (last.isOnlyTheNewest || model.events.length > MOST_EVENTS) connection.needsAll = true;
+  if (mustRedraw) advanceTo(last.time);
   if (isFirst) begin();
   else if (isNews) refresh();
   if (mustRedraw) redraw();
   else paintNow();
 }
 
+/** A long log takes seconds, so the page opens on its newest part, unless its address selects something. */
+async function nextBatches() {
+  const { all, cursor } = connection;
+  if (all) {
+    const rest = await ask("news", { cursor: all.cursor });
+    Object.assign(connection, { all: null, needsAll: false });
+    return [all, rest];
+  }
+  if (cursor !== null) return [await ask("news", { cursor })];
+  const selectsSomething = /^#\d+$|[#&](at|bar)=/.test(location.hash);
+  return [await ask("news", selectsSomething ? {} : { newest: "" })];
+}
+
 async function askForNews() {
-  const batch = await ask("news", connection.cursor === null ? {} : { cursor: connection.cursor });
+  const batches = await nextBatches();
   showConnection(null);
-  if ([null, batch.build].includes(connection.build)) takeNews(batch);
+  if ([null, batches.at(-1).build].includes(connection.build)) takeNews(batches);
   else location.reload();
+}
+
+/** Runs beside the news, which take its answer in. */
+async function askForAll() {
+  if (connection.needsAll && !connection.all) connection.all = await ask("news");
 }
 
 function showOutlook(outlook) {
@@ -95,6 +121,7 @@ function followLog() {
   byId("connection").hidden = false;
   byId("to-now").hidden = false;
   keepAsking(askForNews, NEWS_PAUSE, showConnection);
+  keepAsking(askForAll, NEWS_PAUSE, showConnection);
   keepAsking(askForOutlook, OUTLOOK_PAUSE, (error) =>
     showOutlook({ conflicts: null, torch: `Not known. ${error.message}` }),
   );

@@ -43,6 +43,21 @@ function onWheel(wheel) {
   wheel.preventDefault();
 }
 
+/**
+ * Wraps a handler that selects. On a narrow screen a selection rearranges the page and covers its lower part, so
+ * afterwards the page scrolls to where what was tapped stands as before, or just above the selection.
+ */
+function keepingInSight(handler) {
+  return (click) => {
+    const topOfTapped = () => click.currentTarget.getBoundingClientRect().top;
+    const before = topOfTapped();
+    handler(click);
+    if (!narrowScreen.matches || !hasSelection()) return;
+    const covered = click.clientY + 2 * rowHeight() - byId("detail").getBoundingClientRect().top;
+    scrollBy(0, topOfTapped() - before + Math.max(0, covered));
+  };
+}
+
 /** Calls `drag` with where the pointer went down and where it is, or `click` if it has hardly moved. */
 function onPointer(canvas, { down, drag, click }) {
   let origin = null;
@@ -56,7 +71,7 @@ function onPointer(canvas, { down, drag, click }) {
   canvas.addEventListener("pointermove", ({ offsetX }) => {
     if (origin !== null && (hasMoved ||= Math.abs(offsetX - origin) > 3)) drag(origin, offsetX);
   });
-  canvas.addEventListener("pointerup", (pointer) => origin !== null && !hasMoved && click(pointer));
+  canvas.addEventListener("click", (pointer) => !hasMoved && click(pointer));
   canvas.addEventListener("lostpointercapture", () => (origin = null));
 }
 
@@ -65,7 +80,7 @@ function wirePointer() {
   onPointer(laneCanvas, {
     down: (x) => (grabbed = timeAt(x)),
     drag: (_, x) => showStretch(view.start + grabbed - timeAt(x), view.end - view.start),
-    click: onClick,
+    click: keepingInSight(onClick),
   });
   laneCanvas.addEventListener("dblclick", zoomToSelected);
   laneCanvas.addEventListener("mousemove", onHover);
