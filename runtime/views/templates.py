@@ -78,7 +78,7 @@ _LOCK: _Templates = {
 
 _PARTNER: _Templates = {
     (partner.Trigger.CLOCKED_IN, None): "{partner} clocked in",
-    (partner.Trigger.NAMED, None): "{partner} came online with its first command",
+    (partner.Trigger.NAMED, None): "{partner} came online by running a command",
     (partner.Trigger.TASK_SET, None): '{partner} began "{task}"',
     (partner.Trigger.PROGRAM_LEFT, None): "a Python program that worked as {partner} ended",
     (partner.Trigger.CLOCKED_OUT, None): "{partner} clocked out",

@@ -80,7 +80,8 @@ def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) ->
     if facts.get("checkout"):
         values["checkout_name"] = PureWindowsPath(facts["checkout"]).name or facts["checkout"]  # with either separator
     values["on_branch"] = f", on {facts['branch']}" if facts.get("branch") else ""
-    values["after_wait"] = f" after {duration(facts['waited'])}" if facts.get("waited", 0) >= _NO_WAIT_SECONDS else ""
+    has_waited = (facts.get("waited") or 0) >= _NO_WAIT_SECONDS
+    values["after_wait"] = f" after {duration(facts['waited'])}" if has_waited else ""
     values["after_handover"] = " after the hand-over" if event.source == daemon.State.TORCH_LOST else ""
     role = event.machine.replace("_", " ")
     values["dead_run"] = f"the {role} on {facts['run_pc']}" if facts.get("run_pc") else f"an earlier {role}"

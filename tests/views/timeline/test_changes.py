@@ -98,7 +98,7 @@ def test_a_page_of_exports_says_that_it_has_no_changes_and_reads_no_history(worl
     log = export(world, "log.jsonl")
     show(log)
     assert "An export holds only events" in browser.text("#omissions")
-    assert (sentences(browser), browser.text("#texts-note")) == (["claude came online with its first command"], "")
+    assert (sentences(browser), browser.text("#texts-note")) == (["claude came online by running a command"], "")
     world.attempt("timeline", log, "--diffs").refuses("exports hold no diffs", code=64)
 
 

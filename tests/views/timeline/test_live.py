@@ -62,7 +62,7 @@ def test_a_long_log_opens_on_its_newest_part_and_the_rest_follows(world, browser
     until(lambda: browser.text("#summary").startswith("3,002 events, 996 changes"))
     assert browser.text("#omissions") == ""
     browser.open(served.url, fragment="#at=4")
-    until(lambda: browser.text("#sentence") == "carol came online with its first command")
+    until(lambda: browser.text("#sentence") == "carol came online by running a command")
     assert browser.complaints() == []
 
 

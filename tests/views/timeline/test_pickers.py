@@ -41,7 +41,7 @@ def test_a_project_has_its_files_and_partners_and_a_pc_its_own_events(browser, s
     show_busy()
     pick(browser, "project", "blog")
     assert (lane_names(browser), files(browser)) == (["ollama"], {"/home/user/blog/README.md"})
-    assert sentences(browser)[:2] == ["ollama came online with its first command", "ollama asked for blog/README.md"]
+    assert sentences(browser)[:2] == ["ollama came online by running a command", "ollama asked for blog/README.md"]
     browser.find("#reset").click()
     pick(browser, "pc", PCS[1])
     assert sentences(browser) == [f"the daemon on {PCS[1]} started, to stand by"]
