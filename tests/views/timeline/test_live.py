@@ -20,6 +20,11 @@ def leave_the_page(browser):
     browser.driver.get("about:blank")
 
 
+def hold_still(browser):
+    """Shows the past up to the last mail. Lanes that reach to now move between finding a mark and clicking it."""
+    browser.run("showStretch(model.firstTime, model.mail.at(-1).time + 50 - model.firstTime)")
+
+
 def test_it_shows_a_new_change_and_catches_up_after_its_server_restarts(world, browser):
     served = Served(world)
     browser.open(served.url)
@@ -98,7 +103,8 @@ def test_it_opens_on_now_and_the_lanes_have_all_that_agents_do(world, browser):
         assert browser.text("#conflicts li").startswith("tax.py: claude on main, and gemini on rules.")
         assert browser.text("#torch") == "Nobody holds the torch."
 
-    browser.find("#zoom-fit").click()
+    until(lambda: any(sentence.startswith("ollama locked") for sentence in sentences(browser)))
+    hold_still(browser)
     for words in ("claude worked", "claude waited for its user", "gemini was idle", "codex undid", "codex sent mail"):
         assert any(words in each for each in painted(browser)), words
     click_on_lanes(browser, "claude wrote project/tax.py")
@@ -117,7 +123,7 @@ def test_it_opens_on_now_and_the_lanes_have_all_that_agents_do(world, browser):
     assert facts(browser)["Command"].endswith("reset --hard")
     browser.press(Keys.ESCAPE)
     pick(browser, "show", "Commands")
-    browser.find("#zoom-fit").click()
+    hold_still(browser)
     click_on_lanes(browser, "claude ran a command")
     assert browser.text("#detail-body .links li").endswith("claude wrote project/tax.py")
     assert browser.complaints() == []
