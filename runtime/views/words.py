@@ -2,15 +2,22 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import PureWindowsPath
 from typing import Any
 
 from runtime.eventlog.event import Event
 from runtime.system.text import duration
 from runtime.views.templates import template_for
+from statemachines import daemon
 from statemachines.catalog import MACHINES
 from statemachines.core import facts_read_by
-from statemachines.daemon import DAEMON
+from statemachines.hook_server import HOOK_SERVER
 from statemachines.tray import TRAY
+
+RUN_MACHINES = (daemon.DAEMON.name, TRAY.name, HOOK_SERVER.name)
+"""Those of which an instance is one process on one PC."""
+_NO_WAIT_SECONDS = 0.05
 
 
 class _Value:
@@ -27,12 +34,30 @@ class _Value:
         return str(self._value).rstrip(".")
 
 
+class _Values(dict[str, Any]):
+    """Spells only the facts that a template names."""
+
+    def __getitem__(self, name: str) -> _Value:
+        return _Value(super().__getitem__(name))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def parts_of(event: Event) -> tuple[dict[str, Any], dict[str, Any]]:
     """The event's facts, and its guards' results. A damaged column has none."""
     decoded = event.as_json()
     facts = decoded["facts"] if isinstance(decoded["facts"], dict) else {}
     guards = decoded["guards"] if isinstance(decoded["guards"], dict) else {}
     return facts, guards
+
+
+def pc_of(event: Event) -> str:
+    """The PC that an event is about. A run that has died is closed by a later one, which may be on another PC."""
+    if event.machine in RUN_MACHINES:
+        return str(parts_of(event)[0].get("run_pc") or event.pc)
+    return event.pc
 
 
 def sentence(event: Event, shown: Callable[[str], str] = str) -> str:
@@ -45,24 +70,31 @@ def sentence(event: Event, shown: Callable[[str], str] = str) -> str:
     return _general_sentence(event)
 
 
-def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) -> dict[str, _Value]:
+def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) -> _Values:
     """All that a template can name."""
     columns = {name: value for name, value in event._asdict().items() if value is not None}
     values = facts | columns
     values["path"] = shown(event.path) if event.path else None
     values["blockers"] = [*facts.get("holders", ()), *facts.get("ahead", ())]
     values["taking"] = f" from {facts['taken_from']}" if facts.get("taken_from") else ""
+    if facts.get("checkout"):
+        values["checkout_name"] = PureWindowsPath(facts["checkout"]).name or facts["checkout"]  # with either separator
     values["on_branch"] = f", on {facts['branch']}" if facts.get("branch") else ""
-    values["exit_code"] = event.dest.removeprefix("exit")
+    has_waited = (facts.get("waited") or 0) >= _NO_WAIT_SECONDS
+    values["after_wait"] = f" after {duration(facts['waited'])}" if has_waited else ""
+    values["after_handover"] = " after the hand-over" if event.source == daemon.State.TORCH_LOST else ""
+    role = event.machine.replace("_", " ")
+    values["dead_run"] = f"the {role} on {facts['run_pc']}" if facts.get("run_pc") else f"an earlier {role}"
+    values["file_count"] = counted(facts["files"], "file") if isinstance(facts.get("files"), int) else "files"
     values["would"] = " and ".join(f"{harm} {whose}" for harm, whose in facts.get("harms", ()))
     values["suspected"] = " or ".join(facts.get("suspects", ()))
-    return {name: _Value(value) for name, value in values.items()}
+    return _Values(values)
 
 
 def _general_sentence(event: Event) -> str:
     """For an event that no template fits: where it led, and what the table says that its trigger means."""
-    if event.machine in (DAEMON.name, TRAY.name):
-        subject = f"the {event.machine} on {event.pc}"
+    if event.machine in RUN_MACHINES:
+        subject = f"the {event.machine.replace('_', ' ')} on {pc_of(event)}"
     else:
         subject = f"{event.machine} {event.instance}"
     meaning = event.trigger
@@ -86,6 +118,7 @@ def grounds(event: Event) -> str:
     return f"{edge}; {', '.join(asked)}"
 
 
+@cache
 def _facts_by_guard(machine_name: str) -> dict[str | None, tuple[str, ...]]:
     machine = MACHINES.get(machine_name)
     if machine is None:
