@@ -70,11 +70,12 @@ class Effect(StrEnum):
     PAUSE_WORK = auto()
     RESUME_WORK = auto()
     ABORT_WORK = auto()
+    BREAK_OFF_WORK = auto()
+    """As `ABORT_WORK`, and the chats hear of it if nobody takes over."""
     FINISH_WORK = auto()
     RECLAIM_TORCH = auto()
     ANNOUNCE_OUTRANKED = auto()
     ANNOUNCE_HANDOVER = auto()
-    ANNOUNCE_FAILURE = auto()
     RELEASE_TORCH = auto()
     REPORT_FAILURE = auto()
 
@@ -159,19 +160,12 @@ _RUNNING = (State.LOCKED, State.STANDBY, State.CLAIMING, State.TORCH_HELD, State
 _WORKING = (State.TORCH_HELD, State.UNSURE)
 """Those in which the bridge and the program may be running."""
 _ABORT = (Effect.ABORT_WORK,)
-_FAIL = (Effect.ABORT_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
+_FAIL = (Effect.BREAK_OFF_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
 _RELEASE = (Effect.FINISH_WORK, Effect.RELEASE_TORCH)
 _PAUSE = (Effect.PAUSE_WORK,)
-_FAIL_AS_HOLDER = (Effect.ABORT_WORK, Effect.ANNOUNCE_FAILURE, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
 _BEGIN_AS_STANDBY = (Effect.INITIALISE, Effect.STAND_BY)
 _OUTRANKED = (Effect.ABORT_WORK, Effect.ANNOUNCE_OUTRANKED, Effect.STAND_BY)
 _HAND_OVER = (Effect.ABORT_WORK, Effect.ANNOUNCE_HANDOVER)
-
-
-def _failing_in(state: State) -> tuple[Effect, ...]:
-    """Only a daemon that is sure of the torch tells the chats."""
-    return _FAIL_AS_HOLDER if state == State.TORCH_HELD else _FAIL
-
 
 DAEMON = Machine(
     "daemon",
@@ -232,7 +226,7 @@ DAEMON = Machine(
         Edge(State.UNSURE, Trigger.WAITED, State.UNSURE, when=could_expire, then=_ABORT, urgent=True),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.STOPPING, when=succeeded, then=_RELEASE, urgent=True) for s in _WORKING),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.UNSURE, when=was_cut_off, then=_PAUSE, urgent=True) for s in _WORKING),
-        *(Edge(s, Trigger.PROGRAM_ENDED, State.EXIT1, then=_failing_in(s), urgent=True) for s in _WORKING),
+        *(Edge(s, Trigger.PROGRAM_ENDED, State.EXIT1, then=_FAIL, urgent=True) for s in _WORKING),
         Edge(State.TORCH_LOST, Trigger.WOUND_DOWN, State.EXIT2, urgent=True),
         Edge(State.STOPPING, Trigger.WOUND_DOWN, State.EXIT0, urgent=True),
         *(Edge(s, Trigger.STOP_ASKED, State.STOPPING, then=_RELEASE, urgent=True) for s in _RUNNING),
@@ -240,7 +234,7 @@ DAEMON = Machine(
             Edge(s, Trigger.TRAY_INSPECTED, State.STOPPING, when=tray_died, then=_RELEASE, urgent=True)
             for s in _RUNNING
         ),
-        *(Edge(s, Trigger.FAILED, State.EXIT1, then=_failing_in(s), urgent=True) for s in _RUNNING),
+        *(Edge(s, Trigger.FAILED, State.EXIT1, then=_FAIL, urgent=True) for s in _RUNNING),
         *(
             Edge(s, Trigger.INSPECTED, State.CRASHED, when=run_is_dead)
             for s in (*_RUNNING, State.TORCH_LOST, State.STOPPING)

@@ -413,7 +413,7 @@ def is_a_copy(lent_to: str | None) -> bool:
 
 
 def holder_can_send(
-    lent_to: str | None, holder: str | None, holder_has_connector: bool, ahead: list[str | None], is_edit: bool
+    lent_to: str | None, holder: str | None, holder_has_connector: bool, earlier_loans: list[str | None], is_edit: bool
 ) -> bool:
     """Another PC holds the torch and has its connector. All before it in its chat are lent to that tenure, or sent.
 
@@ -421,7 +421,7 @@ def holder_can_send(
     """
     if is_a_copy(lent_to) or holder is None or not holder_has_connector:
         return False
-    return not ahead if is_edit else all(each == holder for each in ahead)
+    return not earlier_loans if is_edit else all(each == holder for each in earlier_loans)
 
 
 def never_borrowed(borrower_has_ended: bool, is_delivered: bool) -> bool:

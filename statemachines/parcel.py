@@ -72,12 +72,9 @@ PARCEL = Machine(
     main_paths=(
         MainPath(
             "At its sender, a parcel is packed in the transaction that writes the message. The daemon keeps it in the "
-            "shared store until the other PC says that it has it.",
+            "shared store until the other PC says that it has it. There it is received once, and only after all "
+            "earlier ones of that sender.",
             steps=((Trigger.PACKED, State.UNDELIVERED), (Trigger.CONFIRMED, State.DELIVERED)),
-        ),
-        MainPath(
-            "At its recipient, it is unpacked once, and only after all earlier ones of that sender.",
-            steps=((Trigger.FOUND, State.RECEIVED),),
         ),
     ),
     states=(

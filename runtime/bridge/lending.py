@@ -109,7 +109,7 @@ class Lending:
             "own_tenure": own_tenure,
             "holder": holder.status.tenure if holder else None,
             "holder_has_connector": holder is not None and holder.has_connector(message.connector),
-            "ahead": list(ahead),
+            "earlier_loans": list(ahead),
             "is_edit": message.extras.is_edit,
         }
         handlers: dict[str, Callable[[Delivery], object]] = {

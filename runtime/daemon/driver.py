@@ -99,11 +99,11 @@ class Daemon(Loop[State, Trigger]):
             Effect.PAUSE_WORK: self._pause_work,
             Effect.RESUME_WORK: self._resume_work,
             Effect.ABORT_WORK: lambda _: self._work.abort(),
+            Effect.BREAK_OFF_WORK: self._break_off_work,
             Effect.FINISH_WORK: lambda _: self._work.finish(),
             Effect.RECLAIM_TORCH: self._reclaim_torch,
             Effect.ANNOUNCE_OUTRANKED: self._announce_outranked,
             Effect.ANNOUNCE_HANDOVER: self._announce_handover,
-            Effect.ANNOUNCE_FAILURE: self._announce_failure,
             Effect.RELEASE_TORCH: self._release_torch,
             Effect.REPORT_FAILURE: self.report_failure,
         }
@@ -290,8 +290,10 @@ class Daemon(Loop[State, Trigger]):
         logger.warning("Outranked by a claim of {}; standing by", facts["holder"])
         self._bridge.give_notice(f"Torch handed over to {facts['holder']}")
 
-    def _announce_failure(self, _: Facts) -> None:
-        if not is_alive(self.requests.read(ServiceRequest.TRAY)):  # a tray starts another daemon
+    def _break_off_work(self, _: Facts) -> None:
+        had_chats = self._bridge.is_started
+        self._work.abort()
+        if had_chats and not is_alive(self.requests.read(ServiceRequest.TRAY)):  # a tray starts another daemon
             self._bridge.give_notice(f"The daemon on {self._me.pc} has failed.", is_leaving=True)
 
     def _reclaim_torch(self, _: Facts) -> None:

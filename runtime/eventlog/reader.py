@@ -206,11 +206,19 @@ class Reader:
         return value
 
 
+def _roll_back_a_killed_write(path: str) -> None:
+    """Without a WAL, as in BACH's database, a killed writer leaves a journal that no read-only connection gets past."""
+    if os.path.exists(f"{os.path.realpath(path)}-journal"):
+        with closing(sqlite3.connect(sqlite_uri(path, "rw"), uri=True, timeout=BUSY_SECONDS)) as connection:
+            connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+
+
 @contextmanager
 def reading(path: str) -> Iterator[Reader]:
     """Opens a database read-only. One that is missing, or that bach has never written to, reads as an empty log."""
     if os.path.exists(path):
         try:
+            _roll_back_a_killed_write(path)
             uri = sqlite_uri(path, "ro")
             with closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
                 SCHEMA.is_current(connection, path)  # refuses the database of a newer bach

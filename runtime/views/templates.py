@@ -15,7 +15,9 @@ from statemachines import (
     halt,
     hook_server,
     lock,
+    parcel,
     partner,
+    peer,
     permission,
     tray,
     undo,
@@ -181,6 +183,7 @@ _TRAY: _Templates = {
     (tray.Trigger.DAEMON_STARTED, None): "the tray on {pc} started a daemon",
     (tray.Trigger.DAEMON_FOUND, None): "the tray on {pc} adopted a running daemon",
     (tray.Trigger.DAEMON_EXITED, tray.torch_was_lost): "the tray on {pc} quit",
+    (tray.Trigger.DAEMON_EXITED, tray.lost_and_stands_by): "the tray on {pc} went on, to stand by",
     (tray.Trigger.DAEMON_EXITED, tray.stopped_on_request): "the tray on {pc} paused",
     (tray.Trigger.DAEMON_EXITED, tray.keeps_failing): "the tray on {pc} gave up after {failures} failures: {cause}",
     (tray.Trigger.DAEMON_EXITED, None): "the tray on {pc} saw its daemon end",
@@ -236,6 +239,23 @@ _HOOK_SERVER: _Templates = {
     (hook_server.Trigger.INSPECTED, None): "{dead_run} was found dead",
 }
 
+_PEER: _Templates = {
+    (peer.Trigger.LOOKED, peer.is_running): "{pc} heard from {peer_pc}",
+    (peer.Trigger.LOOKED, peer.has_stopped): "{pc} heard that the daemon on {peer_pc} had stopped",
+    (peer.Trigger.LOOKED, peer.fell_silent): "{pc} had heard nothing from {peer_pc} for {age:d}",
+    (peer.Trigger.REPLACED, None): "{pc} found {peer_pc} installed anew",
+    (peer.Trigger.FORGET_ASKED, None): "{pc} was told to forget {peer_pc}",
+}
+
+_PARCEL: _Templates = {
+    (parcel.Trigger.PACKED, None): "{pc} packed {parcel} for {peer_pc}",
+    (parcel.Trigger.CONFIRMED, None): "{peer_pc} confirmed {parcel} from {pc}",
+    (parcel.Trigger.FOUND, None): "{pc} received {parcel} from {peer_pc}",
+    (parcel.Trigger.PEER_REPLACED, parcel.is_a_message): "{pc} passed {parcel} on to the new installation on {peer_pc}",
+    (parcel.Trigger.PEER_REPLACED, None): "{pc} gave up {parcel} for the old installation on {peer_pc}",
+    (parcel.Trigger.DROP_ASKED, None): "{pc} gave up {parcel} for {peer_pc}",
+}
+
 TEMPLATES = {
     lock.LOCK.name: _LOCK,
     partner.PARTNER.name: _PARTNER,
@@ -249,6 +269,8 @@ TEMPLATES = {
     alert.ALERT.name: _ALERT,
     permission.PERMISSION.name: _PERMISSION,
     halt.HALT.name: _HALT,
+    peer.PEER.name: _PEER,
+    parcel.PARCEL.name: _PARCEL,
     hook_server.HOOK_SERVER.name: _HOOK_SERVER,
 }
 

@@ -9,7 +9,7 @@ from typing import Any
 from runtime.eventlog.event import Event
 from runtime.system.text import duration
 from runtime.views.templates import template_for
-from statemachines import daemon
+from statemachines import daemon, parcel
 from statemachines.catalog import MACHINES
 from statemachines.core import facts_read_by
 from statemachines.hook_server import HOOK_SERVER
@@ -17,6 +17,12 @@ from statemachines.tray import TRAY
 
 RUN_MACHINES = (daemon.DAEMON.name, TRAY.name, HOOK_SERVER.name)
 """Those of which an instance is one process on one PC."""
+_PARCEL_WORDS: dict[str, str] = {
+    parcel.Kind.MAIL: "mail",
+    parcel.Kind.FROM_CHAT: "a message from a chat",
+    parcel.Kind.TO_CHAT: "a message for a chat",
+    parcel.Kind.OUTCOME: "the outcome of a send",
+}
 _NO_WAIT_SECONDS = 0.05
 
 
@@ -87,6 +93,7 @@ def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) ->
     values["dead_run"] = f"the {role} on {facts['run_pc']}" if facts.get("run_pc") else f"an earlier {role}"
     values["file_count"] = counted(facts["files"], "file") if isinstance(facts.get("files"), int) else "files"
     values["would"] = " and ".join(f"{harm} {whose}" for harm, whose in facts.get("harms", ()))
+    values["parcel"] = _PARCEL_WORDS.get(str(facts.get("kind")), "something")
     values["suspected"] = " or ".join(facts.get("suspects", ()))
     return _Values(values)
 

@@ -13,6 +13,7 @@ from tests.daemon.pcs import DAEMON, PC
 from tests.world import sql, until
 
 SERVICES = {"telegram": "Telegram", "discord": "Discord", "signal": "Signal", "homeassistant": "HomeAssistant"}
+STOPPED_ALONE = "The daemon on PC-A has stopped. No other PC is known to stand by, so nobody answers here for now."
 ECHO = "print('echo', sys.stdin.read())"
 
 

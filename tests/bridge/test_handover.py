@@ -14,7 +14,7 @@ from runtime.system.clock import Clock
 from runtime.torch.choice import choose_store
 from runtime.torch.store import Claimant
 from tests.bridge.responder.test_responder import GATED, has_ended, runs
-from tests.bridge.stations import ECHO, Station, hears
+from tests.bridge.stations import ECHO, STOPPED_ALONE, Station, hears
 from tests.bridge.telegram import ME
 from tests.world import freeze, posix, thaw, until
 
@@ -176,9 +176,7 @@ def test_a_partners_reply_to_its_own_message_does_not_spoil_the_notice(world, te
     pc.start()
     until(lambda: runs(world) and telegram.count("send"))
     pc.ask("--stop").expect(0)
-    assert telegram.sent == [
-        'The daemon on PC-A has stopped.\nNot answered:\n"slow one": cut off, and may be partly done'
-    ]
+    assert telegram.sent == [f'{STOPPED_ALONE}\nNot answered:\n"slow one": cut off, and may be partly done']
 
 
 def test_a_batch_that_a_killed_holder_had_only_stored_is_settled_by_the_cursors(world, setting, telegram):

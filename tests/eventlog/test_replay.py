@@ -225,3 +225,17 @@ def test_replay_agrees_after_random_kills(world):
     assert replayed(world) == stored(world)
     world.bach("llm", "lock", "a", "b", "--timeout", "5")
     assert world.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_database_without_a_wal_is_read_after_its_writer_was_killed(world):
+    world.bach("llm", "lock", "a")
+    world.sql("PRAGMA journal_mode = DELETE")
+    script = """
+        import sqlite3
+        connection = sqlite3.connect(sys.argv[1])
+        connection.executescript("PRAGMA cache_size = 1; BEGIN; CREATE TABLE big AS SELECT zeroblob(1000000)")
+        os._exit(0)
+    """
+    world.python(script, world.database).wait()
+    assert world.database.with_name("bach.db-journal").stat().st_size
+    assert "all legal, unaltered and complete" in world.bach("replay").out

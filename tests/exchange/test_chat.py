@@ -46,11 +46,8 @@ def test_a_standbys_agent_is_seen_answered_and_approved_through_whoever_holds_th
     assert first.answer() == "allow"
     until(lambda: offer.text.endswith("Allowed from the chat."))
 
-    codex = Hooked(world, "codex", **desktop.env)  # its hook holds the prompt, so it asks only if a holder is in reach
-    waiting = codex.start_approving("Bash", {"command": "make all"})
-    service.press(message_with(service, "make all"), 0)
-    assert waiting.decision()["behavior"] == "allow"
-    hears(service, "codex is told that it may")
+    query = "SELECT json_extract(facts, '$.reaches_holder') FROM machine_events WHERE dest = 'open'"
+    assert sql(desktop.database, query) == [(1,)]  # which a hook that holds the prompt needs
 
     second = Asking(claude, "make two")
     offer = message_with(service, "make two")

@@ -184,6 +184,11 @@ def a_daemon_appears(tray):
     tray.found = engine
 
 
+def loses_the_torch_while_set_to_stand_by(tray):
+    tray.settings = tray.settings._replace(tray_stands_by=True)
+    exits(2)(tray)
+
+
 TRAY_MISHAPS = {
     "none": lambda _: None,
     "bug": break_it,
@@ -191,6 +196,7 @@ TRAY_MISHAPS = {
     "stop": lambda tray: tray.requests.make(ServiceRequest.STOP),
     "wait": lambda tray: skip(tray, 9),
     "daemon": a_daemon_appears,
+    "exit 2, standing by": loses_the_torch_while_set_to_stand_by,
     "late failure": exits(1, after=60),
     **{f"exit {code}": exits(code) for code in (0, 1, 2)},
     **{

@@ -8,7 +8,7 @@ from runtime.partners.peer_descriptions import news_words
 from runtime.system.text import duration
 from runtime.views.checkup.finding import Check, Finding, detail_and_remedy, ok, problem, warning
 from runtime.views.pcs import ExchangeStatus
-from runtime.views.services import DaemonStatus, daemon_status
+from runtime.views.services import TORCH_EXPIRED, DaemonStatus, daemon_status
 
 
 def other_pcs(engine: Engine) -> Iterator[Finding]:
@@ -38,7 +38,7 @@ def _exchange(exchange: ExchangeStatus, store: str, patience: float) -> Iterator
 def _chats(status: DaemonStatus) -> Iterator[Finding]:
     for text in status.unread_chats:
         yield warning(Check.CONNECTORS, *detail_and_remedy(text))
-    is_free = status.torch is not None and status.torch.state != "held"
+    is_free = status.torch is not None and (status.torch.holder is None or status.torch.state == TORCH_EXPIRED)
     if is_free and status.connectors and status.store != "sqlite":
         names = ", ".join(each.name for each in status.connectors)
         detail = f"No PC holds the torch, so nobody reads {names}."

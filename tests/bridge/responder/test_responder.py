@@ -3,7 +3,7 @@ import json
 import psutil
 import pytest
 
-from tests.bridge.stations import ECHO, Station, hears, program
+from tests.bridge.stations import ECHO, STOPPED_ALONE, Station, hears, program
 from tests.bridge.telegram import TOKEN
 from tests.world import freeze, posix, thaw, until
 
@@ -118,8 +118,7 @@ def test_a_stop_tells_the_chat_what_stays_unanswered(world, telegram):
     pc.ask("--stop").expect(0)
     assert daemon.wait() == 0
     assert telegram.sent == [
-        "The daemon on PC-A has stopped.\nNot answered:\n"
-        '"slow one": cut off, and may be partly done\n"next": not begun; send it again'
+        f'{STOPPED_ALONE}\nNot answered:\n"slow one": cut off, and may be partly done\n"next": not begun; send it again'
     ]
     pc.until_states("in", "reported", "reported")
 

@@ -8,12 +8,15 @@ import runtime.changes.looking
 import runtime.guard.advice
 import runtime.partners.alerts
 import runtime.partners.chat_mail
+import runtime.partners.parcels
 import runtime.partners.permissions
+import runtime.partners.remote_mail
 import runtime.service.runs
 import runtime.shell.powershell
 import runtime.shell.reading
 import runtime.workspace.damage_reports
 import runtime.workspace.guarding
+import runtime.workspace.remote_delays
 import runtime.workspace.undo_drivers  # noqa: F401
 from statemachines.catalog import MACHINES
 
