@@ -43,6 +43,10 @@ class PostgresExchange(ExchangeStore):
     def remove(self, names: list[str]) -> None:
         self._link.ask("DELETE FROM bach_exchange WHERE name = ANY(%(names)s)", {"names": names})
 
+    @property
+    def is_watched(self) -> bool:
+        return self._link.is_listening
+
     def watch(self, on_change: Callable[[], None]) -> None:
         self._link.listen("bach_exchange", on_change)
 

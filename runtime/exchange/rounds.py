@@ -11,7 +11,7 @@ from runtime.exchange.store import Entry
 POLL_SECONDS = 0.1
 """How often bach.db is asked for something to send. The processes that write it wake nobody."""
 LOOK_SECONDS = 0.5
-"""How often the store is listed, unless it says that it has changed."""
+"""How often the store is listed, unless it says when it has changed."""
 BUSY_SECONDS = 1.0
 """Between two rounds while agents write to bach.db, or while something is amiss."""
 IDLE_SECONDS = 10.0
@@ -39,11 +39,14 @@ class Rounds:
         if not (is_urgent or is_woken or now - self._looked_at >= LOOK_SECONDS):
             return False
         self._looked_at, self._to_send = now, None  # so that a round that fails is repeated
-        entries = self._store.entries()
         data_version = self._database.rows("PRAGMA data_version")
         is_busy = data_version != self._data_version or bool(self.courier.troubles)
         is_time = now - self._round_at >= (BUSY_SECONDS if is_busy else IDLE_SECONDS)
-        is_due = is_urgent or is_time or entries != self._entries or self.courier.is_beat_due
+        is_due = is_urgent or is_time or self.courier.is_beat_due
+        entries = self._entries
+        if is_due or is_woken or not self._store.is_watched:
+            entries = self._store.entries()
+        is_due = is_due or entries != self._entries
         if is_due:
             self.courier.run_round(entries)
             self._round_at, self._entries, self._data_version = now, entries, data_version

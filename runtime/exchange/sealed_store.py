@@ -18,6 +18,10 @@ class SealedStore:
         self._seal = seal
         self._settled: set[Entry] = set()
 
+    @property
+    def is_watched(self) -> bool:
+        return self._store.is_watched
+
     def entries(self) -> list[Entry]:
         found = self._store.entries()
         self._unreadable.intersection_update(found)

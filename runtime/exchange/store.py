@@ -68,6 +68,11 @@ class ExchangeStore(ABC):
     @abstractmethod
     def remove(self, names: list[str]) -> None: ...
 
+    @property
+    def is_watched(self) -> bool:
+        """Whether `watch` calls back just now, so that nobody need look."""
+        return False
+
     def watch(self, on_change: Callable[[], None]) -> None:  # noqa: B027
         """Calls back from another thread when something has been written, if the store can tell."""
 

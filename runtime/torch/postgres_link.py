@@ -45,6 +45,7 @@ class PostgresLink:
         self._address = address
         self._connection: _Connection | None = None
         self._closed = threading.Event()
+        self.is_listening = False
 
     def ask(self, sql: str, values: Mapping[str, object] | None = None, seconds: float = DEADLINE_SECONDS) -> list[Row]:
         """A missing table reads as an empty one."""
@@ -86,9 +87,12 @@ class PostgresLink:
                 if _is_pooled(connection):
                     return
                 connection.execute(f"LISTEN {channel}".encode())
+                self.is_listening = True
+                on_notice()  # for what has happened meanwhile
                 while not self._closed.is_set():
                     for _ in connection.notifies(timeout=5):
                         on_notice()
+            self.is_listening = False
             self._closed.wait(RECONNECT_SECONDS)
 
     def _connect(self) -> _Connection:
