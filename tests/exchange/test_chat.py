@@ -98,7 +98,7 @@ def test_a_standbys_agent_is_stopped_and_undone_from_the_chat(world, telegram):
 def test_agents_on_two_pcs_write_to_each_other_from_the_command_line_and_python(world):
     desktop, laptop = (Peer(world, name=pc) for pc in ("Desktop", "Laptop"))
     desktop.start()
-    daemon = laptop.stand_by()
+    laptop.stand_by()
     claude = Hooked(world, "claude", **desktop.env)
     laptop.until_knows("claude")
     for words in (["status"], ["partner", "list"]):
@@ -111,7 +111,7 @@ def test_agents_on_two_pcs_write_to_each_other_from_the_command_line_and_python(
     until(desktop.received)
     assert "from gemini@Laptop:\n> need you" in context(claude.event("UserPromptSubmit", prompt="go"))
 
-    daemon.terminate()
+    laptop.ask("--stop")
     desktop.until_knows('"is_stopped": true')
     sent = claude.shell("msg", "reply", "1", "here").expect(0)
     assert ("The daemon on Laptop stopped" in sent.err, "Queued #2" in sent.out) == (True, True)

@@ -33,17 +33,15 @@ def test_a_tray_that_is_set_to_stand_by_takes_the_torch_back_once_the_other_pc_s
 def test_only_the_last_holder_to_stop_tells_the_chat(world, telegram):
     laptop, desktop = (Peer(world, telegram, name=pc) for pc in ("Laptop", "Desktop"))
     bare = Peer(world, name="Bare")
-    first = laptop.start()
-    second = desktop.stand_by()
+    laptop.start()
+    desktop.stand_by()
     laptop.until_knows("Desktop")
-    first.terminate()
-    first.wait()
+    laptop.ask("--stop")
     desktop.until("torch_held")
     bare.stand_by()
     desktop.until_knows('"is_stopped": true', "Bare")
     assert telegram.sent == []
-    second.terminate()
-    second.wait()
+    desktop.ask("--stop")
     assert telegram.sent == [f"The daemon on Desktop has stopped. {DEAF}"]
 
     words = "Bare holds the torch and has no telegram, which Desktop has, so nobody reads that chat."
