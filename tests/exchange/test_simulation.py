@@ -22,7 +22,7 @@ from tests.world import sql
 
 pytestmark = pytest.mark.slow
 
-FAULTY_TICKS, CALM_TICKS = 160, 110
+MESSAGES, FAULTY_TICKS_AT_MOST, CALM_TICKS = 80, 2000, 110
 
 
 class BehindANetwork(FolderExchange):
@@ -117,14 +117,17 @@ def simulate(world, kind, seed):
     try:
         for pc in simulation.pcs:
             pc.start(standby=True)
-        for tick in range(FAULTY_TICKS + CALM_TICKS):
-            simulation.tick(faults=tick < FAULTY_TICKS)
+        for _ in range(FAULTY_TICKS_AT_MOST):
+            if sum(map(len, simulation.sent.values())) < MESSAGES:
+                simulation.tick(faults=True)
+        for _ in range(CALM_TICKS):
+            simulation.tick(faults=False)
     finally:
         for pc in simulation.pcs:
             pc.crash()
         for engine, _ in simulation.rounds.values():
             engine.database.close()
-    assert sum(map(len, simulation.sent.values())) > 30
+    assert sum(map(len, simulation.sent.values())) >= MESSAGES
     for (sender, recipient), texts in simulation.sent.items():
         query = "SELECT body FROM messages WHERE sender = ? ORDER BY id"
         arrived = [body for (body,) in sql(simulation.root / recipient / "bach.db", query, f"claude@{sender}")]
