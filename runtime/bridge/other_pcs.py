@@ -12,7 +12,6 @@ from runtime.partners.addresses import address_of, split_address
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.partners.names import fold, is_responders_name
 from runtime.partners.peers import Peer, Peers
-from runtime.partners.routes import is_users_name
 from statemachines import permission
 from statemachines.delivery import Command, State
 from statemachines.permission import PERMISSION
@@ -70,8 +69,10 @@ class OtherPcs:
         if parsed.addressee:
             name, pc = split_address(parsed.addressee)
             return replace(parsed, addressee=name), pc and pc.rstrip(_PUNCTUATION)
+        if parsed.command not in (*_ON_AN_AGENT, Command.LOCKS):
+            return parsed, None
         found = _NAME_AT_PC.fullmatch(parsed.body) or _PC_AT_THE_END.fullmatch(parsed.body)
-        if found is None or parsed.command not in (*_ON_AN_AGENT, Command.LOCKS):
+        if found is None:
             return parsed, None
         pc = found["pc"].rstrip(_PUNCTUATION)
         if not found["before"] and self._is_a_partner(fold(pc)):
@@ -104,19 +105,15 @@ class OtherPcs:
     def _is_a_partner(self, name: str) -> bool:
         if name == "all" or is_responders_name(name) or self._agents.knows(name):
             return True
-        return bool(self._peers.with_agent(name, is_known_here=False))
+        return bool(self._peers.with_agent(name))
 
     def _by_name(self, name: str, of_the_quote: Elsewhere) -> Elsewhere:
         """In a reply to another PC's message, the name is first that PC's."""
         if any(peer.agent(name) for peer in of_the_quote.pcs):
             return of_the_quote
-        found = self._peers.with_agent(name, self._agents.knows(name))
-        if not found or self._agents.recipient(name).colleague:
-            return NOWHERE_ELSE
-        if len(found) == 1:
-            return _only(found[0])
-        if is_users_name(name):
-            return NOWHERE_ELSE
+        found = self._peers.meant_by(name)
+        if len(found) <= 1:
+            return _only(found[0]) if found else NOWHERE_ELSE
         return Elsewhere(is_for_this_pc=False, namesakes=tuple(address_of(name, peer.pc) for peer in found))
 
     def _by_quote(self, message: Delivery, quoted: Delivery | None) -> Elsewhere:

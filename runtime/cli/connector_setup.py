@@ -11,6 +11,7 @@ from runtime.bridge.connectors.catalog import open_connector
 from runtime.bridge.pairing import Pairing
 from runtime.cli import steering_setup
 from runtime.cli.call import Call, read_input, tell, warn
+from runtime.cli.next_step import step_after_saving
 from runtime.config.chat_services import CHAT_SERVICES
 from runtime.config.connectors import ConnectorOptions, connector_sections, keys_of, read_options
 from runtime.config.saving import save_section
@@ -169,6 +170,4 @@ def _pair(options: ConnectorOptions, account: str, seconds: float) -> dict[str, 
 
 
 def _next_step(settings: Settings) -> str:
-    if live_run(Engine(settings), DAEMON):
-        return "The daemon reads its settings when it starts, so restart it."
-    return "Start the daemon: python -m runtime.daemon"
+    return step_after_saving(settings, "Start the daemon: python -m runtime.daemon")

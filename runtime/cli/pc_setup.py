@@ -5,9 +5,9 @@ import os
 import secrets
 import sys
 from contextlib import closing
-from urllib.parse import urlsplit
 
 from runtime.cli.call import Call, output_path, read_input, tell, warn
+from runtime.cli.next_step import step_after_saving
 from runtime.config.chat_services import CHAT_SERVICES
 from runtime.config.connectors import connector_sections, keys_of, read_options
 from runtime.config.invitation import CODE_LIMIT, SHARED_KEYS, Invitation, is_code, read_code
@@ -15,18 +15,15 @@ from runtime.config.saving import save_keys, save_section, save_top_section
 from runtime.config.section import Section
 from runtime.config.settings import Settings, load_settings
 from runtime.config.steering import read_steering
-from runtime.eventlog.engine import Engine
 from runtime.exchange.choice import can_carry_mail, check_secret
 from runtime.exchange.looking import names_in_store
 from runtime.partners.addresses import is_same_pc
-from runtime.service.runs import live_run
 from runtime.system.atomic_files import put
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError, explaining
 from runtime.system.paths import is_inside, real_path
 from runtime.system.synced import sync_service
 from runtime.torch.choice import choose_store
-from statemachines.daemon import DAEMON
 
 _STORES = "folder:PATH in a synced folder, or postgresql://..."
 
@@ -164,7 +161,7 @@ def _check_connector(name: str, values: dict[str, object], inviter: str) -> None
     options = read_options(name, Section("The invitation", f"connectors.{name}", values, keys_of(name)), False)
     if "token_env" in values:
         warn(f"{name} takes its token from {values['token_env']}. Set that variable for the daemon here too.")
-    if urlsplit(options.base_url).hostname in ("127.0.0.1", "localhost", "::1"):
+    if options.is_local:
         warn(f"{name} is at {options.base_url}, which meant {inviter}. See: bach connector add {name} --base-url URL")
 
 
@@ -187,6 +184,5 @@ def _code_text(given: str | None) -> str:
 
 
 def _next_step(settings: Settings, command: str) -> str:
-    if live_run(Engine(settings), DAEMON):
-        return "The daemon reads its settings when it starts, so restart it."
-    return f"Start the daemon with `{command}`, and at each log-in with `bach tray autostart on`."
+    how_to_start = f"Start the daemon with `{command}`, and at each log-in with `bach tray autostart on`."
+    return step_after_saving(settings, how_to_start)

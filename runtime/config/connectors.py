@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from runtime.config.chat_services import CHAT_SERVICES, TOKEN
 from runtime.config.section import Section
@@ -28,6 +29,11 @@ class ConnectorOptions:
 
     def admits(self, sender_ids: tuple[str, ...]) -> bool:
         return self.allow_anyone or any(sender.lower() in self.allow for sender in sender_ids)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the service is on this PC."""
+        return urlsplit(self.base_url).hostname in ("127.0.0.1", "localhost", "::1")
 
     @property
     def is_send_only(self) -> bool:

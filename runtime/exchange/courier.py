@@ -33,7 +33,6 @@ from runtime.partners.parcels import Parcel, Parcels
 from runtime.partners.peer_status import PeerStatus
 from runtime.partners.peers import Peer, Peers
 from runtime.partners.remote_mail import RemoteMail
-from runtime.partners.roster import Roster
 from runtime.system.errors import BachError, DatabaseUnavailable
 from runtime.torch.store import StoreUnreachable
 from statemachines.parcel import Kind
@@ -69,7 +68,7 @@ class Courier:
         self._peers = Peers(engine)
         self._parcels = Parcels(engine)
         self._lending = Lending(engine, self.agents.mail)
-        self._remote_mail = RemoteMail(engine, Roster(engine), self.agents.mail)
+        self._remote_mail = RemoteMail(engine, self.agents.mail)
         self._status = OwnStatus(engine, self.agents, config, own_id)
         self._done: set[Entry] = set()
         """Statuses that have been heard, and this PC's parcels that were found sound."""

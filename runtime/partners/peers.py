@@ -8,7 +8,8 @@ from runtime.eventlog.engine import Engine
 from runtime.partners.addresses import is_same_pc, is_short_for, pc_word
 from runtime.partners.names import fold
 from runtime.partners.peer_status import PeerStatus
-from runtime.partners.roster import Colleague
+from runtime.partners.roster import Colleague, Roster
+from runtime.partners.routes import is_users_name
 from runtime.system.text import duration
 from statemachines import peer as machine
 from statemachines.core import Facts
@@ -112,11 +113,24 @@ class Peers:
     def is_this_pc(self, word: str) -> bool:
         return is_same_pc(word, self._pc) or (is_short_for(word, self._pc) and self.called(word) is None)
 
-    def with_agent(self, name: str, is_known_here: bool) -> list[Peer]:
-        """Those where a partner of this name was online lately. For a name that is strange here, old news will do."""
-        found = [each for each in self.all() if each.agent(name)]
+    def with_agent(self, name: str) -> list[Peer]:
+        """Those whose last news, however old, has a partner of this name."""
+        return [each for each in self.all() if each.agent(name)]
+
+    def meant_by(self, name: str) -> list[Peer]:
+        """The PCs that a name without `@PC` can mean. Empty for this one; several if the name is unclear.
+
+        It is where that partner was online lately. For a name that is strange here, old news will do.
+        """
+        roster, found = Roster(self._engine), self.with_agent(name)
+        if not found or roster.find_online(name):
+            return []
         recent = [each for each in found if each.is_recent]
-        return recent if recent or is_known_here else found
+        if recent or roster.knows(name):
+            found = recent
+        if len(found) > 1 and is_users_name(name):  # every PC has that mailbox
+            return []
+        return found
 
     def own_suffix(self) -> str:
         """`@PC`, for a name or a command in a chat, where it could be any PC's. Empty for a lone PC."""

@@ -8,8 +8,7 @@ from runtime.eventlog.engine import Engine
 from runtime.partners.addresses import address_of, split_address
 from runtime.partners.mail import Mail, Message, check_body, check_recipient
 from runtime.partners.peers import Peer, Peers
-from runtime.partners.roster import Roster
-from runtime.partners.routes import OFFLINE, ONLINE, Author, is_users_name
+from runtime.partners.routes import OFFLINE, ONLINE, Author
 from runtime.system.errors import BachError
 from runtime.system.place import Place
 from statemachines.conversation import CONVERSATION
@@ -21,9 +20,8 @@ if TYPE_CHECKING:
 class RemoteMail:
     """Finds out which PC an address means, sends there, and posts what other PCs have sent."""
 
-    def __init__(self, engine: Engine, roster: Roster, mail: Mail) -> None:
+    def __init__(self, engine: Engine, mail: Mail) -> None:
         self._engine = engine
-        self._roster = roster
         self._mail = mail
         self.peers = Peers(engine)
 
@@ -71,13 +69,9 @@ class RemoteMail:
             self._mail.post(author, content["to"], content["body"], content["is_broadcast"])
 
     def _pc_of_bare_name(self, name: str) -> Peer | None:
-        found = self.peers.with_agent(name, self._roster.knows(name))
-        if not found or self._roster.find_online(name):
-            return None
-        if len(found) == 1:
-            return found[0]
-        if is_users_name(name):  # every PC has that mailbox
-            return None
+        found = self.peers.meant_by(name)
+        if len(found) <= 1:
+            return found[0] if found else None
         choices = " or ".join(address_of(name, each.pc) for each in found)
         raise BachError(f"{name} is online on several other PCs. Nothing was sent.", f"Write to {choices}.")
 

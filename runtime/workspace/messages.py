@@ -271,7 +271,7 @@ def _send_to_all(drivers: Drivers, author: Author, to: str, body: str, here: boo
 def _remote_mail(drivers: Drivers) -> RemoteMail:
     from runtime.partners.remote_mail import RemoteMail  # hooks only read mail
 
-    return RemoteMail(drivers.engine, drivers.roster, drivers.mail)
+    return RemoteMail(drivers.engine, drivers.mail)
 
 
 def _send_file(

@@ -12,7 +12,6 @@ from runtime.exchange.sealed_store import SealedStore
 from runtime.partners import parcels
 from runtime.partners.peers import Peers
 from runtime.partners.remote_mail import RemoteMail
-from runtime.partners.roster import Roster
 from runtime.partners.routes import Author
 from runtime.torch.store import StoreUnreachable
 from tests.exchange.sites import SECRET, seal_of
@@ -73,7 +72,7 @@ class MailSimulation(Simulation):
             peer = self.chance.choice(peers)
             texts = self.sent.setdefault((pc.root.name, peer.pc), [])
             texts.append(str(len(texts)))
-            mail = RemoteMail(engine, Roster(engine), rounds.courier.agents.mail)
+            mail = RemoteMail(engine, rounds.courier.agents.mail)
             mail.send(Author("claude"), "gemini", peer, texts[-1])
         try:
             rounds.run_if_due(daemon.standing(), is_woken=False)

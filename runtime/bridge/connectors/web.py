@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, BinaryIO
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import httpx2
 
@@ -50,9 +50,8 @@ class WebClient:
     def __init__(self, options: ConnectorOptions, headers: Mapping[str, str] | None = None) -> None:
         self._options = options
         # A proxy from the environment could not reach this PC's own ports.
-        is_local = urlsplit(options.base_url).hostname in ("127.0.0.1", "localhost", "::1")
         try:
-            self._client = httpx2.Client(headers=headers, trust_env=not is_local)
+            self._client = httpx2.Client(headers=headers, trust_env=not options.is_local)
         except (ImportError, OSError, ValueError, httpx2.InvalidURL):  # their texts may hold a proxy's password
             remedy = "Check ALL_PROXY, HTTPS_PROXY, HTTP_PROXY, NO_PROXY and SSL_CERT_FILE."
             raise self.error("cannot use the environment's network settings", remedy, lasting=True) from None
