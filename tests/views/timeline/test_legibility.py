@@ -1,5 +1,6 @@
 """Names stay distinct, days are apart, what does not fit is counted, and a phone's screen is enough."""
 
+from runtime.history.origin import Origin
 from tests.browser import Keys, one_browser
 from tests.views.timeline.day import SHOP
 from tests.views.timeline.pages import click_on_lanes, painted, pick, place_of
@@ -78,6 +79,36 @@ def test_bars_that_do_not_fit_are_counted_and_a_click_shows_them(browser, show, 
     assert bars() == [f"claude held f{number} for 10 s" for number in range(7)]
     click_on_lanes(browser, "show fewer")
     assert bars()[-1] == "+4 more"
+
+
+def test_a_caption_gives_way_to_the_dot_of_a_message_that_comes_after_it(browser, show, scribe):
+    scribe.clock_in("claude")
+    scribe.send("claude", "gemini", "which?")
+    scribe.wait(2)
+    scribe.send("gemini", "claude", "this")
+    scribe.wait(100)
+    scribe.clock_in("gemini")
+    show()
+    captions = """const written = [], pen = laneCanvas.getContext("2d");
+        pen.fillText = (text) => written.push(text);
+        showStretch(model.firstTime, arguments[0] * 1000);
+        return written"""
+    assert browser.run(captions, 100) == ["to claude"]
+    assert browser.run(captions, 10) == ["to gemini", "to claude"]
+
+
+def test_a_refusal_is_not_hidden_by_a_mark_that_follows_at_once(browser, show, scribe):
+    scribe.clock_in("claude")
+    scribe.wait(50)
+    scribe.ask("claude", f"{SHOP}/a")
+    scribe.lock_event("claude", f"{SHOP}/a", "looked", holders=["gemini"], ahead=[], cycle=[], waited=0, limit=0)
+    scribe.wait(0.001)
+    scribe.record(f"{SHOP}/b", "text", Origin("claude", "write"))
+    scribe.wait(50)
+    scribe.clock_in("gemini")
+    show()
+    click_on_lanes(browser, "claude wrote b")
+    assert browser.text("#sentence").startswith("claude gave up on a")
 
 
 def test_at_390_px_the_answer_to_a_tap_is_on_screen_and_controls_fit_a_finger(browser, show_busy):

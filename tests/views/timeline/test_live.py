@@ -29,6 +29,7 @@ def test_it_shows_a_new_change_and_catches_up_after_its_server_restarts(world, b
     served = Served(world)
     browser.open(served.url)
     until(lambda: browser.texts("#agents li") == ["No agent is online."])
+    assert browser.texts("#detail-body .run") == ["bach agents install --user"]
     with Partner("claude", task="split the parser") as me:
         me.write("a.txt", "one\n")
         until(lambda: "claude created a.txt" in browser.text("#detail-body"))

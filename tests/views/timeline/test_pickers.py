@@ -105,3 +105,13 @@ def test_a_lock_on_its_folder_is_part_of_a_files_story(browser, show, scribe):
     show()
     pick(browser, "file", "a")
     assert (browser.text("#list-title"), subjects(browser)) == ("The story of a", {"claude", "gemini"})
+
+
+def test_the_highlights_leave_out_the_routine_steps(browser, show, scribe):
+    scribe.clock_in("claude")
+    scribe.write("claude", f"{SHOP}/a", "text")
+    scribe.wait(1)
+    scribe.send("claude", "gemini", "done")
+    show()
+    pick(browser, "show", "Highlights")
+    assert sentences(browser) == ["claude wrote a", "claude sent mail to gemini"]

@@ -140,13 +140,20 @@ function endingDetail(entry) {
   return { ...spanDetail(entry.span), title: "Presumed end", time, sentence: sentenceOf(entry) };
 }
 
+/** What stands in place of the last changes if there are none. */
+function withoutChanges() {
+  if (!model.entries.length) {
+    const advice = "Nothing has happened yet. To have your agents' work shown here, run this, and start them anew:";
+    return [remark(advice), commandToRun("bach agents install --user")];
+  }
+  const none = model.source.pc ? "No changes are shown." : "An export holds no changes.";
+  return [remark(`${none} Click a bar or a line for more.`)];
+}
+
 function lastChangesDetail() {
   const lastByFile = new Map(view.entries.filter((entry) => entry.isChange).map((change) => [change.path, change]));
   const changes = [...lastByFile.values()].sort((one, other) => other.index - one.index);
-  const none = model.source.pc ? "No changes are shown." : "An export holds no changes.";
-  const body = changes.length
-    ? titledList("", changes, entryLine)
-    : [remark(`${none} Click a bar or a line for more.`)];
+  const body = changes.length ? titledList("", changes, entryLine) : withoutChanges();
   const title = isFiltered(view.filter) ? "Each file's last change that passes the filter" : "Each file's last change";
   return { title, time: "", sentence: "", body };
 }

@@ -6,6 +6,7 @@ const ABSOLUTE_PATHS = /"(?:\/|[A-Za-z]:\\\\|\\\\\\\\)(?:[^"\\]|\\.)*"/g;
 
 /** The choices of the picker Show, besides the machines. */
 const SHOWN_KINDS = {
+  highlights: { name: "Highlights", has: (entry) => markOf(entry) !== null },
   changes: { name: "Changes", has: (entry) => entry.isChange },
   commands: { name: "Commands", has: (entry) => Boolean(entry.command) },
   refusals: { name: "Refusals and warnings", has: (entry) => entry.kind === "refusal" },

@@ -14,6 +14,7 @@ const MARKS = {
   ending: { name: "presumed end", colour: "alarm", shape: "M0 -7l6 7 -6 7 -6 -7zM0 -4l-3.4 4 3.4 4 3.4 -4z" },
 };
 const MARK_ROOM = 10;
+const DOT_RADIUS = 2.5;
 const MORE_WIDTH = 72;
 const LEAST_LABEL_WIDTH = 34;
 const LEAST_CUT_LABEL = 10; // letters; fewer say nothing
@@ -135,10 +136,27 @@ function captionOf({ isChange, path, recipient }) {
   return isChange && path !== view.filter.file ? labelOf(path) : "";
 }
 
-/** Returns where it has painted one, and what could be written after each. */
+/** A dot where each message's line ends. Returns their places as `paintMarks` does, with nothing to write. */
+function paintMailReceived({ pen, use }, { mailReceived, marksTop: top }) {
+  const painted = [];
+  use("mail");
+  for (const entry of mailReceived) {
+    const x = Math.round(xOf(entry.time));
+    if (!isInView(entry.time) || x === painted.at(-1)?.x) continue;
+    pen.beginPath();
+    pen.arc(x, top + rowHeight() / 2 - 1, DOT_RADIUS, 0, 2 * Math.PI);
+    pen.fill();
+    targets.push({ left: x - DOT_RADIUS, right: x + DOT_RADIUS, top, bottom: top + rowHeight(), entry });
+    painted.push({ x, text: "" });
+  }
+  return painted;
+}
+
+/** Returns where it has painted one, and what could be written after each. Alarms lie on top of other marks. */
 function paintMarks({ pen, use }, { marks, marksTop: top }) {
   const [painted, lastX] = [[], {}];
-  for (const entry of marks) {
+  const isAlarm = (entry) => MARKS[markOf(entry)].colour === "alarm";
+  for (const entry of marks.filter((each) => !isAlarm(each)).concat(marks.filter(isAlarm))) {
     const [x, mark] = [Math.round(xOf(entry.time)), markOf(entry)];
     if (!isInView(entry.time) || Math.abs(x - lastX[mark]) < 2) continue;
     const isCrowded = Math.abs(x - lastX[mark]) < MARK_ROOM; // a rim would wash out its neighbour
@@ -162,7 +180,8 @@ function paintActivityAndMarks(tools, lane) {
   const { pen, use, width } = tools;
   const activity = paintRow(tools, lane.activity, lane.marksTop, rowHeight() - 2);
   const starts = activity.map(({ left, right, span }) => ({ x: left, text: span.kind, indent: 4, limit: right }));
-  const captions = [...starts, ...paintMarks(tools, lane)].sort((one, other) => one.x - other.x);
+  const captions = [...starts, ...paintMailReceived(tools, lane), ...paintMarks(tools, lane)];
+  captions.sort((one, other) => one.x - other.x);
   captions.forEach(({ x, text, indent, limit, colour = "quiet" }, number) => {
     const room = Math.min(limit, (captions[number + 1]?.x ?? width) - MARK_ROOM) - x - indent;
     const isBesideMark = indent < MARK_ROOM && x - captions[number - 1]?.x < MARK_ROOM;
@@ -176,6 +195,7 @@ function paintActivityAndMarks(tools, lane) {
 function paintMailLines({ pen, use }) {
   const middles = new Map(view.stack.lanes.map(({ lane, marksTop }) => [lane, marksTop + rowHeight() / 2 - 1]));
   use("mail");
+  pen.globalAlpha = 0.45;
   for (const { marks } of view.stack.lanes) {
     let last = null;
     for (const { time, lane, recipientLane } of marks) {
@@ -183,14 +203,10 @@ function paintMailLines({ pen, use }) {
       if (!recipientLane || !isInView(time) || x === last) continue;
       last = x;
       const [from, to] = [middles.get(lane), middles.get(recipientLane)];
-      pen.globalAlpha = 0.45;
       pen.fillRect(x - 0.5, from, 1, to - from);
-      pen.globalAlpha = 1;
-      pen.beginPath();
-      pen.arc(x, to, 2.5, 0, 2 * Math.PI);
-      pen.fill();
     }
   }
+  pen.globalAlpha = 1;
 }
 
 /** A line through all lanes at the selected entry, and a ring around its mark or tick. */

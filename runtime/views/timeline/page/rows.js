@@ -21,12 +21,14 @@ function markOf({ kind, isAlarming }) {
 function stackedLanes(entries, spans, unfolded) {
   const stacked = new Map();
   const placed = (lane) => {
-    if (!stacked.has(lane)) stacked.set(lane, { lane, marks: [], ticks: [], activity: [], bars: [], line: [] });
+    if (!stacked.has(lane)) {
+      stacked.set(lane, { lane, marks: [], mailReceived: [], ticks: [], activity: [], bars: [], line: [] });
+    }
     return stacked.get(lane);
   };
   for (const entry of entries) {
     placed(entry.lane)[markOf(entry) ? "marks" : "ticks"].push(entry);
-    if (entry.recipientLane) placed(entry.recipientLane);
+    if (entry.recipientLane) placed(entry.recipientLane).mailReceived.push(entry);
   }
   for (const span of spans) placed(span.instance.lane)[SPAN_KINDS[span.kind].band].push(span);
 
@@ -56,8 +58,8 @@ function packedRows(bars, limit) {
   return { rows, hidden };
 }
 
-function heightsOf({ marks, activity, rows, hidden, isUnfolded }, top) {
-  const hasMarksRow = marks.length > 0 || activity.length > 0 || rows.length === 0;
+function heightsOf({ marks, mailReceived, activity, rows, hidden, isUnfolded }, top) {
+  const hasMarksRow = marks.length > 0 || mailReceived.length > 0 || activity.length > 0 || rows.length === 0;
   const marksTop = top + LANE_PADDING;
   const barsTop = marksTop + (hasMarksRow ? rowHeight() : 0);
   const moreTop = barsTop + rows.length * rowHeight();
