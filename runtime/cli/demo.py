@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from runtime.cli.call import Call, output_path, say
-from runtime.views.demo import play_demo
+from runtime.views.demo.story import play_demo
 
 
 def demo(call: Call) -> int:

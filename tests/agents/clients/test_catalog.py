@@ -15,7 +15,7 @@ from tests.agents.hooked import Hooked
 from tests.world import ROOT, hook_of
 
 FOLDER = ROOT / "runtime/agents/clients"
-FILES_WITH_PARTNER_NAMES = ("runtime/views/demo.py", "runtime/locks/translations.py")
+FILES_WITH_PARTNER_NAMES = ("runtime/views/demo/story.py", "runtime/locks/translations.py")
 TEXTS_ABOUT_NO_CLIENT = ("claude_bridge.log", "For example: --partner=claude")
 
 NEW_CLIENT = """
