@@ -3,7 +3,19 @@ import sys
 import pytest
 
 from runtime.cli.about import TOPICS
+from runtime.cli.commands import COMMANDS
 from tests.world import BACH, posix
+
+
+def test_the_everyday_commands_fit_one_screen_and_lead_to_all_others(world):
+    screen = world.bach("--help").out
+    assert len(screen.splitlines()) < 24
+    assert max(map(len, screen.splitlines())) <= 80
+    for words in ("bach agents install", "bach status", "bach changes", "bach undo", "bach --help all"):
+        assert words in screen
+    everything = world.bach("--help", "all").out
+    assert [name for name in COMMANDS if f"  bach {name} " not in everything] == []
+    assert world.bach("--help", "list").out == everything
 
 
 @pytest.mark.parametrize("topic", TOPICS)

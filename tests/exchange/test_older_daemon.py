@@ -37,7 +37,7 @@ def test_it_hands_the_torch_over_in_both_directions_and_mail_passes_it_by(world,
     older = old.start()
     assert (first.wait(timeout=30), "TORCH LOST: Old took the torch" in one.log) == (2, True)
     assert not (release / "runtime" / "exchange").exists()
-    assert "pc invite" not in old.bach("--help").out
+    assert "pc invite" not in old.bach("--help", "list").out
 
     one.send("gemini@PC-B", "under the old holder")
     second = one.stand_by()
