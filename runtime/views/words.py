@@ -40,11 +40,66 @@ class _Value:
         return str(self._value).rstrip(".")
 
 
-class _Values(dict[str, Any]):
-    """Spells only the facts that a template names."""
+class _Phrases:
+    """All that a template can name: each method's phrase, and the event's columns and facts.
+
+    A phrase is made only when it is named, since a fact that it reads may mean something else in another machine.
+    """
+
+    def __init__(self, event: Event, facts: dict[str, Any], shown: Callable[[str], str]) -> None:
+        self._event = event
+        self._facts = facts
+        self._shown = shown
 
     def __getitem__(self, name: str) -> _Value:
-        return _Value(super().__getitem__(name))
+        """A phrase of that name, or else a column, or else a fact."""
+        if phrase := getattr(self, name, None):
+            return _Value(phrase())
+        column = getattr(self._event, name, None)
+        return _Value(self._facts[name] if column is None else column)
+
+    def path(self) -> str | None:
+        return self._shown(self._event.path) if self._event.path else None
+
+    def blockers(self) -> list[str]:
+        return [*self._facts.get("holders", ()), *self._facts.get("ahead", ())]
+
+    def after_wait(self) -> str:
+        waited = self._facts.get("waited") or 0
+        return f" after {duration(waited)}" if waited >= _NO_WAIT_SECONDS else ""
+
+    def checkout_name(self) -> str:
+        checkout: str = self._facts["checkout"]
+        return PureWindowsPath(checkout).name or checkout  # with either separator
+
+    def on_branch(self) -> str:
+        return f", on {self._facts['branch']}" if self._facts.get("branch") else ""
+
+    def would(self) -> str:
+        return " and ".join(f"{harm} {whose}" for harm, whose in self._facts.get("harms", ()))
+
+    def suspected(self) -> str:
+        return " or ".join(self._facts.get("suspects", ()))
+
+    def file_count(self) -> str:
+        files = self._facts.get("files")
+        return counted(files, "file") if isinstance(files, int) else "files"
+
+    def taking(self) -> str:
+        return f" from {self._facts['taken_from']}" if self._facts.get("taken_from") else ""
+
+    def after_handover(self) -> str:
+        return " after the hand-over" if self._event.source == daemon.State.TORCH_LOST else ""
+
+    def dead_run(self) -> str:
+        role = self._event.machine.replace("_", " ")
+        return f"the {role} on {self._facts['run_pc']}" if self._facts.get("run_pc") else f"an earlier {role}"
+
+    def chat_message(self) -> str:
+        return f"chat message {self._event.instance}"
+
+    def parcel(self) -> str:
+        return _PARCEL_WORDS.get(str(self._facts.get("kind")), "something")
 
 
 def counted(count: int, noun: str) -> str:
@@ -59,6 +114,15 @@ def parts_of(event: Event) -> tuple[dict[str, Any], dict[str, Any]]:
     return facts, guards
 
 
+def passed_guard(event: Event) -> str | None:
+    """The name of the guard of the edge that the event took, if that has one."""
+    return _passed(parts_of(event)[1])
+
+
+def _passed(guards: dict[str, Any]) -> str | None:
+    return next((name for name, result in guards.items() if result), None)
+
+
 def pc_of(event: Event) -> str:
     """The PC that an event is about. A run that has died is closed by a later one, which may be on another PC."""
     if event.machine in RUN_MACHINES:
@@ -69,33 +133,10 @@ def pc_of(event: Event) -> str:
 def sentence(event: Event, shown: Callable[[str], str] = str) -> str:
     """What happened, without a capital or a full stop, so that sentences can be chained. `shown` shortens a path."""
     facts, guards = parts_of(event)
-    passed = next((name for name, result in guards.items() if result), None)
-    if template := template_for(event.machine, event.trigger, passed):
+    if template := template_for(event.machine, event.trigger, _passed(guards)):
         with suppress(LookupError, TypeError, ValueError):  # an event of an older table may lack a fact
-            return template.format_map(_values(event, facts, shown))
+            return template.format_map(_Phrases(event, facts, shown))
     return _general_sentence(event)
-
-
-def _values(event: Event, facts: dict[str, Any], shown: Callable[[str], str]) -> _Values:
-    """All that a template can name."""
-    columns = {name: value for name, value in event._asdict().items() if value is not None}
-    values = facts | columns
-    values["path"] = shown(event.path) if event.path else None
-    values["blockers"] = [*facts.get("holders", ()), *facts.get("ahead", ())]
-    values["taking"] = f" from {facts['taken_from']}" if facts.get("taken_from") else ""
-    if facts.get("checkout"):
-        values["checkout_name"] = PureWindowsPath(facts["checkout"]).name or facts["checkout"]  # with either separator
-    values["on_branch"] = f", on {facts['branch']}" if facts.get("branch") else ""
-    has_waited = (facts.get("waited") or 0) >= _NO_WAIT_SECONDS
-    values["after_wait"] = f" after {duration(facts['waited'])}" if has_waited else ""
-    values["after_handover"] = " after the hand-over" if event.source == daemon.State.TORCH_LOST else ""
-    role = event.machine.replace("_", " ")
-    values["dead_run"] = f"the {role} on {facts['run_pc']}" if facts.get("run_pc") else f"an earlier {role}"
-    values["file_count"] = counted(facts["files"], "file") if isinstance(facts.get("files"), int) else "files"
-    values["would"] = " and ".join(f"{harm} {whose}" for harm, whose in facts.get("harms", ()))
-    values["parcel"] = _PARCEL_WORDS.get(str(facts.get("kind")), "something")
-    values["suspected"] = " or ".join(facts.get("suspects", ()))
-    return _Values(values)
 
 
 def _general_sentence(event: Event) -> str:

@@ -163,11 +163,14 @@ def test_each_sentence_belongs_to_an_edge_and_a_lacking_fact_does_no_harm(machin
     assert "{" not in sentence(event)
 
 
-def test_each_edge_that_why_can_show_has_a_sentence_unless_the_meaning_of_its_trigger_will_do():
-    without = {
-        (machine, edge.trigger)
-        for machine in ("lock", "partner", "daemon", "tray", "connector")
-        for edge in MACHINES[machine].edges
-        if not template_for(machine, edge.trigger, edge.guard)
-    }
-    assert without == {("tray", "pause_asked"), ("tray", "resume_asked"), ("tray", "torch_asked"), ("tray", "waited")}
+def test_every_edge_has_a_sentence():
+    edges = [(name, edge.trigger, edge.guard) for name, machine in MACHINES.items() for edge in machine.edges]
+    assert [edge for edge in edges if not template_for(*edge)] == []
+
+
+def test_a_sentence_is_not_upset_by_a_fact_whose_name_another_machine_uses_otherwise():
+    facts, guards = '{"ahead": 2, "recipients": ["claude", "codex"]}', '{"for_partners": true}'
+    event = Event(
+        1, "", "delivery", "7", "read", "accepted", "posted", facts, guards, None, "", "", None, None, 0, "", ""
+    )
+    assert sentence(event) == "chat message 7 was posted to claude and codex"

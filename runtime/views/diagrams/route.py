@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from runtime.eventlog.event import Event
 from runtime.eventlog.merging import events_in
 from runtime.eventlog.reader import Filter, reading
-from runtime.views.words import parts_of
+from runtime.views.words import passed_guard
 from statemachines.core import AnyEdge, AnyMachine
 
 _CAPTION_LIMIT = 130
@@ -43,11 +43,6 @@ class Route:
         if unknown := self.length - sum(map(len, self.steps.values())):
             parts.append(f"{unknown} of them along edges that this version lacks")
         return ", ".join(parts)
-
-
-def passed_guard(event: Event) -> str | None:
-    """The name of the guard of the edge that the event took, if that has one."""
-    return next((name for name, result in parts_of(event)[1].items() if result), None)
 
 
 def route_in(machine: AnyMachine, name: str | None, database: str) -> Route | None:

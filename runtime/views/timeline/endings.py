@@ -10,10 +10,9 @@ from typing import NamedTuple
 from runtime.eventlog.event import Event
 from runtime.partners.request import Request
 from runtime.system.text import duration
-from runtime.views.diagrams.route import passed_guard
 from runtime.views.timeline.window import SPANS, InstanceKey, Window, instance_key, seconds_of
 from runtime.views.unnoticed import Finding, Unnoticed
-from runtime.views.words import parts_of
+from runtime.views.words import parts_of, passed_guard
 from runtime.workspace.workspace import Workspace
 from statemachines import conversation, daemon, lock
 

@@ -14,7 +14,6 @@ from runtime.eventlog.reader import PAGE
 from runtime.history.origin import Certainty, Via
 from runtime.system.clock import local_seconds
 from runtime.system.text import printable, shell_word
-from runtime.views.diagrams.route import passed_guard
 from runtime.views.diagrams.sketch import grouped_edges, main_edges
 from runtime.views.timeline.changes import FileChange
 from runtime.views.timeline.contents import Contents
@@ -29,7 +28,7 @@ from runtime.views.timeline.window import (
     instance_key,
     seconds_of,
 )
-from runtime.views.words import grounds, parts_of, pc_of, sentence
+from runtime.views.words import grounds, parts_of, passed_guard, pc_of, sentence
 from statemachines import collision, command, delivery, lock, undo
 from statemachines.catalog import MACHINES
 from statemachines.core import AnyMachine
