@@ -13,7 +13,7 @@ The command's text may hold secrets. It is in history.db, under the instance's n
 from enum import StrEnum, auto
 
 from statemachines import conversation
-from statemachines.core import Edge, Machine, MainPath, StateInfo
+from statemachines.core import Edge, Finished, Machine, MainPath, StateInfo
 
 UNWATCHED_SECONDS = 600
 """How long a command counts as running when nothing will tell of its end."""
@@ -151,6 +151,7 @@ COMMAND = Machine(
         Trigger.TOOLS_OVER: "It has ended in another way.",
         Trigger.INSPECTED: "It has ended in another way.",
     },
+    finished=Finished(kept_days=0),
     keeps=(
         "partner",
         "caller",

@@ -12,7 +12,7 @@ Waking needs a limit, or two agents that answer each other would work for ever w
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, MainPath, StateInfo
+from statemachines.core import Edge, Finished, Machine, MainPath, StateInfo
 
 SILENT_WORK_SECONDS = 3600
 """How long an agent counts as working without a hook, unless its client says that it still is."""
@@ -205,6 +205,7 @@ CONVERSATION = Machine(
         Trigger.CLOSED: "A client may report its end several times.",
         Trigger.INSPECTED: "It has ended since it was looked at.",
     },
+    finished=Finished(also_in=(State.ENDED,)),
     keeps=(
         "caller",
         "client",

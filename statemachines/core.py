@@ -76,6 +76,18 @@ class MainPath(NamedTuple, Generic[StateT, TriggerT]):
 AnyMainPath = MainPath[Any, Any]
 
 
+class Finished(NamedTuple):
+    """When pruning may drop an instance whose events are gone. An instance in a final state is always finished."""
+
+    also_in: tuple[StrEnum, ...] = ()
+    """Other states in which it is. If its name is used again after the drop, it begins in the initial state."""
+    kept_days: float = 30
+    """How long after its last event it may still be looked up. The default is as long as history keeps a change."""
+
+
+_ONLY_WHEN_FINAL = Finished()
+
+
 class Decision(NamedTuple, Generic[StateT, TriggerT]):
     """A table's answer to a trigger."""
 
@@ -130,7 +142,7 @@ class Machine(Generic[StateT, TriggerT]):
     `keeps` names the facts that an instance remembers from one event to the next. `may_come_late` names the
     triggers that can reach an instance after it has moved on, as when two processes report the same thing, each with
     the reason why that is harmless. Any other trigger without an edge is a driver's mistake, and raises.
-    `main_paths` only explains the table, and is no part of its version.
+    `main_paths` only explains the table. Neither it nor `finished` is part of the table's version.
     """
 
     def __init__(
@@ -144,6 +156,7 @@ class Machine(Generic[StateT, TriggerT]):
         may_come_late: Mapping[TriggerT, str] | None = None,
         all_urgent: bool = False,
         main_paths: tuple[MainPath[StateT, TriggerT], ...] = (),
+        finished: Finished = _ONLY_WHEN_FINAL,
     ) -> None:
         self.name = name
         self.purpose = purpose
@@ -154,6 +167,7 @@ class Machine(Generic[StateT, TriggerT]):
         self.keeps = keeps
         self.may_come_late = may_come_late or {}
         self.main_paths = main_paths
+        self.finished = finished
         self._declared: set[tuple[str, str]] = {(edge.source, edge.trigger) for edge in edges}
         if faults := list(self._faults()):
             raise ValueError(f"machine {name}: {'; '.join(faults)}")
@@ -171,6 +185,10 @@ class Machine(Generic[StateT, TriggerT]):
         if trigger not in self.may_come_late:
             raise self._illegal(state, trigger)
         return True
+
+    def is_finished_in(self, state: str) -> bool:
+        """Whether an instance in this state has nothing left to do. False for a state of an earlier table."""
+        return state in self.finished.also_in or (state in self.states and self.states[state].final)
 
     def states_along(self, path: MainPath[StateT, TriggerT]) -> list[StateT]:
         """The initial state, and the state after each step."""

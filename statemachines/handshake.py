@@ -7,7 +7,7 @@ run commands answer at their next one, which may be minutes later.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, MainPath, StateInfo
+from statemachines.core import Edge, Finished, Machine, MainPath, StateInfo
 
 
 class State(StrEnum):
@@ -101,5 +101,6 @@ HANDSHAKE = Machine(
         Trigger.WAITED: "Another of the partner's commands has seen the answer.",
         Trigger.PARTNER_LEFT: "Another command has cleaned up after the partner.",
     },
+    finished=Finished(also_in=(State.NONE,), kept_days=1),
     keeps=("partner", "peer", "folder", "request"),
 )

@@ -6,7 +6,7 @@ itself, and starts the next. A call that it serves is no event of its own.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, MainPath, StateInfo
+from statemachines.core import Edge, Finished, Machine, MainPath, StateInfo
 from statemachines.daemon import run_is_dead
 
 MEGABYTES_LIMIT = 80
@@ -143,5 +143,6 @@ HOOK_SERVER = Machine(
         Trigger.INSPECTED: "A later run has looked at this run's process.",
     },
     may_come_late={Trigger.STOP_ASKED: "It is ending already."},
+    finished=Finished(kept_days=1),
     keeps=("step", "process", "lock_file", "cause"),
 )

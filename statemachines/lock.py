@@ -25,7 +25,7 @@ about them is recorded on its own claim (`rival_found`, `rival_forced`, `rival_s
 from enum import StrEnum, auto
 
 from statemachines import conversation
-from statemachines.core import Edge, Machine, MainPath, StateInfo
+from statemachines.core import Edge, Finished, Machine, MainPath, StateInfo
 
 RELEASE_GRACE_SECONDS = 1.0
 """A holder removes its file before it records the release, so a missing file proves nothing at first."""
@@ -320,6 +320,7 @@ LOCK = Machine(
             "Another of the holder's commands has been told of the loss.",
         ),
     },
+    finished=Finished(also_in=(State.FREE,), kept_days=0),
     keeps=(
         "partner",
         "session",

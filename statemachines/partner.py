@@ -11,7 +11,7 @@ its name too (`bach_row`), until it falls silent.
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, MainPath, StateInfo
+from statemachines.core import Edge, Finished, Machine, MainPath, StateInfo
 
 RESERVED_SECONDS = 86400
 
@@ -188,5 +188,6 @@ PARTNER = Machine(
         Trigger.TASK_SET: "The session has ended since the command's heartbeat.",
         Trigger.PROGRAM_LEFT: "The session has ended before its program.",
     },
+    finished=Finished(also_in=(State.OFFLINE, State.CRASHED)),
     keeps=("session", "owner", "asked", "opened_by", "processes", "task", "since", "displaced", *_PLACE),
 )

@@ -51,8 +51,10 @@ def setup_lock(path: str) -> Iterator[None]:
 def _apply(path: str, migrations: sqlite_utils.Migrations, busy_seconds: float) -> None:
     with closing(sqlite3.connect(path, timeout=busy_seconds, isolation_level=None)) as connection:
         database = sqlite_utils.Database(connection, execute_plugins=False)
-        if not database.table_names() and suits_wal(path):  # a database of BACH keeps its journal mode
-            connection.execute("PRAGMA journal_mode = WAL")
+        if not database.table_names():  # a database of BACH keeps its settings
+            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # so that it can shrink in small steps
+            if suits_wal(path):
+                connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("BEGIN IMMEDIATE")
         migrations.apply(database)
         connection.commit()

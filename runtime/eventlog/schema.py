@@ -8,9 +8,9 @@ no trigger on them and leave `user_version` alone.
 
 from runtime.bridge.tables import v1_bridge, v2_steering
 from runtime.eventlog.database import Schema
-from runtime.eventlog.tables import v1_event_log
+from runtime.eventlog.tables import v1_event_log, v2_event_indexes, v2_instance_indexes
 from runtime.locks.tables import v2_locks
-from runtime.partners.tables import v1_partners, v2_exchange, v2_mail_routes, v2_unread_mail
+from runtime.partners.tables import v1_partners, v2_exchange, v2_mail_routes, v2_receipts, v2_unread_mail
 from runtime.workspace.tables import v1_agents, v2_automatic_presence, v2_hook_calls, v2_known_files
 
 SCHEMA = Schema(
@@ -28,5 +28,8 @@ SCHEMA = Schema(
         v2_automatic_presence,
         v2_steering,
         v2_exchange,
+        v2_event_indexes,
+        v2_instance_indexes,
+        v2_receipts,
     ),
 )

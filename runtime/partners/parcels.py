@@ -13,6 +13,7 @@ from runtime.partners.deliveries import Deliveries
 from runtime.partners.mail import Mail
 from runtime.partners.names import NOTICE_SENDER
 from runtime.partners.peers import Peer
+from runtime.partners.receipts import PARCELS, has_receipt
 from runtime.partners.roster import Roster
 from runtime.partners.routes import Author
 from runtime.system.text import start_of
@@ -87,7 +88,7 @@ class Parcels:
         return self._engine.instance(PARCEL, SENT_PREFIX + parcel_id).state == State.DELIVERED
 
     def has_received(self, parcel_id: str) -> bool:
-        return self._engine.instance(PARCEL, RECEIVED_PREFIX + parcel_id).state == State.RECEIVED
+        return self._state_of_incoming(parcel_id) == State.RECEIVED
 
     def confirm(self, peer: Peer) -> None:
         """Reports the parcels that the peer's status lists as received."""
@@ -119,13 +120,20 @@ class Parcels:
         """Reports a parcel that was found in the store. `unpack` acts on it, in the same transaction."""
         name = RECEIVED_PREFIX + parcel_id
         with self._engine.transaction(PARCEL):
-            if PARCEL.is_late(self._engine.instance(PARCEL, name).state, Trigger.FOUND):
+            if PARCEL.is_late(self._state_of_incoming(parcel_id), Trigger.FOUND):
                 return
             facts = {"kind": kind, "peer": sender.id, "peer_pc": sender.pc}
             facts |= self._order_facts(parcel_id, sender, after, own_id)
             step = self._engine.fire(PARCEL, name, Trigger.FOUND, facts)
             if step and Effect.UNPACK in step.effects:
                 unpack()
+
+    def _state_of_incoming(self, parcel_id: str) -> str:
+        """The receipt is looked for second, since pruning may put it in the instance's place at any moment."""
+        state = self._engine.instance(PARCEL, RECEIVED_PREFIX + parcel_id).state
+        if state == State.NEW and has_receipt(self._database, PARCELS, parcel_id):
+            return State.RECEIVED
+        return state
 
     def _order_facts(self, parcel_id: str, sender: Peer, after: str | None, own_id: str) -> dict[str, Any]:
         return {

@@ -102,3 +102,10 @@ def v2_exchange(database: Database) -> None:
         )"""
     )
     database.table("parcels").create_index(["peer", "number"])
+
+
+def v2_receipts(database: Database) -> None:
+    """See `receipts.py`."""
+    database.execute(
+        "CREATE TABLE receipts (source TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (source, key)) WITHOUT ROWID"
+    )

@@ -11,6 +11,8 @@ RESERVED_BYTES = slice(20, 21)
 PAYLOAD_FRACTIONS = slice(21, 24)
 PAGE_COUNT = slice(28, 32)
 FIRST_FREE_PAGE = slice(32, 36)
+AUTO_VACUUM = slice(52, 56)
+"""Zero unless the file can shrink, for which it has pages that map each page to its parent."""
 TEXT_ENCODING = slice(56, 60)
 USER_VERSION = slice(60, 64)
 APPLICATION_ID = slice(68, 72)

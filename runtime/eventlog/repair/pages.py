@@ -76,8 +76,12 @@ class Pages:
     def unreached(self) -> Iterator[Row]:
         """The rows on pages that are in use though no walk has led to them, because a page above them is damaged."""
         for number in range(1, self._count + 1):
-            if number not in self._reached and number not in self._free:
+            if number not in self._reached and number not in self._free and not self._is_pointer_map(number):
                 yield from (row for row in self._rows_on(number, Gap()) if isinstance(row, Row))
+
+    def _is_pointer_map(self, number: int) -> bool:
+        """Such a page can begin like a branch. The first is page 2, and each maps those that follow it."""
+        return any(self.header[header.AUTO_VACUUM]) and (number - 2) % (self._usable // 5 + 1) == 0
 
     def _page(self, number: int) -> bytes:
         """Short or empty where the file has been cut off."""

@@ -20,7 +20,7 @@ from typing import BinaryIO
 from runtime.eventlog.database import BUSY_SECONDS, Schema, explain
 from runtime.eventlog.journal_mode import suits_wal
 from runtime.eventlog.migration import setup_lock
-from runtime.eventlog.repair.header import DEFAULT_PAGE_SIZE, HEADER_SIZE, page_size_in, stand_in_for
+from runtime.eventlog.repair.header import AUTO_VACUUM, DEFAULT_PAGE_SIZE, HEADER_SIZE, page_size_in, stand_in_for
 from runtime.eventlog.repair.pages import Pages
 from runtime.eventlog.repair.salvage import Salvage
 from runtime.system.errors import BachError, explaining
@@ -83,7 +83,9 @@ class _Rebuild:
         self._new_path = f"{path}.repair-new"
         self._outcome: Repair | None = None
         file.seek(0)
-        self._page_size = page_size_in(file.read(HEADER_SIZE)) or DEFAULT_PAGE_SIZE
+        header = file.read(HEADER_SIZE)
+        self._page_size = page_size_in(header) or DEFAULT_PAGE_SIZE
+        self._can_shrink = any(header[AUTO_VACUUM])
 
     def run(self) -> Repair:
         _create_private(self._new_path).close()
@@ -93,6 +95,8 @@ class _Rebuild:
         ):
             damaged.execute("PRAGMA writable_schema = ON")  # without it, SQLite refuses a file that is cut off
             source.execute(f"PRAGMA page_size = {self._page_size}")
+            if self._can_shrink:
+                source.execute("PRAGMA auto_vacuum = INCREMENTAL")
             # With a second page to copy, the backup's first step takes the write lock and does not yet commit.
             source.execute("CREATE TABLE placeholder (unused)")
             source.backup(damaged, pages=1, progress=self._after_step)
