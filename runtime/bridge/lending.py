@@ -6,6 +6,7 @@ that is killed, and keeps its place in its chat's order when the torch moves on.
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 from runtime.bridge.relaying import as_content, from_content, paths_of
 from runtime.bridge.send_outcomes import SendOutcomes
@@ -65,7 +66,7 @@ class Lending:
 
     def borrow(self, lender: Peer, content: Content, paths: list[str], own_tenure: str | None) -> None:
         copy = from_content(content["message"], paths)
-        copy = copy._replace(sender=None, extras=copy.extras._replace(peer=lender.id))
+        copy = replace(copy, sender=None, extras=copy.extras._replace(peer=lender.id))
         facts = {**content["facts"], "own_tenure": own_tenure}
         with self._engine.transaction(DELIVERY):
             if copy.extras.replaced_reference:

@@ -1,11 +1,15 @@
 """Messages from a chat that the torch's holder passes on to another PC, and how a delivery travels in a parcel."""
 
+from dataclasses import fields
+
 from runtime.eventlog.engine import Engine
-from runtime.partners.deliveries import Deliveries, Delivery, Travelling
+from runtime.partners.deliveries import ChatMessage, Deliveries, Delivery
 from runtime.partners.extras import ChatFile, Extras
 from runtime.partners.parcels import Content, Parcels
 from runtime.partners.peers import Peer
 from statemachines.parcel import Kind
+
+_PLAIN_FIELDS = [field.name for field in fields(ChatMessage) if field.name != "extras"]
 
 
 def relay(engine: Engine, message: Delivery, peer: Peer, has_author: bool) -> None:
@@ -22,17 +26,16 @@ def paths_of(message: Delivery) -> list[str]:
     return [file.path for file in message.extras.files]
 
 
-def as_content(message: Delivery, extras: Extras) -> Content:
-    fields = {name: getattr(message, name) for name in Travelling._fields}
-    return {**fields, "extras": extras.as_json()}
+def as_content(message: ChatMessage, extras: Extras) -> Content:
+    """The message with these extras, for a parcel."""
+    return {name: getattr(message, name) for name in _PLAIN_FIELDS} | {"extras": extras.as_json()}
 
 
-def from_content(content: Content, paths: list[str]) -> Travelling:
-    """`paths` are those of its files on this PC."""
+def from_content(content: Content, paths: list[str]) -> ChatMessage:
+    """The message in a parcel. `paths` are those of its files on this PC."""
     extras = Extras.from_json(content["extras"])
     files = tuple(_with_path(file, path) for file, path in zip(extras.files, paths, strict=True))
-    fields = {name: content[name] for name in Travelling._fields}
-    return Travelling(**fields)._replace(extras=extras._replace(files=files))
+    return ChatMessage(**{name: content[name] for name in _PLAIN_FIELDS}, extras=extras._replace(files=files))
 
 
 def _with_path(file: ChatFile, path: str) -> ChatFile:

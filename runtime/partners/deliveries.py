@@ -5,9 +5,9 @@ It lies below the bridge, so that any process can put mail for a chat into the o
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from runtime.eventlog.engine import Engine
 from runtime.partners.extras import NO_EXTRAS, Extras
@@ -27,9 +27,11 @@ _SLOW_EFFECTS = (
 )
 """These call a service or a program, or cannot be rolled back. They follow the transaction."""
 
-_COLUMNS = "d.id, d.connector, d.chat, d.key, d.reference, d.sender, d.text, d.written, d.answers"
 _EXTRAS = "(SELECT extras FROM delivery_extras WHERE delivery = d.id)"
-_SELECT = f"SELECT {_COLUMNS}, s.state, s.event, s.context, {_EXTRAS} FROM"
+_SELECT = (
+    f"SELECT d.connector, d.chat, d.key, d.reference, d.sender, d.text, d.written, {_EXTRAS}, "
+    "d.id, d.answers, s.state, s.event, s.context FROM"
+)
 _BY_ROW = "deliveries d CROSS JOIN machine_states s ON s.machine = 'delivery' AND s.instance = CAST(d.id AS TEXT)"
 _BY_STATE = (
     "machine_states s INDEXED BY idx_machine_states_machine_state "
@@ -38,10 +40,9 @@ _BY_STATE = (
 
 
 @dataclass(frozen=True)
-class Delivery:
-    """One message from a chat or to one, and where it stood when it was read."""
+class ChatMessage:
+    """What a message from a chat or to one says, and where. This much of it can go to another PC."""
 
-    id: int
     connector: str
     chat: str
     key: str
@@ -52,18 +53,25 @@ class Delivery:
     """The id of the person who wrote it, or the partner who sends it. None for the daemon's own words."""
     text: str
     written: float
-    answers: int | None
-    """The id of the delivery that it answers."""
-    state: str
-    event: int
-    """The last event that moved it."""
-    facts: Facts
     extras: Extras
 
     @property
     def address(self) -> str:
         """The chat as the sender or recipient of mail."""
         return f"{self.connector}:{self.chat}"
+
+
+@dataclass(frozen=True)
+class Delivery(ChatMessage):
+    """A message in this PC's inbox or outbox, and where it stood when it was read."""
+
+    id: int
+    answers: int | None
+    """The id of the delivery that it answers."""
+    state: str
+    event: int
+    """The last event that moved it."""
+    facts: Facts
 
 
 class InboundMessage(Protocol):
@@ -83,38 +91,11 @@ class InboundMessage(Protocol):
     def sent_at(self) -> float | None: ...
 
 
-class Travelling(NamedTuple):
-    """The fields of a delivery that go to another PC."""
-
-    connector: str
-    chat: str
-    key: str
-    reference: str | None
-    sender: str | None
-    text: str
-    written: float
-    extras: Extras
-
-
 class Moved(NamedTuple):
     """A delivery after a recorded step, and the effects of that step."""
 
     delivery: Delivery
     effects: tuple[str, ...]
-
-
-class _Row(NamedTuple):
-    """The columns of `deliveries` that follow the id."""
-
-    direction: str
-    connector: str
-    chat: str
-    key: str
-    reference: str | None
-    sender: str | None
-    text: str
-    written: float
-    answers: int | None
 
 
 EffectHandlers = Mapping[str, Callable[[Delivery], object]]
@@ -128,8 +109,7 @@ class Deliveries:
         self._database = engine.database
 
     def get(self, number: int) -> Delivery | None:
-        found = self._select(f"{_BY_ROW} WHERE d.id = ?", number)
-        return found[0] if found else None
+        return self._select_one(f"{_BY_ROW} WHERE d.id = ?", number)
 
     def in_state(self, *states: State, limit: int = -1) -> list[Delivery]:
         """Oldest first."""
@@ -151,15 +131,15 @@ class Deliveries:
         """Of its sender's earlier messages in its chat, the last that is in one of these states."""
         condition = f"{_one_of(states)} AND d.connector = ? AND d.chat = ? AND d.sender = ? AND d.id < ?"
         values = (*states, message.connector, message.chat, message.sender, message.id)
-        return next(iter(self._select(f"{_BY_STATE} AND {condition} ORDER BY d.id DESC LIMIT 1", *values)), None)
+        return self._select_one(f"{_BY_STATE} AND {condition} ORDER BY d.id DESC LIMIT 1", *values)
 
     def received_as(self, connector: str, chat: str, reference: str) -> Delivery | None:
         """The message from this chat that the service calls so. For a later part, that is its first."""
         condition = "d.connector = ? AND d.chat = ? AND d.reference = ? AND d.direction = 'in'"
-        found = self._select(f"{_BY_ROW} WHERE {condition} ORDER BY d.id LIMIT 1", connector, chat, reference)
-        if found and found[0].state == State.JOINED:
-            return self.get(found[0].facts["first_part"])
-        return found[0] if found else None
+        found = self._select_one(f"{_BY_ROW} WHERE {condition} ORDER BY d.id LIMIT 1", connector, chat, reference)
+        if found and found.state == State.JOINED:
+            return self.get(found.facts["first_part"])
+        return found
 
     def has_heard_from(self, connector: str, chat: str) -> bool:
         query = "SELECT 1 FROM deliveries WHERE connector = ? AND chat = ? AND direction = 'in' LIMIT 1"
@@ -170,13 +150,12 @@ class Deliveries:
     ) -> Delivery | None:
         """Puts a message into the inbox. None if the machine will not have it, since some PC has accepted it."""
         with self._engine.transaction(DELIVERY):
-            if known := self._select(f"{_BY_ROW} WHERE d.connector = ? AND d.key = ?", connector, message.key):
-                moved = self.fire(known[0], Trigger.ARRIVED, facts)
+            if known := self._with_key(connector, message.key):
+                moved = self.fire(known, Trigger.ARRIVED, facts)
                 return moved.delivery if moved else None
             if DELIVERY.decide(State.NEW, Trigger.ARRIVED, facts) is None:  # asked first, so that no row is left
                 return None
-            row = _Row(
-                direction="in",
+            stored = ChatMessage(
                 connector=connector,
                 chat=message.chat,
                 key=message.key,
@@ -184,9 +163,9 @@ class Deliveries:
                 sender=message.sender_ids[0],
                 text=_storable(message.text or ""),
                 written=self._engine.clock.now() if message.sent_at is None else message.sent_at,
-                answers=None,
+                extras=extras,
             )
-            return self._insert(row, extras, Trigger.ARRIVED, facts).delivery
+            return self._insert("in", stored, Trigger.ARRIVED, facts).delivery
 
     def hand_in(
         self,
@@ -198,34 +177,34 @@ class Deliveries:
         extras: Extras = NO_EXTRAS,
     ) -> Delivery:
         """Puts a text into the outbox. `question` is what it answers, and `partner` who sends it."""
-        row = _Row(
-            direction="out",
+        message = ChatMessage(
             connector=connector,
             chat=chat,
-            key=os.urandom(8).hex(),
+            key=_new_key(),
             reference=question.reference if question else None,
             sender=partner,
             text=_storable(text),
             written=self._engine.clock.now(),
-            answers=question.id if question else None,
+            extras=extras,
         )
-        facts = {"done": 0, "failures": 0, "unknown": False, "due": 0, "answers": row.answers}
-        return self._insert(row, extras, Trigger.HANDED_IN, facts, partner).delivery
+        facts = {"done": 0, "failures": 0, "unknown": False, "due": 0, "answers": question.id if question else None}
+        return self._insert("out", message, Trigger.HANDED_IN, facts).delivery
 
-    def take_relayed(self, relayed: Travelling) -> None:
+    def take_relayed(self, relayed: ChatMessage) -> None:
         """Puts a message that another PC has accepted into the inbox, unless this PC has accepted it too."""
         facts = {"shift": "", "consumed": False}
         with self._engine.transaction(DELIVERY):
-            known = self._select(f"{_BY_ROW} WHERE d.connector = ? AND d.key = ?", relayed.connector, relayed.key)
-            if not known:
-                self._insert(_row_of(relayed, "in", relayed.key), relayed.extras, Trigger.PASSED_ON, facts)
-            elif moved := self.fire(known[0], Trigger.PASSED_ON, facts):
+            known = self._with_key(relayed.connector, relayed.key)
+            if known is None:
+                self._insert("in", relayed, Trigger.PASSED_ON, facts)
+            elif moved := self.fire(known, Trigger.PASSED_ON, facts):
                 self.amend(moved.delivery, relayed.text, relayed.extras)
 
-    def take_copy(self, copy: Travelling, facts: Facts, handlers: EffectHandlers) -> Moved:
+    def take_copy(self, copy: ChatMessage, facts: Facts, handlers: EffectHandlers) -> Moved:
         """Puts a message that another PC has lent into the outbox. Its key is new, since it may be lent again."""
-        row = _row_of(copy, "out", os.urandom(8).hex())
-        moved = self._insert(row, copy.extras, Trigger.HANDED_IN, {"failures": 0, "due": 0, **facts})
+        moved = self._insert(
+            "out", replace(copy, key=_new_key()), Trigger.HANDED_IN, {"failures": 0, "due": 0, **facts}
+        )
         _carry_out(moved, handlers)
         return moved
 
@@ -278,14 +257,31 @@ class Deliveries:
         query = "SELECT message FROM delivery_mail WHERE delivery = ?"
         return [mail for (mail,) in self._database.rows(query, (delivery.id,))]
 
-    def _insert(self, row: _Row, extras: Extras, trigger: Trigger, facts: Facts, partner: str | None = None) -> Moved:
+    def _with_key(self, connector: str, key: str) -> Delivery | None:
+        return self._select_one(f"{_BY_ROW} WHERE d.connector = ? AND d.key = ?", connector, key)
+
+    def _insert(self, direction: str, message: ChatMessage, trigger: Trigger, facts: Facts) -> Moved:
+        """Stores a new message, and reports its first trigger. The fact `answers` is also a column."""
+        row = (
+            direction,
+            message.connector,
+            message.chat,
+            message.key,
+            message.reference,
+            message.sender,
+            message.text,
+            message.written,
+            facts.get("answers"),
+        )
+        partner = message.sender if direction == "out" else None
         with self._engine.transaction(DELIVERY):
             number = self._database.change(f"INSERT INTO deliveries VALUES (NULL{', ?' * len(row)})", row).lastrowid
-            if extras != NO_EXTRAS:
-                self._keep_extras(number or 0, extras)
-            facts = {"connector": row.connector, "chat": row.chat, **facts}
+            assert number
+            if message.extras != NO_EXTRAS:
+                self._keep_extras(number, message.extras)
+            facts = {"connector": message.connector, "chat": message.chat, **facts}
             step = self._engine.fire(DELIVERY, str(number), trigger, facts, partner=partner)
-            delivery = self.get(number or 0)
+            delivery = self.get(number)
         assert delivery
         assert step
         return Moved(delivery, step.effects)
@@ -294,31 +290,40 @@ class Deliveries:
         self._database.change("INSERT OR REPLACE INTO delivery_extras VALUES (?, ?)", (number, extras.as_json()))
 
     def _select(self, source: str, *values: object) -> list[Delivery]:
-        rows = self._database.rows(f"{_SELECT} {source}", values)
-        return [
-            Delivery(*columns, facts=json.loads(facts), extras=Extras.from_json(extras))  # type: ignore[misc]
-            for *columns, facts, extras in rows
-        ]
+        return [_delivery_of(row) for row in self._database.rows(f"{_SELECT} {source}", values)]
+
+    def _select_one(self, source: str, *values: object) -> Delivery | None:
+        found = self._select(source, *values)
+        return found[0] if found else None
+
+
+def _delivery_of(row: Sequence[Any]) -> Delivery:
+    connector, chat, key, reference, sender, text, written, extras, number, answers, state, event, facts = row
+    return Delivery(
+        connector=connector,
+        chat=chat,
+        key=key,
+        reference=reference,
+        sender=sender,
+        text=text,
+        written=written,
+        extras=Extras.from_json(extras),
+        id=number,
+        answers=answers,
+        state=state,
+        event=event,
+        facts=json.loads(facts),
+    )
+
+
+def _new_key() -> str:
+    return os.urandom(8).hex()
 
 
 def _carry_out(moved: Moved, handlers: EffectHandlers) -> None:
     for effect in moved.effects:
         if effect not in _SLOW_EFFECTS:
             handlers[effect](moved.delivery)
-
-
-def _row_of(message: Travelling, direction: str, key: str) -> _Row:
-    return _Row(
-        direction=direction,
-        connector=message.connector,
-        chat=message.chat,
-        key=key,
-        reference=message.reference,
-        sender=message.sender,
-        text=message.text,
-        written=message.written,
-        answers=None,
-    )
 
 
 def _storable(text: str) -> str:

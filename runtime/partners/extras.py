@@ -39,7 +39,7 @@ class Extras(NamedTuple):
     proposal: dict[str, Any] | None = None
     """Of an `/undo`: what it has shown."""
 
-    # Of a message to a chat. One from a chat has `agent` and the next two once it has been passed on.
+    # Of a message to a chat.
     is_markdown: bool = False
     buttons: tuple[Button, ...] = ()
     replaces: int | None = None
@@ -48,6 +48,8 @@ class Extras(NamedTuple):
     """Stands for `replaces` in a copy: what the service calls that message."""
     original: int | None = None
     """Of a copy: the id of the delivery on the PC that has lent it."""
+
+    # What a reply to it means. A message from a chat has these once it has been passed on.
     agent: str | None = None
     """The partner that a reply goes to."""
     conversation: str | None = None
@@ -58,6 +60,7 @@ class Extras(NamedTuple):
     """The command that a reply of just "yes" stands for."""
     on_no: str | None = None
     on_other_text: str | None = None
+    """The command that any other reply stands for."""
 
     @property
     def is_edit(self) -> bool:
