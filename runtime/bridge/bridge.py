@@ -76,7 +76,7 @@ class Bridge:
 
             self._end_standby()
             tenure = TorchTenure(self._engine.clock, last_holder, self._wake_loop)
-            self._workers = BridgeWorkers(self._workers_engine, self._agents.mail, self._agents, self._config, tenure)
+            self._workers = BridgeWorkers(self._workers_engine, self._agents, self._config, tenure)
         else:
             self.stand_by()
 

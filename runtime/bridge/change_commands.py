@@ -5,9 +5,10 @@ import re
 from runtime.bridge.command_answer import CommandAnswer, names_in
 from runtime.bridge.config import BridgeConfig
 from runtime.bridge.local_agents import LocalAgents
-from runtime.bridge.local_changes import LocalChanges, Whose
+from runtime.bridge.local_changes import ChangeAuthor, LocalChanges
 from runtime.bridge.markdown import code_block, escaped
 from runtime.bridge.meaning import Meaning
+from runtime.bridge.parsing import undo_decision
 from runtime.bridge.responder.conversations import Conversations
 from runtime.bridge.undo_command import UndoCommand
 from runtime.changes import wording
@@ -24,7 +25,6 @@ from statemachines.delivery import Command
 RECENT_SECONDS = 86400
 LINES_SHOWN = 60
 _AUTHOR = re.compile(r"(?P<ids>#\d{1,18}(?:[\s,]+#\d{1,18})*)|@?(?P<name>[^\s#@]+)(?P<turn>\s+turn)?", re.IGNORECASE)
-_DECISION = re.compile(r"(?P<word>yes|no)\s+(?P<code>[0-9a-f]{4})", re.IGNORECASE)
 
 
 class ChangeCommand:
@@ -45,8 +45,8 @@ class ChangeCommand:
         try:
             if meaning.command is Command.CHANGES and not meaning.body:
                 return self._everyones()
-            if meaning.command is Command.UNDO and (decision := _DECISION.fullmatch(meaning.body)):
-                return self._undo.settle(decision["code"].lower(), agrees=decision["word"].lower() == "yes")
+            if decision := undo_decision(meaning.command, meaning.body):
+                return self._undo.settle(decision.code, decision.agrees)
             return self._on_one_author(meaning)
         except BachError as error:
             return CommandAnswer(f"{error.cause} {error.remedy}".strip())
@@ -60,18 +60,18 @@ class ChangeCommand:
             raise BachError("Nothing was done.", usage)
         if given["ids"]:
             ids = [int(number) for number in re.findall(r"\d+", given["ids"])]
-            whose, selection = Whose("", None, self._folder_of(ids[0])), Selection(ids=ids)
+            author, selection = ChangeAuthor("", None, self._folder_of(ids[0])), Selection(ids=ids)
         else:
             fallback = self._responders_folder if is_responders_name(given["name"].lower()) else None
-            whose = self._changes.whose(given["name"], fallback)
-            selection = Selection(whose.selector, last_turn=bool(given["turn"]))
+            author = self._changes.author_called(given["name"], fallback)
+            selection = Selection(author.selector, last_turn=bool(given["turn"]))
         if meaning.command is Command.UNDO:
-            return self._undo.propose(whose.folder, selection)
+            return self._undo.propose(author.folder, selection)
         if meaning.command is Command.CHANGES:
-            answer = self._lines(self._change_lines(whose.folder, selection), "changes.txt")
+            answer = self._lines(self._change_lines(author.folder, selection), "changes.txt")
         else:
-            answer = self._diff(whose.folder, selection)
-        return answer._replace(extras=answer.extras._replace(agent=whose.name, conversation=whose.conversation))
+            answer = self._diff(author.folder, selection)
+        return answer._replace(extras=answer.extras._replace(agent=author.name, conversation=author.conversation))
 
     def _everyones(self) -> CommandAnswer:
         """Those of the last day, in each checkout where an agent or the responder works."""

@@ -55,7 +55,7 @@ class Commands:
             case Command.YES | Command.NO:
                 self.steering.answer_request(message, meaning.body, allows=meaning.command is Command.YES)
             case Command.HALT:
-                self.steering.halt(message, meaning.body)
+                self.steering.halt(message, meaning)
             case Command.STOP:
                 self.steering.stop_responder(message)
             case _:

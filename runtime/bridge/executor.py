@@ -9,12 +9,10 @@ from runtime.bridge.command_answer import CommandAnswer
 from runtime.bridge.config import BridgeConfig
 from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.router import Router
-from runtime.bridge.work_period import WorkPeriod
+from runtime.bridge.work_period import IDLE_SECONDS, WorkPeriod
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery, EffectHandlers
 from statemachines.delivery import Effect, State, Trigger
-
-IDLE_SECONDS = 5
 
 
 class Executor:

@@ -9,6 +9,7 @@ from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import ConnectorError
 from runtime.bridge.router import Router
 from runtime.bridge.tenure import TorchTenure
+from runtime.bridge.work_period import IDLE_SECONDS
 from runtime.config.settings import make_private_folder
 from runtime.eventlog.engine import Engine
 from runtime.partners.chat_files import RECEIVED_LIMIT, forget_old_files, received_folder
@@ -18,7 +19,6 @@ from runtime.system.text import mebibytes
 from statemachines.delivery import DELIVERY, State, Trigger
 
 TRIES = 6
-IDLE_SECONDS = 5
 _EXTENSIONS = {"audio/ogg": ".ogg", "image/webp": ".webp", "text/markdown": ".md", "text/x-signal-plain": ".txt"}
 """Beside those that Python knows."""
 
@@ -84,7 +84,8 @@ class Fetcher:
         with self._engine.transaction(DELIVERY):
             if (now := self._deliveries.get(message.id)) and now.event == message.event:
                 amended = self._deliveries.amend(message, message.text, message.extras._replace(files=files))
-                self._deliveries.fire(amended, Trigger.FETCHED, facts, self._router.handlers)
+                handlers = self._router.handlers_for(self._router.meaning_of(amended))
+                self._deliveries.fire(amended, Trigger.FETCHED, facts, handlers)
 
 
 def _extension(media_type: str) -> str:

@@ -22,7 +22,7 @@ SCAN_SECONDS = 10
 LOCK_WAIT_SECONDS = 5
 
 
-class Whose(NamedTuple):
+class ChangeAuthor(NamedTuple):
     """The author that a name in a chat means, and where it works."""
 
     name: str
@@ -43,7 +43,7 @@ class LocalChanges:
         self._workspace = agents.workspace
         self._request = agents.request._replace(warnings=WarningSink(self.warnings.append))
 
-    def whose(self, given_name: str, fallback_folder: str | None) -> Whose:
+    def author_called(self, given_name: str, fallback_folder: str | None) -> ChangeAuthor:
         """A name means whoever is online under it, or else its latest conversation, in any project."""
         engine, name = self._workspace.engine, fold(given_name)
         found = engine.instances(CONVERSATION, *State, partner=name)
@@ -51,12 +51,12 @@ class LocalChanges:
             found = [by_id]
         latest = max(found, key=lambda each: (each.state in LIVE, each.beat), default=None)
         if (place := Roster(engine).place_of(name)) and not (latest and latest.state in LIVE):
-            return Whose(name, None, place.checkout)
+            return ChangeAuthor(name, None, place.checkout)
         if latest:
-            return Whose(latest.context["partner"], latest.name, latest.context["checkout"])
+            return ChangeAuthor(latest.context["partner"], latest.name, latest.context["checkout"])
         if fallback_folder is None:
             raise BachError(f"No agent on {engine.settings.pc_name} is called {name[:64]}.", "See /who and /changes")
-        return Whose(name, None, fallback_folder)
+        return ChangeAuthor(name, None, fallback_folder)
 
     def heading(self, folder: str) -> str:
         """It names this PC if there are others, since their folders and ids can be the same."""

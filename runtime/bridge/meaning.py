@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from runtime.bridge.local_agents import LocalAgents, Recipient
 from runtime.bridge.other_pcs import NOWHERE_ELSE, Elsewhere, OtherPcs
-from runtime.bridge.parsing import ParsedMessage, parse, yes_or_no
+from runtime.bridge.parsing import COMMANDS_ON_AN_AGENT, ParsedMessage, first_name, parse, yes_or_no
 from runtime.bridge.sent_parts import SentParts
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.partners.extras import ChatFile
-from runtime.partners.names import fold, is_responders_name
+from runtime.partners.names import is_responders_name
 from runtime.system.chat_parts import Quote
 from runtime.system.text import printable, start_of
 from statemachines.delivery import Command
@@ -90,13 +90,12 @@ class Interpreter:
     def _command(self, parsed: ParsedMessage, quoted: Delivery | None) -> Meaning:
         """In a reply to an agent, a command that takes a name and has none means that agent."""
         command, body = parsed.command, parsed.body
-        takes_name = command in (Command.STOP, Command.CHANGES, Command.DIFF, Command.UNDO)
-        if takes_name and not body and quoted and quoted.extras.agent:
+        if command in COMMANDS_ON_AN_AGENT and not body and quoted and quoted.extras.agent:
             body = quoted.extras.conversation or quoted.extras.agent
             if command is Command.STOP and not is_responders_name(quoted.extras.agent):
                 return Meaning(body, Command.HALT)
         if command is Command.STOP and body:  # "/stop it" names nobody
-            name = fold(body.split()[0]).removeprefix("@").rstrip(",.!")
+            name = first_name(body)
             if self._recipients(name) is not None and not is_responders_name(name):
                 return Meaning(name, Command.HALT)
         return Meaning(body, command)

@@ -30,8 +30,8 @@ class Notice:
     is_leaving: bool = False
     """Nobody has taken the torch."""
 
-    def given(self, has_no_standby: bool) -> "Notice":
-        """The notice for one connector."""
+    def for_connector(self, has_no_standby: bool) -> "Notice":
+        """The notice as one connector's chats get it. They all hear if nobody will read them any more."""
         if not (self.is_leaving and has_no_standby):
             return self
         return Notice(f"{self.headline} No other PC is known to stand by, so nobody answers here for now.", always=True)

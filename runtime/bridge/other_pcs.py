@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from runtime.bridge.local_agents import LocalAgents
-from runtime.bridge.parsing import ParsedMessage
+from runtime.bridge.parsing import COMMANDS_ON_AN_AGENT, PUNCTUATION, ParsedMessage, first_name, undo_decision
 from runtime.bridge.sent_parts import checksum_of_reference
 from runtime.eventlog.engine import Engine
 from runtime.partners.addresses import address_of, split_address
@@ -16,10 +16,8 @@ from statemachines import permission
 from statemachines.delivery import Command, State
 from statemachines.permission import PERMISSION
 
-_ON_AN_AGENT = (Command.STOP, Command.CHANGES, Command.DIFF, Command.UNDO)
 _NAME_AT_PC = re.compile(r"(?P<before>@?[^\s@]+)@(?P<pc>[^\s@]+)(?P<after>.*)", re.DOTALL)
 _PC_AT_THE_END = re.compile(r"(?P<before>(?:.*\s)?)@(?P<pc>[^\s@]+)(?P<after>)", re.DOTALL)
-_PUNCTUATION = ",.!?"
 
 
 class Elsewhere(NamedTuple):
@@ -68,13 +66,13 @@ class OtherPcs:
     def _without_pc(self, parsed: ParsedMessage) -> tuple[ParsedMessage, str | None]:
         if parsed.addressee:
             name, pc = split_address(parsed.addressee)
-            return replace(parsed, addressee=name), pc and pc.rstrip(_PUNCTUATION)
-        if parsed.command not in (*_ON_AN_AGENT, Command.LOCKS):
+            return replace(parsed, addressee=name), pc and pc.rstrip(PUNCTUATION)
+        if parsed.command not in (*COMMANDS_ON_AN_AGENT, Command.LOCKS):
             return parsed, None
         found = _NAME_AT_PC.fullmatch(parsed.body) or _PC_AT_THE_END.fullmatch(parsed.body)
         if found is None:
             return parsed, None
-        pc = found["pc"].rstrip(_PUNCTUATION)
+        pc = found["pc"].rstrip(PUNCTUATION)
         if not found["before"] and self._is_a_partner(fold(pc)):
             return parsed, None
         return replace(parsed, body=f"{found['before']}{found['after']}".strip()), pc
@@ -83,13 +81,13 @@ class OtherPcs:
         if not self._peers.all():
             return NOWHERE_ELSE
         words = fold(parsed.body).split()
-        if parsed.command in (Command.YES, Command.NO) or (parsed.command is Command.UNDO and _is_decision(words)):
+        if parsed.command in (Command.YES, Command.NO) or undo_decision(parsed.command, parsed.body):
             with_code = [peer for peer in self._peers.all() if words and words[-1] in peer.status.codes]
             return _only(with_code[0]) if with_code else self._by_quote(message, quoted)
-        if parsed.command in _ON_AN_AGENT:
+        if parsed.command in COMMANDS_ON_AN_AGENT:
             if not words or words[0].startswith("#"):
                 return self._by_quote(message, quoted)
-            name = words[0].removeprefix("@").rstrip(_PUNCTUATION)
+            name = first_name(parsed.body)
             if name == "all" and parsed.command is Command.STOP:
                 return Elsewhere(tuple(peer for peer in self._peers.all() if peer.status.agents))
             return self._by_name(name, self._by_quote(message, quoted))
@@ -130,7 +128,3 @@ class OtherPcs:
 
 def _only(peer: Peer) -> Elsewhere:
     return Elsewhere((peer,), is_for_this_pc=False)
-
-
-def _is_decision(words: list[str]) -> bool:
-    return len(words) == 2 and words[0] in ("yes", "no")

@@ -11,14 +11,12 @@ from runtime.bridge.desk_watcher import DeskWatcher
 from runtime.bridge.executor import Executor
 from runtime.bridge.local_agents import LocalAgents
 from runtime.bridge.router import Router
-from runtime.bridge.work_period import WorkPeriod, join_threads, start_thread
+from runtime.bridge.work_period import END_SECONDS, WorkPeriod, join_threads, start_thread
 from runtime.eventlog.engine import Engine
 from runtime.partners.peer_status import Chat
 from runtime.partners.peers import Peers
 from runtime.service.runs import is_held_by_another_run_here
 from statemachines.delivery import State
-
-END_SECONDS = 2.5
 
 
 class StandbyWorkers:
@@ -31,7 +29,7 @@ class StandbyWorkers:
         self._engine = engine
         self._config = config
         self._period = WorkPeriod()
-        self._router = Router(engine, agents.mail, agents, config, self.wake, lambda words, _: self._complain(words))
+        self._router = Router(engine, agents, config, self.wake, lambda words, _: self._complain(words))
         self._executor = Executor(engine, agents, config, self._router, self._period)
         self._watcher = DeskWatcher(engine, agents, config, self._holders_chats, lambda: None)
         self._awaited: list[threading.Thread] = []

@@ -52,10 +52,10 @@ class SteeringCommands:
             message, words, Extras(agent=kept.get("partner"), conversation=kept.get("conversation"))
         )
 
-    def halt(self, message: Delivery, name: str) -> None:
-        """`name` may also be a conversation's id, or `all`."""
-        if name != "all":
-            agent = self._agents.recipient(name, name)
+    def halt(self, message: Delivery, meaning: Meaning) -> None:
+        """Halts the agent that the command's body names. That may also be a conversation's id, or `all`."""
+        if meaning.body != "all":
+            agent = self._agents.recipient(meaning.body, conversation_id=meaning.body)
             self._deliveries.answer(message, self._halt_one(message, agent), agent.reply_extras())
             return
         names = [each.name for each in self._agents.online() if each.activity and not is_responders_name(each.name)]
@@ -64,7 +64,7 @@ class SteeringCommands:
             lines = lines or [f"No agent with hooks is online on {self._pc}."]
         else:
             lines += self._end_runs(message)
-        for peer in self._meaning_of(message).elsewhere.pcs:
+        for peer in meaning.elsewhere.pcs:
             if not peer.is_running:
                 lines.append(f"{peer.absence_words()} Its agents are stopped only if it is back within an hour.")
         self._deliveries.answer(

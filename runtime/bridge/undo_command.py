@@ -52,9 +52,13 @@ class UndoCommand:
             *unclear,
         ]
         lines.append(f"To do that, reply yes within {duration(CONFIRM_SECONDS)}, or write: {yes.command}")
-        proposal = {"folder": folder, "selection": selection[:3], "plan": _checksum(plan.files)}
-        kept = self._message.extras._replace(proposal=proposal | {"shown_at": self._clock.now()})
-        self._deliveries.amend(self._message, self._message.text, kept)
+        proposal = {
+            "folder": folder,
+            "selection": (selection.who, selection.ids, selection.last_turn),
+            "plan": _checksum(plan.files),
+            "shown_at": self._clock.now(),
+        }
+        self._deliveries.amend(self._message, self._message.text, self._message.extras._replace(proposal=proposal))
         extras = Extras(buttons=(yes, no), on_yes=yes.command, on_no=no.command, on_other_text="/undo")
         return CommandAnswer("\n".join(lines), extras, code)
 

@@ -8,6 +8,10 @@ from typing import TypeVar
 
 from runtime.system.errors import BachError, DatabaseUnavailable
 
+IDLE_SECONDS = 5
+"""How long a thread with an empty queue waits, unless it is woken."""
+END_SECONDS = 2.5
+"""How long the end of a period waits for the threads that are in the middle of their work."""
 T = TypeVar("T")
 
 

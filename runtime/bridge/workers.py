@@ -26,15 +26,12 @@ from runtime.bridge.responder.responder import Responder
 from runtime.bridge.router import Router
 from runtime.bridge.sender import Sender
 from runtime.bridge.tenure import FRESH_SECONDS, TorchTenure
-from runtime.bridge.work_period import join_threads, start_thread
+from runtime.bridge.work_period import END_SECONDS, join_threads, start_thread
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries
-from runtime.partners.mail import Mail
 from runtime.partners.peers import Peers
 from runtime.system.errors import BachError
 from statemachines.delivery import State
-
-END_SECONDS = 2.5
 
 
 class BridgeWorkers:
@@ -44,16 +41,14 @@ class BridgeWorkers:
     thread, for which the loop waits only so long.
     """
 
-    def __init__(
-        self, engine: Engine, mail: Mail, agents: LocalAgents, config: BridgeConfig, tenure: TorchTenure
-    ) -> None:
+    def __init__(self, engine: Engine, agents: LocalAgents, config: BridgeConfig, tenure: TorchTenure) -> None:
         self.tenure = tenure
         self._engine = engine
         self._deliveries = Deliveries(engine)
-        self._mail = mail
+        self._mail = agents.mail
         self._config = config
         self._sessions = {options.name: ConnectorSession(engine, config, options) for options in config.connectors}
-        self._router = Router(engine, mail, agents, config, self._wake, self._complain)
+        self._router = Router(engine, agents, config, self._wake, self._complain)
         self._agents = agents
         self._executor = Executor(engine, agents, config, self._router, tenure)
         self._has_work = [self._executor.has_work, *(session.has_mail for session in self._sessions.values())]
@@ -87,18 +82,18 @@ class BridgeWorkers:
         """
         deadline = time.monotonic() + seconds
         found: SimpleQueue[list[UnansweredMessage]] = SimpleQueue()
-        deserted: SimpleQueue[list[str]] = SimpleQueue()
+        alone: SimpleQueue[list[str]] = SimpleQueue()
         searches = [
-            start_thread(lambda: deserted.put(self._without_a_standby())),
+            start_thread(lambda: alone.put(self._without_a_standby())),
             start_thread(lambda: found.put(self._find_unanswered(stored_cursors))),
         ]
         join_threads(searches, seconds / 2)
         unanswered = [] if found.empty() else found.get()
-        unread = list(self._sessions) if deserted.empty() else deserted.get()
-        threads = [
-            start_thread(partial(send_notices, session, self._deliveries, notice.given(name in unread), unanswered))
-            for name, session in self._sessions.items()
-        ]
+        without_standby = list(self._sessions) if alone.empty() else alone.get()
+        threads = []
+        for name, session in self._sessions.items():
+            worded = notice.for_connector(has_no_standby=name in without_standby)
+            threads.append(start_thread(partial(send_notices, session, self._deliveries, worded, unanswered)))
         join_threads(threads, deadline - time.monotonic())
 
     def _wait_until_idle(self) -> None:

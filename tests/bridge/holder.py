@@ -74,7 +74,7 @@ class Holder:
         )
         self.session = ConnectorSession(self.engine, config, options)
         self.connector = self.session.connector = Recorder(options)
-        self.router = Router(self.engine, self.mail, self.agents, config, lambda: None, print)
+        self.router = Router(self.engine, self.agents, config, lambda: None, print)
         self.router.take_over(self.tenure)
         self.deliveries = Deliveries(self.engine)
         self.listener = Listener(self.engine, self.router, self.session, self.tenure)

@@ -102,9 +102,7 @@ def test_typing_is_shown_only_on_a_fresh_look(holder, age, calls):
 def test_the_threads_begin_only_after_a_look_at_the_torch(holder, telegram):
     tenure = TorchTenure(holder.clock, None, lambda: None)
     holder.deliveries.hand_in("telegram", "111", "text")
-    workers = BridgeWorkers(
-        holder.engine, holder.mail, holder.agents, BridgeConfig((connector_for(telegram).options,)), tenure
-    )
+    workers = BridgeWorkers(holder.engine, holder.agents, BridgeConfig((connector_for(telegram).options,)), tenure)
     assert still_waits(begin(until, lambda: holder.state() != "pending" or telegram.calls))
     tenure.confirm(holder.clock.mark(), with_beat=False)
     until(lambda: telegram.sent)
@@ -120,7 +118,7 @@ def test_a_stop_waits_for_the_outbox_only_while_it_may_be_sent(holder, has_mail,
     holder.clock.passed += age
     pauses = []
     holder.tenure.sleep = lambda seconds: (pauses.append(seconds), holder.freeze())
-    workers = BridgeWorkers(holder.engine, holder.mail, holder.agents, BridgeConfig(), holder.tenure)
+    workers = BridgeWorkers(holder.engine, holder.agents, BridgeConfig(), holder.tenure)
     workers.flush()
     workers.end()
     assert (holder.tenure.is_closing, bool(pauses)) == (True, waits)

@@ -2,10 +2,14 @@
 
 import pytest
 
-from runtime.bridge.connectors.connector import ConnectorError, Incoming
+from runtime.bridge.connectors.connector import Batch, ConnectorError, Incoming
 from runtime.bridge.meaning import Interpreter
+from runtime.partners.caller import Caller
 from runtime.partners.extras import Extras
+from runtime.partners.request import request_of_this_process
 from runtime.system.chat_parts import Quote
+from runtime.workspace import sessions
+from statemachines.partner import Opener
 from tests.agents.hooked import ON_A_TERMINAL, Hooked, context
 from tests.agents.hooks.test_waking import exit_code, start_waiting
 from tests.bridge.stations import ECHO, Station, answer_to, message_with, program
@@ -68,6 +72,23 @@ def test_a_message_whose_sending_was_never_confirmed_is_known_by_its_text(holder
 
     assert [each.name for each in meaning("1", "[claude] sure?").recipients] == ["claude"]
     assert meaning("2", "[gemini] sure?").quote_is_unclear
+
+
+@pytest.mark.quick
+def test_an_agent_that_leaves_while_its_message_is_routed_does_not_hold_up_the_inbox(holder, monkeypatch):
+    request = request_of_this_process(print, "claude")._replace(caller=Caller("test:claude", "user", None))
+    sessions.clock_in(holder.agents.workspace, request, Opener.STARTUP)
+    post = holder.mail.post
+
+    def post_while_it_falls_silent(*arguments):
+        holder.clock.passed += holder.engine.settings.partner_seconds + 1
+        return post(*arguments)
+
+    monkeypatch.setattr(holder.mail, "post", post_while_it_falls_silent)
+    holder.connector.batch = Batch([Incoming("key", "chat", "key", ("111",), "@claude look")])
+    holder.listener.run_once()
+    assert (holder.state(), holder.agents.online()) == ("posted", [])
+    assert holder.deliveries.get(2).text.startswith("Delivered on ")
 
 
 @posix

@@ -63,7 +63,7 @@ def test_stop_with_a_name_halts_that_agent_until_the_person_writes_to_it(world, 
     pc.start()
     assert "Nobody online" in answer_to(telegram, "/stop codex").text
     assert "has no hooks" in answer_to(telegram, "/stop plain").text
-    assert "stops at its next tool call" in answer_to(telegram, "/stop @Claude").text
+    assert "stops at its next tool call" in answer_to(telegram, "/stop @Claude?").text
     assert gemini.before("Write", "b") is None
     assert '"deny"' in json.dumps(claude.before("Write", "a"))
     stopped = message_with(telegram, "claude has stopped")

@@ -111,7 +111,7 @@ class Site:
         self.id, self.standing, self.tenure = installation_id(self.engine), Standing(), None
         self.store = SealedStore(FolderExchange(str(self.folder), f"bach{self.id[:12]}"), seal_of(self.secret))
         self.courier = Courier(self.engine, self.store, self.id, self.config, lambda: self.standing, lambda: None)
-        self.router = Router(self.engine, self.agents.mail, self.agents, self.config, lambda: None, print)
+        self.router = Router(self.engine, self.agents, self.config, lambda: None, print)
         self.router.inspect("standing by", None, State.SENDING)
 
     def close(self):

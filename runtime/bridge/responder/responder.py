@@ -4,7 +4,6 @@ import threading
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from functools import partial
 
 from loguru import logger
 
@@ -12,6 +11,7 @@ from runtime.bridge.config import BridgeConfig, ResponderOptions
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.health import RESPONDER, HealthFile
 from runtime.bridge.local_agents import LocalAgents
+from runtime.bridge.meaning import Meaning
 from runtime.bridge.responder.conversations import Conversations
 from runtime.bridge.responder.launch import Launch, find_launch, trouble_words
 from runtime.bridge.responder.presets import Answer
@@ -21,6 +21,7 @@ from runtime.bridge.responder.running import Run, run_responder
 from runtime.bridge.router import Router
 from runtime.bridge.tenure import TorchTenure
 from runtime.bridge.text_parts import preview
+from runtime.bridge.work_period import IDLE_SECONDS
 from runtime.eventlog.engine import Engine
 from runtime.partners.chat_files import as_file_if_long, received_folder
 from runtime.partners.deliveries import TEXT_LIMIT, Deliveries, Delivery, EffectHandlers, Moved
@@ -29,8 +30,6 @@ from runtime.system.errors import BachError
 from runtime.system.text import duration
 from statemachines.core import Facts
 from statemachines.delivery import DELIVERY, Effect, State, Trigger
-
-IDLE_SECONDS = 5
 
 
 class Responder:
@@ -77,11 +76,11 @@ class Responder:
             "responder_found": launch is not None,
             **self._router.age_facts(message),
         }
-        handlers = {**self._router.handlers, Effect.SAY_CANNOT_START: self._say_cannot_start}
+        handlers = {**self._router.handlers_for(meaning), Effect.SAY_CANNOT_START: self._say_cannot_start}
         moved = self._deliveries.fire(message, Trigger.TURN_CAME, facts, handlers)
         if moved and Effect.RUN_RESPONDER in moved.effects:
             assert launch
-            self._answer(options, launch, moved.delivery, meaning.body)
+            self._answer(options, launch, moved.delivery, meaning)
         self._router.on_work()
 
     def _find_launch(self, options: ResponderOptions) -> Launch | None:
@@ -103,16 +102,18 @@ class Responder:
         place = f"{preview(message.text)} is in the mailbox of user on {self._settings.pc_name}, and was not acted on."
         self._deliveries.answer(message, f"{place} {self._trouble}")
 
-    def _answer(self, options: ResponderOptions, launch: Launch, message: Delivery, prompt: str) -> None:
+    def _answer(self, options: ResponderOptions, launch: Launch, message: Delivery, meaning: Meaning) -> None:
         conversation = self._conversations.current(message)
         changes = RunChanges(self._agents, options)
-        answer = self._run(options, launch, message, prompt, conversation)
+        answer = self._run(options, launch, message, meaning.body, conversation)
         if answer is None and message.id in self._router.runs_to_end:
             seconds = self._engine.clock.now() - changes.began
             words = f"Stopped after {duration(seconds)}: {preview(message.text)}. {changes.words()}"
-            self._report(message, Trigger.STOPPED, {}, {Effect.SAY_STOPPED: partial(self._say, words, NO_EXTRAS)})
+            handlers: EffectHandlers = {Effect.SAY_STOPPED: lambda question: self._deliveries.answer(question, words)}
+            self._report(message, Trigger.STOPPED, {}, handlers)
         elif answer is None:
-            self._report(message, Trigger.CUT_OFF, {"tenure_is_over": self._tenure.is_over}, self._router.handlers)
+            facts = {"tenure_is_over": self._tenure.is_over}
+            self._report(message, Trigger.CUT_OFF, facts, self._router.handlers_for(meaning))
         else:
             self._report_answer(message, answer, resumed=conversation is not None)
         self._router.runs_to_end.discard(message.id)
@@ -133,7 +134,7 @@ class Responder:
         words, extras = self._words(message, answer)
 
         def say_answer(question: Delivery) -> None:
-            self._say(words, extras, question)
+            self._deliveries.answer(question, words, extras)
             if answer.conversation:
                 self._conversations.keep(question, answer.conversation)
 
@@ -155,9 +156,6 @@ class Responder:
                 return self._deliveries.fire(self._deliveries.get(message.id) or message, trigger, facts, handlers)
 
         return self._tenure.retry_until_recorded(fire, lambda cause: logger.warning("{}", cause))
-
-    def _say(self, words: str, extras: Extras, question: Delivery) -> None:
-        self._deliveries.answer(question, words, extras)
 
     def _words(self, message: Delivery, answer: Answer) -> tuple[str, Extras]:
         text = self._config.without_tokens(answer.text).strip("\r\n")

@@ -68,7 +68,7 @@ def run_responder(config: BridgeConfig, run: Run, tenure: TorchTenure, is_stoppe
                     )
         finally:
             program.end(GRACE_SECONDS)
-        if outcome is None or (code := outcome[0]) is None:
+        if outcome is None or (code := outcome.code) is None:
             return None
         stdout, stderr = _text(out), _text(err)
     if preset:
