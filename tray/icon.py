@@ -33,7 +33,7 @@ LIST_LIMIT = 20
 
 _HOW_TO_GET_MENUS = (
     "Install GTK and PyGObject (on Debian: apt install gir1.2-ayatanaappindicator3-0.1 libgirepository1.0-dev "
-    'libcairo2-dev, then pip install "bach-coord[gtk]")'
+    'libcairo2-dev, then in bach\'s clone: pipx install --force ".[gtk]")'
 )
 
 

@@ -4,7 +4,7 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from functools import cache, partial
 from typing import Any, NoReturn
@@ -130,6 +130,14 @@ class Call(argparse.ArgumentParser):
         else:
             say(*lines)
         return 0
+
+    def report_patch(self, data: Mapping[str, object], key: str, patch: bytes) -> int:
+        """As `report`, with the patch under `key`. A pipe gets it byte for byte, so that a program can apply it."""
+        if not self.as_json and not sys.stdout.isatty():
+            sys.stdout.buffer.write(patch)
+            return 0
+        text = patch.decode(errors="replace")
+        return self.report({**data, key: text}, [line.removesuffix("\r") for line in text.split("\n")[:-1]])
 
 
 def _unmarked(value: Any) -> Any:

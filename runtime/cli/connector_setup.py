@@ -170,4 +170,4 @@ def _pair(options: ConnectorOptions, account: str, seconds: float) -> dict[str, 
 
 
 def _next_step(settings: Settings) -> str:
-    return step_after_saving(settings, "Start the daemon: python -m runtime.daemon")
+    return step_after_saving(settings, "Start the daemon: bach bridge run")

@@ -1,6 +1,5 @@
 """`llm write`, `append`, `note`, `history`, `diff` and `restore`."""
 
-import sys
 from dataclasses import asdict
 
 from runtime.cli.call import Call, number, read_input
@@ -109,11 +108,5 @@ def diff(call: Call) -> int:
     arguments = call.parse()
     with opened_as_partner(call) as (workspace, request):
         version, change = files.diff(workspace, request, arguments.file, arguments.version)
-    if not call.as_json and not sys.stdout.isatty():  # byte for byte, so that `patch` can use it
-        sys.stdout.buffer.write(change)
-        return 0
-    text = change.decode(errors="replace")
-    lines = [line.removesuffix("\r") for line in text.split("\n")[:-1]]
-    return call.report(
-        {"path": resolve_file(arguments.file, request.folder).path, "version": version.id, "diff": text}, lines
-    )
+    data = {"path": resolve_file(arguments.file, request.folder).path, "version": version.id}
+    return call.report_patch(data, "diff", change)

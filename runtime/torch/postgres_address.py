@@ -24,7 +24,8 @@ class Address:
             import psycopg
         except ImportError:
             raise BachError(
-                "The PostgreSQL store needs psycopg.", 'Install it: pip install "bach-coord[postgres]"'
+                "The PostgreSQL store needs psycopg.",
+                'Install bach with that extra. In its clone: pipx install --force ".[postgres]"',
             ) from None
 
         malformed = BachError(

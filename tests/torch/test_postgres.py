@@ -158,4 +158,4 @@ def test_a_server_that_is_not_up_yet_is_waited_for(world):
 def test_without_psycopg_the_message_names_the_extra(world):
     script = "import sys; sys.modules['psycopg'] = None; from runtime.cli import main; sys.exit(main())"
     url = f"postgresql://127.0.0.1:{free_port()}/none"
-    world.run([sys.executable, "-c", script, "bridge", "run", "--torch", url]).refuses("bach-coord[postgres]")
+    world.run([sys.executable, "-c", script, "bridge", "run", "--torch", url]).refuses(".[postgres]")

@@ -164,8 +164,8 @@ def test_giving_up_shows_and_is_notified(world, pc):
     [
         ("display", "--headless"),
         ("panel", "Install a panel"),
-        ("menus", "bach-coord[gtk]"),
-        ("back end", "bach-coord[gtk]"),
+        ("menus", ".[gtk]"),
+        ("back end", ".[gtk]"),
         ("session bus", "D-Bus"),
         ("display later", "icon has ended"),
     ],
