@@ -25,6 +25,7 @@ from statemachines import (
     undo,
 )
 from statemachines.core import Guard
+from statemachines.delivery import from_chat, to_chat
 
 _Templates = dict[tuple[StrEnum, Guard | None], str]
 
@@ -216,114 +217,114 @@ _CONNECTOR: _Templates = {
 
 _DELIVERY: _Templates = {
     (delivery.Trigger.ARRIVED, None): "{chat_message} came from {connector}",
-    (delivery.Trigger.ARRIVED, delivery.not_taken_elsewhere): "{chat_message} was reported again by its service",
+    (delivery.Trigger.ARRIVED, from_chat.not_taken_elsewhere): "{chat_message} was reported again by its service",
     (delivery.Trigger.PASSED_ON, None): "{chat_message} was passed on to {pc} by another PC",
-    (delivery.Trigger.LOOKED_UP, delivery.taken_elsewhere): "{chat_message} had been accepted by another PC",
-    (delivery.Trigger.LOOKED_UP, delivery.taken_here): "{pc} accepted {chat_message}",
-    (delivery.Trigger.LOOKED_UP, delivery.only_copy): (
+    (delivery.Trigger.LOOKED_UP, from_chat.taken_elsewhere): "{chat_message} had been accepted by another PC",
+    (delivery.Trigger.LOOKED_UP, from_chat.taken_here): "{pc} accepted {chat_message}",
+    (delivery.Trigger.LOOKED_UP, from_chat.only_copy): (
         "{pc} accepted {chat_message}, of which its service had kept no copy"
     ),
     (delivery.Trigger.LOOKED_UP, None): "{chat_message} was left with its service, to be read again",
-    (delivery.Trigger.READ, delivery.is_later_part): "{chat_message} was added to its first part",
-    (delivery.Trigger.READ, delivery.must_wait): "{chat_message} waited for an earlier one of its chat",
-    (delivery.Trigger.READ, delivery.may_go_on): "{chat_message} waited for its later parts",
-    (delivery.Trigger.READ, delivery.has_files_to_fetch): "{chat_message} waited for its files",
-    (delivery.Trigger.READ, delivery.not_text): "{chat_message} was refused, since it had neither text nor files",
-    (delivery.Trigger.READ, delivery.too_long): "{chat_message} was refused, since it was too long",
-    (delivery.Trigger.READ, delivery.for_another_bot): "{chat_message} was dropped, since it was for another bot",
-    (delivery.Trigger.READ, delivery.unknown_command): "{chat_message} was refused, since it was no known command",
-    (delivery.Trigger.READ, delivery.needs_an_author): (
+    (delivery.Trigger.READ, from_chat.is_later_part): "{chat_message} was added to its first part",
+    (delivery.Trigger.READ, from_chat.must_wait): "{chat_message} waited for an earlier one of its chat",
+    (delivery.Trigger.READ, from_chat.may_go_on): "{chat_message} waited for its later parts",
+    (delivery.Trigger.READ, from_chat.has_files_to_fetch): "{chat_message} waited for its files",
+    (delivery.Trigger.READ, from_chat.not_text): "{chat_message} was refused, since it had neither text nor files",
+    (delivery.Trigger.READ, from_chat.too_long): "{chat_message} was refused, since it was too long",
+    (delivery.Trigger.READ, from_chat.for_another_bot): "{chat_message} was dropped, since it was for another bot",
+    (delivery.Trigger.READ, from_chat.unknown_command): "{chat_message} was refused, since it was no known command",
+    (delivery.Trigger.READ, from_chat.needs_an_author): (
         "{chat_message} was refused, since anyone could have written that command"
     ),
-    (delivery.Trigger.READ, delivery.too_old_to_obey): "{chat_message} was refused, since the command was {age:d} old",
-    (delivery.Trigger.READ, delivery.for_no_known_pc): "{chat_message} was refused, since it named no known PC",
-    (delivery.Trigger.READ, delivery.on_several_pcs): (
+    (delivery.Trigger.READ, from_chat.too_old_to_obey): "{chat_message} was refused, since the command was {age:d} old",
+    (delivery.Trigger.READ, from_chat.for_no_known_pc): "{chat_message} was refused, since it named no known PC",
+    (delivery.Trigger.READ, from_chat.on_several_pcs): (
         "{chat_message} was refused, since several PCs had an agent of that name"
     ),
-    (delivery.Trigger.READ, delivery.for_an_absent_pc): "{chat_message} was relayed to a PC that was away",
-    (delivery.Trigger.READ, delivery.for_other_pcs): "{chat_message} was relayed to another PC",
-    (delivery.Trigger.READ, delivery.waits_its_turn): (
+    (delivery.Trigger.READ, from_chat.for_an_absent_pc): "{chat_message} was relayed to a PC that was away",
+    (delivery.Trigger.READ, from_chat.for_other_pcs): "{chat_message} was relayed to another PC",
+    (delivery.Trigger.READ, from_chat.waits_its_turn): (
         "{chat_message} was a command that waited for the responder's earlier answers"
     ),
-    (delivery.Trigger.READ, delivery.looks_at_a_project): (
+    (delivery.Trigger.READ, from_chat.looks_at_a_project): (
         "{chat_message} was a command on a project, and joined their queue"
     ),
-    (delivery.Trigger.READ, delivery.is_command): "{chat_message} was a command, and was obeyed",
-    (delivery.Trigger.READ, delivery.unsure_whom): (
+    (delivery.Trigger.READ, from_chat.is_command): "{chat_message} was a command, and was obeyed",
+    (delivery.Trigger.READ, from_chat.unsure_whom): (
         "{chat_message} went to the user's mailbox, since it was unclear whom it answered"
     ),
-    (delivery.Trigger.READ, delivery.for_nobody): "{chat_message} was refused, since it had no recipient",
-    (delivery.Trigger.READ, delivery.only_a_name): "{chat_message} was refused, since it had a name and no text",
-    (delivery.Trigger.READ, delivery.for_the_absent): "{chat_message} was posted, for someone who was not online",
-    (delivery.Trigger.READ, delivery.for_partners_and_old): "{chat_message} was posted, {age:d} after it was written",
-    (delivery.Trigger.READ, delivery.for_partners): "{chat_message} was posted to {recipients}",
-    (delivery.Trigger.READ, delivery.too_old): "{chat_message} went to the user's mailbox, since it was {age:d} old",
-    (delivery.Trigger.READ, delivery.no_responder): (
+    (delivery.Trigger.READ, from_chat.for_nobody): "{chat_message} was refused, since it had no recipient",
+    (delivery.Trigger.READ, from_chat.only_a_name): "{chat_message} was refused, since it had a name and no text",
+    (delivery.Trigger.READ, from_chat.for_the_absent): "{chat_message} was posted, for someone who was not online",
+    (delivery.Trigger.READ, from_chat.for_partners_and_old): "{chat_message} was posted, {age:d} after it was written",
+    (delivery.Trigger.READ, from_chat.for_partners): "{chat_message} was posted to {recipients}",
+    (delivery.Trigger.READ, from_chat.too_old): "{chat_message} went to the user's mailbox, since it was {age:d} old",
+    (delivery.Trigger.READ, from_chat.no_responder): (
         "{chat_message} went to the user's mailbox, since there was no responder"
     ),
     (delivery.Trigger.READ, None): "{chat_message} waited for the responder",
     (delivery.Trigger.POLL_ENDED, None): "{chat_message} waited for no more parts",
-    (delivery.Trigger.FETCHED, delivery.nothing_left): (
+    (delivery.Trigger.FETCHED, from_chat.nothing_left): (
         "{chat_message} had no text, and none of its files could be fetched"
     ),
-    (delivery.Trigger.FETCHED, delivery.files_missing): "not all files of {chat_message} could be fetched",
+    (delivery.Trigger.FETCHED, from_chat.files_missing): "not all files of {chat_message} could be fetched",
     (delivery.Trigger.FETCHED, None): "the files of {chat_message} were fetched",
-    (delivery.Trigger.TURN_CAME, delivery.way_is_clear): "{chat_message} no longer waited for an earlier one",
-    (delivery.Trigger.TURN_CAME, delivery.is_command): "{chat_message} was a command, and was obeyed in its turn",
-    (delivery.Trigger.TURN_CAME, delivery.too_old): (
+    (delivery.Trigger.TURN_CAME, from_chat.way_is_clear): "{chat_message} no longer waited for an earlier one",
+    (delivery.Trigger.TURN_CAME, from_chat.is_command): "{chat_message} was a command, and was obeyed in its turn",
+    (delivery.Trigger.TURN_CAME, from_chat.too_old): (
         "{chat_message} went to the user's mailbox, since it was {age:d} old"
     ),
-    (delivery.Trigger.TURN_CAME, delivery.responder_missing): (
+    (delivery.Trigger.TURN_CAME, from_chat.responder_missing): (
         "{chat_message} went to the user's mailbox, since the responder could not start"
     ),
-    (delivery.Trigger.TURN_CAME, delivery.may_have_arrived): (
+    (delivery.Trigger.TURN_CAME, to_chat.may_have_arrived): (
         "{chat_message} was being sent again, though it may have arrived"
     ),
-    (delivery.Trigger.TURN_CAME, delivery.is_due): "{chat_message} was being sent",
+    (delivery.Trigger.TURN_CAME, to_chat.is_due): "{chat_message} was being sent",
     (delivery.Trigger.TURN_CAME, None): "work on {chat_message} began",
-    (delivery.Trigger.RESPONDED, delivery.needs_confirming): "{chat_message} was answered with the preview of an undo",
-    (delivery.Trigger.RESPONDED, delivery.conversation_lost): (
+    (delivery.Trigger.RESPONDED, from_chat.needs_confirming): "{chat_message} was answered with the preview of an undo",
+    (delivery.Trigger.RESPONDED, from_chat.conversation_lost): (
         "{chat_message} waited again, since the responder had lost its conversation"
     ),
     (delivery.Trigger.RESPONDED, None): "{chat_message} was answered",
-    (delivery.Trigger.DECIDED, delivery.agreed_in_time): "the undo that {chat_message} had asked for was confirmed",
+    (delivery.Trigger.DECIDED, from_chat.agreed_in_time): "the undo that {chat_message} had asked for was confirmed",
     (delivery.Trigger.DECIDED, None): "the undo that {chat_message} had asked for was dropped",
     (delivery.Trigger.STOP_ASKED, None): "the chat asked to stop the work on {chat_message}",
     (delivery.Trigger.STOPPED, None): "the responder's work on {chat_message} was stopped",
     (delivery.Trigger.CUT_OFF, None): (
         "the responder's work on {chat_message} was cut off, since the torch was in doubt"
     ),
-    (delivery.Trigger.INSPECTED, delivery.torch_was_away): (
+    (delivery.Trigger.INSPECTED, from_chat.torch_was_away): (
         "{chat_message} was given up, since another PC had held the torch meanwhile"
     ),
-    (delivery.Trigger.INSPECTED, delivery.no_responder): (
+    (delivery.Trigger.INSPECTED, from_chat.no_responder): (
         "{chat_message} went to the user's mailbox, since there was no responder"
     ),
-    (delivery.Trigger.INSPECTED, delivery.left_by_earlier_shift): "{chat_message} was found unfinished",
+    (delivery.Trigger.INSPECTED, from_chat.left_by_earlier_shift): "{chat_message} was found unfinished",
     (delivery.Trigger.NAMED_IN_NOTICE, None): "the hand-over notice named {chat_message} as unanswered",
-    (delivery.Trigger.HANDED_IN, delivery.its_tenure_is_over): (
+    (delivery.Trigger.HANDED_IN, to_chat.its_tenure_is_over): (
         "{chat_message} was given back to the PC that had lent it"
     ),
     (delivery.Trigger.HANDED_IN, None): "{chat_message} was put into the outbox for {connector}",
-    (delivery.Trigger.PART_SENT, delivery.parts_remain): "a part of {chat_message} was sent",
+    (delivery.Trigger.PART_SENT, to_chat.parts_remain): "a part of {chat_message} was sent",
     (delivery.Trigger.PART_SENT, None): "{chat_message} was sent",
-    (delivery.Trigger.SEND_FAILED, delivery.edit_refused): (
+    (delivery.Trigger.SEND_FAILED, to_chat.edit_refused): (
         "{chat_message} was dropped, since the message that it edits could not be changed"
     ),
-    (delivery.Trigger.SEND_FAILED, delivery.refused_for_good): "{chat_message} was refused for good: {cause}",
-    (delivery.Trigger.SEND_FAILED, delivery.asked_to_wait): (
+    (delivery.Trigger.SEND_FAILED, to_chat.refused_for_good): "{chat_message} was refused for good: {cause}",
+    (delivery.Trigger.SEND_FAILED, to_chat.asked_to_wait): (
         "{chat_message} was held up for {retry_after:d} by its service's rate limit"
     ),
-    (delivery.Trigger.SEND_FAILED, delivery.out_of_tries): "{chat_message} was given up after {tries} tries: {cause}",
+    (delivery.Trigger.SEND_FAILED, to_chat.out_of_tries): "{chat_message} was given up after {tries} tries: {cause}",
     (delivery.Trigger.SEND_FAILED, None): "{chat_message} could not be sent: {cause}",
     (delivery.Trigger.PAUSE_SET, None): "the next try for {chat_message} was set",
-    (delivery.Trigger.HOLDER_SEEN, delivery.holder_can_send): "{chat_message} was lent to the PC that held the torch",
+    (delivery.Trigger.HOLDER_SEEN, to_chat.holder_can_send): "{chat_message} was lent to the PC that held the torch",
     (delivery.Trigger.HOLDER_SEEN, None): "{chat_message} was given back to the PC that had lent it",
     (delivery.Trigger.BORROWER_SEEN, None): "{chat_message} was taken back from the PC that it was lent to",
-    (delivery.Trigger.OUTCOME_CAME, delivery.copy_was_sent): "another PC had sent {chat_message}",
-    (delivery.Trigger.OUTCOME_CAME, delivery.copy_died): "another PC had given up on {chat_message}",
-    (delivery.Trigger.OUTCOME_CAME, delivery.copy_was_dropped): "another PC had dropped {chat_message}",
-    (delivery.Trigger.OUTCOME_CAME, delivery.copy_was_returned): "another PC had given {chat_message} back unsent",
+    (delivery.Trigger.OUTCOME_CAME, to_chat.copy_was_sent): "another PC had sent {chat_message}",
+    (delivery.Trigger.OUTCOME_CAME, to_chat.copy_died): "another PC had given up on {chat_message}",
+    (delivery.Trigger.OUTCOME_CAME, to_chat.copy_was_dropped): "another PC had dropped {chat_message}",
+    (delivery.Trigger.OUTCOME_CAME, to_chat.copy_was_returned): "another PC had given {chat_message} back unsent",
     (delivery.Trigger.RETRY_ASKED, None): "a person asked to try {chat_message} again",
     (delivery.Trigger.DROP_ASKED, None): "a person dropped {chat_message}",
 }
