@@ -6,7 +6,7 @@ user speaks to the agent again. Otherwise another agent's mail would set it goin
 
 from enum import StrEnum, auto
 
-from statemachines.core import Edge, Machine, MainPath, StateInfo
+from statemachines.core import Edge, Finished, Machine, MainPath, StateInfo
 
 
 class State(StrEnum):
@@ -67,6 +67,7 @@ HALT = Machine(
         Trigger.TOOL_CALLED: "A hook has seen the agent, or a subagent of it, call a tool.",
         Trigger.USER_SPOKE: "Its user has sent it a prompt or a message.",
     },
+    finished=Finished(also_in=(State.CLEAR,)),
     keeps=("partner", "delivery"),
     may_come_late={
         Trigger.HALT_ASKED: "It is to stop already.",

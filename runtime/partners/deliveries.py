@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from runtime.eventlog.engine import Engine
 from runtime.partners.extras import NO_EXTRAS, Extras
+from runtime.partners.receipts import has_receipt
 from statemachines.core import Facts
 from statemachines.delivery import DELIVERY, Effect, State, Trigger
 
@@ -153,6 +154,8 @@ class Deliveries:
             if known := self._with_key(connector, message.key):
                 moved = self.fire(known, Trigger.ARRIVED, facts)
                 return moved.delivery if moved else None
+            if has_receipt(self._database, connector, message.key):  # it was dealt with, and has been pruned
+                return None
             if DELIVERY.decide(State.NEW, Trigger.ARRIVED, facts) is None:  # asked first, so that no row is left
                 return None
             stored = ChatMessage(
@@ -194,6 +197,8 @@ class Deliveries:
         """Puts a message that another PC has accepted into the inbox, unless this PC has accepted it too."""
         facts = {"shift": "", "consumed": False}
         with self._engine.transaction(DELIVERY):
+            if has_receipt(self._database, relayed.connector, relayed.key):
+                return
             known = self._with_key(relayed.connector, relayed.key)
             if known is None:
                 self._insert("in", relayed, Trigger.PASSED_ON, facts)
