@@ -58,6 +58,8 @@ HALT = Machine(
     ),
     edges=(
         Edge(State.CLEAR, Trigger.HALT_ASKED, State.PENDING),
+        # Each is recorded, so that no message which the latest has overtaken lifts the halt.
+        *(Edge(s, Trigger.HALT_ASKED, s) for s in (State.PENDING, State.HALTED)),
         Edge(State.PENDING, Trigger.TOOL_CALLED, State.HALTED, then=(Effect.STOP_AGENT, Effect.TELL_CHAT)),
         Edge(State.HALTED, Trigger.TOOL_CALLED, State.HALTED, then=(Effect.STOP_AGENT,)),
         *(Edge(s, Trigger.USER_SPOKE, State.CLEAR, when=spoke_later) for s in (State.PENDING, State.HALTED)),
@@ -70,7 +72,6 @@ HALT = Machine(
     finished=Finished(also_in=(State.CLEAR,)),
     keeps=("partner", "delivery"),
     may_come_late={
-        Trigger.HALT_ASKED: "It is to stop already.",
         Trigger.TOOL_CALLED: "Nobody has stopped it.",
         Trigger.USER_SPOKE: "Nobody has stopped it.",
     },

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from runtime.partners.halts import Halts
+from statemachines.conversation import CONVERSATION
 from tests.agents.hooked import Hooked
 from tests.bridge.responder.test_responder import GATED, has_ended, runs
 from tests.bridge.stations import Station, answer_to, hears, message_with, program
@@ -88,6 +90,21 @@ def test_what_a_stop_has_overtaken_neither_runs_nor_lets_the_agent_go_on(world, 
     pc.until_states("in", "reported", "posted", "answered", "reported", "reported", "answered")
     assert hears(telegram, "claude is idle, and calls no tool").endswith('Called off:\n"look"')
     assert ('"deny"' in json.dumps(claude.before("Write", "a")), runs(world)) == (True, [])
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("has_called_a_tool", [False, True])
+def test_a_message_between_two_stops_that_arrives_after_both_does_not_lift_the_halt(holder, has_called_a_tool):
+    halts = Halts(holder.engine.acting_as("daemon"))
+    agent = holder.engine.instance(CONVERSATION, "talk")._replace(context={"partner": "claude"})
+    halts.ask(agent, delivery=1)
+    if has_called_a_tool:
+        assert halts.stops_call(agent.name)
+    halts.ask(agent, delivery=3)
+    halts.lift(agent.name, delivery=2)
+    assert halts.is_in_force(agent.name)
+    halts.lift(agent.name, delivery=4)
+    assert not halts.is_in_force(agent.name)
 
 
 def test_a_long_run_shows_its_time_in_one_message(world, messenger):
