@@ -70,12 +70,11 @@ class Effect(StrEnum):
     PAUSE_WORK = auto()
     RESUME_WORK = auto()
     ABORT_WORK = auto()
-    BREAK_OFF_WORK = auto()
-    """As `ABORT_WORK`, and the chats hear of it if nobody takes over."""
     FINISH_WORK = auto()
     RECLAIM_TORCH = auto()
     ANNOUNCE_OUTRANKED = auto()
     ANNOUNCE_HANDOVER = auto()
+    ANNOUNCE_FAILURE = auto()
     RELEASE_TORCH = auto()
     REPORT_FAILURE = auto()
 
@@ -140,6 +139,11 @@ def was_cut_off(code: int | None) -> bool:
     return code is None
 
 
+def no_tray_restarts_work(is_working: bool = False, tray_alive: bool | None = None) -> bool:
+    """The daemon is at work, and no tray is known to run that would start another."""
+    return is_working and not tray_alive
+
+
 def long_gap(gap: float, limit: float) -> bool:
     """So much time passed between two looks that the PC must have slept."""
     return gap > limit
@@ -160,7 +164,8 @@ _RUNNING = (State.LOCKED, State.STANDBY, State.CLAIMING, State.TORCH_HELD, State
 _WORKING = (State.TORCH_HELD, State.UNSURE)
 """Those in which the bridge and the program may be running."""
 _ABORT = (Effect.ABORT_WORK,)
-_FAIL = (Effect.BREAK_OFF_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
+_FAIL = (Effect.ABORT_WORK, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
+_FAIL_ALOUD = (Effect.ABORT_WORK, Effect.ANNOUNCE_FAILURE, Effect.RELEASE_TORCH, Effect.REPORT_FAILURE)
 _RELEASE = (Effect.FINISH_WORK, Effect.RELEASE_TORCH)
 _PAUSE = (Effect.PAUSE_WORK,)
 _BEGIN_AS_STANDBY = (Effect.INITIALISE, Effect.STAND_BY)
@@ -226,6 +231,10 @@ DAEMON = Machine(
         Edge(State.UNSURE, Trigger.WAITED, State.UNSURE, when=could_expire, then=_ABORT, urgent=True),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.STOPPING, when=succeeded, then=_RELEASE, urgent=True) for s in _WORKING),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.UNSURE, when=was_cut_off, then=_PAUSE, urgent=True) for s in _WORKING),
+        *(
+            Edge(s, Trigger.PROGRAM_ENDED, State.EXIT1, when=no_tray_restarts_work, then=_FAIL_ALOUD, urgent=True)
+            for s in _WORKING
+        ),
         *(Edge(s, Trigger.PROGRAM_ENDED, State.EXIT1, then=_FAIL, urgent=True) for s in _WORKING),
         Edge(State.TORCH_LOST, Trigger.WOUND_DOWN, State.EXIT2, urgent=True),
         Edge(State.STOPPING, Trigger.WOUND_DOWN, State.EXIT0, urgent=True),
@@ -233,6 +242,10 @@ DAEMON = Machine(
         *(
             Edge(s, Trigger.TRAY_INSPECTED, State.STOPPING, when=tray_died, then=_RELEASE, urgent=True)
             for s in _RUNNING
+        ),
+        *(
+            Edge(s, Trigger.FAILED, State.EXIT1, when=no_tray_restarts_work, then=_FAIL_ALOUD, urgent=True)
+            for s in _WORKING
         ),
         *(Edge(s, Trigger.FAILED, State.EXIT1, then=_FAIL, urgent=True) for s in _RUNNING),
         *(

@@ -99,11 +99,11 @@ class Daemon(Loop[State, Trigger]):
             Effect.PAUSE_WORK: self._pause_work,
             Effect.RESUME_WORK: self._resume_work,
             Effect.ABORT_WORK: lambda _: self._work.abort(),
-            Effect.BREAK_OFF_WORK: self._break_off_work,
             Effect.FINISH_WORK: lambda _: self._work.finish(),
             Effect.RECLAIM_TORCH: self._reclaim_torch,
             Effect.ANNOUNCE_OUTRANKED: self._announce_outranked,
             Effect.ANNOUNCE_HANDOVER: self._announce_handover,
+            Effect.ANNOUNCE_FAILURE: self._announce_failure,
             Effect.RELEASE_TORCH: self._release_torch,
             Effect.REPORT_FAILURE: self.report_failure,
         }
@@ -127,15 +127,22 @@ class Daemon(Loop[State, Trigger]):
 
     def fire_outside_triggers(self) -> bool:
         if exit_report := self._work.exit_report():
-            return self.fire(Trigger.PROGRAM_ENDED, exit_report)
+            return self.fire(Trigger.PROGRAM_ENDED, {**exit_report, **self.failure_facts()})
         if super().fire_outside_triggers():
             return True
-        if self.fire(Trigger.TRAY_INSPECTED, {"alive": is_alive(self.requests.read(ServiceRequest.TRAY))}):
+        if self.fire(Trigger.TRAY_INSPECTED, {"alive": self._is_tray_alive()}):
             return True
         # In other states the request is left in place: a daemon that is starting or claiming may yet stand by.
         if self.journal.accepts(Trigger.FORCE_ASKED) and self.requests.take(ServiceRequest.FORCE):
             return self.fire(Trigger.FORCE_ASKED, {})
         return False
+
+    def failure_facts(self) -> Facts:
+        return {"is_working": self._work.is_started, "tray_alive": self._is_tray_alive()}
+
+    def _is_tray_alive(self) -> bool | None:
+        """None if no tray has started or adopted this run."""
+        return is_alive(self.requests.read(ServiceRequest.TRAY))
 
     def _seize(self, force: bool) -> None:
         asked_at = self.clock.mark()
@@ -290,11 +297,8 @@ class Daemon(Loop[State, Trigger]):
         logger.warning("Outranked by a claim of {}; standing by", facts["holder"])
         self._bridge.give_notice(f"Torch handed over to {facts['holder']}")
 
-    def _break_off_work(self, _: Facts) -> None:
-        had_chats = self._bridge.is_started
-        self._work.abort()
-        if had_chats and not is_alive(self.requests.read(ServiceRequest.TRAY)):  # a tray starts another daemon
-            self._bridge.give_notice(f"The daemon on {self._me.pc} has failed.", is_leaving=True)
+    def _announce_failure(self, _: Facts) -> None:
+        self._bridge.give_notice(f"The daemon on {self._me.pc} has failed.", is_leaving=True)
 
     def _reclaim_torch(self, _: Facts) -> None:
         with suppress(StoreUnreachable):  # the next look reports it

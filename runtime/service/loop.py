@@ -101,6 +101,10 @@ class Loop(Generic[StateT, TriggerT]):
     def finish_run(self) -> None:
         """A role's last work, while it still holds its instance lock."""
 
+    def failure_facts(self) -> Facts:
+        """What a role's table is told of a failure, besides its cause and remedy."""
+        return {}
+
     def step(self, queued: QueuedTrigger[TriggerT] | None = None) -> bool:
         """One round. Says whether the state changed."""
         state = self.journal.state
@@ -114,7 +118,7 @@ class Loop(Generic[StateT, TriggerT]):
                 raise
             if not isinstance(error, BachError):
                 error = BachError(f"The {self._name} failed: {error!r}.", "Please report this, with: bach log")
-            self.fire(self._role.failed, {"cause": error.cause, "remedy": error.remedy})
+            self.fire(self._role.failed, {"cause": error.cause, "remedy": error.remedy, **self.failure_facts()})
         finally:
             self._database.close()  # so that the next round sees a file that has been replaced
         return self.journal.state is not state

@@ -54,12 +54,18 @@ def test_only_the_last_holder_to_stop_tells_the_chat(world, telegram):
     assert warnings_of(laptop, "connectors")[0].startswith("No PC holds the torch, so nobody reads telegram.")
 
 
-def test_a_holder_that_fails_tells_the_chat(world, telegram):
+@pytest.mark.parametrize("has_tray", [False, True])
+def test_a_holder_that_fails_tells_the_chat_unless_a_tray_starts_another(world, telegram, has_tray):
     gate = world.root / "gate"
     failing = program(f"while not os.path.exists({str(gate)!r}): time.sleep(0.05)\nsys.exit(3)")
-    daemon = Station(world, telegram).start("--", *failing)
+    pc = Station(world, telegram)
+    daemon = pc.start("--", *failing)
+    if has_tray:
+        pc.tray("--headless")
+        until(lambda: "Adopted" in pc.tray_log)
     gate.touch()
-    assert (hears(telegram, "has failed"), daemon.wait()) == (f"The daemon on PC-A has failed. {DEAF}", 1)
+    assert daemon.wait() == 1
+    assert telegram.sent == ([] if has_tray else [f"The daemon on PC-A has failed. {DEAF}"])
 
 
 def test_without_a_secret_the_exchange_is_off_and_says_so_and_a_missing_connector_is_still_noticed(world, telegram):

@@ -108,6 +108,18 @@ def shows(**fields):
     )
 
 
+def program_ends(code):
+    return lambda daemon: vars(daemon.child).update(ending=Ending(code))
+
+
+def under_a_tray(mishap):
+    def tie_and_strike(daemon):
+        daemon.requests.make(ServiceRequest.TRAY, this_process())
+        mishap(daemon)
+
+    return tie_and_strike
+
+
 DAEMON_MISHAPS = {
     "none": lambda _: None,
     "stop": lambda daemon: daemon.requests.make(ServiceRequest.STOP),
@@ -126,10 +138,9 @@ DAEMON_MISHAPS = {
     "expired": shows(age=999),
     "own dead run": lambda daemon: shows(run=daemon.forerunner)(daemon),
     "sleep": lambda daemon: skip(daemon, 200),
-    **{
-        f"program {code}": lambda daemon, code=code: vars(daemon.child).update(ending=Ending(code))
-        for code in (0, 1, None)
-    },
+    **{f"program {code}": program_ends(code) for code in (0, 1, None)},
+    "bug under a tray": under_a_tray(break_it),
+    "program 1 under a tray": under_a_tray(program_ends(1)),
 }
 DAEMON_WAYS = {
     "starting": [],
