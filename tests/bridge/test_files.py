@@ -1,5 +1,6 @@
 """Pictures and files in both directions, and answers that are readable."""
 
+import errno
 import os
 import re
 from pathlib import Path
@@ -7,7 +8,10 @@ from pathlib import Path
 import pytest
 
 from runtime.api import Partner
-from runtime.partners.chat_files import RECEIVED_LIMIT
+from runtime.bridge.connectors.connector import Batch, Incoming
+from runtime.bridge.fetcher import TRIES, Fetcher
+from runtime.partners.chat_files import RECEIVED_LIMIT, received_folder
+from runtime.system.chat_parts import Attachment
 from tests.bridge.stations import Station, answer_to, hears, message_with
 from tests.world import backdate, until
 
@@ -63,6 +67,26 @@ def test_a_file_that_cannot_be_fetched_is_refused_aloud_and_its_caption_goes_on(
     assert until(pc.mail)[0][2] == 'see\n\nThe file "a.txt" could not be fetched.'
     assert os.listdir(pc.home / "data" / "files" / "received") == []
     assert "s3cret" not in pc.log + "".join(telegram.sent)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("full_for", "trouble", "kept"), [(TRIES - 1, "", [b"whole"]), (TRIES, "It cannot be stored: No space left.", [])]
+)
+def test_a_full_disk_is_tried_again_and_named_if_it_lasts(holder, full_for, trouble, kept):
+    failures = [OSError(errno.ENOSPC, "No space left")] * full_for
+
+    def download(file, into, limit):
+        into.write(b"whole")
+        if failures:
+            raise failures.pop()
+
+    holder.connector.download = download
+    holder.connector.batch = Batch([Incoming("key", "chat", "key", ("111",), "see", files=(Attachment("1", "a"),))])
+    holder.listener.run_once()
+    Fetcher(holder.engine, holder.router, holder.session, holder.tenure).run_once()
+    assert [file.trouble for file in holder.deliveries.get(1).extras.files] == [trouble]
+    assert [path.read_bytes() for path in Path(received_folder(holder.engine.settings)).iterdir()] == kept
 
 
 def test_a_download_that_a_crash_cuts_off_is_repeated_holds_up_no_stop_and_clears_old_files(world, telegram):

@@ -153,7 +153,10 @@ class Connector(ABC):
         """
 
     def download(self, file: Attachment, into: BinaryIO, limit: int) -> None:
-        """Writes a file that a poll has brought. One of more than `limit` bytes is a lasting error."""
+        """Writes a file that a poll has brought. One of more than `limit` bytes is a lasting error.
+
+        An `OSError` of `into` passes through, since the caller knows the disk.
+        """
         raise ConnectorError(f"{self.options.name} has no files.", lasting=True)
 
     def presses(self, chat: str, reference: str, buttons: Sequence[Button]) -> Sequence[Incoming]:

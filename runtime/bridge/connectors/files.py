@@ -1,8 +1,7 @@
-"""The local end of a file's way to or from a chat: its size limit, its time, and errors of the disk."""
+"""What connectors share about files: reading one for sending, its size limit, and the time that it may take."""
 
 import mimetypes
 from dataclasses import dataclass
-from typing import BinaryIO
 
 from runtime.bridge.connectors.connector import ConnectorError, Upload
 
@@ -41,14 +40,6 @@ def check_size(size: int | None, limit: int) -> None:
     """Refuses a file for good if it is known to have more than `limit` bytes."""
     if size is not None and size > limit:
         raise ConnectorError(f"The file is larger than {limit / MEBIBYTE:.3g} MiB.", lasting=True)
-
-
-def store(data: bytes, into: BinaryIO) -> None:
-    """Writes downloaded bytes. A full disk is a failure that may pass."""
-    try:
-        into.write(data)
-    except OSError as error:
-        raise ConnectorError(f"The file cannot be stored: {error.strerror}.") from None
 
 
 def transfer_seconds(size: int) -> float:

@@ -20,7 +20,7 @@ from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from runtime.bridge.connectors.connector import Batch, Connector, ConnectorError, Outgoing
-from runtime.bridge.connectors.files import MEBIBYTE, FileContent, check_size, read_upload, store, transfer_seconds
+from runtime.bridge.connectors.files import MEBIBYTE, FileContent, check_size, read_upload, transfer_seconds
 from runtime.bridge.connectors.formatted import Style
 from runtime.bridge.connectors.signal_envelopes import GROUP, SELF, EnvelopeReader, is_note_from_linked_device
 from runtime.bridge.connectors.utf16 import unit_range
@@ -123,7 +123,7 @@ class Signal(Connector):
                 )
             data = base64.b64decode(self._result(answer)["data"], validate=True)
         check_size(len(data), limit)
-        store(data, into)
+        into.write(data)
 
     def show_typing(self, chat: str) -> None:
         with self._web.reading():

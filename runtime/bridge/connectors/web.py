@@ -13,7 +13,7 @@ from urllib.parse import quote
 import httpx2
 
 from runtime.bridge.connectors.connector import WAIT_LIMIT, ConnectorError
-from runtime.bridge.connectors.files import FileContent, check_size, store, transfer_seconds
+from runtime.bridge.connectors.files import FileContent, check_size, transfer_seconds
 from runtime.config.connectors import ConnectorOptions
 
 REPLY_LIMIT = 16 * 2**20
@@ -96,7 +96,7 @@ class WebClient:
                 check_size(size, limit)
                 if time.monotonic() > deadline:
                     raise self.error("sends a file too slowly")
-                store(chunk, into)
+                into.write(chunk)
 
     def refusal_of_file(self, reply: Reply, detail: object = None) -> ConnectorError:
         """As `refusal`, for a file that the service does not hand out. No setting is to blame for that."""

@@ -192,13 +192,14 @@ def test_a_download_that_drags_on_is_given_up(service, monkeypatch):
     assert ("too slowly" in trouble.cause, trouble.lasting) == (True, False)
 
 
-def test_a_full_disk_is_a_failure_that_may_pass(bridge):
+def test_a_full_disk_is_left_to_the_caller(bridge):
     class FullDisk(io.BytesIO):
         def write(self, data):
             raise OSError(errno.ENOSPC, "No space left")
 
-    trouble = trouble_of(bridge.connector.download, bridge.told(None).files[0], FullDisk(), FILE_LIMIT)
-    assert ("No space left" in trouble.cause, trouble.lasting) == (True, False)
+    (file,) = bridge.told(None).files
+    with pytest.raises(OSError, match="No space left"):
+        bridge.connector.download(file, FullDisk(), FILE_LIMIT)
 
 
 def test_a_file_goes_out_with_its_caption_and_can_be_answered(service, bridge, tmp_path):
