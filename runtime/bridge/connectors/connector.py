@@ -101,7 +101,7 @@ class Outgoing:
     file: Upload | None = None
     """The text is then its caption, and may be empty."""
     replaces: str | None = None
-    """What `send` has returned for an earlier message, whose text and buttons give way to these."""
+    """What `send` has returned for an earlier message, or for its last edit. Its text and buttons give way to these."""
 
 
 class Connector(ABC):

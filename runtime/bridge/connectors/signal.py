@@ -12,7 +12,6 @@ import base64
 import io
 import math
 import threading
-from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -41,7 +40,6 @@ _STYLES = {
 _UPLOAD_LIMIT = 14 * MEBIBYTE
 # Signal's apps send no longer text.
 _LONG_TEXT_LIMIT = 64 * 1024
-_REMEMBERED_EDITS = 1000
 # The error codes of signal-cli, and those of JSON-RPC.
 _IO_ERROR = -3
 _UNTRUSTED_KEY = -4
@@ -64,8 +62,6 @@ class Signal(Connector):
         super().__init__(options)
         self._web = WebClient(options)
         self._reader = EnvelopeReader(options.account, self._long_text)
-        self._edits: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED_EDITS)
-        """The timestamps of a message before and after each edit, oldest first."""
 
     def check(self) -> str:
         with self._web.reading():
@@ -90,7 +86,7 @@ class Signal(Connector):
         return Batch(messages, skipped=skipped)
 
     def send(self, message: Outgoing) -> str:
-        """An edit gives a message a new timestamp, and so a new reference."""
+        """An edit gives a message a new timestamp, and so a new reference. A phone may drop an edit of an old one."""
         with self._web.reading():
             asked = {**_address(message.chat), "message": message.text, **self._quoting(message.reference)}
             waiting = 0.0
@@ -98,17 +94,13 @@ class Signal(Connector):
                 file = read_upload(message.file, _UPLOAD_LIMIT)
                 asked["attachment"] = [_data_uri(file)]
                 waiting = transfer_seconds(len(file.data))
-            edited = self._latest_timestamp(message.replaces) if message.replaces else None
-            if edited:
-                asked["editTimestamp"] = edited
+            if message.replaces:
+                asked["editTimestamp"] = int(message.replaces.rpartition(":")[2])
             sent = self._send_styled(asked, _text_styles(message), waiting)
             # If any member of a group has it, another try would reach that member twice.
             if sent["results"] and all(result["type"] != "SUCCESS" for result in sent["results"]):
                 raise self._refusal(None, "not delivered", sent["results"])
-            timestamp = int(sent["timestamp"])
-        if edited:
-            self._edits.append((edited, timestamp))
-        return f"{SELF}:{timestamp}"
+            return f"{SELF}:{int(sent['timestamp'])}"
 
     def download(self, file: Attachment, into: BinaryIO, limit: int) -> None:
         """signal-cli has fetched the file already, and hands it over in one reply, in base64."""
@@ -150,14 +142,6 @@ class Signal(Connector):
         named, _, timestamp = reference.rpartition(":")
         author = self._reader.account if named == SELF else named
         return {"quoteAuthor": author, "quoteTimestamp": int(timestamp)} if author else {}
-
-    def _latest_timestamp(self, reference: str) -> int:
-        """That of a sent message's last edit. A phone may drop an edit that names an earlier one."""
-        timestamp = int(reference.rpartition(":")[2])
-        for before, after in self._edits.copy():
-            if before == timestamp:
-                timestamp = after
-        return timestamp
 
     def _long_text(self, file: Attachment) -> str | None:
         content = io.BytesIO()

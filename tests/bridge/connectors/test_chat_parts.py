@@ -98,11 +98,10 @@ def test_a_styled_send_is_not_repeated_after_any_other_failure(service, bridge, 
     assert service.count("send") == 1
 
 
-@pytest.mark.parametrize("follows_references", [False, True])
-def test_edits_change_one_message_and_a_reply_quotes_the_last(service, bridge, follows_references):
-    first = latest = bridge.send("0 s")
+def test_edits_change_one_message_and_a_reply_quotes_the_last(service, bridge):
+    latest = bridge.send("0 s")
     for text in ("1 s", "2 s", "3 s"):
-        latest = bridge.send(text, replaces=latest if follows_references else first, spans=(Span(0, 1, Style.BOLD),))
+        latest = bridge.send(text, replaces=latest, spans=(Span(0, 1, Style.BOLD),))
     (message,) = service.messages
     assert (service.sent, message.text, message.edits, message.styles) == (["0 s"], "3 s", 3, [("bold", "3")])
     assert bridge.told("stop", reply_to=message).quote.reference == latest
