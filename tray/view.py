@@ -8,6 +8,10 @@ from enum import StrEnum, auto
 
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.journal import Journal
+from runtime.locks.claim import Claim, read_claims
+from runtime.partners.request import request_of_this_process
+from runtime.views.unnoticed import Unnoticed
+from runtime.workspace.workspace import Workspace
 from runtime.partners.roster import Colleague, Roster
 from runtime.service.log import DAEMON_LOG, TRAY_LOG
 from runtime.system.errors import BachError
@@ -72,8 +76,7 @@ def view_of(
         if tray.state.name == State.SUPERVISING:  # the log leaves a killed daemon in the state that it died in
             daemon_state = engine.instance(daemon.DAEMON, daemon_run).state
         partners = [_partner_line(other) for other in Roster(engine).online()]
-        held = engine.instances(lock.LOCK, lock.State.LOCKED)
-        locks = [f"{claim.context['partner']}: {claim.context['path']}" for claim in held]
+        locks = [f"{claim.partner}: {claim.target.path}" for claim in _held_locks(engine)]
     look, state = _TRAY_STATES.get(tray.state.name) or _DAEMON_STATES.get(daemon_state, _STARTING)
     triggers = [trigger for trigger in _MENU_TRIGGERS if tray.accepts(trigger)]
     if daemon_state in (daemon.State.TORCH_HELD, daemon.State.UNSURE):  # it would not act on the request
@@ -91,6 +94,18 @@ def view_of(
         log=log,
         timeline=settings.data("timeline-link.html"),
     )
+
+
+def _held_locks(engine: Engine) -> list[Claim]:
+    """The locks that the log has as held, without those that the next sweep would end.
+
+    No lock file is read, since a project folder that hangs must not hold up supervision.
+    """
+    claims = read_claims(engine, lock.State.LOCKED)
+    if not claims:
+        return []
+    unnoticed = Unnoticed(Workspace(engine), request_of_this_process(lambda warning: None))
+    return [claim for claim in claims if unnoticed.of_claim(claim._replace(file=None)) is None]
 
 
 def _partner_line(partner: Colleague) -> str:
