@@ -106,6 +106,8 @@ class Courier:
             self._status.note_written(status)
         own = {entry.name: entry for entry, name in parcels if name.sender == self.id}
         self._send([parcel for each in undelivered for parcel in each], own)
+        for peer in self._peers.gone():
+            self._clear_up_after(peer, entries, parcels)
         self._note_troubles()
 
     def sign_off(self) -> None:
@@ -184,6 +186,19 @@ class Courier:
             if not self._is_sound(in_store.get(name)) and (found := self._parcels.content_of(parcel)):
                 self._store.write(name, wrap(parcel, *found))
         self._store.remove([name for name in in_store if name not in wanted])
+
+    def _clear_up_after(self, gone: Peer, entries: list[Entry], parcels: list[tuple[Entry, ParcelName]]) -> None:
+        """Removes what a PC that is gone has left in the store. Should it come back, it writes that again.
+
+        Its status stays while any parcel is from it or for it, since another PC needs that to settle the parcel.
+        """
+        its_parcels = [(entry, name) for entry, name in parcels if gone.id in (name.sender, name.recipient)]
+        if its_parcels:
+            for_this_pc = [(entry, name) for entry, name in its_parcels if name.recipient == self.id]
+            self._store.remove([entry.name for entry, name in for_this_pc if self._parcels.has_received(name.id)])
+        else:
+            heard = [entry for entry in entries if entry in self._done]
+            self._store.remove([entry.name for entry in heard if entry.name == status_name(gone.id)])
 
     def _is_sound(self, entry: Entry | None) -> bool:
         if entry and entry not in self._done and self._store.open(entry, PARCEL_LIMIT) is not None:

@@ -104,6 +104,12 @@ class Peers:
         rows = self._database.rows("SELECT status, heard FROM peers WHERE id = ?", (peer_id,))
         return self._peer(*rows[0]) if rows else None
 
+    def gone(self) -> list[Peer]:
+        """Those that were forgotten or replaced, and that every other PC has had the time to miss."""
+        known = {each.id for each in self.known()}
+        everyone = [self._peer(*row) for row in self._database.rows("SELECT status, heard FROM peers")]
+        return [each for each in everyone if each.id not in known and not each.is_recent]
+
     def called(self, word: str) -> Peer | None:
         everyone = self.all()
         found = [each for each in everyone if is_same_pc(word, each.pc)]

@@ -243,6 +243,30 @@ def test_the_status_of_a_pc_that_is_gone_is_no_trouble_after_the_secret_has_chan
     assert a.courier.troubles == []
 
 
+def test_a_forgotten_pc_leaves_the_store_once_no_other_needs_its_status_and_may_come_back(sites, pair):
+    a, b = pair
+    asleep = sites.add("PC-C")
+    sites.settle()
+    for to in ("claude@PC-A", "claude@PC-C"):
+        b.send(to, "last words", sender="gemini")
+    b.stop()
+    a.round()
+    a.peers.forget(a.peers.get(b.id), Parcels(a.engine).drop_all)
+    sites.settle(a)
+    assert (len(b.files()), len(b.files("status"))) == (2, 1)
+    sites.time += 301
+    sites.settle(a)
+    assert ([asleep.id in file.name for file in b.files()], len(b.files("status"))) == ([True], 1)
+    asleep.round()
+    asleep.peers.forget(asleep.peers.get(b.id), Parcels(asleep.engine).drop_all)
+    sites.settle(a, asleep)
+    assert b.files() == b.files("status") == []
+    b.start()
+    sites.settle()
+    assert a.bodies() == asleep.bodies() == ["last words"]
+    assert (a.peers.called("laptop").is_running, b.states("parcel")) == (True, ["delivered"] * 2)
+
+
 def test_a_copied_home_under_the_same_name_is_noticed(sites, pair):
     a, _ = pair
     twin = sites.add("PC-A")
