@@ -13,7 +13,7 @@ from runtime.bridge.coverage import once_read_warnings
 from runtime.daemon.work import TorchWork
 from runtime.eventlog.engine import Engine
 from runtime.exchange.choice import why_off
-from runtime.exchange.standing import Standing
+from runtime.exchange.torch_role import TorchRole
 from runtime.service.instance_lock import InstanceLock
 from runtime.service.log import DAEMON_LOG, open_log
 from runtime.service.loop import Loop, Role, engine_for_threads
@@ -119,11 +119,11 @@ class Daemon(Loop[State, Trigger]):
         if self._exchange:
             self._exchange.end()
 
-    def standing(self) -> Standing:
+    def torch_role(self) -> TorchRole:
         """What the other PCs are told. Any thread may ask."""
         if self.journal.state.name not in (State.TORCH_HELD, State.UNSURE):
-            return Standing(tenure=self._bridge.tenure_id)
-        return Standing(self._epoch, self._bridge.tenure_id)
+            return TorchRole(tenure=self._bridge.tenure_id)
+        return TorchRole(self._epoch, self._bridge.tenure_id)
 
     def fire_outside_triggers(self) -> bool:
         if exit_report := self._work.exit_report():
@@ -254,7 +254,9 @@ class Daemon(Loop[State, Trigger]):
             from runtime.exchange.exchange import Exchange  # a lone PC loads no cipher
 
             engine = engine_for_threads(self.engine)
-            self._exchange = Exchange(engine, self._store.name, self._config, self.standing, self._bridge.note_arrival)
+            self._exchange = Exchange(
+                engine, self._store.name, self._config, self.torch_role, self._bridge.note_arrival
+            )
             self._exchange.start()
         elif self._store.name != "sqlite":
             logger.info("{} {}", *self._why_no_exchange)

@@ -17,7 +17,6 @@ from runtime.bridge.relaying import take_relayed
 from runtime.eventlog.engine import Engine
 from runtime.exchange.own_status import OwnStatus
 from runtime.exchange.sealed_store import SealedStore
-from runtime.exchange.standing import Standing
 from runtime.exchange.store import (
     PARCEL_LIMIT,
     STATUS_LIMIT,
@@ -28,6 +27,7 @@ from runtime.exchange.store import (
     status_name,
     writer_of_status,
 )
+from runtime.exchange.torch_role import TorchRole
 from runtime.exchange.wrapping import Unwrapped, store_files, unwrap, wrap
 from runtime.partners.parcels import Parcel, Parcels
 from runtime.partners.peer_status import PeerStatus
@@ -44,7 +44,7 @@ WINDOW = 200
 class Courier:
     """Reads the other PCs' statuses and parcels, and writes this one's.
 
-    `standing` tells how the daemon stands now. `on_arrival` hears that inbox or outbox may have grown.
+    `torch_role` tells whether the daemon holds the torch now. `on_arrival` hears that inbox or outbox may have grown.
     """
 
     def __init__(
@@ -53,7 +53,7 @@ class Courier:
         store: SealedStore,
         own_id: str,
         config: BridgeConfig,
-        standing: Callable[[], Standing],
+        torch_role: Callable[[], TorchRole],
         on_arrival: Callable[[], None],
     ) -> None:
         self.id = own_id
@@ -63,7 +63,7 @@ class Courier:
         self._engine = engine
         self._store = store
         self._expiry = engine.settings.torch_expiry_seconds
-        self._standing = standing
+        self._torch_role = torch_role
         self._on_arrival = on_arrival
         self._peers = Peers(engine)
         self._parcels = Parcels(engine)
@@ -95,13 +95,13 @@ class Courier:
         for peer in self._peers.known():
             self._peers.look_at(peer)
         self._peers.retire_replaced(self._parcels.pass_on)
-        standing = self._standing()
-        if self._lending.look(standing.tenure, holds_torch=standing.epoch is not None):
+        torch_role = self._torch_role()
+        if self._lending.look(torch_role.tenure, holds_torch=torch_role.epoch is not None):
             self._on_arrival()
         undelivered = [self._parcels.undelivered(peer.id, WINDOW) for peer in self._peers.known()]
         oldest = {each[0].peer: each[0].id for each in undelivered if each}
         # The status goes first: it tells of the agent that writes, and of the request that a parcel offers.
-        if status := self._status.due(standing, received, oldest):
+        if status := self._status.due(torch_role, received, oldest):
             self._store.write(status_name(self.id), status.as_json().encode())
             self._status.note_written(status)
         own = {entry.name: entry for entry, name in parcels if name.sender == self.id}
@@ -176,7 +176,7 @@ class Courier:
             case Kind.FROM_CHAT:
                 take_relayed(self._engine, parcel.content, paths)
             case Kind.TO_CHAT:
-                self._lending.borrow(sender, parcel.content, paths, self._standing().tenure)
+                self._lending.borrow(sender, parcel.content, paths, self._torch_role().tenure)
             case Kind.OUTCOME:
                 self._lending.hear_outcome(parcel.content)
 

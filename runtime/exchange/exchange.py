@@ -16,7 +16,7 @@ from runtime.exchange.own_status import installation_id
 from runtime.exchange.rounds import POLL_SECONDS, Rounds
 from runtime.exchange.sealed_store import SealedStore
 from runtime.exchange.sealing import Seal
-from runtime.exchange.standing import Standing
+from runtime.exchange.torch_role import TorchRole
 from runtime.system.errors import BachError, DatabaseUnavailable
 
 RETRY_SECONDS = 0.5
@@ -36,14 +36,14 @@ class Exchange:
         engine: Engine,
         store: str,
         config: BridgeConfig,
-        standing: Callable[[], Standing],
+        torch_role: Callable[[], TorchRole],
         on_arrival: Callable[[], None],
     ) -> None:
         self._engine = engine
         self._clock = engine.clock
         self._store_name = store
         self._config = config
-        self._standing = standing
+        self._torch_role = torch_role
         self._on_arrival = on_arrival
         self._health = HealthFile(engine.settings, engine.clock, EXCHANGE)
         self._thread = threading.Thread(target=self._run, name="bach-exchange", daemon=True)
@@ -78,7 +78,7 @@ class Exchange:
         """Lets no failure end the thread."""
         try:
             rounds = self._rounds = self._rounds or self._new_rounds(store)
-            if rounds.run_if_due(self._own_standing(), is_woken):
+            if rounds.run_if_due(self._own_torch_role(), is_woken):
                 self._report(rounds.courier.troubles)
                 self._warn_of_unread_chats()
         except Exception as error:
@@ -92,11 +92,11 @@ class Exchange:
         own_id = installation_id(self._engine)
         if self._courier and self._courier.id != own_id:
             self._courier.sign_off()
-        self._courier = Courier(self._engine, store, own_id, self._config, self._own_standing, self._on_arrival)
+        self._courier = Courier(self._engine, store, own_id, self._config, self._own_torch_role, self._on_arrival)
         return Rounds(self._engine, store, self._courier)
 
-    def _own_standing(self) -> Standing:
-        return Standing(is_stopped=True) if self._is_ending else self._standing()
+    def _own_torch_role(self) -> TorchRole:
+        return TorchRole(is_stopped=True) if self._is_ending else self._torch_role()
 
     def _report(self, troubles: list[str]) -> None:
         """Shows a lasting trouble in the log and in the status, and takes it out of the status when it has passed."""
@@ -115,7 +115,7 @@ class Exchange:
 
     def _warn_of_unread_chats(self) -> None:
         warnings = []
-        if self._standing().epoch is not None:
+        if self._torch_role().epoch is not None:
             warnings = unread_chat_warnings(self._engine, self._config.connector_names, is_holder=True)
         for warning in warnings:
             if warning not in self._warnings:

@@ -9,7 +9,7 @@ from runtime.bridge.memory import BridgeMemory
 from runtime.bridge.other_pcs import open_codes
 from runtime.bridge.sent_parts import SentParts
 from runtime.eventlog.engine import Engine
-from runtime.exchange.standing import Standing
+from runtime.exchange.torch_role import TorchRole
 from runtime.partners.peer_status import PeerStatus
 from runtime.system.clock import Mark
 from statemachines.core import digest
@@ -40,7 +40,7 @@ class OwnStatus:
         beat = self._engine.settings.heartbeat_seconds
         return self._written_at is None or self._engine.clock.since(self._written_at) >= beat
 
-    def due(self, standing: Standing, received: list[str], oldest: dict[str, str]) -> PeerStatus | None:
+    def due(self, torch_role: TorchRole, received: list[str], oldest: dict[str, str]) -> PeerStatus | None:
         """The status that is to be written now, if any."""
         database = self._engine.database
         agents = self._agents.online()[:AGENTS_LIMIT]
@@ -48,7 +48,7 @@ class OwnStatus:
             self._id,
             self._engine.settings.pc_name,
             self._engine.run,
-            **standing._asdict(),
+            **torch_role._asdict(),
             chats=self._config.chats,
             agents=tuple(replace(each, touched=each.touched[:TOUCHED_LIMIT]) for each in agents),
             choices=Choices(database).text,

@@ -5,8 +5,8 @@ import math
 from runtime.eventlog.engine import Engine
 from runtime.exchange.courier import Courier
 from runtime.exchange.sealed_store import SealedStore
-from runtime.exchange.standing import Standing
 from runtime.exchange.store import Entry
+from runtime.exchange.torch_role import TorchRole
 
 POLL_SECONDS = 0.1
 """How often bach.db is asked for something to send. The processes that write it wake nobody."""
@@ -19,7 +19,7 @@ _NEWEST_TO_SEND = "SELECT (SELECT max(number) FROM parcels), (SELECT max(id) FRO
 
 
 class Rounds:
-    """Compares the database, the store and the daemon's standing with how the last round found them."""
+    """Compares the database, the store and the daemon's role with how the last round found them."""
 
     def __init__(self, engine: Engine, store: SealedStore, courier: Courier) -> None:
         self.courier = courier
@@ -31,10 +31,10 @@ class Rounds:
         self._data_version: object = None
         self._looked_at = self._round_at = self._swept_at = -math.inf
 
-    def run_if_due(self, standing: Standing, is_woken: bool) -> bool:
+    def run_if_due(self, torch_role: TorchRole, is_woken: bool) -> bool:
         """Says whether it has run one."""
         now = self._clock.monotonic()
-        to_send = (standing, self._database.rows(_NEWEST_TO_SEND))
+        to_send = (torch_role, self._database.rows(_NEWEST_TO_SEND))
         is_urgent = to_send != self._to_send
         if not (is_urgent or is_woken or now - self._looked_at >= LOOK_SECONDS):
             return False

@@ -25,7 +25,7 @@ from runtime.exchange.folder import FolderExchange
 from runtime.exchange.own_status import installation_id
 from runtime.exchange.sealed_store import SealedStore
 from runtime.exchange.sealing import Seal
-from runtime.exchange.standing import Standing
+from runtime.exchange.torch_role import TorchRole
 from runtime.partners.caller import Caller
 from runtime.partners.deliveries import Deliveries
 from runtime.partners.peers import Peers
@@ -108,9 +108,9 @@ class Site:
         self.engine = Engine(self.settings, self.clock, actor="daemon")
         self.workspace, self.agents = Workspace(self.engine), LocalAgents(self.engine)
         self.deliveries, self.peers = Deliveries(self.engine), Peers(self.engine)
-        self.id, self.standing, self.tenure = installation_id(self.engine), Standing(), None
+        self.id, self.torch_role, self.tenure = installation_id(self.engine), TorchRole(), None
         self.store = SealedStore(FolderExchange(str(self.folder), f"bach{self.id[:12]}"), seal_of(self.secret))
-        self.courier = Courier(self.engine, self.store, self.id, self.config, lambda: self.standing, lambda: None)
+        self.courier = Courier(self.engine, self.store, self.id, self.config, lambda: self.torch_role, lambda: None)
         self.router = Router(self.engine, self.agents, self.config, lambda: None, print)
         self.router.inspect("standing by", None, State.SENDING)
 
@@ -125,13 +125,13 @@ class Site:
         self.router.route()
 
     def stop(self):
-        self.tenure, self.standing = None, Standing(is_stopped=True)
+        self.tenure, self.torch_role = None, TorchRole(is_stopped=True)
         self.round()
 
     def hold(self):
         tenure = self.tenure = TorchTenure(self.clock, None, lambda: self._look(with_beat=True))
         tenure.sleep = lambda _: None
-        self.standing = Standing(next(self.sites.epochs), tenure.id)
+        self.torch_role = TorchRole(next(self.sites.epochs), tenure.id)
         session = ConnectorSession(self.engine, self.config, TELEGRAM)
         session.connector, session.has_mail.wait = self.sites.chat, lambda _: None
         self.router.take_over(tenure)
@@ -141,7 +141,7 @@ class Site:
         return self
 
     def let_go(self):
-        self.tenure, self.standing = None, Standing()
+        self.tenure, self.torch_role = None, TorchRole()
 
     def poll(self):
         self._look(with_beat=False)

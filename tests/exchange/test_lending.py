@@ -55,7 +55,7 @@ def test_a_pc_without_the_connector_sends_too_and_a_holder_without_it_gets_nothi
     lend(bare, "one")
     sites.settle()
     a.let_go()
-    bare.standing = bare.standing._replace(epoch=next(sites.epochs), tenure="with another connector")
+    bare.torch_role = bare.torch_role._replace(epoch=next(sites.epochs), tenure="with another connector")
     sites.settle()
     lend(a, "two")
     sites.settle()

@@ -323,7 +323,7 @@ def test_an_idle_pc_writes_once_a_minute_and_a_change_within_two_seconds(sites, 
         if sites.time == 150:
             with closing(sqlite3.connect(a.database)) as other, other:
                 other.execute("UPDATE partner_presence SET current_task = 'new'")
-        rounds.run_if_due(a.standing, is_woken=False)
+        rounds.run_if_due(a.torch_role, is_woken=False)
         if status.read_bytes() != last:
             last = status.read_bytes()
             written.append(sites.time)

@@ -65,7 +65,7 @@ class MailSimulation(Simulation):
             own = self.ids[pc] = installation_id(engine)
             plain = FolderExchange(str(pc.folder), "bach000000000000")
             store = SealedStore(plain if self.kind == "folder" else BehindANetwork(pc, self.root), seal_of(SECRET))
-            courier = Courier(engine, store, own, BridgeConfig(), daemon.standing, lambda: None)
+            courier = Courier(engine, store, own, BridgeConfig(), daemon.torch_role, lambda: None)
             self.rounds[daemon] = engine, Rounds(engine, store, courier)
         engine, rounds = self.rounds[daemon]
         if writes and (peers := Peers(engine).all()) and self.chance.random() < 0.3:
@@ -75,7 +75,7 @@ class MailSimulation(Simulation):
             mail = RemoteMail(engine, rounds.courier.agents.mail)
             mail.send(Author("claude"), "gemini", peer, texts[-1])
         try:
-            rounds.run_if_due(daemon.standing(), is_woken=False)
+            rounds.run_if_due(daemon.torch_role(), is_woken=False)
         except StoreUnreachable:
             assert self.kind == "server"
 

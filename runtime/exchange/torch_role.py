@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 
-class Standing(NamedTuple):
-    """How this PC's daemon stands to the torch. The fields are those of `PeerStatus`."""
+class TorchRole(NamedTuple):
+    """Whether this PC's daemon holds the torch, works on chats, or has stopped. `PeerStatus` has these fields."""
 
     epoch: int | None = None
     tenure: str | None = None
