@@ -6,7 +6,6 @@ it has observed; the edge's effects say what becomes of the session; and then it
 
 import os
 from collections.abc import Callable
-from itertools import count
 from typing import Any, NamedTuple
 
 from runtime.eventlog.engine import Engine, Instance
@@ -15,14 +14,13 @@ from runtime.partners.conversations import place_facts
 from runtime.partners.lookup import (
     PartnerLookup,
     alias_of,
-    client_lives,
     default_of,
     is_opened_by,
     living_processes,
     session_alive,
     terminal_lives,
 )
-from runtime.partners.names import ASKING_FOR_ONE, checked_name, fold, invented_name, numbered
+from runtime.partners.names import ASKING_FOR_ONE, checked_name, fold, invented_name, is_form_of, numbered
 from runtime.partners.request import Request
 from runtime.partners.roster import Roster
 from runtime.partners.rows import SessionRows
@@ -51,7 +49,6 @@ class PartnerDriver:
         self.departures: list[Departure] = []
         self._engine = engine
         self._clock = engine.clock
-        self._silence_limit = engine.settings.partner_seconds
         self._request = request
         self._caller = request.caller
         self._roster = roster
@@ -69,16 +66,18 @@ class PartnerDriver:
         with self._engine.transaction(PARTNER):
             own, asked = self._own_and_asked_name()
             if own:
-                self._inspect(own.name, silence_counts=False)
+                self._inspect(own.name, is_calling=True)
                 if self._try_name(own.name, own.context["asked"], by):
                     return own.name, asked
-            if former and (given is None or former.startswith(asked)):
+            if former and (given is None or is_form_of(former, asked)):
                 self._inspect(former)
                 if self._try_name(former, asked, by):
                     return former, asked
-            names = (numbered(asked, number) for number in count(1))
+            number = 0
             while True:
-                self._inspect(name := next(names))
+                number += 1
+                name = numbered(asked, number)
+                self._inspect(name)
                 if self._try_name(name, asked, by):
                     return name, asked
 
@@ -173,18 +172,11 @@ class PartnerDriver:
         """A row that is online without its machine is one that BACH has written."""
         return partner.state != State.ONLINE and self._rows.online(partner.name) is not None
 
-    def _inspect(self, name: str, silence_counts: bool = True) -> None:
-        partner, row = self._engine.instance(PARTNER, name), self._rows.online(name)
-        silence = self._roster.silence_of(partner, row)
-        if silence is None and row:  # a row of BACH with no readable time
-            silence = self._silence_limit + 1
-        facts = {
-            "alive": session_alive(partner),
-            "silence": silence if silence_counts else 0,
-            "limit": self._silence_limit,
-            "client_alive": partner.state == State.ONLINE and client_lives(partner),
-        }
-        self._fire(partner, Trigger.INSPECTED, facts)
+    def _inspect(self, name: str, is_calling: bool = False) -> None:
+        """One that `is_calling` has just broken its silence."""
+        partner = self._engine.instance(PARTNER, name)
+        facts = self._roster.observe(partner)
+        self._fire(partner, Trigger.INSPECTED, {**facts, "silence": 0} if is_calling else facts)
 
     def _try_name(self, name: str, asked: str, by: Opener) -> bool:
         """Says whether the table has given the name to the caller."""

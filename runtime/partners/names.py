@@ -51,9 +51,15 @@ def numbered(name: str, number: int) -> str:
     return name.encode()[: NAME_LIMIT - len(suffix)].decode(errors="ignore") + suffix
 
 
+def is_form_of(name: str, plain: str) -> bool:
+    """Whether `numbered` makes this name of the plain one."""
+    number = name.rpartition("-")[2]
+    return name == plain or (is_name(name) and number.isdecimal() and name == numbered(plain, int(number)))
+
+
 def is_responders_name(name: str) -> bool:
     """`responder`, or `responder-2` beside a run that has yet to be found dead."""
-    return name.rstrip("-0123456789") == RESPONDER
+    return is_form_of(name, RESPONDER)
 
 
 def invented_name() -> str:

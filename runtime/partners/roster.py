@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 from runtime.eventlog.engine import Engine, Instance
 from runtime.partners.conversations import ConversationLookup, place_in
-from runtime.partners.lookup import client_lives
+from runtime.partners.lookup import client_lives, session_alive
 from runtime.partners.names import KNOWN, is_name
 from runtime.partners.prompt_tasks import PromptTasks
 from runtime.partners.rows import SessionRow, SessionRows
 from runtime.system.place import Place
-from statemachines.partner import PARTNER, State
+from statemachines.core import Facts
+from statemachines.partner import PARTNER, State, timed_out
 
 
 @dataclass(frozen=True)
@@ -96,22 +97,34 @@ class Roster:
             return True
         return is_name(name) and bool(self._engine.instance(PARTNER, name).event or self._rows.online(name))
 
-    def silence_of(self, partner: Instance, row: SessionRow | None) -> float | None:
+    def observe(self, partner: Instance) -> Facts:
+        """The facts for the trigger `inspected`."""
+        return self._observe(partner, self._rows.online(partner.name))
+
+    def _observe(self, partner: Instance, row: SessionRow | None) -> Facts:
+        silence = self._silence_of(partner, row)
+        if silence is None and row:  # a row of BACH with no readable time
+            silence = self._silence_limit + 1
+        return {
+            "alive": session_alive(partner),
+            "silence": silence,
+            "limit": self._silence_limit,
+            "client_alive": partner.state == State.ONLINE and client_lives(partner),
+        }
+
+    def _silence_of(self, partner: Instance, row: SessionRow | None) -> float | None:
         """Seconds since the last heartbeat, if there has been one. The row has the last word: BACH beats there too."""
         own = partner.beat if partner.state == State.ONLINE else None
         beat = (row.beat or own or row.since) if row else own
         return None if beat is None else round(max(0.0, self._clock.now() - beat), 3)
 
     def _is_online(self, row: SessionRow) -> bool:
-        partner = self._engine.instance(PARTNER, row.name)
-        silence = self.silence_of(partner, row)
-        if silence is not None and silence <= self._silence_limit:
-            return True
-        return partner.state == State.ONLINE and client_lives(partner)
+        facts = self._observe(self._engine.instance(PARTNER, row.name), row)
+        return not timed_out(facts["silence"], facts["limit"], facts["client_alive"])
 
     def _colleague(self, row: SessionRow) -> Colleague:
         partner = self._engine.instance(PARTNER, row.name)
-        colleague = Colleague(row.name, row.status, _own_task(partner, row), self.silence_of(partner, row))
+        colleague = Colleague(row.name, row.status, _own_task(partner, row), self._silence_of(partner, row))
         if partner.state != State.ONLINE:
             return colleague
         conversation = self._conversations.of_partner(partner)

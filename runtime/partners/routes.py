@@ -9,9 +9,9 @@ Whoever reads under an explicit name gets all mail to that name.
 """
 
 import json
-import re
 from typing import NamedTuple
 
+from runtime.partners.names import is_form_of
 from runtime.system.paths import is_inside
 from runtime.system.place import Place
 
@@ -72,4 +72,4 @@ def reaches(sent_from: str, reader: Place) -> bool:
 
 def is_users_name(name: str) -> bool:
     """`user`, or `user-2` in a second terminal."""
-    return re.fullmatch(r"user(-\d+)?", name) is not None
+    return is_form_of(name, "user")

@@ -12,9 +12,7 @@ from runtime.changes.commands import Commands
 from runtime.eventlog.engine import Instance
 from runtime.locks.claim import Claim
 from runtime.partners.conversations import changed_ago
-from runtime.partners.lookup import client_lives, session_alive
 from runtime.partners.request import Request
-from runtime.partners.rows import SessionRows
 from runtime.system.processes import is_alive
 from runtime.system.text import duration
 from runtime.workspace.drivers import Drivers
@@ -120,14 +118,7 @@ class Unnoticed:
 
     def of_partner(self, instance: Instance) -> Finding | None:
         """For one that the log has as online."""
-        row = SessionRows(self._engine.database, self._engine.clock).online(instance.name)
-        facts = {
-            "alive": session_alive(instance),
-            "silence": self._drivers.roster.silence_of(instance, row),
-            "limit": self._engine.settings.partner_seconds,
-            "client_alive": client_lives(instance),
-        }
-        return _ask(partner.PARTNER, instance.state, partner.Trigger.INSPECTED, facts)
+        return _ask(partner.PARTNER, instance.state, partner.Trigger.INSPECTED, self._drivers.roster.observe(instance))
 
     def _among(
         self, machine: AnyMachine, states: tuple[str, ...], find: Callable[[Instance], Finding | None]

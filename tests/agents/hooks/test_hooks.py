@@ -152,6 +152,12 @@ def test_a_resumed_conversation_keeps_its_name_and_mail(world):
     assert again.shell("session", "next", "--json").json["partner"] == "gemini-2"
 
 
+def test_a_conversation_that_is_resumed_under_a_name_gets_no_old_one_that_merely_begins_so(world):
+    first = Hooked(world, "gemini", BACH_PARTNER="reviewer")
+    first.event("SessionEnd")
+    assert "You are review." in Hooked(world, "gemini", first.session, BACH_PARTNER="review").briefing
+
+
 @pytest.mark.parametrize("client", ["claude", "gemini", "copilot"])
 @pytest.mark.slow
 def test_a_write_from_a_stale_read_is_refused_until_it_is_read_again(world, client):
