@@ -104,6 +104,15 @@ def test_a_broadcast_from_another_project_never_prolongs_a_turn(world, elsewhere
     assert far.event("Stop")["decision"] == "block"
 
 
+def test_nobody_is_asked_to_answer_a_notice_of_bachs(world):
+    claude = Hooked(world, "claude")
+    claude.use("Write", "a", "text")
+    world.bach("undo", "claude")
+    notice = news(claude)
+    send(world, "claude", "hello")
+    assert ("from bach:" in notice, "Answer with" in notice, "Answer with" in news(claude)) == (True, False, True)
+
+
 def test_nothing_prolongs_a_responders_turn(world):
     responder = Hooked(world, "claude", BACH_PARTNER="responder", BACH_IS_RESPONDER="1")
     send(world, "all", "tests are red")
