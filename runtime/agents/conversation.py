@@ -57,10 +57,10 @@ class Conversation:
         Leases and subagents end, since the model no longer knows of them.
         """
         workspace, request = self._workspace, self._request
-        key = None if self.name else conversations.cleared_caller(workspace, request)
-        cleared = request._replace(caller=Caller(key, request.caller.client, request.caller.process)) if key else None
-        name = cleared and sessions.name_of_caller(workspace, request, cleared.caller)
-        if not (cleared and name):
+        if self.name or not (key := conversations.cleared_caller(workspace, request)):
+            return self.resolve_partner(is_starting=True)
+        cleared = request._replace(caller=Caller(key, request.caller.client, request.caller.process))
+        if not (name := sessions.name_of_caller(workspace, request, cleared.caller)):
             return self.resolve_partner(is_starting=True)
         for other in sessions.family_of(workspace, cleared):
             if other != name:

@@ -66,31 +66,31 @@ class HookEvent(NamedTuple):
     """The event, as the client spells it."""
     phase: HookPhase | None
     """None for an event that bach has no use for, and for all events of a client that it does not guard."""
-    session: str
-    subagent: str | None
-    cwd: str
-    tool_kind: ToolKind | None
-    paths: tuple[str, ...]
+    session: str = ""
+    subagent: str | None = None
+    cwd: str = ""
+    tool_kind: ToolKind | None = None
+    paths: tuple[str, ...] = ()
     """The files that the tool will open, as absolute paths."""
-    path_is_ambiguous: bool
+    path_is_ambiguous: bool = False
     """The client will search the project for the file, so nobody knows which one to lock."""
-    call: str
+    call: str = ""
     """The tool call's id, or empty if the client gives none."""
-    failed: bool
-    command: ShellCommand | None
-    original: str | None
+    failed: bool = False
+    command: ShellCommand | None = None
+    original: str | None = None
     """After an edit: the text that it has replaced, if the client says."""
-    prompt: str | None
+    prompt: str | None = None
     """What the user has typed. None at other events, and for a prompt that the client has made itself."""
-    report_file: str | None
+    report_file: str | None = None
     """Where the client notes what the agent is doing."""
-    is_clearing: bool
+    is_clearing: bool = False
     """The session starts, or ends, because the user has cleared the conversation."""
-    running_tasks: list[str] | None
+    running_tasks: list[str] | None = None
     """The ids of the subagents and commands that work on in the background. None unless the client lists them."""
-    stop_hook_active: bool
+    stop_hook_active: bool = False
     """A hook has already kept this turn from ending."""
-    permission_mode: str
+    permission_mode: str = ""
     """As the client spells it. Empty if it does not say."""
     answer_reaches_model: bool = False
     """Text in the hook's answer reaches the model."""

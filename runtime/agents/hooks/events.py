@@ -6,7 +6,6 @@ spelt out here, such as `cwd`, are the same in all; one that a new client spells
 
 import json
 import os
-import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from runtime.agents.clients.client import AgentClient, JsonObject
 from runtime.agents.clients.hook_event import HookEvent, HookPhase, ToolKind, checksum_of, mcp_call_mark
 from runtime.agents.clients.imitators import answer_if_unreadable, is_imitation
 from runtime.agents.clients.permission_prompt import PermissionPrompt
+from runtime.agents.clients.transcript import home_of
 from runtime.system.errors import BachError
 
 # Every hook accepts the spellings of all clients, because one client may run the hooks of another's settings.
@@ -33,7 +33,8 @@ def read_event(hook_client: str, raw: bytes, environment: Mapping[str, str], fol
     client = _sender(hook_client, payload, environment)
     name = _event_name(payload)
     if (unguarded_answer := answer_if_unreadable(name, payload)) is not None:
-        return _unguarded_event(hook_client, name, folder, json.dumps(unguarded_answer))
+        # Nothing more is read of such an input, so nothing in it can make the hook fail.
+        return HookEvent(hook_client, name, phase=None, cwd=folder, unguarded_answer=json.dumps(unguarded_answer))
     session = _text(payload, client.parent_session_key or "", *_SESSION_KEYS)
     if not (name and session):
         raise BachError("The hook's input names no event or no session.")
@@ -149,32 +150,6 @@ def _sender(hook_client: str, payload: JsonObject, environment: Mapping[str, str
     return CLIENTS[hook_client]
 
 
-def _unguarded_event(hook_client: str, name: str, folder: str, unguarded_answer: str) -> HookEvent:
-    """Nothing more is read of such an input, so nothing in it can make the hook fail."""
-    return HookEvent(
-        client=hook_client,
-        name=name,
-        phase=None,
-        session="",
-        subagent=None,
-        cwd=folder,
-        tool_kind=None,
-        paths=(),
-        path_is_ambiguous=False,
-        call="",
-        failed=False,
-        command=None,
-        original=None,
-        prompt=None,
-        report_file=None,
-        is_clearing=False,
-        running_tasks=None,
-        stop_hook_active=False,
-        permission_mode="",
-        unguarded_answer=unguarded_answer,
-    )
-
-
 def _bach_tool(client: AgentClient, tool: str) -> str:
     """The tool's name in bach's MCP server. Empty for any other tool."""
     for prefix in client.spellings.bach_tool_prefixes:
@@ -211,7 +186,7 @@ def _paths_in(tool_input: JsonObject) -> list[str]:
 
 def _path_as_opened(client: AgentClient, path: str, cwd: str, environment: Mapping[str, str]) -> str:
     if client.expands_tilde:
-        home = environment.get("USERPROFILE" if sys.platform == "win32" else "HOME")
+        home = home_of(environment)
         if home and path.startswith(("~/", f"~{os.sep}")):
             path = home.rstrip(os.sep) + path[1:]
         else:

@@ -17,7 +17,7 @@ from runtime.agents.hook_state import waker_state
 from runtime.agents.hooks.background import request_of_waiting_hook
 from runtime.agents.hooks.events import read_event
 from runtime.agents.hooks.run import checked_input
-from runtime.agents.install.entries import WAKE_EXIT_CODE
+from runtime.agents.install.command_lines import WAKE_EXIT_CODE
 from runtime.config.settings import Settings, load_settings
 from runtime.hook_client.call import read_input
 from runtime.partners.request import Request
@@ -60,9 +60,8 @@ def _wait(request: Request) -> bool:
         with suppress(BachError):  # the database may be busy, or the settings half written
             if _look(load_settings(), request):
                 return True
-        pause = min(
-            LONGEST_PAUSE, max(LOOK_SECONDS, 10 * (time.monotonic() - began))
-        )  # a large checkout's scan is dear
+        took = time.monotonic() - began  # long, if it has scanned a large checkout
+        pause = min(LONGEST_PAUSE, max(LOOK_SECONDS, 10 * took))
     return False
 
 

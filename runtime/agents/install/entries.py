@@ -9,7 +9,6 @@ import zlib
 from runtime.agents.clients.client import AgentClient, HookCommand, JsonObject
 from runtime.agents.clients.hook_event import HookPhase
 from runtime.agents.install import command_lines
-from runtime.agents.install.command_lines import WAKE_EXIT_CODE as WAKE_EXIT_CODE
 from runtime.agents.install.command_lines import Program
 from runtime.config.settings import KEYS
 

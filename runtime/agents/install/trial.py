@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from runtime.agents.clients.catalog import CLIENT_VARIABLES, CLIENTS
 from runtime.agents.clients.client import AgentClient, JsonObject
@@ -70,9 +70,9 @@ def try_hooks(client: AgentClient, hooks: InstalledHooks, folder: str, environme
         environment = {name: value for name, value in environment.items() if name != "PYTHONPATH"}
     if failure := _run(client, command, folder, environment):
         return Trial(Outcome.FAILED, failure)
-    return Trial(
-        Outcome.DENIED, "the program that it names is gone, so it runs the bach on the PATH" if on_path else ""
-    )
+    if on_path:
+        return Trial(Outcome.DENIED, "the program that it names is gone, so it runs the bach on the PATH")
+    return Trial(Outcome.DENIED)
 
 
 def _find(name: str, folder: str, environment: Mapping[str, str]) -> str | None:
@@ -165,9 +165,8 @@ def _is_denial(client: AgentClient, edit: JsonObject, output: bytes) -> bool:
     reason = next((text for text in _texts_in(answer) if f"locked by {_RIVAL}" in text), None)
     if reason is None or not isinstance(answer, dict):
         return False
-    fields: dict[str, Any] = dict.fromkeys(HookEvent._fields)
-    fields |= {"client": client.name, "name": edit["hook_event_name"], "phase": HookPhase.BEFORE_TOOL}
-    return all(answer.get(key) == value for key, value in client.denial(HookEvent(**fields), reason).items())
+    denial = client.denial(HookEvent(client.name, edit["hook_event_name"], HookPhase.BEFORE_TOOL), reason)
+    return all(answer.get(key) == value for key, value in denial.items())
 
 
 def _texts_in(value: object) -> Iterator[str]:

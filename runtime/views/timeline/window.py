@@ -96,7 +96,7 @@ def window_after(database: str, after: int, limit: int = LIMIT) -> Window:
 
 def _newest_first(reader: Reader, matching: Filter) -> Iterator[Event]:
     """Locks make most of a log. Another machine's events are too sparse to be looked for among them."""
-    if matching.machine is None or matching.machine == "lock":
+    if matching.machine is None or matching.machine == lock.LOCK.name:
         return reader.newest_first(matching)
     return filter(matching.passes, reader.trails(matching.machine))
 
@@ -113,10 +113,11 @@ def _stand_in(reader: Reader, machine: str, instance: str, state: str) -> Event:
     """An event in place of a pruned one. The checkpoint knows whom it was about, but neither when nor on which PC."""
     try:
         ((*_, context),) = reader.checkpoint((machine, instance))
-        partner, path = map(json.loads(context).get, ("partner", "path"))
-    except (ValueError, TypeError, AttributeError):
-        partner = path = None
-    about = instance if machine == "partner" else partner
+        kept = dict(json.loads(context))
+    except (ValueError, TypeError):
+        kept = {}
+    about = instance if machine == partner.PARTNER.name else kept.get("partner")
+    path = kept.get("path")
     return Event(0, "", machine, instance, "", state, state, "{}", "{}", None, "", "", about, path, None, "", "")
 
 

@@ -56,8 +56,10 @@ class WorkspacePool:
     def _take(self, files: list[int | None]) -> Workspace | None:
         with self._mutex:
             kept = self._kept.pop() if self._kept else None
-        if kept is None or kept.files == files:
-            return kept and kept.workspace
+        if kept is None:
+            return None
+        if kept.files == files:
+            return kept.workspace
         kept.workspace.close()
         self.close()
         return None
