@@ -1,7 +1,11 @@
 """Names the author of a change, and says how sure that is.
 
-The evidence counts in this order: a command that names the path; an edit or write that is under way; an edit just
-before, which a formatter follows; the commands that were running; a lease. With none, it was changed outside bach.
+The evidence counts in this order: a command that names the path, and is brief or has locked it; an edit or write that
+is under way; a long command that names the path; an edit just before, which a formatter follows; the commands that were
+running; a lease. With none, it was changed outside bach.
+
+Only the first two make an author certain, and only where they agree. While `sed -i ... a.py && pytest` runs, anybody
+may save `a.py` once more.
 """
 
 import os
@@ -17,7 +21,7 @@ from runtime.changes.file_times import TICK_SECONDS, ChangeTime, change_time
 from runtime.eventlog.engine import Engine
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.origin import FOUND, Certainty, Origin, Via
-from runtime.history.versions import History, Record
+from runtime.history.versions import History, Record, sha256
 from runtime.locks.claim import Claim, read_claims
 from runtime.partners.conversations import ConversationLookup
 from runtime.system.clock import parse_time
@@ -42,6 +46,7 @@ class Attribution:
         self._new_token = new_token
         self._engine = engine
         self._history = history
+        self._commands = Commands(engine, history)
         self._authors: dict[str, ChangeAuthor] = {}
         self._written: dict[str, set[str]] = {}
 
@@ -49,38 +54,52 @@ class Attribution:
         """For the state that a lock leaves. A lease lasts long, so better evidence comes before it."""
         if claim.is_lease:
             return self.of_change(claim.target.path, state)
-        via = Via.EDIT if claim.kind is LockKind.EDIT else Via.WRITE
-        return _origin(self._author(claim.partner), via, Certainty.CERTAIN, action)._replace(event=claim.ticket)
+        is_edit = claim.kind is LockKind.EDIT
+        certainty = Certainty.LIKELY if is_edit and self._has_rival_command(claim) else Certainty.CERTAIN
+        origin = _origin(self._author(claim.partner), Via.EDIT if is_edit else Via.WRITE, certainty, action)
+        return origin._replace(event=claim.ticket)
 
     def of_change(self, path: str, state: FileState | None, place: Place | None = None) -> Origin:
         """For a state that differs from the file's newest version."""
         place = place or place_of(os.path.dirname(path))
         time = change_time(path, place.checkout)
-        running = [each for each in self._commands if each.works_in(place) and _ran_at(each, time)]
-        if naming := self._naming(running, path):
-            return _of_commands(naming, is_named=True)
+        running = [each for each in self._under_way if each.works_in(place) and _ran_at(each, time)]
+        has_several_agents = len(_agents_of(running)) > 1
         held = [claim for key in lineage(path_key(path)) for claim in self._claims.get(key, ())]
-        for claim in held:
-            if not claim.is_lease and self._is_at_work(claim, path, time):
-                return self.of_holder(claim, "edited", state)
+        edit = next((claim for claim in held if not claim.is_lease and self._is_at_work(claim, path, time)), None)
+
+        by_file = [each for each in running if self._names_file(each, path)]
+        if has_several_agents:
+            by_file = [each for each in by_file if not self._is_done_with(each, path, state)]
+        naming = by_file or [each for each in running if self._names_folder_above(each, path)]
+        if undisturbed := [each for each in naming if each.is_brief or _runs_under(each, edit)]:
+            latest = undisturbed[-1]
+            has_rival_edit = edit is not None and edit.partner != latest.author.partner
+            # In a folder, the file may be another command's output, or one that a formatter does not take.
+            is_its_file = bool(by_file) or not (has_several_agents or latest.footprint.has_unread_part)
+            is_certain = is_its_file and not has_rival_edit and not self._is_in_doubt(latest)
+            return _of_commands(undisturbed, Certainty.CERTAIN if is_certain else Certainty.LIKELY)
+        if edit:
+            return self.of_holder(edit, "edited", state)
+        if naming:
+            return _of_commands(naming, Certainty.LIKELY)
         if formatter := self._of_formatter(path, state, time, running):
             return formatter
         if running:
-            return _of_commands(running, is_named=False)
+            return _of_running(running)
         for claim in held:
             if claim.is_lease and self._may_be_the_holders(claim, time):
                 return _origin(self._author(claim.partner), Via.LEASE, Certainty.LIKELY)._replace(event=claim.ticket)
         return FOUND
 
     def of_head_move(self, place: Place) -> Origin:
-        running = [each for each in self._commands if each.works_in(place)]
-        return _of_commands(running, is_named=False) if running else FOUND
+        running = [each for each in self._under_way if each.works_in(place)]
+        return _of_running(running) if running else FOUND
 
     @cached_property
-    def _commands(self) -> list[OpenCommand]:
-        commands = Commands(self._engine, self._history)
-        under_way = [each for each in commands.open() if each.instance.state in command.UNDER_WAY]
-        return [each for each in under_way if not commands.waits_for_permission(each)]
+    def _under_way(self) -> list[OpenCommand]:
+        under_way = [each for each in self._commands.open() if each.instance.state in command.UNDER_WAY]
+        return [each for each in under_way if not self._commands.waits_for_permission(each)]
 
     @cached_property
     def _claims(self) -> dict[str, list[Claim]]:
@@ -95,22 +114,40 @@ class Attribution:
             self._authors[partner] = author_now(self._engine, partner)
         return self._authors[partner]
 
-    def _naming(self, running: list[OpenCommand], path: str) -> list[OpenCommand]:
-        """The commands that name the file, or else a folder above it.
+    def _written_by(self, open_command: OpenCommand) -> set[str]:
+        name = open_command.instance.name
+        if name not in self._written:
+            self._written[name] = set(map(path_key, open_command.footprint.written))
+        return self._written[name]
 
-        A folder says little of a command that also runs something unknown, such as `git stash && make`.
-        """
-        for each in running:
-            if each.instance.name not in self._written:
-                self._written[each.instance.name] = set(map(path_key, each.footprint.written))
-        key, *folders = lineage(path_key(path))
-        if by_file := [each for each in running if key in self._written[each.instance.name]]:
-            return by_file
-        return [
-            each
-            for each in running
-            if not each.footprint.has_unread_part and not self._written[each.instance.name].isdisjoint(folders)
-        ]
+    def _names_file(self, open_command: OpenCommand, path: str) -> bool:
+        return path_key(path) in self._written_by(open_command)
+
+    def _names_folder_above(self, open_command: OpenCommand, path: str) -> bool:
+        """A folder says little of a long command, such as `git stash && make`."""
+        folders = lineage(path_key(path))[1:]
+        return not open_command.footprint.may_take_long and not self._written_by(open_command).isdisjoint(folders)
+
+    def _is_done_with(self, open_command: OpenCommand, path: str, state: FileState | None) -> bool:
+        """Whether a long command has made its change to the file already. Its log, which only grows, goes on."""
+        own = "path = ? AND command = ? LIMIT 1"
+        if open_command.is_brief or not self._history.select(own, path_key(path), open_command.instance.name):
+            return False
+        newest = self._history.newest(path)
+        has_only_grown = state and newest and sha256(state.content[: newest.size]) == newest.sha256
+        return not has_only_grown
+
+    def _is_in_doubt(self, open_command: OpenCommand) -> bool:
+        """Whether it may not have run, or its user has had time to edit files while it waited for their permission."""
+        if open_command.instance.state == command.State.ENDED:
+            return bool(open_command.instance.context["is_in_doubt"])
+        return self._commands.has_waited_long(open_command)
+
+    def _has_rival_command(self, edit: Claim) -> bool:
+        """Whether another's brief command is changing the file too. A command holds no lock that keeps an edit out."""
+        path = edit.target.path
+        others = [each for each in self._under_way if each.is_brief and each.author.partner != edit.partner]
+        return any(self._names_file(each, path) or self._names_folder_above(each, path) for each in others)
 
     def _is_at_work(self, claim: Claim, path: str, time: ChangeTime) -> bool:
         """Whether the change came after the lock, and its holder is not still waiting for its user's permission."""
@@ -157,8 +194,7 @@ class Attribution:
         if not _keeps_the_words(old, new, may_add=not running):
             return None
         if running and old - new:  # it drops words, as a formatter may, and as `git checkout` does
-            candidates = {edit.partner or "", *(each.author.partner for each in running)}
-            return Origin(None, "edited", Via.SHELL, Certainty.UNCLEAR, candidates=tuple(sorted(candidates)))
+            return _unclear([edit.partner or "", *(each.author.partner for each in running)])
         return edit._replace(via=Via.FORMATTER, certainty=Certainty.LIKELY, cause=edit.cause or newest.id)
 
     def _words_of(self, edit: Record) -> Counter[bytes] | None:
@@ -200,21 +236,34 @@ def _ran_at(open_command: OpenCommand, time: ChangeTime) -> bool:
     return facts["ended"] is None or time.earliest is None or time.earliest <= facts["ended"] + TICK_SECONDS
 
 
-def _of_commands(commands: list[OpenCommand], is_named: bool) -> Origin:
-    """`is_named` says that their texts name the path. One that is in doubt is no certain author even so."""
-    in_front = [each for each in commands if not _is_in_background(each)]
-    agents = {each.author.conversation or each.author.partner for each in commands}
-    if len(agents) > 1 or not (is_named or in_front):
-        candidates = tuple(sorted({each.author.partner for each in commands}))
-        return Origin(None, "edited", Via.SHELL, Certainty.UNCLEAR, candidates=candidates)
-    instance, author = (in_front or commands)[-1].instance, (in_front or commands)[-1].author
-    is_in_doubt = instance.state == command.State.ENDED and instance.context["is_in_doubt"]
-    certainty = Certainty.CERTAIN if is_named and not is_in_doubt else Certainty.LIKELY
-    return _origin(author, Via.SHELL, certainty)._replace(command=instance.name, event=instance.event)
+def _runs_under(open_command: OpenCommand, claim: Claim | None) -> bool:
+    """Whether its own partner holds this lock for the length of a process, as `llm run` does."""
+    return claim is not None and claim.kind is not LockKind.EDIT and claim.partner == open_command.author.partner
 
 
-def _is_in_background(open_command: OpenCommand) -> bool:
-    return bool(open_command.instance.context.get("in_background"))
+def _of_running(commands: list[OpenCommand]) -> Origin:
+    """For a change that none of them names. One in the background is too little evidence for that."""
+    if all(each.is_in_background for each in commands):
+        return _unclear(each.author.partner for each in commands)
+    return _of_commands(commands, Certainty.LIKELY)
+
+
+def _of_commands(commands: list[OpenCommand], certainty: Certainty) -> Origin:
+    """Unclear, unless they are all one agent's. Then it is the latest, and one in the foreground comes first."""
+    if len(_agents_of(commands)) > 1:
+        return _unclear(each.author.partner for each in commands)
+    latest = ([each for each in commands if not each.is_in_background] or commands)[-1]
+    origin = _origin(latest.author, Via.SHELL, certainty)
+    return origin._replace(command=latest.instance.name, event=latest.instance.event)
+
+
+def _agents_of(commands: list[OpenCommand]) -> set[str]:
+    """A subagent and its parent count as one."""
+    return {each.author.conversation or each.author.partner for each in commands}
+
+
+def _unclear(candidates: Iterable[str]) -> Origin:
+    return Origin(None, "edited", Via.SHELL, Certainty.UNCLEAR, candidates=tuple(sorted(set(candidates))))
 
 
 def _origin(author: ChangeAuthor, via: Via, certainty: Certainty, action: str = "edited") -> Origin:

@@ -30,6 +30,10 @@ class Footprint(NamedTuple):
     removed: list[str]
     has_unread_part: bool
     starts_background: bool
+    may_take_long: bool = True
+
+
+_UNKNOWN_FOOTPRINT = Footprint(written=[], removed=[], has_unread_part=True, starts_background=False)
 
 
 class OpenCommand(NamedTuple):
@@ -50,6 +54,15 @@ class OpenCommand(NamedTuple):
     def place(self) -> Place:
         facts = self.instance.context
         return Place(facts["checkout"], facts["is_repository"], facts["checkout"])
+
+    @property
+    def is_in_background(self) -> bool:
+        return bool(self.instance.context.get("in_background"))
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is over too soon for somebody else to change one of its files meanwhile."""
+        return not (self.footprint.may_take_long or self.is_in_background)
 
     def works_in(self, place: Place) -> bool:
         """Plain folders may lie in each other. A worktree that lies in a checkout is no part of it."""
@@ -108,7 +121,7 @@ class Commands:
         commands = []
         for instance in sorted(self._engine.instances(COMMAND, *OPEN, **facts), key=lambda each: each.context["began"]):
             rows = self._texts.rows("SELECT call, task, reading FROM commands WHERE id = ?", (instance.name,))
-            call, task, reading = rows[0] if rows else ("", None, "[[], [], true, false]")
+            call, task, reading = rows[0] if rows else ("", None, json.dumps(_UNKNOWN_FOOTPRINT))
             commands.append(OpenCommand(instance, call, task, Footprint(*json.loads(reading))))
         return commands
 

@@ -21,6 +21,8 @@ class UndoneFile:
     """Those that it takes back."""
     id: int | None
     """Of the change that it makes by that. None in a dry run."""
+    is_only_likely: bool = False
+    """One of the changes is only likely by the partner that was named, so it may be somebody else's work."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,9 @@ class FilePlan(NamedTuple):
     def digest(self) -> str | None:
         return sha256(self.state.content) if self.state else None
 
-    def summary(self, change: int | None) -> UndoneFile:
-        return UndoneFile(self.newest.path, kind_of(self.newest.sha256, self.digest), self.undoes, change)
+    def summary(self, change: int | None, only_likely: set[int]) -> UndoneFile:
+        kind = kind_of(self.newest.sha256, self.digest)
+        return UndoneFile(self.newest.path, kind, self.undoes, change, not only_likely.isdisjoint(self.undoes))
 
 
 def plan_undo(history: History, records: list[Record]) -> tuple[list[FilePlan], list[Overlap]]:

@@ -62,7 +62,11 @@ def blame_ranges(lines: Sequence[BlamedLine]) -> list[str]:
 
 def undone_lines(files: Sequence[UndoneFile], dry_run: bool, shown: Shown) -> list[str]:
     verbs = _DRY_VERBS if dry_run else _VERBS
-    return [f"{verbs[file.kind]} {shown(file.path)} (undoing {_ids(file.changes)})" for file in files]
+    lines = []
+    for file in files:
+        doubt = "; the author is only likely" if file.is_only_likely else ""
+        lines.append(f"{verbs[file.kind]} {shown(file.path)} (undoing {_ids(file.changes)}{doubt})")
+    return lines
 
 
 def overlap_line(overlap: Overlap, shown: Shown) -> str:

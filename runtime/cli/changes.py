@@ -1,7 +1,6 @@
 """`bach changes`, `bach blame` and `bach undo`."""
 
 import argparse
-import sys
 from dataclasses import asdict
 from typing import Any
 
@@ -47,18 +46,10 @@ def show(call: Call) -> int:
     selection = _selection(call, arguments, [])
     with opened(call) as (workspace, request):
         if arguments.patch:
-            return _print_patch(call, changes.patch(workspace, request, selection))
+            return call.report_patch({}, "patch", changes.patch(workspace, request, selection))
         found, moves = changes.listed(workspace, request, selection)
     data = {"changes": [*map(_with_times_as_text, found)], "head_moves": [*map(_with_times_as_text, moves)]}
     return call.report(data, wording.change_lines(found, moves, shown_here))
-
-
-def _print_patch(call: Call, patch: bytes) -> int:
-    if not call.as_json and not sys.stdout.isatty():  # byte for byte, so that git can use it
-        sys.stdout.buffer.write(patch)
-        return 0
-    text = patch.decode(errors="replace")
-    return call.report({"patch": text}, [line.removesuffix("\r") for line in text.split("\n")[:-1]])
 
 
 def blame(call: Call) -> int:
@@ -97,6 +88,8 @@ def undo(call: Call) -> int:
         ids = [str(file.id) for file in done.files]
         selecting = f"--change {' '.join(ids)}" if len(ids) <= IDS_SHOWN else f"{request.partner} --since {began}"
         lines.append(f"To take this back: bach undo {selecting}")
+        if any(file.is_only_likely for file in done.files):
+            lines.append("A likely change may have been yours or another's. To bring one file back, add --path FILE.")
     call.report(
         {"partner": request.partner, **asdict(done), "dry_run": arguments.dry_run}, lines or ["Nothing to undo."]
     )

@@ -44,6 +44,8 @@ def read_call(call: Call, findings: Findings) -> list[Script]:
         if name in programs.VIEWERS:
             for word in call.arguments:
                 findings.reads(word, call.folder)
+        if _waits(name, call.arguments):
+            findings.may_take_long = True
         if _only_prints(name, call.arguments):
             continue
         if name in programs.SHELLS:
@@ -84,6 +86,10 @@ def _known_name(word: str) -> str:
     return name if is_tool and os.path.basename(folder) in programs.TOOL_FOLDERS else ""
 
 
+def _waits(name: str, arguments: Sequence[str]) -> bool:
+    return name == "sleep" or (name == "tail" and may_have(arguments, "-f -F --follow"))
+
+
 def _only_prints(name: str, arguments: Sequence[str]) -> bool:
     if name in programs.READ_ONLY or (name, *arguments) in programs.READ_ONLY_COMMANDS:
         return True
@@ -116,7 +122,7 @@ def _unwrap(wrapper: programs.Wrapper, call: Call, findings: Findings) -> list[C
     if wrapper.detaches and not options.has("-w --wait"):
         findings.starts_background = True
     if wrapper.is_unread:
-        findings.unread()
+        findings.may_write_more()
     if not options.has_only(f"{wrapper.flags} {wrapper.valued}"):
         findings.unread()
         return []
@@ -155,14 +161,15 @@ def _xargs(call: Call, findings: Findings) -> list[Call]:
 
 def _python(call: Call, findings: Findings) -> list[Call]:
     """`python -m black` names files as `black` does. A module of that name in the folder would run instead."""
-    findings.unread()
     if len(call.words) > 2 and call.words[1] == "-m" and call.words[2] in ("ruff", "black", "isort"):
+        findings.may_write_more()
         return [call._replace(words=call.words[2:])]
+    findings.unread()
     return []
 
 
 def _format(formatter: programs.Formatter, call: Call, findings: Findings) -> None:
-    findings.unread()  # formatters also write caches, load plug-ins or follow imports
+    findings.may_write_more()  # formatters also write caches, load plug-ins or follow imports
     options = parse_options(call.arguments, formatter.valued)
     given = {name for name, _ in options.given}
     if given & {"--help", "-h", *formatter.unless.split()}:

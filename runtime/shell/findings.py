@@ -63,6 +63,7 @@ class Findings:
         self.actions: list[Action] = []
         self.is_forced = False
         self.has_unread_part = False
+        self.may_take_long = False
         self.starts_background = False
         self.writing_parts = 0
 
@@ -106,10 +107,15 @@ class Findings:
         """A part changes something, though perhaps no path worth naming, such as git's index."""
         self.writing_parts += 1
 
-    def unread(self) -> None:
-        """A part may write anywhere."""
+    def may_write_more(self) -> None:
+        """A part that is soon over may write more than it names, as a formatter writes its cache."""
         self.not_read_only()
         self.has_unread_part = True
+
+    def unread(self) -> None:
+        """A part may write anywhere, and run for any time."""
+        self.may_write_more()
+        self.may_take_long = True
 
     def assigns(self, name: str, value: str) -> None:
         if name == FORCE_VARIABLE and value == "1":

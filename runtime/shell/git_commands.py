@@ -168,7 +168,7 @@ def _rm(arguments: Sequence[str], folder: str, findings: Findings) -> None:
 
 
 def _restore(arguments: Sequence[str], folder: str, findings: Findings) -> None:
-    findings.unread()  # the post-checkout hook
+    findings.may_write_more()  # the post-checkout hook
     options = _options(arguments, findings, "-s --source --pathspec-from-file")
     if options.has("-W --worktree") or not options.has("-S --staged"):
         for path in _paths(options.operands, options, folder):
@@ -185,7 +185,7 @@ def _checkout(arguments: Sequence[str], folder: str, findings: Findings) -> None
     if not pathspecs:
         _switch(arguments, folder, findings)
         return
-    findings.unread()  # the post-checkout hook
+    findings.may_write_more()  # the post-checkout hook
     for path in _paths(pathspecs, options, folder):
         findings.replace(path, folder)
 
@@ -199,7 +199,7 @@ def _is_path(word: str, folder: str) -> bool:
 
 
 def _switch(arguments: Sequence[str], folder: str, findings: Findings) -> None:
-    findings.unread()  # the post-checkout hook
+    findings.may_write_more()  # the post-checkout hook
     options = parse_options(arguments, "-b -B -c -C --create")
     only_names_a_branch = not options.operands and options.has_only("-b -B -c -C --create -q --quiet")
     if not only_names_a_branch:

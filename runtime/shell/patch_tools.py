@@ -9,7 +9,7 @@ from runtime.shell.options import parse_options
 
 def _patch(call: Call, findings: Findings) -> None:
     """Git can list the files of the same patch."""
-    findings.unread()
+    findings.may_write_more()
     options = parse_options(call.arguments, "-p -i -d -F --strip --input --directory --fuzz -o --output")
     if options.is_in_doubt or options.has("--dry-run -o --output -d --directory"):
         return
@@ -22,7 +22,7 @@ def _patch(call: Call, findings: Findings) -> None:
 
 def _apply_patch(call: Call, findings: Findings) -> None:
     """Codex's own format, which its shell also takes."""
-    findings.unread()
+    findings.may_write_more()
     for line in "\n".join([*call.arguments, call.input_text or ""]).splitlines():
         heading, _, name = line.partition(": ")
         if heading in ("*** Add File", "*** Update File", "*** Move to"):

@@ -168,6 +168,8 @@ class _Walk:
             if name not in ("git", "git.exe"):
                 self._findings.unread()  # in another folder, it may be another program
             name = "git"
+        if name in ("start-sleep", "sleep"):
+            self._findings.may_take_long = True
         cmdlet = next((each for each in _CMDLETS if name in each.names.split()), None)
         if name in scope.functions or name in _MAY_CHANGE_FOLDER or name.endswith(":"):
             return self._unread(scope).forgetting()

@@ -26,9 +26,18 @@ class Reading(NamedTuple):
     actions: tuple[Action, ...] = ()  # what it is known to do, in order
     read: tuple[str, ...] = ()  # the files that it prints
     is_forced: bool = False  # its text sets BACH_FORCE=1
+    may_take_long: bool = False  # it writes, and also sleeps or runs something unknown, such as the tests
 
 
-UNREAD = Reading(is_read_only=False, written=(), removed=(), folders=(), has_unread_part=True, starts_background=False)
+UNREAD = Reading(
+    is_read_only=False,
+    written=(),
+    removed=(),
+    folders=(),
+    has_unread_part=True,
+    starts_background=False,
+    may_take_long=True,
+)
 
 
 def read_command(text: str, folder: str, environment: Mapping[str, str]) -> Reading:
@@ -69,4 +78,5 @@ def _read(walk: Callable[[Findings], None]) -> Reading:
         actions=tuple(findings.actions),
         read=tuple(findings.read),
         is_forced=findings.is_forced,
+        may_take_long=findings.may_take_long and not is_read_only,
     )

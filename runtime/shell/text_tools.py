@@ -116,8 +116,11 @@ def _awk_only_prints(program: str) -> bool:
 
 
 def _perl(call: Call, findings: Findings) -> None:
-    findings.unread()
     options = parse_options(call.arguments, "-e -E", attached="-i -I -M -m -F -C", stops=True)
+    if options.has("-i"):
+        findings.may_write_more()
+    else:
+        findings.unread()
     files = options.operands if options.has("-e -E") else options.operands[1:]
     for suffix in options.values("-i")[-1:]:
         _edit_in_place(files, suffix, call.folder, findings)

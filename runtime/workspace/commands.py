@@ -48,7 +48,13 @@ class Ending(NamedTuple):
 
 def begin(workspace: Workspace, request: Request, place: Place, call: str, text: str, reading: Reading) -> Notices:
     """`call` is how `finish` will know the command. `place` is where its agent works."""
-    footprint = Footprint([*reading.written], [*reading.removed], reading.has_unread_part, reading.starts_background)
+    footprint = Footprint(
+        written=list(reading.written),
+        removed=list(reading.removed),
+        has_unread_part=reading.has_unread_part,
+        starts_background=reading.starts_background,
+        may_take_long=reading.may_take_long,
+    )
     notices: Notices = {}
     commands, places = _commands(workspace, request), _places_of(reading, place)
     with _unless_history_fails(notices):

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from runtime.changes.attribution import look_at_files
+from runtime.changes.file_history import FileHistory
 from runtime.changes.selection import Selection
 from runtime.changes.undo_planning import Overlap, UndoneFile, plan_undo
+from runtime.guard.ownership import Words
 from runtime.history.origin import Certainty, Via
 from runtime.history.versions import History, Record
 from runtime.partners.request import Request
@@ -70,10 +72,18 @@ def undo(
             effects = undo_driver(workspace, request).run(files, facts, hold.token, confirm)
         if Effect.APPLY in effects:
             _remove_emptied_folders([each.newest.path for each in files if each.state is None], request.folder)
-    done = tuple(each.summary(None if dry_run else _made_from(history, each.newest)) for each in files)
+    only_likely = {each.id for each in records if selection.who and _may_be_anothers(history, each)}
+    done = tuple(each.summary(None if dry_run else _made_from(history, each.newest), only_likely) for each in files)
     if Effect.APPLY not in effects:
         done = ()
     return Undone(done, tuple(overlaps), tuple(unclear), refused=Effect.REFUSE in effects)
+
+
+def _may_be_anothers(history: History, change: Record) -> bool:
+    """A formatter's change is only likely too. But unless it has added a word, nobody's work is in it."""
+    if change.origin.via is Via.FORMATTER and (before := FileHistory(history, change.path).before(change)):
+        return bool(Words.between(history.state(before), history.state(change)).gained)
+    return change.origin.certainty is Certainty.LIKELY
 
 
 def _made_from(history: History, before: Record) -> int | None:

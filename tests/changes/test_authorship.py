@@ -40,9 +40,9 @@ def test_overlapping_commands_are_told_apart_by_what_they_name_and_by_who_ran_al
     assert sorted(authors(world)) == [
         ("after", None, "outside", None),
         ("alone", "claude", "shell", "likely"),
-        ("b", "gemini", "shell", "certain"),
+        ("b", "gemini", "shell", "likely"),
         ("both", ["claude", "gemini"], "shell", "unclear"),
-        ("log", "claude", "shell", "certain"),
+        ("log", "claude", "shell", "likely"),
         ("rest", "gemini", "shell", "likely"),
     ]
     done = world.bach("undo", "claude")
@@ -63,6 +63,60 @@ def test_an_edit_during_anothers_command_is_the_editors_and_none_of_that_command
     gemini.end_command("make")
     claude.after("Edit", "a")
     assert authors(world) == [("a", "gemini", "shell", "likely"), ("a", "claude", "edit", "certain")]
+
+
+def test_a_long_command_is_no_certain_author_of_a_file_that_it_names(world, claude):
+    claude.begin_command("sed -i s/one/1/ a && pytest")
+    world.file("a", "1\ntwo\nthree\nthe person's line\n")
+    assert authors(world) == [("a", "claude", "shell", "likely")]
+
+
+def test_a_long_command_that_has_changed_its_file_does_not_get_what_others_do_to_it_next(world, claude, gemini):
+    claude.begin_command("sed -i s/one/1/ a && pytest > log")
+    world.file("a", "1\n")
+    world.file("log", "one\n")
+    gemini.bash("sed -i s/1/I/ a")
+    assert gemini.before("Edit", "a") is None
+    world.file("a", "I\nedited\n")
+    changes(world)  # a scan in the middle of the edit
+    gemini.after("Edit", "a")
+    gemini.begin_command("./generate")
+    world.file("a", "generated\n")
+    world.file("log", "one\ntwo\n")
+    assert [each[1:] for each in authors(world, "--path", "a")] == [
+        ("claude", "shell", "likely"),
+        ("gemini", "shell", "certain"),
+        ("gemini", "edit", "certain"),
+        (["claude", "gemini"], "shell", "unclear"),
+    ]
+    assert [each[1] for each in authors(world, "--path", "log")] == ["claude", "claude"]
+
+
+def test_a_named_folder_is_no_proof_while_anothers_command_runs(world, claude, gemini):
+    gemini.begin_command("make")
+    claude.begin_command("rm -r docs")
+    world.file("docs/made", "by make")
+    assert authors(world) == [("docs/made", "claude", "shell", "likely")]
+
+
+@pytest.mark.parametrize(("first_to_end", "via"), [("claude", "shell"), ("gemini", "edit")])
+def test_neither_is_certain_where_an_edit_and_a_command_meet_in_one_file(world, claude, gemini, first_to_end, via):
+    claude.begin_command("sed -i s/one/1/ a")
+    assert gemini.before("Edit", "a") is None
+    world.file("a", "1\ntwo\nedited\n")
+    if first_to_end == "claude":
+        claude.end_command("sed -i s/one/1/ a")
+    gemini.after("Edit", "a")
+    assert authors(world) == [("a", first_to_end, via, "likely")]
+
+
+def test_a_command_whose_user_has_long_been_asked_is_no_certain_author_before_it_ends(world, gemini, later):
+    gemini.begin_command("sed -i s/one/1/ a")
+    gemini.event("Notification", notification_type="ToolPermission")
+    world.file("a", "by hand")
+    later.clock.waited = 11
+    commands.scan(later, request_of("user"), place_of("."))
+    assert authors(world) == [("a", "gemini", "shell", "likely")]
 
 
 def test_a_lease_is_evidence_only_where_nothing_better_is_known_and_only_within_its_holders_turn(world, claude, gemini):
@@ -95,6 +149,21 @@ def test_undoing_an_edit_by_its_id_takes_its_formatting_along(world, claude):
     world.file("b", "x = 1\n")
     world.bach("undo", "--change", changes(world)[0]["id"])
     assert (world.project / "b").read_text() == "b\n"
+
+
+@pytest.mark.parametrize(("then", "is_in_doubt"), [("x = 1\n", False), ("x=1\nmine\n", True)])
+def test_an_undo_doubts_what_follows_an_edit_only_if_that_has_added_a_word(world, claude, then, is_in_doubt):
+    claude.use("Write", "b", "x=1\n")
+    world.file("b", then)
+    (file,) = world.bach("undo", "claude", "--json").json["files"]
+    assert (len(file["changes"]), file["is_only_likely"]) == (2, is_in_doubt)
+
+
+def test_a_formatter_that_another_runs_over_the_folder_is_that_ones(world, claude, gemini):
+    claude.use("Write", "a.py", "x=1\n")
+    gemini.begin_command("ruff format .")
+    world.file("a.py", "x = 1\n")
+    assert authors(world)[1:] == [("a.py", "gemini", "shell", "likely")]
 
 
 @pytest.mark.parametrize("why_not", ["after the turn", "too late", "other words", "more words"])
@@ -146,7 +215,7 @@ def test_while_a_background_command_runs_what_it_does_not_name_is_unclear(world,
     claude.event("Stop", background_tasks=[{"id": "b1"}])
     world.file("log", "started")
     world.file("c", "anyone's")
-    assert sorted(authors(world)) == [("c", ["claude"], "shell", "unclear"), ("log", "claude", "shell", "certain")]
+    assert sorted(authors(world)) == [("c", ["claude"], "shell", "unclear"), ("log", "claude", "shell", "likely")]
     claude.bash("python3 -c \"open('d', 'w')\"")
     claude.event("Stop", background_tasks=[])
     world.file("e")
@@ -172,7 +241,7 @@ def test_a_command_of_codex_may_outlive_its_turn_and_be_reported_later(world, re
     world.file("log", "done")
     codex.end_command("make > log")
     assert [dest for _, dest in world.steps("command")][2:] == ["background", "ended", "recorded"]
-    assert authors(world) == [("log", "codex", "shell", "certain")]
+    assert authors(world) == [("log", "codex", "shell", "likely")]
 
 
 def test_a_command_that_no_hook_followed_is_never_a_certain_author(world, claude):

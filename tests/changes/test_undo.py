@@ -52,6 +52,18 @@ def test_an_overlap_changes_nothing_and_names_lines_and_author_and_partial_does_
     assert (text(world), (world.project / "c").exists()) == ("one\nII\n3\n", False)
 
 
+def test_an_undo_says_which_files_may_have_had_anothers_work_and_how_to_bring_one_back(world, claude):
+    claude.bash("touch c")
+    claude.begin_command("pytest")
+    world.file("a", "saved by the person meanwhile\n")
+    claude.end_command("pytest")
+    changed, removed, take_back, hint = world.bach("undo", "claude").out.splitlines()
+    assert (changed.endswith("; the author is only likely)"), "likely" in removed) == (True, False)
+    assert "add --path FILE" in hint
+    world.bach(*take_back.partition(": bach ")[2].split(), "--path", "a")
+    assert (text(world), (world.project / "c").exists()) == ("saved by the person meanwhile\n", False)
+
+
 def test_changes_are_grouped_by_turn_and_can_be_narrowed(world, claude, both):
     claude.event("UserPromptSubmit", prompt="the next task")
     claude.bash("echo more >> c; rm b")

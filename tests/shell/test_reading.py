@@ -98,6 +98,24 @@ def test_what_goes_on_after_the_command_returns(read, command, goes_on):
     assert read(command).starts_background == goes_on
 
 
+@pytest.mark.parametrize(
+    ("command", "is_long"),
+    [
+        ("sed -i s/a/b/ src/app.py && cat src/app.py", False),
+        ("perl -pi -e s/a/b/ src/app.py", False),
+        ("uv run python -m ruff format src", False),
+        ("git checkout -- src", False),
+        ("sed -i s/a/b/ src/app.py && pytest", True),
+        ("uv run python generate.py > src/app.py", True),
+        ("ruff format src && git commit -am hooks", True),
+        ("touch a; sleep 60", True),
+        ("touch a; tail -f log", True),
+    ],
+)
+def test_which_commands_may_take_long(read, command, is_long):
+    assert read(command).may_take_long == is_long
+
+
 def test_the_folders_of_all_parts_are_listed(world, read):
     for name in "abcd":
         world.file(f"{name}/file")

@@ -97,7 +97,7 @@ def test_edits_commands_mail_and_subagents_with_the_plugin_at_both_levels(world)
         assert client.heard(words)
     assert "Locked by-tool as opencode-sub," in str(client.requests[11])
     assert client.heard("Locked by-tool as opencode,")
-    assert {("made", "opencode", "shell", "certain"), ("by-tool", "opencode-sub", "edit", "certain")} <= set(
+    assert {("made", "opencode", "shell", "likely"), ("by-tool", "opencode-sub", "edit", "certain")} <= set(
         authors(world)
     )
     own = {name: status for name, status in partners(world).items() if name.startswith("opencode")}

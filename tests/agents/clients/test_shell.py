@@ -63,7 +63,7 @@ def test_a_background_command(world, name):
     }[name]
     run(world, client, background, Shell("while [ ! -e made ]; do sleep 0.1; done"))
     assert ("returned", "background") in world.steps("command")
-    assert sorted(authors(world)) == [("log", name, "shell", "certain"), ("made", [name], "shell", "unclear")]
+    assert sorted(authors(world)) == [("log", name, "shell", "likely"), ("made", [name], "shell", "unclear")]
 
 
 def test_two_overlapping_commands(world):
@@ -83,8 +83,8 @@ def test_two_overlapping_commands(world):
     assert sorted(each for each in authors(world) if each[1]) == [
         ("by-claude", ["claude", "gemini"], "shell", "unclear"),
         ("by-gemini", ["claude", "gemini"], "shell", "unclear"),
-        ("claude", "claude", "shell", "certain"),
-        ("gemini", "gemini", "shell", "certain"),
+        ("claude", "claude", "shell", "likely"),
+        ("gemini", "gemini", "shell", "likely"),
     ]
 
 

@@ -108,8 +108,10 @@ def test_an_edit_whose_hooks_are_cut_off_anywhere_and_repeated_counts_once(world
 
 
 @posix
-@pytest.mark.parametrize(("ending", "state"), [("", "recorded"), ("; python3 -S -c pass &", "background")])
-def test_a_command_whose_hooks_are_cut_off_anywhere_and_repeated_counts_once(world, ending, state):
+@pytest.mark.parametrize(
+    ("ending", "state", "certainty"), [("", "recorded", "certain"), ("; python3 -S -c pass &", "background", "likely")]
+)
+def test_a_command_whose_hooks_are_cut_off_anywhere_and_repeated_counts_once(world, ending, state, certainty):
     world.git("init", "-q")
     agent = CutOff(world)
     with Partner("observer") as me:
@@ -118,7 +120,7 @@ def test_a_command_whose_hooks_are_cut_off_anywhere_and_repeated_counts_once(wor
                 world.file(f"by-a-person-{point}", "text")
             agent.bash(f"echo new > {point}{ending}")
             assert me.changes("gemini", path=f"by-a-person-{point}") == []
-            assert [(each.partner, each.certainty) for each in me.changes(path=f"{point}")] == [("gemini", "certain")]
+            assert [(each.partner, each.certainty) for each in me.changes(path=f"{point}")] == [("gemini", certainty)]
             states = world.sql("SELECT state FROM machine_states WHERE machine = 'command' ORDER BY event")
             assert states == [(state,)] * (point + 1)
 
