@@ -74,7 +74,9 @@ def news_of(history: History, known: KnownState, now: str | None, partner: str) 
     origins = [record.origin for stretch in stretches for record in stretch.records]
     if not origins:
         return None
-    authors = list(dict.fromkeys(_author(origin, mover) for origin in origins))
+    certain = {origin.partner for origin in origins if origin.certainty is Certainty.CERTAIN}
+    worth_naming = [each for each in origins if each.certainty is Certainty.CERTAIN or each.partner not in certain]
+    authors = list(dict.fromkeys(_author(origin, mover) for origin in worth_naming))
     is_whole = not (begins_too_late and stretches[0].before is None)
     return FileNews(known, authors, stretches if is_whole else [], any(origin.partner for origin in origins))
 

@@ -35,6 +35,13 @@ def test_it_hears_with_its_edit_at_the_latest_and_not_of_its_own_lines(world, cl
     assert "+five" in next_hook(gemini)
 
 
+def test_an_author_is_named_once_although_one_of_its_changes_is_only_likely(world, claude, gemini):
+    claude.use("Read", "a")
+    gemini.bash("sed -i s/one/1/ a")
+    gemini.bash("eval 'echo four >> a'")
+    assert 'a, by gemini (task "gemini\'s task"):' in next_hook(claude)
+
+
 def test_a_read_through_the_shell_counts(world, claude):
     codex = Hooked(world, "codex")
     codex.bash("sed -n '1,200p' a && nl -ba b | head")
