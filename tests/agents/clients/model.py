@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import threading
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -16,6 +17,7 @@ PORT = 8400  # each run has a network of its own
 SCRIPT = "script.json"
 REQUESTS = "requests.jsonl"
 UNSCRIPTED = {"say": "The script has ended."}
+THINKING = {"think": True}
 
 
 def _claude(step):
@@ -106,7 +108,9 @@ class _Model(ThreadingHTTPServer):
         with self._turn:
             with (self._folder / REQUESTS).open("a") as requests:
                 print(json.dumps(request), file=requests)
-            step, *rest = json.loads((self._folder / SCRIPT).read_text()) or [UNSCRIPTED]
+            while (script := json.loads((self._folder / SCRIPT).read_text())) == [THINKING]:
+                time.sleep(0.05)
+            step, *rest = script or [UNSCRIPTED]
             if "refuse" not in step:  # a client asks again before it gives up
                 (self._folder / SCRIPT).write_text(json.dumps(rest))
             return step

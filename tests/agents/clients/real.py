@@ -43,6 +43,20 @@ class Write:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """Replaces one whole line of a file by one or more, with the client's edit tool."""
+
+    path: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Think:
+    """The model does not answer until the test sets a new script. Only as a script's last step."""
+
+
+@dataclass(frozen=True)
 class Shell:
     command: str
 
@@ -239,8 +253,15 @@ class RealClient:
 
     def script(self, *steps):
         """Sets the model's next steps, one for each request, and forgets the requests so far."""
-        (self._folder / model.SCRIPT).write_text(json.dumps(list(map(self._spelt, steps))))
         (self._folder / model.REQUESTS).write_text("")
+        staged = self._folder / f"{model.SCRIPT}.new"  # a model that thinks reads the script at any moment
+        staged.write_text(json.dumps(list(map(self._spelt, steps))))
+        staged.replace(self._folder / model.SCRIPT)
+
+    @property
+    def request_count(self):
+        """Unlike `requests`, it may be asked while the client runs."""
+        return (self._folder / model.REQUESTS).read_bytes().count(b"\n")
 
     @property
     def requests(self):
@@ -260,6 +281,8 @@ class RealClient:
         match step, self.name:
             case Say(text), _:
                 return {"say": text}
+            case Think(), _:
+                return model.THINKING
             case Refuse(reason), _:
                 return {"refuse": reason}
             case Together(steps), "claude":
@@ -285,7 +308,7 @@ class RealClient:
             case Mcp(server, tool, given), _:
                 call = Call(f"mcp__{server}__{tool}" if self.name == "claude" else f"mcp_{server}_{tool}", given)
             case Shell(command), "codex":
-                call = Call("exec_command", {"cmd": command, "login": False})
+                call = Call("exec_command", {"cmd": command, "login": False, "yield_time_ms": 30_000})
             case Shell(command), _:
                 call = Call("Bash" if self.name == "claude" else "run_shell_command", {"command": command})
             case Read(path), "codex":
@@ -300,6 +323,19 @@ class RealClient:
             case Write(path, line), _:
                 tool = "Write" if self.name == "claude" else "write_file"
                 call = Call(tool, {"file_path": str(self._world.project / path), "content": f"{line}\n"})
+            case Edit(path, old, new), "claude":
+                call = Call(
+                    "Edit", {"file_path": str(self._world.project / path), "old_string": old, "new_string": new}
+                )
+            case Edit(path, old, new), "gemini":
+                texts = {"old_string": old, "new_string": new, "instruction": "an edit"}
+                call = Call("replace", {"file_path": str(self._world.project / path), **texts})
+            case Edit(path, old, new), "copilot":
+                call = Call("edit", {"path": str(self._world.project / path), "old_str": old, "new_str": new})
+            case Edit(path, old, new), "codex":
+                added = "".join(f"+{line}\n" for line in new.split("\n"))
+                patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n{added}*** End Patch\n"
+                call = Call("apply_patch", patch)
             case _:
                 raise TypeError(f"not a step: {step!r}")
         return self._spelt(call)
