@@ -118,22 +118,15 @@ class HookHandler:
             commands.look_at_own_edits(workspace, request)
         self._report_activity(request)
         is_halted = self._steering.is_halted()
-        if is_halted and event.phase is HookPhase.BEFORE_TOOL:
-            return self._steering.halt(request)
-        self._track_reads(request)
-        if event.phase is HookPhase.BEFORE_TOOL and event.tool_kind is ToolKind.SHELL:
-            return self._shell.before(request, place, self._wait_seconds, self._draft)
-        has_run_command = False
         if event.phase is HookPhase.BEFORE_TOOL:
-            self._before_tool(request, place)
-        elif event.phase is HookPhase.AFTER_TOOL and event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE):
-            self._draft.add([f"bach: {notice}" for notice in edits.finish_edit(workspace, request, self._edit())])
-        elif event.phase is HookPhase.AFTER_TOOL and event.tool_kind is ToolKind.SHELL:
-            has_run_command = self._shell.after(request)
+            return self._steering.halt(request) if is_halted else self._before_tool(request, place)
+
+        has_run_command = False
+        if event.phase is HookPhase.AFTER_TOOL:
+            has_run_command = self._after_tool(request)
         elif event.phase in NO_TOOL_RUNS:
             self._end_open_edits(request)
-        if event.phase is HookPhase.AFTER_TOOL and not event.failed:
-            news.learn(workspace, request, self._paths)
+
         if is_halted:
             return self._steering.halt(request)
         if event.answer_reaches_model:
@@ -230,8 +223,11 @@ class HookHandler:
         if self._event.running_tasks == []:
             self._conversation.dismiss_subagents()
 
-    def _before_tool(self, request: Request, place: Place) -> None:
+    def _before_tool(self, request: Request, place: Place) -> Reply:
         workspace, event = self._workspace, self._event
+        self._track_reads(request)
+        if event.tool_kind is ToolKind.SHELL:
+            return self._shell.before(request, place, self._wait_seconds, self._draft)
         if event.tool_kind is ToolKind.MCP:
             facts = {"client": event.client, "session": event.session, "subagent": event.subagent}
             call = event.call if self._client.mcp_call_key else f"{request.process} {event.mcp_call}"
@@ -242,6 +238,20 @@ class HookHandler:
             outside = [target.key for target in edit.targets if not self._is_in_project(target, place)]
             commands.catch_up(workspace, request, place)
             edits.begin_edit(workspace, request, edit, self._wait_seconds, outside, self._conversation.tell_later)
+        return Reply()
+
+    def _after_tool(self, request: Request) -> bool:
+        """Says whether the tool was a command that may write."""
+        workspace, event = self._workspace, self._event
+        self._track_reads(request)
+        has_run_command = False
+        if event.tool_kind in (ToolKind.EDIT, ToolKind.OVERWRITE):
+            self._draft.add([f"bach: {notice}" for notice in edits.finish_edit(workspace, request, self._edit())])
+        elif event.tool_kind is ToolKind.SHELL:
+            has_run_command = self._shell.after(request)
+        if not event.failed:
+            news.learn(workspace, request, self._paths)
+        return has_run_command
 
     def _is_in_project(self, target: Target, place: Place) -> bool:
         if is_no_project(place):
