@@ -6,6 +6,7 @@ import shlex
 import time
 import zlib
 
+from runtime.api import Partner
 from tests.world import BACH, HOOK, Result, until
 
 _CLIENT = """
@@ -168,6 +169,16 @@ class Hooked:
 def seen(world, name):
     """The partner as `bach status --json` has it. Empty unless it is online."""
     return next((each for each in world.bach("status", "--json").json["partners"] if each["name"] == name), {})
+
+
+def online(world):
+    return sorted(name for (name,) in world.sql("SELECT partner_name FROM partner_presence WHERE status = 'online'"))
+
+
+def history(path):
+    """(author, size) of each kept version."""
+    with Partner("observer") as me:
+        return [(version.partner, version.size) for version in me.history(path)]
 
 
 def context(answer):

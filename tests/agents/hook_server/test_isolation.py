@@ -118,7 +118,12 @@ def test_a_long_scan_is_left_to_the_hooks_own_process_with_the_same_result(world
     world.bach("msg", "send", "claude", "hello")
     agent.hook = (HOOK[0], "-X", "importtime", *HOOK[1:])
     ran, run_program = [], agent.run_program
-    agent.run_program = lambda *given: ran.append(run_program(*given)) or ran[-1]
+
+    def run_and_note(*given):
+        ran.append(run_program(*given))
+        return ran[-1]
+
+    agent.run_program = run_and_note
     assert "> hello" in context(agent.bash("for n in $(seq 250); do echo $n > $n.out; done"))
     assert ["sqlite3" in result.err for result in ran] == [True, False, True]  # the command is the second
     changes = world.bach("changes", "claude", "--json").json["changes"]

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 import pytest
 
 from runtime.api import Partner
-from tests.agents.hooked import Hooked, context, denial
+from tests.agents.hooked import Hooked, context, denial, history, online
 from tests.world import bound_by_permissions, fields, finish, posix, until
 
 each_client = pytest.mark.parametrize("client", ["claude", "gemini", "codex", "copilot"])
@@ -15,17 +15,6 @@ each_client = pytest.mark.parametrize("client", ["claude", "gemini", "codex", "c
 @pytest.fixture(autouse=True)
 def _short_waits(world):
     world.own["BACH_LOCK_WAIT_SECONDS"] = "0.1"
-
-
-def history(world, path):
-    with Partner("observer") as me:
-        return [(version.partner, version.size) for version in me.history(path)]
-
-
-def online(world):
-    return [
-        name for (name,) in world.sql("SELECT partner_name FROM partner_presence WHERE status = 'online' ORDER BY 1")
-    ]
 
 
 @pytest.mark.parametrize("client", ["claude", pytest.param("gemini", marks=pytest.mark.core), "codex", "copilot"])
@@ -40,7 +29,7 @@ def test_an_edit_is_locked_kept_and_denied_to_a_second_conversation(world, clien
     world.file("a", "newer")
     assert first.after("Edit", "a") is None
     assert second.use("Edit", "a", "the newest") is None
-    assert history(world, "a") == [(None, 3), (client, 5), (f"{client}-2", 10)]
+    assert history("a") == [(None, 3), (client, 5), (f"{client}-2", 10)]
     first.event("SessionEnd")
     assert (online(world), world.litter()) == ([f"{client}-2"], [])
     assert fields(world.project / f".{client}_presence")["status"] == "FINISHED"

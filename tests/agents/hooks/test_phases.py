@@ -5,7 +5,7 @@ import os
 import pytest
 
 from runtime.history.file_state import FILE_LIMIT
-from tests.agents.hooked import Hooked, context, denial
+from tests.agents.hooked import Hooked, context, denial, online
 from tests.world import backdate, posix
 
 SUBAGENT = {"agent_id": "one"}
@@ -16,10 +16,6 @@ def claude(world):
     world.own["BACH_LOCK_WAIT_SECONDS"] = "0"
     world.file("a", "old")
     return Hooked(world, "claude")
-
-
-def online(world):
-    return sorted(name for (name,) in world.sql("SELECT partner_name FROM partner_presence WHERE status = 'online'"))
 
 
 def may_overwrite(agent):

@@ -8,14 +8,13 @@ import pytest
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.install.command_lines import Program, own_program
 from runtime.agents.install.entries import GUARD_IS_OFF, hook_entries
-from tests.agents.clients.real import Mcp, RealClient, Say, Shell, Write
+from tests.agents.clients.real import NAMES, Mcp, RealClient, Say, Shell, Write
 from tests.agents.clients.test_guarding import BACH, HEADLESS, approve_hooks
 from tests.agents.install.looking import REAL_BACH, lose_program, path_with, repository, statuses, worktree
 from tests.agents.install.test_command_lines import find_pwsh
 
 pytestmark = pytest.mark.slow
 
-FOUR = ("claude", "gemini", "codex", "copilot")
 MOVING = {"claude": "CLAUDE_CONFIG_DIR", "gemini": "GEMINI_CLI_HOME", "codex": "CODEX_HOME", "copilot": "COPILOT_HOME"}
 
 
@@ -64,7 +63,7 @@ def status_in(world, client, folder):
     return statuses(world, client.name, "--project", folder)[client.name]
 
 
-@pytest.mark.parametrize("name", FOUR)
+@pytest.mark.parametrize("name", NAMES)
 def test_one_install_guards_a_fresh_worktree_and_outlasts_git_clean_and_a_package_called_runtime(world, name):
     world.file("runtime/__init__.py", "raise SystemExit('the project has run')")
     world.file(CLIENTS[name].hooks_file, json.dumps({**CLIENTS[name].hooks_file_header, "hooks": {}}))
@@ -91,7 +90,7 @@ def test_one_install_guards_a_fresh_worktree_and_outlasts_git_clean_and_a_packag
         ("codex", {"existing/sub": True, "later": False}),
         ("copilot", {"existing/sub": True, "later": False}),
     ],
-    ids=FOUR,
+    ids=NAMES,
 )
 def test_status_is_right_about_a_projects_install_in_its_worktrees_and_subfolders(world, name, guarded_in):
     client = real(world, name)
@@ -121,7 +120,7 @@ def test_hooks_that_the_client_skips_for_want_of_trust_are_not_reported_as_guard
     assert status_in(world, client, world.project)["state"] == "unconfirmed"
 
 
-@pytest.mark.parametrize("name", FOUR)
+@pytest.mark.parametrize("name", NAMES)
 def test_with_the_program_gone_the_bach_on_the_path_guards_and_without_one_the_user_is_told(world, name):
     """Both levels are installed, and the client's own settings are moved by its variable."""
     folder, moved = path_with(world, bach=REAL_BACH), world.root / "moved"

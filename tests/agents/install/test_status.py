@@ -8,12 +8,12 @@ import pytest
 from runtime.agents.clients.catalog import CLIENTS
 from runtime.agents.install.command_lines import Program, own_program, released_sh_line
 from runtime.agents.install.entries import hook_entries
+from tests.agents.clients.real import NAMES
 from tests.agents.install.looking import REAL_BACH, lose_program, path_with, repository, states, statuses, tree
 from tests.world import posix
 
 pytestmark = [posix, pytest.mark.slow]
 
-FOUR = ("claude", "gemini", "codex", "copilot")
 CLAUDES_FILE = CLIENTS["claude"].hooks_file
 
 
@@ -40,7 +40,7 @@ def test_only_a_proven_entry_that_its_client_trusts_is_guarded_and_the_proof_lea
     before = tree(world), tree(world, world.project / ".git"), world.git("status", "--porcelain", "--ignored")
     agents_shell = {"BACH_DB": world.database, "BACH_PARTNER": "rival", "CLAUDE_PROJECT_DIR": world.project}
     installed = {"claude": "guarded", "gemini": "unconfirmed", "codex": "unconfirmed", "copilot": "cooperates"}
-    assert states(world, *FOUR, **agents_shell) == installed
+    assert states(world, *NAMES, **agents_shell) == installed
     assert (tree(world), tree(world, world.project / ".git"), world.git("status", "--porcelain", "--ignored")) == before
     assert (world.database.exists(), list(world.temp.iterdir())) == (False, [])
     assert all(words in world.bach("agents").out for words in ("/hooks", "no sandbox"))

@@ -6,12 +6,11 @@ import time
 
 import pytest
 
+from tests.agents.clients.real import NAMES
 from tests.agents.install.looking import path_with, repository, states, statuses, tree, worktree
 from tests.world import finish, posix
 
 pytestmark = posix
-
-FOUR = ("claude", "gemini", "codex", "copilot")
 
 
 @pytest.fixture
@@ -41,8 +40,8 @@ def test_it_writes_only_for_the_clients_that_the_user_has_and_nothing_into_the_p
 def test_it_follows_the_variables_that_move_the_clients_settings(world, home):
     moved = world.root / "moved"
     variables = ("CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "CODEX_HOME", "COPILOT_HOME")
-    world.own |= {variable: str(moved / name) for variable, name in zip(variables, FOUR, strict=True)}
-    world.bach("agents", "install", "--user", *FOUR)
+    world.own |= {variable: str(moved / name) for variable, name in zip(variables, NAMES, strict=True)}
+    world.bach("agents", "install", "--user", *NAMES)
     assert {name for name, content in tree(world, moved).items() if content} == {
         "claude/settings.json",
         "claude/.claude.json",

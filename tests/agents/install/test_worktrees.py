@@ -2,12 +2,11 @@
 
 import pytest
 
+from tests.agents.clients.real import NAMES
 from tests.agents.install.looking import path_with, repository, states, statuses, tree, worktree
 from tests.world import posix
 
 pytestmark = [posix, pytest.mark.slow]
-
-FOUR = ("claude", "gemini", "codex", "copilot")
 
 
 @pytest.fixture
@@ -18,7 +17,7 @@ def side(world):
 
 
 def hooked(world, folder):
-    return [name for name, each in statuses(world, *FOUR, "--project", folder).items() if each["hooks"]]
+    return [name for name, each in statuses(world, *NAMES, "--project", folder).items() if each["hooks"]]
 
 
 def seen_by_git(world, folder):
@@ -27,12 +26,12 @@ def seen_by_git(world, folder):
 
 def test_it_covers_the_worktrees_that_exist_and_says_that_later_ones_need_more(world, side):
     before = tree(world), tree(world, side)
-    output = world.bach("agents", "install", *FOUR).out
+    output = world.bach("agents", "install", *NAMES).out
     assert ("worktrees that it covers: 1" in output, "install --user" in output) == (True, True)
-    assert (hooked(world, side), seen_by_git(world, side)) == (list(FOUR), "")
+    assert (hooked(world, side), seen_by_git(world, side)) == (list(NAMES), "")
     assert not (side / ".claude").exists()  # it inherits its hooks, and would run both
     later = worktree(world, "later")
-    found = statuses(world, *FOUR, "--project", later)
+    found = statuses(world, *NAMES, "--project", later)
     assert [each["state"] for each in found.values()] == ["guarded", "unguarded", "unguarded", "unguarded"]
     assert (found["claude"]["mcp"], "does not load" in found["gemini"]["detail"]) == (False, True)
     world.bach("agents", "uninstall")
@@ -43,9 +42,9 @@ def test_it_covers_the_worktrees_that_exist_and_says_that_later_ones_need_more(w
 
 def test_uninstalling_in_one_worktree_keeps_the_others_guarded_and_their_files_hidden(world, side):
     before = tree(world, side)
-    world.bach("agents", "install", *FOUR, "--project", side)
+    world.bach("agents", "install", *NAMES, "--project", side)
     assert "still give hooks to claude here" in world.bach("agents", "uninstall", "--project", side).out
-    assert (tree(world, side), hooked(world, world.project)) == (before, list(FOUR))
+    assert (tree(world, side), hooked(world, world.project)) == (before, list(NAMES))
     assert seen_by_git(world, world.project) == ""
 
 
@@ -54,12 +53,12 @@ def test_a_tracked_file_in_another_worktree_is_left_alone_and_named_as_not_cover
     (side / ".gemini/settings.json").write_text("{}")
     world.git("-C", str(side), "add", ".")
     world.git("-C", str(side), "commit", "-qm", "settings")
-    assert f"Not covered: gemini in {side}." in world.bach("agents", "install", *FOUR).out
+    assert f"Not covered: gemini in {side}." in world.bach("agents", "install", *NAMES).out
     assert seen_by_git(world, side) == ""
 
 
 def test_status_in_a_subfolder_goes_by_what_each_client_loads_there(world, side):
-    world.bach("agents", "install", *FOUR)
+    world.bach("agents", "install", *NAMES)
     assert hooked(world, "sub") == hooked(world, side / "sub") == ["claude", "codex", "copilot"]
     world.bach("agents", "install", "--user", "gemini")
     assert states(world, "gemini", "--project", "sub", GEMINI_CLI_TRUST_WORKSPACE="true") == {"gemini": "guarded"}

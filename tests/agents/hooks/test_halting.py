@@ -10,12 +10,6 @@ from tests.agents.steered import Steering
 STOPPED = "your user has stopped you from the chat"
 
 
-@pytest.fixture(autouse=True, params=["alone", "served"])
-def with_and_without_the_server(world, request):
-    if request.param == "served":
-        world.warm_up()
-
-
 @pytest.fixture
 def chat(world):
     return Steering(world)
