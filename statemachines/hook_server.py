@@ -10,6 +10,8 @@ from statemachines.core import Edge, Finished, Machine, MainPath, StateInfo
 from statemachines.daemon import run_is_dead
 
 MEGABYTES_LIMIT = 80
+QUIET_SECONDS = 60
+PRUNING_INTERVAL_SECONDS = 86400
 
 
 class State(StrEnum):
@@ -54,6 +56,7 @@ class Effect(StrEnum):
     """Lets hooks start a server again, should this one end. A start that fails keeps them from it for a while."""
     WITHDRAW = auto()
     REPORT_FAILURE = auto()
+    START_PRUNING = auto()
 
 
 def home_gone(has_address: bool) -> bool:
@@ -84,6 +87,12 @@ def grown_too_large(megabytes: int, idle_for: float) -> bool:
 def idle_too_long(idle_for: float, limit: float) -> bool:
     """No hook has called for `hook_server_seconds`."""
     return idle_for >= limit
+
+
+def pruning_is_due(idle_for: float, limit: float, prune_after_days: float = 0, pruned_ago: float | None = None) -> bool:
+    """`prune_after_days` is set, no pruning has begun for a day, and no hook has called for a minute."""
+    is_quiet = idle_for >= min(QUIET_SECONDS, limit / 2)
+    return prune_after_days > 0 and is_quiet and (pruned_ago is None or abs(pruned_ago) >= PRUNING_INTERVAL_SECONDS)
 
 
 _WITHDRAW = (Effect.WITHDRAW,)
@@ -123,6 +132,7 @@ HOOK_SERVER = Machine(
             Edge(State.SERVING, Trigger.LOOKED, State.DRAINING, when=reason, then=_WITHDRAW)
             for reason in (idle_too_long, home_gone, upgraded, switched_off, call_stuck, grown_too_large)
         ),
+        Edge(State.SERVING, Trigger.LOOKED, State.SERVING, when=pruning_is_due, then=(Effect.START_PRUNING,)),
         Edge(State.SERVING, Trigger.STOP_ASKED, State.DRAINING, then=_WITHDRAW),
         Edge(State.DRAINING, Trigger.DRAINED, State.EXIT0),
         *(Edge(s, Trigger.STOP_ASKED, State.EXIT0) for s in (State.STARTING, State.LOCKED)),
@@ -136,7 +146,7 @@ HOOK_SERVER = Machine(
         Trigger.LOCK_TAKEN: "This run holds the lock in its folder.",
         Trigger.LOCK_BUSY: "Another server holds it.",
         Trigger.LISTENING: "Its socket or pipe accepts hooks.",
-        Trigger.LOOKED: "It has looked at its address, its code, the settings, its calls and its size.",
+        Trigger.LOOKED: "It has looked at its address, code, calls and size, the settings, and the last pruning.",
         Trigger.STOP_ASKED: "SIGTERM, or another signal that asks a process to end.",
         Trigger.DRAINED: "No call is under way.",
         Trigger.FAILED: "An error that it cannot work around.",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from runtime.changes.scan_choice import CheckoutBounds
@@ -15,7 +16,7 @@ from runtime.partners.roster import Roster
 from runtime.system.errors import BachError
 from runtime.system.paths import Target, path_key
 from runtime.system.place import Place
-from statemachines.conversation import CONVERSATION, LIVE, State
+from statemachines.conversation import CONVERSATION, LIVE
 from statemachines.partner import PARTNER
 
 # The first version of a file is no change, unless the file is known to have been absent before.
@@ -23,7 +24,6 @@ _IS_CHANGE = (
     f"NOT pinned AND via IS NOT '{Via.GIT}' AND (created OR EXISTS (SELECT 1 FROM versions AS earlier "
     "WHERE earlier.path = versions.path AND earlier.id < versions.id AND NOT earlier.pinned))"
 )
-_BELOW = "path BETWEEN ? AND ?"
 
 
 class Selection(NamedTuple):
@@ -35,6 +35,8 @@ class Selection(NamedTuple):
     last_turn: bool = False
     since: float | None = None
     below: Target | None = None
+    newest: int | None = None
+    """At most so many, the newest. It applies only without `who` and `ids`."""
 
 
 class Whose(NamedTuple):
@@ -58,8 +60,7 @@ class Selector:
         if (named := self._engine.instance(CONVERSATION, who)).event:
             return Whose(named.context["partner"], named)
         name = fold(who)
-        here = [each for each in self._engine.instances(CONVERSATION, *State, partner=name) if self._is_here(each)]
-        latest = max(here, key=lambda each: (each.state in LIVE, each.beat), default=None)
+        latest = self._latest_conversation(name)
         if latest and (latest.state in LIVE or not self._without_hooks(name, since=latest.beat)):
             return Whose(name, latest)
         if not Roster(self._engine).knows(name) and not self._without_hooks(name, since=0):
@@ -77,7 +78,7 @@ class Selector:
         elif selection.ids:
             found = self._by_ids(selection.ids)
         else:
-            found = self._in_checkout("at >= ?", selection.since or 0)
+            found = self._of_everyone(selection)
         if selection.last_turn:
             found = _last_turn_of(found)
         if selection.since is not None:
@@ -85,6 +86,27 @@ class Selector:
         if selection.below:
             found = [each for each in found if selection.below.covers(Target(each.path, False))]
         return sorted(found, key=lambda each: each.id)
+
+    def _latest_conversation(self, name: str) -> Instance | None:
+        """In this project. One that is live comes before any that has ended."""
+        live = filter(self._is_here, self._engine.instances(CONVERSATION, *LIVE, partner=name))
+        holder = Roster(self._engine).conversation_of(name)  # one that has timed out may have had the name before
+        latest = max(live, key=lambda each: (each == holder, each.event or 0), default=None)
+        return latest or next(filter(self._is_here, self._engine.latest(CONVERSATION, partner=name)), None)
+
+    def _of_everyone(self, selection: Selection) -> list[Record]:
+        """The changes in the checkout, through whichever index narrows them most. A `+` keeps SQLite from another."""
+        below = selection.below or Target(self._place.checkout, is_folder=True)
+        values = (selection.since or 0, below.key, f"{os.path.join(below.key, '')}\U0010ffff")
+        if selection.below:
+            condition = "+at >= ? AND path BETWEEN ? AND ?"
+        elif selection.since is not None:
+            condition = "at >= ? AND +path BETWEEN ? AND ?"
+        else:
+            condition = "+at >= ? AND +path BETWEEN ? AND ?"  # from the newest backwards, until there are enough
+        found = self._history.newest_first(f"{condition} AND {_IS_CHANGE}", *values, page=selection.newest)
+        wanted = (each for each in found if each.path in self._bounds and below.covers(Target(each.path, False)))
+        return list(islice(wanted, selection.newest))
 
     def _of(self, whose: Whose) -> list[Record]:
         name, conversation = whose
@@ -123,7 +145,7 @@ class Selector:
 
     def _in_checkout(self, condition: str, *values: object) -> list[Record]:
         prefix = os.path.join(path_key(self._place.checkout), "")
-        found = self._select(f"{condition} AND {_BELOW}", *values, prefix, f"{prefix}\U0010ffff")
+        found = self._select(f"{condition} AND +path BETWEEN ? AND ?", *values, prefix, f"{prefix}\U0010ffff")
         return [each for each in found if each.path in self._bounds]
 
     def _select(self, condition: str, *values: object) -> list[Record]:

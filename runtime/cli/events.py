@@ -3,10 +3,10 @@
 import argparse
 import re
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from runtime.cli.call import Call, say
 from runtime.cli.progress import progress_of
@@ -16,6 +16,7 @@ from runtime.eventlog.event import Event
 from runtime.eventlog.merging import events_in
 from runtime.eventlog.reader import PAGE, Filter
 from runtime.eventlog.redaction import Redactor
+from runtime.eventlog.sizes import MEGABYTE, megabytes
 from runtime.eventlog.tail import LogTail
 from runtime.partners.names import checked_name
 from runtime.system.clock import Clock, local_text, parse_time
@@ -24,6 +25,9 @@ from runtime.views.words import parts_of
 from statemachines.catalog import MACHINES
 from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY
+
+if TYPE_CHECKING:
+    from runtime.workspace.housekeeping import Cleanup
 
 FOLLOW_SECONDS = 0.2
 
@@ -129,17 +133,42 @@ def _new_lines(tail: LogTail, as_json: bool) -> Iterable[str]:
 
 
 def prune(call: Call) -> int:
-    from runtime.eventlog import pruning
+    from runtime.workspace import housekeeping
+    from runtime.workspace.workspace import Workspace
 
     add_until(call, required=True)
     call.add_dry_run()
     arguments = call.parse()
-    with progress_of("Checking") as progress:
-        pruned = pruning.prune(load_settings().database, Filter(**arguments.until), arguments.dry_run, progress)
-    verb = "Would prune" if arguments.dry_run else "Pruned"
-    line = f"{verb} {pruned.event_count} events, up to event {pruned.through}, leaving {pruned.left}."
-    data = {"pruned": pruned.event_count, "through": pruned.through, "left": pruned.left, "dry_run": arguments.dry_run}
-    return call.report(data, [line if pruned.event_count else "No event is that old."])
+    with closing(Workspace.open(load_settings())) as workspace, progress_of("Pruning") as progress:
+        cleanup = housekeeping.prune(workspace, Filter(**arguments.until), arguments.dry_run, progress)
+    pruned = cleanup.pruned
+    data = {
+        "pruned": pruned.event_count,
+        "through": pruned.through,
+        "left": pruned.left,
+        "dry_run": arguments.dry_run,
+        "instances": pruned.instance_count,
+        "freed_bytes": cleanup.freed_bytes,
+    }
+    return call.report(data, list(_pruning_lines(cleanup, arguments.dry_run)))
+
+
+def _pruning_lines(cleanup: "Cleanup", dry_run: bool) -> Iterator[str]:
+    pruned = cleanup.pruned
+    if pruned.event_count:
+        verb = "Would prune" if dry_run else "Pruned"
+        yield f"{verb} {pruned.event_count} events, up to event {pruned.through}, leaving {pruned.left}."
+    else:
+        yield "No event is that old."
+    if pruned.instance_count:
+        verb = "Would drop" if dry_run else "Dropped"
+        yield f"{verb} {pruned.instance_count} finished locks, commands and the like."
+    if cleanup.freed_bytes >= MEGABYTE:
+        yield f"Gave {megabytes(cleanup.freed_bytes)} back to the disk."
+    if cleanup.reusable_bytes >= MEGABYTE:
+        yield f"{megabytes(cleanup.reusable_bytes)} are free inside bach.db, and new events will fill them first."
+        if cleanup.why_not_freed:
+            yield cleanup.why_not_freed
 
 
 def local_time(event: Event) -> str:

@@ -11,6 +11,7 @@ from runtime.system.errors import BachError, explaining
 from runtime.system.processes import host_name
 
 CONFIG_LIMIT = 2**20
+MOST_DAYS = 10_000
 
 
 class Settings(NamedTuple):
@@ -34,6 +35,8 @@ class Settings(NamedTuple):
     lock_files: str = "auto"
     hook_server: bool = True
     hook_server_seconds: float = 900
+    prune_after_days: float = 0
+    """The age at which events are pruned without being asked. 0 keeps them."""
     sections: Mapping[str, object] = MappingProxyType({})
     """Unchecked until the bridge reads them, so that a mistake in one stops no lock."""
 
@@ -47,6 +50,11 @@ class Settings(NamedTuple):
     def data(self, *parts: str) -> str:
         """A path in the folder of bach's own files."""
         return os.path.join(self.home, "data", *parts)
+
+    @property
+    def pruning_report(self) -> str:
+        """The file whose time is that of the last pruning by age. It is empty unless that has failed."""
+        return self.data("last-pruning")
 
     @property
     def lease_seconds(self) -> float:
@@ -180,6 +188,14 @@ def _checked(key: str, value: object, origin: str) -> str | float | bool:
                 f"{origin}: {key} is {value!r}, not a positive number of seconds.", "Give a number such as 60 or 0.5."
             )
         return seconds
+    if key == "prune_after_days":
+        days = parse_seconds(value)
+        if days is None or days > MOST_DAYS:
+            raise BachError(
+                f"{origin}: {key} is {value!r}, not a number of days up to {MOST_DAYS}.",
+                "Give a number such as 30, or 0 to keep every event.",
+            )
+        return days
     if not isinstance(value, str) or not value.strip():
         raise BachError(f"{origin}: {key} must be text, and not empty.", f'Write it as {key} = "...".')
     if not value.strip().isprintable():

@@ -40,7 +40,7 @@ class Schema(NamedTuple):
         if applied - known:
             raise DatabaseUnavailable(
                 f"{path} was written by a newer bach (schema step {min(applied - known)}).",
-                "Upgrade bach: pip install --upgrade bach-coord",
+                "Upgrade bach, and restart whatever still runs the old one.",
             )
         return applied == known
 

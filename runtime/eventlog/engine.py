@@ -17,7 +17,8 @@ _SELECT = "SELECT instance, state, event, hash, context, beat, awake FROM machin
 _STORE = """INSERT INTO machine_states VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
 ON CONFLICT (machine, instance) DO UPDATE SET state = ?3, event = ?4, hash = ?5, context = ?6, beat = ?7, awake = ?8"""
 _APPEND = f"INSERT INTO machine_events VALUES (NULL{', ?' * (len(Event._fields) - 1)})"
-_LAST_CHARACTER = "\U0010ffff"
+_PAGE = 50
+_HIGHEST_ID = 2**63 - 1
 
 
 class Instance(NamedTuple):
@@ -54,6 +55,12 @@ def _context(text: str) -> Facts:
 def _instance(row: tuple[str, str, int, str, str, float, float | None]) -> Instance:
     name, state, event, digest, context, beat, awake = row
     return Instance(name, state, event, digest, _context(context), beat, awake)
+
+
+def forget_decoded_rows() -> None:
+    """For a process that serves many callers. Most rows are never read again, and would fill 13 MB of cache."""
+    _instance.cache_clear()
+    _context.cache_clear()
 
 
 class Engine:
@@ -102,11 +109,20 @@ class Engine:
         query += "".join(f" AND json_extract(context, '$.{fact}') = ?" for fact in context)
         return [_instance(row) for row in self.database.rows(query, (machine.name, *states, *context.values()))]
 
-    def prefixed(self, machine: AnyMachine, prefix: str, limit: int) -> list[Instance]:
-        """Of the instances whose names begin so, those that moved last."""
-        query = f"{_SELECT} WHERE machine = ? AND instance >= ? AND instance < ? ORDER BY event DESC LIMIT ?"
-        rows = self.database.rows(query, (machine.name, prefix, prefix + _LAST_CHARACTER, limit))
-        return [_instance(row) for row in rows]
+    def latest(self, machine: AnyMachine, **fact: str) -> Iterator[Instance]:
+        """A machine's instances, or those that remember one fact, beginning with the one that moved last.
+
+        It reads no further than the consumer asks. It is for the lookups that the step `v2_instance_indexes`
+        has an index for; any other reads every instance of every machine.
+        """
+        query = f"{_SELECT} WHERE +machine = '{machine.name}' AND event < ?"
+        for name in fact:
+            query += f" AND iif(json_valid(context), json_extract(context, '$.{name}'), NULL) = ?"
+        query += f" ORDER BY event DESC LIMIT {_PAGE}"
+        before = _HIGHEST_ID
+        while rows := self.database.rows(query, (before, *fact.values())):
+            yield from map(_instance, rows)
+            before = rows[-1][2]
 
     def mentioning(self, machine: AnyMachine, text: str) -> list[Instance]:
         """The instances that remember this text anywhere among their facts."""
@@ -177,6 +193,16 @@ class Engine:
         """The event with this id, unless it has been pruned."""
         rows = self.database.rows("SELECT * FROM machine_events WHERE id = ?", (number,))
         return Event(*rows[0]) if rows else None
+
+    def last_events_on(self, machine: AnyMachine, path: str, limit: int) -> list[Event]:
+        """A machine's newest events about exactly this path."""
+        query = "SELECT * FROM machine_events WHERE path = ? AND machine = ? ORDER BY id DESC LIMIT ?"
+        return [Event(*row) for row in self.database.rows(query, (path, machine.name, limit))]
+
+    def last_events_of(self, machine: AnyMachine, partner: str, limit: int) -> list[Event]:
+        """A machine's newest events about this partner."""
+        query = "SELECT * FROM machine_events WHERE partner = ? AND machine = ? ORDER BY id DESC LIMIT ?"
+        return [Event(*row) for row in self.database.rows(query, (partner, machine.name, limit))]
 
     def backwards(self, instance: Instance) -> Iterator[Event]:
         """Its events, newest first, as far as the log has not been pruned."""

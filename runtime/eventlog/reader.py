@@ -21,7 +21,14 @@ from runtime.system.sqlite_uri import sqlite_uri
 
 PAGE = 5000
 """How many events are read at once."""
+MOST_LISTED = 100_000
+"""A filter that matches more events than this finds them as quickly without an index."""
 _STATE_COLUMNS = ", ".join(StateRow._fields)
+_INDEXED = {
+    "path": ("path = :path", "path >= :below AND path < :below || char(1114111)"),
+    "partner": ("partner = :partner", "actor = :partner AND actor IS NOT partner"),
+}
+"""For the fields of `Filter` that have indexes: conditions that each use one, and together find all such events."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class Filter:
         )
 
     def where(self) -> tuple[str, dict[str, Any]]:
-        """The same as `passes`, as an SQL condition and its named values."""
+        """The same as `passes`, as an SQL condition and its named values. A `+` keeps SQLite from using an index."""
         values = {
             **asdict(self),
             "since": None if self.since is None else utc_text(self.since),
@@ -57,8 +64,8 @@ class Filter:
         }
         clauses = {
             "machine": "machine = :machine",
-            "partner": "(partner = :partner OR actor = :partner)",
-            "path": "(path = :path OR substr(path, 1, length(:below)) = :below)",
+            "partner": "(+partner = :partner OR +actor = :partner)",
+            "path": "(+path = :path OR substr(path, 1, length(:below)) = :below)",
             "since": "at >= :since",
             "until": "at <= :until",
             "until_id": "id <= :until_id",
@@ -87,6 +94,9 @@ class Reader:
 
     def events(self, matching: Filter, after: int, through: int) -> Iterator[Event]:
         """Those between two ids, oldest first. Read in pages, so that a slow consumer keeps no lock on the file."""
+        if (ids := self._ids_by_index(matching, after, through)) is not None:
+            yield from self._with_ids(ids, matching, order_by="id")
+            return
         where, values = matching.where()
         where = f"id > :after AND id <= :through AND {where}"
         while page := self._page(where, values | {"after": after, "through": through}, order_by="id"):
@@ -108,6 +118,9 @@ class Reader:
         newest = self.last_id()
         if matching.until_id is not None:
             newest = min(newest, matching.until_id)
+        if (ids := self._ids_by_index(matching, oldest - 1, newest)) is not None:
+            yield from self._with_ids(ids[::-1], matching, order_by="id DESC")
+            return
         where, values = matching.where()
         on_page = "id > :top - :page AND id <= :top"
         is_too_old = f"SELECT max(at) < :since FROM machine_events WHERE {on_page}"
@@ -183,6 +196,29 @@ class Reader:
         """The id of the last pruned event, or 0."""
         pruning = self.last_pruning()
         return pruning.through if pruning else 0
+
+    def _ids_by_index(self, matching: Filter, after: int, through: int) -> list[int] | None:
+        """The sorted ids of the events between two that have the filter's path, or else its partner.
+
+        None if going through the events themselves is no slower, as when they are few or many match.
+        """
+        if through - after <= PAGE:
+            return None
+        _, values = matching.where()
+        for name, conditions in _INDEXED.items():
+            if values[name]:
+                selects = [f"SELECT id FROM machine_events WHERE {each}" for each in conditions]
+                query = f"{' UNION ALL '.join(selects)} LIMIT {MOST_LISTED + 1}"
+                ids = [number for (number,) in self._database.execute(query, values)]
+                if len(ids) <= MOST_LISTED:
+                    return sorted(number for number in set(ids) if after < number <= through)
+        return None
+
+    def _with_ids(self, ids: list[int], matching: Filter, order_by: str) -> Iterator[Event]:
+        where, values = matching.where()
+        where = f"id IN (SELECT value FROM json_each(:ids)) AND {where}"
+        for first in range(0, len(ids), PAGE):
+            yield from self._page(where, values | {"ids": json.dumps(ids[first : first + PAGE])}, order_by)
 
     def _page(self, where: str, values: dict[str, Any], order_by: str) -> list[Event]:
         rows = self._database.table("machine_events").rows_where(where, values, order_by=order_by, limit=PAGE)

@@ -72,6 +72,8 @@ class Replay:
         """The id of the last pruned event, or 0."""
         self.is_partial = False
         """The log is filtered or redacted, so that only the legality of each event can be checked."""
+        self.may_outlast_pruning = False
+        """The log is an export, which may have followed the database while that was pruned."""
         self._declarations: dict[str, str] = {}
         self._tables: dict[str, _StoredTable] = {}
         self._holders = Holders()
@@ -96,7 +98,9 @@ class Replay:
         """Makes one version of a machine's table known."""
         self._declarations[version] = declaration
 
-    def play(self, events: Iterable[Event], on_progress: Callable[[], None], on_event: OnEvent | None) -> bool:
+    def play(
+        self, events: Iterable[Event], on_event: OnEvent | None, on_progress: Callable[[], None] = lambda: None
+    ) -> bool:
         """Says whether it played to the end, rather than to `until`."""
         for event in events:
             if self._ends_before(event):
@@ -134,6 +138,8 @@ class Replay:
     def _apply(self, event: Event) -> None:
         key = (event.machine, event.instance)
         before = self.states.get(key)
+        if before and event.previous is None and self.may_outlast_pruning:
+            before = None  # pruning has dropped the instance, and its name is in use again
         facts = self._unaltered_facts(event, before.hash if before else "")
         table = self._tables.get(event.table_version) or self._load_table(event)
         self._check_edge(event, table, before.state if before else table.initial)
@@ -194,9 +200,10 @@ def _no_progress(_done: int, _total: int) -> None:
 def replay_file(path: str, until: Filter, progress: Progress = _no_progress, on_event: OnEvent | None = None) -> Replay:
     """Replays an export. A replay to the end must reach the last id that the export names."""
     replay = Replay(path, until)
+    replay.may_outlast_pruning = True
     file = ExportFile(path, listener=replay)
     try:
-        reached_the_end = replay.play(file, lambda: progress(file.read, file.size), on_event)
+        reached_the_end = replay.play(file, on_event, lambda: progress(file.read, file.size))
         if reached_the_end and not replay.is_partial:
             if file.header and file.header.last:
                 replay.expect(file.header.last)
@@ -216,12 +223,10 @@ def replay_database(
         with reader.snapshot():
             last = reader.last_id()
             stored = _StoredStates(reader.states())
-            for version, declaration in reader.declarations().items():
-                replay.declare(version, declaration)
-            _resume_from_checkpoint(replay, reader)
+            resume_from_database(replay, reader)
         try:
             events = reader.all_events(replay.pruned, last)
-            if not replay.play(events, lambda: progress(replay.events, last - replay.pruned), on_event):
+            if not replay.play(events, on_event, lambda: progress(replay.events, last - replay.pruned)):
                 return replay
             replay.expect(max(last, stored.last_event))
         except BrokenLog:
@@ -260,7 +265,10 @@ class _StoredStates:
         )
 
 
-def _resume_from_checkpoint(replay: Replay, reader: Reader) -> None:
+def resume_from_database(replay: Replay, reader: Reader) -> None:
+    """Gives a new replay the stored tables, and the checkpoint if the log has been pruned."""
+    for version, declaration in reader.declarations().items():
+        replay.declare(version, declaration)
     pruning = reader.last_pruning()
     if pruning is None:
         return

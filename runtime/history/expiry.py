@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from runtime.eventlog.database import Database
+from runtime.eventlog.sizes import space_in
 from runtime.history.contents import Contents
 from runtime.history.tables import VERSION_BYTES
 
@@ -196,8 +197,4 @@ class Expiry:
 
     def _used_bytes(self) -> int:
         """Free pages do not count: SQLite fills them before it lets the file grow."""
-        ((used,),) = self._database.rows(
-            "SELECT (page_count - freelist_count) * page_size "
-            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-        )
-        return int(used)
+        return space_in(self._database).used

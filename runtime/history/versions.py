@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -128,6 +129,16 @@ class History:
         return [
             _record_of(*row) for row in self.database.rows(f"SELECT {_RECORD} FROM versions WHERE {condition}", values)
         ]
+
+    def newest_first(self, condition: str, *values: object, page: int | None) -> Iterator[Record]:
+        """As `select`. It reads a `page` of rows at a time, as far as the consumer asks, or with None all at once."""
+        if page is None:
+            yield from sorted(self.select(condition, *values), key=lambda record: -record.id)
+            return
+        skipped = 0
+        while found := self.select(f"{condition} ORDER BY id DESC LIMIT ? OFFSET ?", *values, page, skipped):
+            yield from found
+            skipped += page
 
     def state(self, record: Record) -> FileState | None:
         return FileState(*self.content(record.version)) if record.sha256 else None

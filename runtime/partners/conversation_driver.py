@@ -39,11 +39,11 @@ class ConversationDriver:
     def restart_ended(self, caller: Caller) -> Instance | None:
         """Gives a caller that is new the conversation that has ended last in its process, and returns that."""
         with self._engine.transaction(CONVERSATION):
-            ended = self._engine.instances(CONVERSATION, State.ENDED, process=caller.process or "")
-            ended = [each for each in ended if SUBAGENT not in each.context["caller"]]
-            if not ended or self._lookup.last_of_caller(caller.key):
+            in_process = self._engine.latest(CONVERSATION, process=caller.process or "")
+            ended = (each for each in in_process if each.state == State.ENDED)
+            last = next((each for each in ended if SUBAGENT not in each.context["caller"]), None)
+            if last is None or self._lookup.last_of_caller(caller.key):
                 return None
-            last = max(ended, key=lambda each: each.event or 0)
             self._fire(last.name, Trigger.STARTED, {"caller": caller.key})
             return last
 

@@ -59,9 +59,8 @@ class ConversationLookup:
         return self.of_caller(partner.context["owner"]) if is_own_session(partner) else None
 
     def last_of_caller(self, key: str) -> Instance | None:
-        """Also one that has ended. This reads every conversation, so it is only for one that starts."""
-        own = [each for each in self._engine.mentioning(CONVERSATION, key) if each.context["caller"] == key]
-        return max(own, key=lambda each: each.event or 0, default=None)
+        """Also one that has ended."""
+        return next(self._engine.latest(CONVERSATION, caller=key), None)
 
     def observe(self, conversation: Instance) -> Facts:
         """The facts for the trigger `inspected`."""

@@ -365,6 +365,7 @@ _HOOK_SERVER: _Templates = {
     (hook_server.Trigger.LOOKED, hook_server.switched_off): "the hook server on {pc} was switched off",
     (hook_server.Trigger.LOOKED, hook_server.call_stuck): "the hook server on {pc} had a call that was stuck",
     (hook_server.Trigger.LOOKED, hook_server.grown_too_large): "the hook server on {pc} had grown to {megabytes} MB",
+    (hook_server.Trigger.LOOKED, hook_server.pruning_is_due): "the hook server on {pc} began to prune old events",
     (hook_server.Trigger.STOP_ASKED, None): "the hook server on {pc} was asked to stop ({by})",
     (hook_server.Trigger.DRAINED, None): "the hook server on {pc} ended",
     (hook_server.Trigger.FAILED, None): "the hook server on {pc} failed: {cause}",

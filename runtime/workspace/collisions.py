@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from runtime.changes.commands import Commands
 from runtime.partners.request import Request
@@ -48,8 +49,9 @@ def note_answer(workspace: Workspace, request: Request, trigger: Trigger, call: 
 
 def changes_of_wipe(workspace: Workspace, number: int, harmed: str | None = None) -> list[int]:
     """The changes that have wiped an agent's work, by the number in its notice."""
-    event = workspace.engine.event(number) if 0 <= number < 2**63 else None
-    facts = workspace.engine.instance(COLLISION, event.instance).context if event else {}
+    # Not through the event with that id, which may have been pruned.
+    recent = takewhile(lambda each: (each.event or 0) >= number, workspace.engine.latest(COLLISION))
+    facts = next((each.context for each in recent if each.event == number), {})
     if not facts.get("wiped") or harmed not in (None, *facts["others"]):
         whose = f" of {harmed}'s work" if harmed else ""
         raise BachError(f"There is no wipe {number}{whose}.", "Give the number from bach's notice.")

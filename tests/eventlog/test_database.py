@@ -63,7 +63,7 @@ def test_a_later_version_migrates_the_database_and_this_one_then_refuses_it(worl
         assert later.rows("SELECT (SELECT count(*) FROM later), count(*) FROM machine_events") == [(0, 3)]
     world.log_is_sound = False
     for command in (["llm", "lock", "b"], ["log"], ["replay"], ["bridge", "run"]):
-        world.attempt(*command).refuses("newer bach", "upgrade")
+        world.attempt(*command).refuses("newer bach", "Upgrade")
     assert world.sql("SELECT count(*) FROM machine_events") == [(3,)]
 
 

@@ -8,7 +8,7 @@ from runtime.config.settings import Settings
 from runtime.eventlog.replay import Progress
 from runtime.partners.request import Request
 from runtime.system.errors import BachError
-from runtime.views.checkup import hooks, pcs, project, services, storage
+from runtime.views.checkup import home_size, hooks, pcs, project, services, storage
 from runtime.views.checkup.finding import Check, Finding, Verdict, has_problem, ok, problem
 from runtime.workspace.repairs import Fault
 from runtime.workspace.workspace import Workspace
@@ -27,6 +27,7 @@ def examine(settings: Settings, request: Request, folder: str, progress: Progres
         history = settings.data("history.db")
         databases = [settings.database, history]
         findings += _run(Check.HISTORY, storage.integrity(Check.HISTORY, history))
+        findings += _run(Check.HOME_SIZE, home_size.home_size(workspace))
         findings += _run(Check.DISK, storage.disks(databases, folder))
         findings += _run(Check.NETWORK_DISK, storage.network_disks(databases))
         findings += _run(Check.TORCH, services.torch(settings, has_database))

@@ -11,6 +11,7 @@ class Check(StrEnum):
     DATABASE = "database"
     REPLAY = "replay"
     HISTORY = "history"
+    HOME_SIZE = "home size"
     DISK = "disk"
     NETWORK_DISK = "network disk"
     SYNC = "sync"

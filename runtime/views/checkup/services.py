@@ -23,7 +23,7 @@ _TROUBLED = (State.FAILING, State.REFUSED, "silent")
 def hook_server(engine: Engine) -> Iterator[Finding]:
     """Hooks work without one, so nothing here is a problem."""
     running = hook_servers(engine)
-    last = next(iter(engine.prefixed(HOOK_SERVER, "", limit=1)), None)
+    last = max(engine.instances(HOOK_SERVER, *HookServerState), key=lambda run: run.event or 0, default=None)
     if running:
         yield ok(Check.HOOK_SERVER, f"running as PID {', '.join(str(server.pid) for server in running)}")
     elif not engine.settings.hook_server:

@@ -3,17 +3,20 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 
 from runtime.changes.commands import Commands
 from runtime.changes.wording import COMMAND_SHOWN
 from runtime.eventlog.engine import Engine, Instance
 from runtime.history.versions import History
+from runtime.system.clock import local_seconds
 from runtime.system.errors import DatabaseUnavailable
 from runtime.system.paths import Target
 from runtime.system.text import first_of, start_of
 from runtime.views.why.explanation import dated_sentence
-from statemachines.collision import COLLISION, State
+from statemachines.collision import COLLISION
 
+COLLISIONS_SEARCHED = 300
 COLLISIONS_SHOWN = 3
 FILES_NAMED = 5
 
@@ -21,13 +24,13 @@ FILES_NAMED = 5
 def collisions_on(engine: Engine, target: Target) -> list[Instance]:
     """Oldest first, like those of a partner."""
     return [
-        each for each in _all(engine) if any(target.overlaps(Target(path, False)) for path in each.context["paths"])
+        each for each in _recent(engine) if any(target.overlaps(Target(path, False)) for path in each.context["paths"])
     ]
 
 
 def collisions_of(engine: Engine, partner: str) -> list[Instance]:
     """Those of its own commands, and those of commands that have met it."""
-    return [each for each in _all(engine) if partner in (each.context["partner"], *each.context["others"])]
+    return [each for each in _recent(engine) if partner in (each.context["partner"], *each.context["others"])]
 
 
 def collision_lines(
@@ -38,8 +41,9 @@ def collision_lines(
     for collision in reversed(collisions[-COLLISIONS_SHOWN:]):
         facts = collision.context
         sentences = [dated_sentence(event, shown) for event in engine.backwards(collision)]
-        if not sentences:  # they are pruned
-            continue
+        if not sentences:  # its events are pruned
+            met = f"A command of {facts['partner']} met the work of {' and '.join(facts['others'])}"
+            sentences = [f"{met}, and was {collision.state} ({local_seconds(collision.beat)})"]
         lines.append(f"{'; '.join(reversed(sentences))}.")
         if text := _text_of(engine, history, facts["command"]):
             lines.append(f"  command: {start_of(text, COMMAND_SHOWN)}")
@@ -50,8 +54,8 @@ def collision_lines(
     return lines
 
 
-def _all(engine: Engine) -> list[Instance]:
-    return sorted(engine.instances(COLLISION, *State), key=lambda each: each.event or 0)
+def _recent(engine: Engine) -> list[Instance]:
+    return list(islice(engine.latest(COLLISION), COLLISIONS_SEARCHED))[::-1]
 
 
 def _text_of(engine: Engine, history: History, command: str | None) -> str | None:

@@ -6,7 +6,7 @@ from runtime.partners.request import Request
 from runtime.partners.roster import Colleague, Roster
 from runtime.system.text import duration
 from runtime.views.unnoticed import Unnoticed
-from runtime.views.why.chains import claims_of, newest
+from runtime.views.why.chains import newest
 from runtime.views.why.claims import ClaimDescriber
 from runtime.views.why.collisions import collision_lines, collisions_of
 from runtime.views.why.explanation import EVENTS_SHOWN, Explanation, dated_sentence
@@ -48,8 +48,8 @@ def explain_partner(
     if conversation := roster.conversation_of(name):
         instances.append(conversation)
     instances += [engine.instance(lock.LOCK, holder.instance) for holder in awaited]
-    instances += claims_of(engine, name, EVENTS_SHOWN)
-    return Explanation("partner", name, state, summary, newest(engine, instances, EVENTS_SHOWN))
+    lock_events = engine.last_events_of(lock.LOCK, name, EVENTS_SHOWN)
+    return Explanation("partner", name, state, summary, newest(engine, instances, EVENTS_SHOWN, lock_events))
 
 
 def _online_line(colleague: Colleague) -> str:

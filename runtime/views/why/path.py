@@ -5,7 +5,7 @@ from runtime.locks.lockfile import LockFile
 from runtime.partners.request import Request
 from runtime.system.paths import Target
 from runtime.system.text import duration
-from runtime.views.why.chains import claims_on, newest
+from runtime.views.why.chains import newest
 from runtime.views.why.changes import change_lines, last_versions
 from runtime.views.why.claims import ClaimDescriber
 from runtime.views.why.collisions import collision_lines, collisions_on
@@ -42,9 +42,10 @@ class PathExplainer:
         collisions = collisions_on(self._engine, target)
         summary += collision_lines(self._engine, self._history, collisions, self._shown)
 
-        instances = [*claims_on(self._engine, target), *collisions]
-        instances += [self._engine.instance(LOCK, claim.instance) for claim in claims]
-        return Explanation("path", target.path, state, summary, newest(self._engine, instances, EVENTS_SHOWN))
+        instances = collisions + [self._engine.instance(LOCK, claim.instance) for claim in claims]
+        lock_events = self._engine.last_events_on(LOCK, target.path, EVENTS_SHOWN)
+        events = newest(self._engine, instances, EVENTS_SHOWN, lock_events)
+        return Explanation("path", target.path, state, summary, events)
 
     def has_lock_file_or_version(self, target: Target) -> bool:
         """Whether there is something to say of a path that has no events."""

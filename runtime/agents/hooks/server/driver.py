@@ -11,6 +11,7 @@ from runtime.agents.hooks.server.calls import Calls
 from runtime.agents.hooks.server.lifecycle import start_note
 from runtime.agents.hooks.server.listener import Listener
 from runtime.agents.hooks.server.loaded_code import LoadedCode
+from runtime.agents.hooks.server.pruning_process import PruningProcess
 from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
 from runtime.hook_client.address import Address, address_file, read_address
@@ -49,6 +50,7 @@ class HookServer(Loop[State, Trigger]):
         self._folder = folder
         self._code = LoadedCode()
         self._calls = Calls(self._may_serve, on_overdue=triggers.wake)
+        self._pruning = PruningProcess(engine.clock)
         self._facts: Facts = {}
         """As the last look has found them."""
         self.activities = {
@@ -62,6 +64,7 @@ class HookServer(Loop[State, Trigger]):
             Effect.END_START: lambda _: remove(start_note(folder)),
             Effect.WITHDRAW: lambda _: self._withdraw(),
             Effect.REPORT_FAILURE: self.report_failure,
+            Effect.START_PRUNING: lambda _: self._pruning.start(self.settings),
         }
 
     def _listen(self) -> None:
@@ -104,6 +107,8 @@ class HookServer(Loop[State, Trigger]):
             "megabytes": psutil.Process().memory_info().rss // 10**6,
             "idle_for": round(self._calls.idle_for(), 3),
             "limit": self.settings.hook_server_seconds,
+            "prune_after_days": self.settings.prune_after_days,
+            "pruned_ago": self._pruning.seconds_since_start(self.settings),
         }
 
     def _has_address(self) -> bool:

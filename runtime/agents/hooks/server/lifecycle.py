@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from runtime.config.places import home_and_database
 from runtime.config.settings import make_private_folder
@@ -12,15 +13,16 @@ from runtime.hook_client.address import SHARED_VARIABLES, read_address, server_f
 from runtime.hook_client.call import HookCall
 from runtime.system.processes import is_alive, pid_of
 
+if TYPE_CHECKING:
+    import subprocess
+
 RETRY_SECONDS = 30
 """After a start that has led to no server, as on a disk without sockets, hooks wait so long before the next."""
 KILL_SECONDS = 1.0
 _TO_RUN_PYTHON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
-_OWN_SETTINGS = ("BACH_HOOK_SERVER", "BACH_HOOK_SERVER_SECONDS")
-_PROGRAM = (
-    "import site, sys; sys.path.append(sys.argv[1]); site.main(); "
-    "from runtime.agents.hooks.server.driver import serve; sys.exit(serve(sys.argv[2]))"
-)
+_OWN_SETTINGS = ("BACH_HOOK_SERVER", "BACH_HOOK_SERVER_SECONDS", "BACH_PRUNE_AFTER_DAYS")
+_FIND_BACH = "import site, sys; sys.path.append(sys.argv[1]); site.main()"
+_SERVE = "from runtime.agents.hooks.server.driver import serve; sys.exit(serve(sys.argv[2]))"
 
 
 def start_note(folder: str) -> str:
@@ -53,20 +55,25 @@ def kill_server(process: str) -> None:
 
 
 def _spawn(call: HookCall, folder: str) -> None:
-    import subprocess
-
-    import runtime
-
     passed_on = (*SHARED_VARIABLES, *_TO_RUN_PYTHON, *_OWN_SETTINGS)
     environment = {name: value for name, value in call.environment.items() if name in passed_on or _is_locale(name)}
     home, database = home_and_database(call.environment, call.folder)
     environment |= {"BACH_HOME": home, "BACH_DB": database, "TMPDIR": folder}
+    start_detached(_SERVE, folder, environment)
+
+
+def start_detached(code: str, argument: str, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+    """Runs Python code of this bach in a process of its own, which outlives this one and shares no stream with it."""
+    import subprocess
+
+    import runtime
+
     flags = ["-E", "-P", "-S", "-X", f"utf8={sys.flags.utf8_mode}"]  # as for runtime/hook.py, and with its encoding
     creation_flags = 0
     if sys.platform == "win32":
         creation_flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
-    subprocess.Popen(
-        [sys.executable, *flags, "-c", _PROGRAM, os.path.dirname(runtime.__path__[0]), folder],
+    return subprocess.Popen(
+        [sys.executable, *flags, "-c", f"{_FIND_BACH}; {code}", os.path.dirname(runtime.__path__[0]), argument],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
