@@ -8,10 +8,8 @@ log calls a tenure a `shift`.
 
 from statemachines.core import Machine, MainPath, StateInfo
 from statemachines.delivery import from_chat, to_chat
-from statemachines.delivery.from_chat import *  # noqa: F403
 from statemachines.delivery.from_chat import CONFIRM_SECONDS, INCOMPLETE
 from statemachines.delivery.names import Command, Effect, State, Trigger
-from statemachines.delivery.to_chat import *  # noqa: F403
 
 __all__ = ["CONFIRM_SECONDS", "DELIVERY", "INCOMPLETE", "Command", "Effect", "State", "Trigger"]
 
