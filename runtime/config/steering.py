@@ -1,13 +1,15 @@
 """Reads and checks the `[steering]` section of config.toml: what the chat hears of the agents at the desk."""
 
+import json
 from contextlib import suppress
 from typing import NamedTuple
 
 from runtime.config.section import Section
 from runtime.config.settings import Settings
 from runtime.system.errors import BachError
+from statemachines import alert
 
-NEWS_KINDS = ("asking", "finished", "died")
+NEWS_KINDS = [kind.value for kind in alert.Kind]
 
 
 class SteeringOptions(NamedTuple):
@@ -25,7 +27,7 @@ class SteeringOptions(NamedTuple):
 
 def read_steering(settings: Settings) -> SteeringOptions:
     section = Section(settings.config, "steering", settings.sections.get("steering", {}), SteeringOptions._fields)
-    kinds = section.texts("news", f"(?i){'|'.join(NEWS_KINDS)}", 'some of ["asking", "finished", "died"]')
+    kinds = section.texts("news", f"(?i){'|'.join(NEWS_KINDS)}", f"some of {json.dumps(NEWS_KINDS)}")
     usual = SteeringOptions()
     return SteeringOptions(
         news=tuple(kind.lower() for kind in kinds),
