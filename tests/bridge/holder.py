@@ -2,6 +2,8 @@
 
 import os
 import sys
+import threading
+from concurrent.futures import Future, wait
 
 import pytest
 
@@ -18,9 +20,32 @@ from runtime.config.connectors import ConnectorOptions
 from runtime.config.settings import load_settings
 from runtime.eventlog.engine import Engine
 from runtime.partners.deliveries import Deliveries
-from tests.bridge.test_tenure import StillClock
+from runtime.system.clock import Clock
 
 MESSAGE = Incoming("key", "chat", "reference", ("111",), "text")
+
+
+class StillClock(Clock):
+    """`slept` moves the wall clock alone, as a laptop's sleep does."""
+
+    passed = slept = 0
+
+    def now(self):
+        return 1_800_000_000 + self.passed + self.slept
+
+    def monotonic(self):
+        return self.passed
+
+
+def begin(work, *arguments):
+    """Runs the work in a thread, and returns its future outcome."""
+    outcome = Future()
+    threading.Thread(target=lambda: outcome.set_result(work(*arguments)), daemon=True).start()
+    return outcome
+
+
+def still_waits(outcome):
+    return not wait([outcome], 0.05).done
 
 
 class Recorder(Connector):

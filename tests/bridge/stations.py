@@ -1,8 +1,10 @@
 """PCs whose daemons have connectors, and the fixtures that give them a service to talk to."""
 
 import importlib
+import re
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 import tomlkit
@@ -29,7 +31,12 @@ def open_service(name):
 def services():
     """Opens stand-ins by name. None of them may see a rule broken."""
     opened = []
-    yield lambda name: opened.append(open_service(name)) or opened[-1]
+
+    def open_and_note(name):
+        opened.append(open_service(name))
+        return opened[-1]
+
+    yield open_and_note
     for service in opened:
         service.close()
     assert [rule for service in opened for rule in service.broken_rules] == []
@@ -68,6 +75,11 @@ def answer_to(service, text, **more):
     return until(lambda: service.messages[count:])[0]
 
 
+def paths_in(text):
+    """The files that a message to an agent says are attached."""
+    return [Path(path) for path in re.findall(r"is attached, at: (.*)", text)]
+
+
 class Station(PC):
     """`responder` is the body of a Python program, or a section. `options` go into every connector's section."""
 
@@ -100,6 +112,9 @@ class Station(PC):
     def mail(self):
         """(sender, recipient, body)"""
         return sql(self.database, "SELECT sender, recipient, body FROM messages ORDER BY id")
+
+    def bodies(self):
+        return [body for _, _, body in self.mail()]
 
     def deliveries(self, direction):
         """(text, state)"""

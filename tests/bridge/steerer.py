@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from tests.bridge.stations import message_with
-from tests.bridge.test_approvals import Asking, desk_claude
-from tests.bridge.test_files import paths_in
+from tests.bridge.asking import Asking, desk_claude
+from tests.bridge.stations import message_with, paths_in
 from tests.world import sql, until
 
 STEERING = {"approvals": True, "away_seconds": 0.01}

@@ -27,9 +27,8 @@ def test_every_fault_of_a_poll_is_on_record_and_survived(world, service):
             ("poll_failed", "refused" if fault == "401" else "failing"),
             ("polled", "listening"),
         ]
-        assert (SHOWN.get(fault, fault) if (service.name, fault) != ("signal", "429") else "rate limit") in pc.status(
-            service.name
-        )["trouble"]
+        words = "rate limit" if (service.name, fault) == ("signal", "429") else SHOWN.get(fault, fault)
+        assert words in pc.status(service.name)["trouble"]
     service.say("/who")
     hears(service, "Nobody is online")
     assert daemon.poll() is None

@@ -10,9 +10,8 @@ from runtime.bridge.connectors.connector import Batch
 from runtime.bridge.responder.progress import Progress
 from runtime.bridge.tenure import FRESH_SECONDS, TorchTenure
 from runtime.bridge.workers import BridgeWorkers
-from tests.bridge.holder import Holder
+from tests.bridge.holder import Holder, begin, still_waits
 from tests.bridge.service import connector_for
-from tests.bridge.test_tenure import begin, still_waits
 from tests.world import until
 
 

@@ -12,16 +12,12 @@ from runtime.bridge.connectors.connector import Batch, Incoming
 from runtime.bridge.fetcher import TRIES, Fetcher
 from runtime.partners.chat_files import RECEIVED_LIMIT, received_folder
 from runtime.system.chat_parts import Attachment
-from tests.bridge.stations import Station, answer_to, hears, message_with
+from tests.bridge.stations import Station, answer_to, hears, message_with, paths_in
 from tests.world import backdate, until
 
 pytestmark = pytest.mark.slow
 
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
-
-
-def paths_in(text):
-    return [Path(path) for path in re.findall(r"is attached, at: (.*)", text)]
 
 
 @pytest.mark.quick

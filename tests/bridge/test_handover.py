@@ -13,7 +13,7 @@ from runtime.partners.deliveries import Deliveries
 from runtime.system.clock import Clock
 from runtime.torch.choice import choose_store
 from runtime.torch.store import Claimant
-from tests.bridge.responder.test_responder import GATED, has_ended, runs
+from tests.bridge.responder.gated import GATED, has_ended, runs
 from tests.bridge.stations import ECHO, STOPPED_ALONE, Station, hears
 from tests.bridge.telegram import ME
 from tests.world import freeze, posix, thaw, until
@@ -138,7 +138,7 @@ def test_the_cursor_of_a_channel_travels(world, setting, services, between):
     b.start()
     discord.say("@user two")
     until(lambda: len(b.mail()) >= 2)
-    assert [[body for _, _, body in pc.mail()] for pc in (a, b)] == [["one"], ["in the gap", "two"]]
+    assert [pc.bodies() for pc in (a, b)] == [["one"], ["in the gap", "two"]]
 
 
 def test_a_stop_leaves_no_poll_behind_that_would_swallow_a_message(world, services):
@@ -203,4 +203,4 @@ def test_a_batch_that_a_killed_holder_had_only_stored_is_settled_by_the_cursors(
     engine.database.close()
     telegram.update(message={"message_id": 50, "from": {"id": ME}, "chat": {"id": ME}, "date": 0, "text": "again"})
     pc.until_states("in", "posted", "posted", "posted", "left", "posted")
-    assert [body for _, _, body in pc.mail()] == ["93", "91", "1", "50"]
+    assert pc.bodies() == ["93", "91", "1", "50"]

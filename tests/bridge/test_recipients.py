@@ -119,7 +119,7 @@ def test_the_parts_of_a_long_paste_stay_together_also_across_polls_and_a_crash(w
     telegram.say("@claude another", age=-10)
     pc.start()
     pc.until_states("in", "posted", "joined", "joined", "posted")
-    assert [body for _, _, body in pc.mail()] == ["\n".join(parts).removeprefix("@claude "), "another"]
+    assert pc.bodies() == ["\n".join(parts).removeprefix("@claude "), "another"]
 
 
 def test_a_paste_that_is_being_gathered_is_not_kept_back_by_a_stop(world, telegram):

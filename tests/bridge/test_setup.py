@@ -74,7 +74,9 @@ def test_adding_and_removing_keep_the_rest_of_the_file(world, telegram, written)
 
 def test_every_service_can_be_added_by_flags_and_tested(world, service):
     section = service.section()
-    flags = ["--base-url", section["base_url"], *["--allow-anyone"] * ("allow_anyone" in section)]
+    flags = ["--base-url", section["base_url"]]
+    if "allow_anyone" in section:
+        flags.append("--allow-anyone")
     flags += [word for sender in section.get("allow", ()) for word in ("--allow", sender)]
     flags += [word for key in ("account", "todo", "notify") if key in section for word in (f"--{key}", section[key])]
     assert world.bach("connector", "add", service.name, *flags, stdin=section.get("token", "")).err == ""

@@ -7,7 +7,7 @@ import pytest
 from runtime.partners.halts import Halts
 from statemachines.conversation import CONVERSATION
 from tests.agents.hooked import Hooked
-from tests.bridge.responder.test_responder import GATED, has_ended, runs
+from tests.bridge.responder.gated import GATED, has_ended, runs
 from tests.bridge.stations import Station, answer_to, hears, message_with, program
 from tests.changes.project import commit_all
 from tests.world import until

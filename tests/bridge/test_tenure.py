@@ -1,25 +1,12 @@
 """The tenure's rules, on a clock that only the test moves."""
 
 import threading
-from concurrent.futures import Future, wait
 
 import pytest
 
 from runtime.bridge.tenure import TorchTenure
-from runtime.system.clock import Clock
 from runtime.system.errors import DatabaseUnavailable
-
-
-class StillClock(Clock):
-    """`slept` moves the wall clock alone, as a laptop's sleep does."""
-
-    passed = slept = 0
-
-    def now(self):
-        return 1_800_000_000 + self.passed + self.slept
-
-    def monotonic(self):
-        return self.passed
+from tests.bridge.holder import StillClock, begin, still_waits
 
 
 @pytest.fixture
@@ -37,16 +24,6 @@ def tenure(clock, woken):
     tenure = TorchTenure(clock, None, woken.release)
     yield tenure
     tenure.end()
-
-
-def begin(work, *arguments):
-    outcome = Future()
-    threading.Thread(target=lambda: outcome.set_result(work(*arguments)), daemon=True).start()
-    return outcome
-
-
-def still_waits(outcome):
-    return not wait([outcome], 0.05).done
 
 
 def mark(number):
@@ -90,9 +67,13 @@ def test_a_thread_waits_for_the_torch_or_the_end(tenure, clock, event):
         tenure.pause(True)
     waiting = begin(tenure.wait_for_torch)
     assert still_waits(waiting)
-    {"look": lambda: tenure.confirm(clock.mark(), False), "resume": lambda: tenure.pause(False), "end": tenure.end}[
-        event
-    ]()
+    match event:
+        case "look":
+            tenure.confirm(clock.mark(), with_beat=False)
+        case "resume":
+            tenure.pause(False)
+        case "end":
+            tenure.end()
     assert waiting.result(5) == (event != "end")
 
 

@@ -1,8 +1,8 @@
 """PCs that share a torch: each has its own name, temp folder and home."""
 
+import sqlite3
 import sys
-from contextlib import suppress
-from sqlite3 import OperationalError
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 
@@ -10,6 +10,14 @@ from tests.world import sql, until
 
 DAEMON = [sys.executable, "-P", "-m", "runtime.daemon"]
 TRAY = [sys.executable, "-P", "-m", "tray"]
+
+
+@contextmanager
+def locked(database):
+    """Keeps every other process out of this SQLite file."""
+    with closing(sqlite3.connect(database, timeout=30, isolation_level=None)) as connection:
+        connection.execute("BEGIN EXCLUSIVE")
+        yield
 
 
 class PC:
@@ -43,7 +51,7 @@ class PC:
         """The states that each run went through."""
         runs = {}
         if self.database.exists():
-            with suppress(OperationalError):
+            with suppress(sqlite3.OperationalError):
                 query = "SELECT instance, source, dest FROM machine_events WHERE machine = ? AND pc = ? ORDER BY id"
                 for run, source, dest in sql(self.database, query, machine, self.env["BACH_PC_NAME"]):
                     runs.setdefault(run, [source]).append(dest)

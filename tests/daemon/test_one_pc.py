@@ -30,7 +30,7 @@ def test_of_daemons_started_together_exactly_one_stays(pc):
     assert sorted(str(daemon.poll()) for daemon in daemons) == ["1"] * 5 + ["None"]
 
 
-@pytest.mark.parametrize("how", ["--stop", *["SIGINT", "SIGTERM", "SIGHUP"] * (not WINDOWS)])
+@pytest.mark.parametrize("how", ["--stop"] if WINDOWS else ["--stop", "SIGINT", "SIGTERM", "SIGHUP"])
 @pytest.mark.core
 def test_a_daemon_that_is_asked_to_stop_releases_everything(world, pc, how):
     daemon = pc.start()

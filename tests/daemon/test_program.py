@@ -115,14 +115,17 @@ def test_the_program_is_asked_before_it_is_killed(world, pc):
 def test_the_program_ends_before_an_unsure_torch_could_expire_and_returns_with_it(world, pc, shared, fault):
     daemon = pc.start("--", *TREE)
     tree = tree_of(world)
-    away = (
-        retry_while_shared(lambda: shared.rename(world.root / "away"))
-        if fault == "store away"
-        else freeze(daemon, shared)
-    )
+    away = world.root / "away"
+    if fault == "store away":
+        retry_while_shared(lambda: shared.rename(away))
+    else:
+        freeze(daemon, shared)
     until(lambda: all(map(is_gone, tree)), seconds=QUICK["torch_expiry_seconds"] - QUICK["heartbeat_seconds"])
     assert daemon.poll() is None
-    away.rename(shared) if away else thaw(daemon)
+    if fault == "store away":
+        away.rename(shared)
+    else:
+        thaw(daemon)
     tree_of(world)
     assert pc.runs()[0][-1] == "torch_held"
 

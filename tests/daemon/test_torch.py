@@ -1,6 +1,4 @@
-import sqlite3
 import time
-from contextlib import closing, contextmanager
 
 import pytest
 
@@ -13,7 +11,7 @@ from runtime.service.trigger_queue import TriggerQueue
 from runtime.system.clock import Clock
 from runtime.system.sharing import retry_while_shared
 from runtime.torch.choice import choose_store
-from tests.daemon.pcs import PC
+from tests.daemon.pcs import PC, locked
 from tests.world import ago, freeze, posix, sql, thaw, until
 
 pytestmark = pytest.mark.slow
@@ -27,13 +25,6 @@ def torch(request, world):
     """The setting for the PCs, and the file that holds the torch."""
     shared = world.root / "shared #1 100%.db"
     return (None, world.database) if request.param == "sqlite" else (f"sqlite:{shared}", shared)
-
-
-@contextmanager
-def locked(database):
-    with closing(sqlite3.connect(database, timeout=30, isolation_level=None)) as connection:
-        connection.execute("BEGIN EXCLUSIVE")
-        yield
 
 
 @pytest.mark.core
@@ -117,7 +108,10 @@ def test_the_daemon_ends_even_if_its_log_cannot_be_written(world, cause, code):
     pc = PC(world, "PC-A", f"sqlite:{shared}")
     daemon = pc.start()
     with locked(pc.database):
-        sql(shared, "UPDATE bridge_session_lock SET pc_name = 'PC-B'") if cause == "takeover" else pc.ask("--stop")
+        if cause == "takeover":
+            sql(shared, "UPDATE bridge_session_lock SET pc_name = 'PC-B'")
+        else:
+            pc.ask("--stop")
         assert daemon.wait(timeout=5) == code
     pc.start()
     assert pc.runs()[0][-1] == "crashed"

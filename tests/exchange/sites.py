@@ -1,6 +1,7 @@
 """Installations in this process: real databases, couriers and folders, on a clock that the test moves."""
 
 import itertools
+import sqlite3
 from contextlib import closing
 from functools import cache
 
@@ -41,6 +42,11 @@ from tests.world import sql
 SECRET = "a secret for the tests"
 TELEGRAM = ConnectorOptions("telegram", "http://127.0.0.1:1", 1, allow=("111",), notify="111", retry_seconds=0.01)
 seal_of = cache(Seal)
+
+
+def copy_database(source, target):
+    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+        old.backup(new)
 
 
 class SiteClock(Clock):

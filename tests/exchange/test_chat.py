@@ -6,9 +6,8 @@ import pytest
 
 from runtime.bridge.cursors import Cursors
 from tests.agents.hooked import Hooked, context
-from tests.bridge.stations import answer_to, hears, message_with
-from tests.bridge.test_approvals import Asking, desk_claude
-from tests.bridge.test_files import paths_in
+from tests.bridge.asking import Asking, desk_claude
+from tests.bridge.stations import answer_to, hears, message_with, paths_in
 from tests.changes.project import commit_all
 from tests.exchange.pcs import Peer
 from tests.exchange.sites import SECRET
@@ -146,7 +145,7 @@ def test_cursors_that_were_set_back_in_the_store_do_not_repeat_the_persons_words
     claim.write_text(json.dumps(json.loads(claim.read_text()) | {"cursors": earlier, "released": True}))
     discord.say("@claude new")
     until(desktop.mail)
-    assert [body for _, _, body in desktop.mail()] == ["new"]
+    assert desktop.bodies() == ["new"]
 
 
 def test_a_database_that_is_deleted_under_a_daemon_is_replaced_for_the_other_pcs(world):

@@ -12,6 +12,7 @@ from runtime.partners.parcels import Parcels
 from runtime.system.errors import BachError
 from runtime.views.pcs import exchange_status
 from statemachines.parcel import Kind
+from tests.exchange.sites import copy_database
 from tests.world import sql
 
 
@@ -27,11 +28,6 @@ def send_three(a):
         a.send("gemini", text)
     a.round()
     return a.files()
-
-
-def copy_database(source, target):
-    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
-        old.backup(new)
 
 
 @pytest.mark.core
@@ -303,8 +299,12 @@ def test_a_peer_goes_from_any_state_to_any_other_and_can_be_forgotten_in_each(si
             a.peers.forget(a.peers.get(b.id), Parcels(a.engine).drop_all)
         else:
             b.start()
-            b.stop() if state == "stopped" else b.round()
-            sites.time += 301 if state == "silent" else 0
+            if state == "stopped":
+                b.stop()
+            else:
+                b.round()
+            if state == "silent":
+                sites.time += 301
         a.round()
         assert a.states("peer") == [state]
         sites.time += 1000

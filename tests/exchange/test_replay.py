@@ -5,7 +5,7 @@ import pytest
 from runtime.eventlog.engine import Engine
 from runtime.partners.parcels import Parcels
 from statemachines.daemon import DAEMON, Trigger
-from tests.exchange.test_mail import copy_database
+from tests.exchange.sites import copy_database
 
 pytestmark = pytest.mark.slow
 

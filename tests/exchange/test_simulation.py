@@ -15,8 +15,7 @@ from runtime.partners.remote_mail import RemoteMail
 from runtime.partners.routes import Author
 from runtime.torch.store import StoreUnreachable
 from tests.exchange.sites import SECRET, seal_of
-from tests.torch.simulation import SYNC_DELAY, Simulation
-from tests.torch.test_simulation import no_log_file  # noqa: F401
+from tests.torch.simulation import SYNC_DELAY, Simulation, no_log_file  # noqa: F401
 from tests.world import sql
 
 pytestmark = pytest.mark.slow

@@ -2,7 +2,10 @@
 
 import random
 
+import pytest
+
 from runtime.config.settings import load_settings
+from runtime.daemon import driver
 from runtime.daemon.driver import LOOK_SECONDS, Daemon
 from runtime.eventlog.engine import Engine
 from runtime.service.instance_lock import InstanceLock
@@ -14,6 +17,12 @@ from runtime.torch.store import Store, StoreUnreachable
 
 HEARTBEAT, EXPIRY = 4, 20
 SYNC_DELAY = 3
+
+
+@pytest.fixture(autouse=True)
+def no_log_file(monkeypatch):
+    monkeypatch.setattr(driver, "open_log", lambda *_: None)
+    driver.logger.remove()
 
 
 class PcClock(Clock):
@@ -94,7 +103,7 @@ class SimulatedPc:
         self.root = simulation.root / name
         self.folder = self.root / "synced"
         self.folder.mkdir(parents=True)
-        self.daemon = self.work = None
+        self.daemon = self.work = self.claim_file = None
         self.asleep_until = self.cut_off_until = self.in_touch_since = 0
 
     @property
@@ -175,10 +184,9 @@ class Simulation:
     def _sync(self):
         """Each PC's own file reaches the others late, and at times half-written first."""
         for pc in self.pcs:
-            own = (
-                pc.folder / f"claim-{pc.daemon._store._installation()}.json" if pc.daemon else getattr(pc, "own", None)
-            )
-            pc.own = own
+            if pc.daemon:
+                pc.claim_file = pc.folder / f"claim-{pc.daemon._store._installation()}.json"
+            own = pc.claim_file
             if own and own.exists() and not pc.is_cut_off:
                 content = own.read_bytes()
                 for other in self.pcs:

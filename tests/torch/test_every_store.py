@@ -8,8 +8,7 @@ import pytest
 
 from runtime.torch.silence import Silence
 from runtime.torch.store import Record
-from tests.daemon.pcs import PC
-from tests.daemon.test_torch import locked
+from tests.daemon.pcs import PC, locked
 from tests.world import freeze, thaw, until
 
 pytestmark = pytest.mark.slow
@@ -34,7 +33,10 @@ def test_of_several_standbys_exactly_one_takes_over(world, setting, end):
     holder = first.start()
     standbys = [PC(world, f"PC-{n}", setting, **QUICK) for n in range(3)]
     daemons = [pc.start("--standby", reaching="standby") for pc in standbys]
-    first.ask("--stop") if end == "release" else holder.kill()
+    if end == "release":
+        first.ask("--stop")
+    else:
+        holder.kill()
     until(lambda: sorted(pc.runs()[0][-1] for pc in standbys) == ["standby", "standby", "torch_held"])
     time.sleep(1.5)
     assert sum(pc.runs()[0].count("torch_held") for pc in standbys) == 1

@@ -4,18 +4,12 @@ from runtime.daemon import driver
 from runtime.daemon.driver import LOOK_SECONDS
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
-from tests.torch.simulation import EXPIRY, SYNC_DELAY, Simulation
+from tests.torch.simulation import EXPIRY, SYNC_DELAY, Simulation, no_log_file  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
 FAULTY_TICKS = 400
 SEEDS = range(8)
-
-
-@pytest.fixture(autouse=True)
-def no_log_file(monkeypatch):
-    monkeypatch.setattr(driver, "open_log", lambda *_: None)
-    driver.logger.remove()
 
 
 def check_strict(simulation):

@@ -108,7 +108,10 @@ def test_a_daemon_that_was_stopped_stays_stopped_until_one_is_started_by_hand(pc
 def test_quit_stops_the_daemon_and_stays_quit(world, pc, how):
     tray = supervised(pc)
     daemon = pc.daemon()
-    pc.bach("tray", "--stop") if how == "--stop" else tray.terminate()
+    if how == "--stop":
+        pc.bach("tray", "--stop")
+    else:
+        tray.terminate()
     assert finish(tray).expect(0).err == ""
     assert not daemon.is_running()
     assert pc.runs("tray") == [[*STARTED, "quitting", "exit0"]]

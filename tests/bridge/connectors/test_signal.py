@@ -35,8 +35,8 @@ def test_a_poll_that_outlasts_its_timeout_offline_brings_the_next_message(world,
     signal.say("@user first")
     signal.say("@user second")
     signal.set_online(True)
-    until(lambda: "second" in [body for _, _, body in pc.mail()])
-    assert [body for _, _, body in pc.mail()] == ["first", "second"]
+    until(lambda: "second" in pc.bodies())
+    assert pc.bodies() == ["first", "second"]
     assert "may be offline" in trouble
 
 
@@ -78,7 +78,7 @@ def test_a_paused_daemon_keeps_what_its_last_poll_brings_and_takes_no_more(world
     pc.until_states("in", "received")
     assert len(signal.waiting) == 1
     (world.root / "away").rename(folder)
-    until(lambda: [body for _, _, body in pc.mail()] == ["first", "second"])
+    until(lambda: pc.bodies() == ["first", "second"])
 
 
 @pytest.mark.parametrize("looks", [["500", "no answer", "garbage"], ["idle", "500", "idle"]], ids=" ".join)

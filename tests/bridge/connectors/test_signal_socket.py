@@ -16,10 +16,6 @@ def signal():
         yield service
 
 
-def bodies(pc):
-    return [body for _, _, body in pc.mail()]
-
-
 def test_one_subscription_brings_every_message(signal):
     connector = connector_for(signal, timeout_seconds=0.5)
     assert connector.check() == ACCOUNT
@@ -71,7 +67,7 @@ def test_a_pause_ends_the_subscription_and_loses_nothing(world, signal):
     signal.finishes_only_at_the_end = False
     signal.say("@user second")
     (world.root / "away").rename(folder)
-    until(lambda: bodies(pc) == ["first", "second"])
+    until(lambda: pc.bodies() == ["first", "second"])
 
 
 @pytest.mark.slow
@@ -84,7 +80,7 @@ def test_a_backlog_that_cannot_be_stored_yet_is_not_lost(world, signal):
         signal.say(f"@user {number}")
     until(lambda: "no room" in (pc.status("signal")["trouble"] or ""))
     sql(pc.database, "DROP TRIGGER full")
-    until(lambda: bodies(pc) == [str(number) for number in range(20)])
+    until(lambda: pc.bodies() == [str(number) for number in range(20)])
 
 
 def test_setup_takes_a_tcp_address_for_signal_alone(world, signal):

@@ -3,32 +3,12 @@ import json
 import psutil
 import pytest
 
+from tests.bridge.responder.gated import GATED, has_ended, runs
 from tests.bridge.stations import ECHO, STOPPED_ALONE, Station, hears, program
 from tests.bridge.telegram import TOKEN
 from tests.world import freeze, posix, thaw, until
 
 pytestmark = pytest.mark.slow
-
-GATED = """
-    text = sys.stdin.read()
-    with open("runs", "a") as runs:
-        print(text, os.getpid(), file=runs)
-    while text.startswith("slow") and not os.path.exists("go"):
-        time.sleep(0.02)
-    print("echo", text)
-"""
-
-
-def runs(world):
-    path = world.project / "runs"
-    return [line.rsplit(maxsplit=1) for line in path.read_text().splitlines()] if path.exists() else []
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.core
@@ -160,7 +140,7 @@ def test_a_message_that_grows_old_in_the_queue_or_outlives_the_responder_goes_to
     (pc.home / "config.toml").write_text((pc.home / "config.toml").read_text().partition("[responder]")[0])
     pc.start()
     pc.until_states("in", "answered", "posted", "reported", "posted")
-    assert [body for _, _, body in pc.mail()] == ["old", "orphan"]
+    assert pc.bodies() == ["old", "orphan"]
 
 
 @posix
