@@ -4,13 +4,18 @@ import importlib
 import re
 import sys
 import textwrap
+import threading
 from pathlib import Path
 
 import pytest
 import tomlkit
 
+from runtime.config.settings import settings_of
 from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import replay_database
+from runtime.partners.request import request_of_this_process
+from runtime.workspace import messages
+from runtime.workspace.workspace import Workspace
 from tests.daemon.pcs import DAEMON, PC
 from tests.world import sql, until
 
@@ -87,6 +92,7 @@ class Station(PC):
         self, world, *services, name="PC-A", torch=None, responder=None, options=None, steering=None, **settings
     ):
         super().__init__(world, name, torch, **settings)
+        self._workspaces = threading.local()
         options = {"retry_seconds": 0.02, **(options or {})}
         sections = {service.name: service.section(**options).items() for service in services}
         config = {"connectors": {name: {k: v for k, v in pairs if v is not None} for name, pairs in sections.items()}}
@@ -104,10 +110,24 @@ class Station(PC):
         return self.world.spawn([*DAEMON, *flags], quiet=True, **self.env | env)
 
     def listen(self, service, **env):
-        """Starts the daemon, and returns it once it has polled. Discord's past is not read."""
-        began, daemon = service.count("poll"), self.start(**env)
-        until(lambda: service.count("poll") > began + (service.name == "discord"))
+        """Starts the daemon, and returns it once it has polled. Discord's first poll only finds where its past ends."""
+        wanted = service.count("poll") + (2 if service.name == "discord" else 1)
+        daemon = self.start(**env)
+        until(lambda: service.count("poll") >= wanted)
         return daemon
+
+    def until_listening(self, *services):
+        """Waits until a good poll of each is on record. To ask `--status` would start a process for each look."""
+        query = "SELECT instance FROM machine_states WHERE machine = 'connector' AND state = 'listening'"
+        until(lambda: {(service.name,) for service in services} <= set(sql(self.database, query)))
+
+    def send(self, to, text, sender="claude", file=None):
+        """As `bach msg send` does it, without the cost of a process."""
+        if not hasattr(self._workspaces, "own"):
+            environment = {name: str(value) for name, value in self.env.items()}
+            self._workspaces.own = Workspace.open(settings_of(environment, ""))
+        request = request_of_this_process(print).speaking_for(sender)
+        return messages.send(self._workspaces.own, request, to, text, file=file)
 
     def mail(self):
         """(sender, recipient, body)"""

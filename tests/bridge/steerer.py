@@ -23,9 +23,9 @@ class Steerer:
 
     def ask(self, pc):
         number = len(self.rounds)
-        self.world.file("sent.txt", f"out {number}")
+        file = self.world.file("sent.txt", f"out {number}")
         for service in self.services:
-            pc.bach("msg", "send", service.name, f"question {number}?", "--file=sent.txt", "--from=gemini")
+            pc.send(service.name, f"question {number}?", "gemini", file)
         asking = self.chat and Asking(self.desks[pc], f"make target-{number}-")
         questions = [message_with(service, f"question {number}?") for service in self.services]
         self.rounds.append((pc, questions, asking, asking and message_with(self.chat, f"target-{number}-")))

@@ -51,7 +51,7 @@ def endure(world, setting, opened, messages, blows, kinds=KINDS):
     for pc in pcs:
         pc.bach("msg", "count", "--partner=claude")
     daemons, holder, kills = [pcs[0].start(), None], 0, 0
-    until(lambda: all(pcs[0].status(service.name)["last_poll_age"] is not None for service in opened))
+    pcs[0].until_listening(*opened)
 
     def write(numbers, steering_at):
         for number in numbers:

@@ -134,7 +134,7 @@ def test_what_cannot_be_stored_is_not_acknowledged_and_not_lost(world, services,
     service = services(name)
     pc = Station(world, service, torch=f"folder:{world.root / 'torch'}")
     pc.start()
-    until(lambda: pc.status(name)["state"] == "listening")
+    pc.until_listening(service)
     with closing(sqlite3.connect(pc.database, isolation_level=None)) as connection:
         connection.execute("CREATE TRIGGER full BEFORE INSERT ON deliveries BEGIN SELECT RAISE(ABORT, 'no room'); END")
         service.say("@user keep me")

@@ -128,7 +128,7 @@ def test_the_cursor_of_a_channel_travels(world, setting, services, between):
     a, b = pair(world, setting, discord)
     discord.say("@user the channel's past", age=600)
     first = a.start()
-    until(lambda: a.status("discord")["last_poll_age"] is not None)
+    a.until_listening(discord)
     discord.say("@user one")
     until(a.mail)
     first.kill()

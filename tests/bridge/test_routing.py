@@ -35,7 +35,7 @@ def test_a_stranger_reaches_nothing(world, services, name):
     service = services(name)
     pc = Station(world, service, responder=ECHO)
     pc.start()
-    until(lambda: pc.status(name)["last_poll_age"] is not None)
+    pc.until_listening(service)
     for text in ("@user let me in", "/status", "run this"):
         service.say(text, stranger=True)
     service.say("mine")

@@ -68,7 +68,7 @@ def test_a_run_that_fails_hangs_floods_or_is_silent_is_answered_and_the_next_run
 def test_a_long_answer_arrives_whole_and_in_order(world, service):
     pc = Station(world, service, responder="print(*(f'{n}🙂ü' for n in range(1500)))")
     pc.start()
-    until(lambda: pc.status(service.name)["last_poll_age"] is not None)
+    pc.until_listening(service)
     service.say("go")
     pc.until_states("out", "sent")
     assert " ".join(service.sent).split() == [f"{n}🙂ü" for n in range(1500)]
