@@ -21,6 +21,7 @@ from runtime.changes.file_times import TICK_SECONDS, ChangeTime, change_time
 from runtime.eventlog.engine import Engine
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.origin import FOUND, Certainty, Origin, Via
+from runtime.history.patient_reader import PatientReader
 from runtime.history.versions import History, Record, sha256
 from runtime.locks.claim import Claim, read_claims
 from runtime.partners.conversations import ConversationLookup
@@ -217,11 +218,14 @@ def _words_in(state: FileState) -> Counter[bytes]:
 
 def look_at_files(engine: Engine, history: History, paths: Iterable[str]) -> None:
     """For files that history knows, wherever they are. One that can no longer be kept is passed over."""
-    attribution = Attribution(engine, history)
+    attribution, reader = Attribution(engine, history), PatientReader(engine.clock)
     for path in paths:
         newest = history.newest(path)
+        if newest is None:
+            continue
         with suppress(CannotKeep):
-            if newest is None or newest.has_state(state := read_state(path)):
+            state = reader.read(path) if newest.size else read_state(path)
+            if newest.has_state(state):
                 continue
             origin = attribution.of_change(path, state)
             with history.database:

@@ -34,6 +34,7 @@ from runtime.changes.scan_memory import ABSENT, LastScan, ScanMemory, SeenFile, 
 from runtime.eventlog.engine import Engine
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.origin import FOUND, Origin, Via
+from runtime.history.patient_reader import PatientReader
 from runtime.history.versions import History, Record
 from runtime.system.git import GitFailed
 from runtime.system.paths import lineage
@@ -78,6 +79,7 @@ class Scan:
         self._deadline = deadline
         self._bounds = CheckoutBounds(place.checkout)
         self._memory = ScanMemory(history, place.checkout)
+        self._reader = PatientReader(self._clock)
         self._home = os.path.realpath(engine.settings.home)
         self._began = self._clock.now()
         self._newest_version = self._memory.newest_version()
@@ -199,7 +201,7 @@ class Scan:
         states = {}
         for file in batch:
             try:
-                states[file.path] = None if file.signature == ABSENT else read_state(file.path)
+                states[file.path] = None if file.signature == ABSENT else self._read_file(file.path)
             except CannotKeep as reason:
                 self._left_out.append(LeftOut(f"it {reason}", [file.path]))
         newest = {path: self._history.newest(path) for path in states}
@@ -227,6 +229,16 @@ class Scan:
                 steps.append((state, attribution.of_change(path, state, self._place)))
             found.append(_Found(file, steps))
         return found
+
+    def _read_file(self, path: str) -> FileState | None:
+        state = read_state(path)
+        if state and not state.content and self._has_had_content(path):
+            return self._reader.read(path)
+        return state
+
+    def _has_had_content(self, path: str) -> bool:
+        newest = self._history.newest(path)
+        return newest.size > 0 if newest else self._listed.get(path) is not None
 
     def _came_from_head(self, path: str, newest: Record | None) -> bool:
         """Whether the file has had what HEAD has for it, which may be nothing, since it was last seen."""

@@ -9,12 +9,14 @@ from typing import Protocol
 
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.history.origin import FOUND, Certainty, Origin, Via
+from runtime.history.patient_reader import PatientReader
 from runtime.history.versions import History, sha256
 from runtime.locks.abandoned import AbandonedLock
 from runtime.locks.claim import Claim
 from runtime.partners.request import Request
 from runtime.system import git, git_exclude
 from runtime.system.atomic_files import put, remove
+from runtime.system.clock import Clock
 from runtime.system.errors import DatabaseUnavailable, explaining
 from runtime.system.text import shell_word
 from statemachines.lock import LockKind
@@ -36,7 +38,10 @@ class HistoryBackups:
     `new_attribution` makes what names the authors, given the token of a lock that has only just been taken.
     """
 
-    def __init__(self, history: History, request: Request, new_attribution: Callable[[str | None], Origins]) -> None:
+    def __init__(
+        self, history: History, clock: Clock, request: Request, new_attribution: Callable[[str | None], Origins]
+    ) -> None:
+        self._clock = clock
         self._new_attribution = new_attribution
         self._history = history
         self._warn = request.warn_once
@@ -64,10 +69,13 @@ class HistoryBackups:
 
     def after(self, claims: Sequence[Claim], action: str) -> None:
         origins = cache(partial(self._new_attribution, None))
-        for claim in claims:
+        reader = PatientReader(self._clock)
+        for claim in [claim for claim in claims if not claim.target.is_folder]:
             path = claim.target.path
             try:
-                if not claim.target.is_folder and not self._record(path, read_state(path), origins, claim, action):
+                # A client runs its formatter hook at the same time as ours.
+                state = reader.read(path) if claim.kind is LockKind.EDIT else read_state(path)
+                if not self._record(path, state, origins, claim, action):
                     return
             except CannotKeep as reason:
                 self._warn(f"{self._shown(path)} {reason}, so it has no backup.")

@@ -53,7 +53,7 @@ class Drivers:
         files = LockFiles(engine.clock, self.roster.knows, database=workspace.database_id, folder=request.folder)
         inspector = Inspector(engine, files)
         store = ClaimStore(engine, files, inspector, on_change=self._redraw_presence)
-        backups = HistoryBackups(workspace.history, request, self._new_attribution)
+        backups = HistoryBackups(workspace.history, workspace.clock, request, self._new_attribution)
         placement = Placement(engine.settings, outsiders.are_at_work_on, self._is_hooked_tool_call)
         renewer = Renewer(engine, request, files, inspector, store, placement)
         denials = Denials(request, inspector, self._task_of)

@@ -8,8 +8,9 @@ import pytest
 from runtime.changes import attribution
 from runtime.changes.commands import Commands, Footprint
 from runtime.partners.caller import conversation_caller
+from runtime.system.paths import Target
 from runtime.system.place import place_of
-from runtime.workspace import commands
+from runtime.workspace import commands, edits
 from tests.agents.hooked import ON_A_TERMINAL, Hooked, denial
 from tests.changes.project import authors, changes
 from tests.locks.in_process import ShiftedClock, open_workspace, request_of
@@ -300,6 +301,24 @@ def test_a_subagents_changes_are_its_own_and_its_parents(world, claude):
     assert [each[:2] for each in authors(world, "claude")] == [("c", "claude-sub"), ("d", "claude")]
     assert [each[:2] for each in authors(world, "claude-sub")] == [("c", "claude-sub")]
     assert "$ touch d (by claude)" in world.bach("changes").out
+
+
+@pytest.mark.parametrize("reader", ["the hook after an edit", "a scan", "a look at known files"])
+def test_a_file_that_is_being_written_anew_is_not_kept_as_an_empty_one(world, repository, later, monkeypatch, reader):
+    path, request = str(world.project / "a"), request_of("claude")
+    edit = edits.Edit([Target(path, False)], "call", replaces_all=False)
+    commands.scan(later, request, place_of("."))
+    if reader != "a scan":
+        edits.begin_edit(later, request, edit, 0, (), print)
+    world.file("a", "")
+    monkeypatch.setattr(later.clock, "sleep", lambda _: world.file("a", "filled\n"))
+    if reader == "the hook after an edit":
+        edits.finish_edit(later, request, edit)
+    elif reader == "a scan":
+        commands.scan(later, request, place_of("."))
+    else:
+        attribution.look_at_files(later.engine, later.history, [path])
+    assert [version.size for version in later.history.versions(path)] == [14, 7]
 
 
 def test_a_file_that_is_found_empty_before_its_time_stamp_has_moved_is_the_editors(world, claude, later, monkeypatch):

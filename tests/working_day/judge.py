@@ -58,9 +58,15 @@ class Judgement(NamedTuple):
     def having(self, *verdicts):
         return [each for each in (*self.changes, *self.glimpses) if each.verdict in verdicts]
 
+    def wrong_and_missed(self):
+        return [each for each in self.changes if each.verdict not in (*RIGHT, Verdict.UNCLEAR, Verdict.UNCLEAR_PERSON)]
+
     def report(self):
         counts, total = Counter(each.verdict for each in self.changes), len(self.changes)
         lines = [f"{counts[verdict]:5} {counts[verdict] / total:6.1%}  {verdict.value}" for verdict in Verdict]
+        for verdict, real, recorded in self.wrong_and_missed():
+            credited = f", as {recorded.partner}'s" if recorded and recorded.partner else ""
+            lines.append(f"{real.path.name} by {real.author}: {verdict.value}{credited}")
         glimpses = Counter(each.verdict.value for each in self.glimpses)
         return "\n".join([f"{total:5} real changes", *lines, f"Recorded in the middle of a move: {dict(glimpses)}"])
 

@@ -1,6 +1,5 @@
 """Whatever an agent changes in a day has an author and can be undone, and nobody's work is wiped."""
 
-import os
 import random
 import re
 
@@ -159,11 +158,11 @@ def test_a_scripted_day(world):
     assert all((day.main / path).exists() for path in ("drafts/idea.md", "docs/install.md"))
     assert not any((day.main / path).exists() for path in ("docs/setup.md", "shop/rewrite.py", "docs/old.md"))
     # What bach cannot know: a save during a test run, and what is committed before any scan sees it.
-    assert wrong_and_missed(judgement, day) == [
-        (Verdict.WRONG_LIKELY, PERSON, "docs/faq.md"),
-        (Verdict.MISSED, "claude", "shop/coupons.py"),
-        (Verdict.WRONG_LIKELY, PERSON, "shop/taxes.py"),
-        (Verdict.MISSED, PERSON, "shop/users.py"),
+    assert [(verdict, real.author, real.path.name) for verdict, real, _ in judgement.wrong_and_missed()] == [
+        (Verdict.WRONG_LIKELY, PERSON, "faq.md"),
+        (Verdict.MISSED, "claude", "coupons.py"),
+        (Verdict.WRONG_LIKELY, PERSON, "taxes.py"),
+        (Verdict.MISSED, PERSON, "users.py"),
     ]
     assert sum(each.verdict in judge.RIGHT for each in judgement.changes) > 0.75 * len(judgement.changes)
 
@@ -190,11 +189,3 @@ def judged(day, undo):
     assert {author_of(mark) for mark in judge.missing_marks(day.witness)} == {undo.agent}
     assert judge.left_by_undo(undo.agent, judgement, day.witness) <= undo.overlapped | undo.brought_back
     return judgement
-
-
-def wrong_and_missed(judgement, day):
-    return [
-        (each.verdict, each.real.author, os.path.relpath(each.real.path, day.main))
-        for each in judgement.changes
-        if each.verdict not in (*judge.RIGHT, Verdict.UNCLEAR, Verdict.UNCLEAR_PERSON)
-    ]
