@@ -15,6 +15,8 @@ SUBAGENT = "\tsubagent "
 OTHER_AGENTS_VARIABLES = ("AGENT", "AI_AGENT", "CURSOR_AGENT", "CLINE_ACTIVE", "QWEN_CODE")
 """Agents for which bach has no hooks mark their shells with these."""
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh")
+_ADOPTERS = ("systemd", "init", "tini", "dumb-init")
+"""Besides process 1, these become the parent of a process whose own has died: on desktops, in WSL and in containers."""
 
 
 class Caller(NamedTuple):
@@ -44,15 +46,17 @@ def client_process(client: str, own_words: tuple[str, ...], environment: Mapping
 
 
 def started_by(own_words: tuple[str, ...], own_pid: int) -> str | None:
-    """The nearest ancestor that is no shell, and no launcher with one of `own_words` at its end."""
+    """The nearest ancestor that is no shell, and no launcher with one of `own_words` at its end. None for an orphan."""
     pid = parent_of(own_pid)
     for _ in range(ANCESTOR_LIMIT):
         program, *words = command_of(pid) or [""]
-        is_shell = os.path.basename(program).lower().removesuffix(".exe").lstrip("-") in _SHELLS
-        if pid <= 1 or not (is_shell or " ".join(["", *words]).endswith(own_words)):
+        name = os.path.basename(program).lower().removesuffix(".exe").lstrip("-")
+        if pid <= 1 or name in _ADOPTERS:
+            return None
+        if not (name in _SHELLS or " ".join(["", *words]).endswith(own_words)):
             break
         pid = parent_of(pid)
-    return identify(pid) if pid > 1 else None
+    return identify(pid)
 
 
 def _named_process(client: str, environment: Mapping[str, str]) -> str | None:

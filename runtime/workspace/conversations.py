@@ -36,6 +36,19 @@ def follow(workspace: Workspace, request: Request, started_in: str, folder: str,
     return place
 
 
+def with_last_known_client(workspace: Workspace, request: Request) -> Request:
+    """For a hook that finds no client above it, as when that was killed while the hook ran.
+
+    Without a process to watch, the conversation of a dead client would count as resumed, and stay at work.
+    """
+    lookup, caller = Drivers(workspace, request).conversation_lookup, request.caller
+    key = (caller.parent or caller).key
+    known = lookup.of_caller(key) or lookup.last_of_caller(key)
+    process = known.context["process"] if known else None
+    parent = caller.parent._replace(process=process) if caller.parent else None
+    return request._replace(process=process, caller=caller._replace(process=process, parent=parent))
+
+
 def report(
     workspace: Workspace, request: Request, trigger: Trigger, observed: Facts | None = None, last_words: str = ""
 ) -> None:

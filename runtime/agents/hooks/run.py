@@ -33,7 +33,7 @@ from runtime.system.clock import Clock
 from runtime.system.errors import BachError, UnresolvablePath
 from runtime.system.paths import shown
 from runtime.system.text import mebibytes
-from runtime.workspace import hook_calls
+from runtime.workspace import conversations, hook_calls
 from runtime.workspace.workspace import Workspace
 
 BUSY_SECONDS = 2.0
@@ -145,6 +145,8 @@ class HookRun:
             self.is_in_use = True
             if not is_first:
                 return
+            if process is None and event.phase is not HookPhase.SESSION_START:
+                request = conversations.with_last_known_client(workspace, request)
             if self._is_repeat:
                 hook_calls.call_off_earlier_attempt(workspace, request)
             try:
