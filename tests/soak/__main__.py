@@ -1,158 +1,114 @@
-"""`python -m tests.soak FOLDER KIND SEED OPERATIONS KILLS`, in a mount namespace. Prints its findings as JSON.
+"""`python -m tests.soak FOLDER LOCK SEED OPERATIONS KILLS`, under `unshare`. Prints its result as JSON.
 
-Agents, a tray and two daemons run on a small disk, while they are killed, stopped and continued, the database is
-kept busy, and the disk is filled. Then all is calm, and each kind of work must go on.
+Agents, a doctor, a tray and two daemons work on one PC while faults strike it. Then all is calm, and the work
+must go on. FOLDER gets `progress`, the `journal`, the `result`, and in `evidence` a copy of the disk.
 """
 
 import json
-import os
 import random
-import shutil
-import signal
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from collections import Counter
 from pathlib import Path
 
-import psutil
+from tests.soak import faults, judge
+from tests.soak.journal import OPERATIONS, Journal
+from tests.soak.pc import PC
 
-from tests.soak import judge
-from tests.world import BACH, until
-
-AGENTS = 4
-WORKS = 'while :; do echo "$$ works $BACH_TORCH_EPOCH" >> "$0"; sleep 0.1; done'
-CONFIRMED = ("counted", "appended", "sent")
+PROGRESS_SECONDS = 30
+PATIENCE_SECONDS = 240
+"""A soak is stuck if so long passes without an operation, or in the calm without one of each kind."""
+EVERYDAY = ("counted", "appended", "sent", "edited", "ran", "kept")
+EXPECTED = (*OPERATIONS, *EVERYDAY, "fixed")
+"""The entries that a journal must have."""
 
 
 class Soak:
-    def __init__(self, root, kind, seed):
-        self.root, self.chance, self.kind = root, random.Random(seed), kind
-        self.disk, self.journal = root / "disk", root / "journal"
-        self.disk.mkdir()
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=400m", "tmpfs", self.disk], check=True)
-        self.project, self.database = self.disk / "project", self.disk / "home" / "data" / "bach.db"
-        self.project.mkdir()
-        for name, text in {"a": "0", "b": "0", "lines": ""}.items():
-            (self.project / name).write_text(text)
-        self.journal.touch()
-        self.env = {**os.environ, "BACH_HOME": str(self.disk / "home")}
-        self.env |= {"BACH_HEARTBEAT_SECONDS": "0.3", "BACH_TORCH_EXPIRY_SECONDS": "3"}
-        self.roles = [f"agent{number}" for number in range(AGENTS)] + ["tray", "PC-B", "PC-C"] * (kind == "bach")
-        self.processes, self.kills = {}, 0
-        subprocess.run([*BACH, "msg", "count"], env=self.env, check=True, capture_output=True)
+    def __init__(self, root, lock, seed):
+        self.pc = PC(root, lock, seed)
+        self.faults = faults.Faults(self.pc, seed)
+        self.entries = Counter()
+        """How many of each kind the journal has."""
+        self._chance = random.Random(seed)
+        self._began = self._last_progress = self._last_operation = time.monotonic()
 
-    def note(self, *words):
-        with self.journal.open("a") as file:
-            file.write(" ".join(map(str, words)) + "\n")
-
-    def entries(self):
-        return [line.split() for line in self.journal.read_text().split("\n")[:-1]]
-
-    def start(self, role):
-        command = {"tray": [*BACH, "tray", "--headless", "--standby"]}.get(role)
-        command = command or [*BACH, "bridge", "run", "--standby", "--", "sh", "-c", WORKS, self.journal]
-        if role.startswith("agent"):
-            command = [sys.executable, "-P", Path(__file__).with_name("agent.py"), self.kind, role, self.journal]
-            command.append(str(self.chance.random()))
-        (temp := self.root / role).mkdir(exist_ok=True)
-        with (temp / "errors").open("w") as errors:
-            env = self.env | {"TMPDIR": str(temp), "BACH_PC_NAME": role if role.startswith("PC") else "PC-A"}
-            self.processes[role] = subprocess.Popen(
-                command, cwd=self.project, env=env, stdout=subprocess.DEVNULL, stderr=errors
-            )
-
-    def revive(self):
-        """A daemon may exit 1 on a full disk and 2 after a freeze. Nothing may end in a traceback."""
-        for role in self.roles:
-            if role in self.processes and (code := self.processes[role].poll()) is not None:
-                errors = (self.root / role / "errors").read_text()
-                if code != -signal.SIGKILL and (
-                    role.startswith("agent") or "Please report" in errors or "bach failed" in errors
-                ):
-                    self.note(role, "died", *errors.split()[-60:])
-                del self.processes[role]
-            if role not in self.processes:
-                self.start(role)
-
-    def victim(self):
-        role = self.chance.choice(self.roles)
-        process = psutil.Process(self.processes[role].pid)
-        return self.chance.choice([process, *process.children()]) if role == "tray" else process
-
-    def strike(self):
-        dice, seconds = self.chance.random(), self.chance.choice([0.1, 0.3, 0.3, 1.2, 1.2, 4])
-        with suppress(psutil.Error, sqlite3.OperationalError):
-            if dice < 0.8:
-                self.note((victim := self.victim()).pid, "killed")
-                victim.kill()
-                self.kills += 1
-            elif dice < 0.9:
-                (victim := self.victim()).suspend()
-                time.sleep(seconds)
-                victim.resume()
-            elif dice < 0.95:
-                with closing(sqlite3.connect(self.database, isolation_level=None)) as connection:
-                    connection.execute("BEGIN IMMEDIATE")
-                    time.sleep(seconds)
-            else:
-                self.fill_disk(seconds)
-
-    def fill_disk(self, seconds):
-        deadline = time.monotonic() + seconds
-        with (self.disk / "ballast").open("ab", buffering=0) as ballast:
-            while time.monotonic() < deadline:
-                with suppress(OSError):
-                    os.posix_fallocate(
-                        ballast.fileno(), 0, os.fstat(ballast.fileno()).st_size + shutil.disk_usage(self.disk).free
-                    )
-                time.sleep(0.02)
-        (self.disk / "ballast").unlink()
-
+    @property
     def operations(self):
-        text = self.journal.read_text()
-        return sum(text.count(f" {word} ") for word in CONFIRMED)
+        return sum(self.entries[kind] for kind in OPERATIONS)
 
     def run(self, operations, kills):
-        self.revive()
-        if kills:
-            until(self.operations)
-            self.fill_disk(0.5)
-        while self.operations() < operations or self.kills < kills:
-            time.sleep(self.chance.uniform(0, 0.8))
-            self.revive()
-            if kills:
-                self.strike()
-        if kills:
-            calm = len(self.entries())
-            until(lambda: self.revive() or {what for _, what, *_ in self.entries()[calm:]} >= {*CONFIRMED}, 60)
+        """The faults keep pace with the operations, so that they are spread over the whole run."""
+        while self.operations < operations or self.faults.kills < kills or (kills and self._unseen_faults()):
+            self._let_work()
+            assert time.monotonic() - self._last_operation < PATIENCE_SECONDS, "all work has come to a stop"
+            is_due = self.faults.kills * operations < kills * self.operations or self.operations >= operations
+            if kills and is_due:
+                self.faults.strike()
 
-    def end(self):
-        family = psutil.Process().children(recursive=True)
-        for process in family:
-            self.note(process.pid, "killed")
-            with suppress(psutil.Error):
-                process.kill()
-        psutil.wait_procs(family, timeout=2)
+    def calm_down(self):
+        """Waits until the everyday work has gone on, and all else has happened. Returns the work that is stuck."""
+        before, deadline = self.entries.copy(), time.monotonic() + PATIENCE_SECONDS
+        while True:
+            stuck = [kind for kind in EVERYDAY if self.entries[kind] == before[kind]]
+            if time.monotonic() > deadline or (not stuck and all(self.entries[kind] for kind in EXPECTED)):
+                return stuck
+            self._let_work()
+
+    def figures(self):
+        return {
+            "seconds": round(time.monotonic() - self._began),
+            "operations": self.operations,
+            "kills": self.faults.kills,
+            "operations_by_kind": {kind: self.entries[kind] for kind in OPERATIONS},
+            "faults_by_kind": {kind: self.faults.counts[kind] for kind in faults.KINDS},
+            "contents_confirmed": self.entries["kept"],
+            "removed_by_doctor": self.entries["fixed"],
+            "warnings": self.entries["warned"],
+        }
+
+    def read_journal(self):
+        before = self.operations
+        self.entries.update(what for _, what, *_ in self.pc.journal.new_entries())
+        if self.operations > before:
+            self._last_operation = time.monotonic()
+
+    def _unseen_faults(self):
+        return set(faults.KINDS) - set(self.faults.counts)
+
+    def _let_work(self):
+        self.pc.revive()
+        time.sleep(self._chance.uniform(0, 0.6))
+        self.read_journal()
+        if time.monotonic() - self._last_progress > PROGRESS_SECONDS:
+            self._last_progress = time.monotonic()
+            with (self.pc.root / "progress").open("a") as progress:
+                print(json.dumps(self.figures()), file=progress)
 
 
-def main(folder, kind, seed, operations, kills):
-    soak = Soak(Path(folder), kind, seed)
+def main(folder, lock, seed, operations, kills):
+    soak = Soak(Path(folder), lock, seed)
+    pc, findings = soak.pc, []
     try:
         soak.run(int(operations), int(kills))
+        if int(kills):
+            findings += [f"in the calm, the journal got no more of: {kind}" for kind in soak.calm_down()]
     finally:
-        soak.end()
-    entries = soak.entries()
-    findings = [*judge.overlaps(entries), *judge.losses(entries, soak.project, soak.database)]
-    replay = subprocess.run([*BACH, "replay"], env=soak.env, capture_output=True, text=True)
-    findings += [f"replay disagrees: {replay.stderr}"] * bool(replay.returncode)
-    with closing(sqlite3.connect(soak.database)) as inside, closing(sqlite3.connect(soak.root / "kept.db")) as kept:
-        inside.backup(kept)
-    epochs = {rest[0] for _, what, *rest in entries if what == "works"}
-    print(
-        json.dumps({"operations": soak.operations(), "kills": soak.kills, "epochs": len(epochs), "findings": findings})
-    )
+        pc.shut_down()
+        pc.keep_evidence()
+    soak.read_journal()
+    entries = Journal(pc.root / "journal").new_entries()
+    figures = soak.figures() | {"torch_epochs": len({rest[0] for _, what, *rest in entries if what == "works"})}
+    findings += judge.findings(entries, pc.project, pc.data)
+    if int(kills):
+        findings += judge.never_happened(EXPECTED, soak.entries)
+        findings += judge.never_happened(faults.KINDS, soak.faults.counts)
+    replay = subprocess.run([*pc.bach, "replay"], env=pc.env, capture_output=True, text=True)
+    if replay.returncode:
+        findings.append(f"replay disagrees: {replay.stderr}")
+    result = json.dumps({**figures, "findings": findings}, indent=1)
+    (pc.root / "result").write_text(result)
+    print(result)
 
 
 main(*sys.argv[1:])
