@@ -75,7 +75,7 @@ def send(me, word):
 def work(me):
     word, dice = f"{os.getpid()}-{chance.getrandbits(60)}", chance.random()
     if dice < 0.6 or lock == "naive":
-        count(me, chance.choice("ab"))
+        count(me, chance.choice("abc"))
     elif dice < 0.8:
         append(me, word)
     else:

@@ -20,12 +20,13 @@ from tests.soak.journal import Journal
 SOURCE = Path(__file__).parents[2]
 DISK_BYTES = 8 * 2**30
 """The disk is in memory, and takes only as much of that as it holds."""
-API_AGENTS = ("agent1", "agent2", "agent3")
+API_AGENTS = ("agent1", "agent2", "agent3", "agent4")
 HOOKED_AGENTS = ("claude", "gemini", "codex")
 SERVICES = ("tray", "PC-B", "PC-C")
 FILES = {
     "a": "0",
     "b": "0",
+    "c": "0",
     "prepend.sh": 'sed -i "1i $1" "$2/$3"\n',
 }
 _WORKS = 'while :; do echo "$$ works $BACH_TORCH_EPOCH" >> "$0"; sleep 0.1; done'
