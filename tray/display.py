@@ -17,7 +17,7 @@ from loguru import logger
 from runtime.service.trigger_queue import TriggerQueue
 from statemachines.tray import Trigger
 from tray.spawning import spawn_module
-from tray.view import View
+from tray.view_model import View
 
 
 class Display:

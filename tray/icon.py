@@ -20,7 +20,7 @@ from statemachines.tray import Trigger
 from tray.desktop import has_tray_host, open_file
 from tray.pictures import picture
 from tray.timeline import LiveTimeline
-from tray.view import IconStyle, View
+from tray.view_model import IconStyle, View
 from tray.xorg import mend_xorg
 
 NOTICE_SECONDS = 6

@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageDraw
 
-from tray.view import IconStyle
+from tray.view_model import IconStyle
 
 SIZE = 64
 LOOKS = {

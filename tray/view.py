@@ -1,34 +1,22 @@
-"""What the icon shows: the tray's and the daemon's state, in words and as one of five looks."""
+"""Finds out what the icon is to show: the tray's and the daemon's state, in words and as one of five looks."""
 
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from enum import StrEnum, auto
 
 from runtime.eventlog.engine import Engine
 from runtime.eventlog.journal import Journal
 from runtime.locks.claim import Claim, read_claims
 from runtime.partners.request import request_of_this_process
-from runtime.views.unnoticed import Unnoticed
-from runtime.workspace.workspace import Workspace
 from runtime.partners.roster import Colleague, Roster
 from runtime.service.log import DAEMON_LOG, TRAY_LOG
 from runtime.system.errors import BachError
 from runtime.system.text import one_line
+from runtime.views.unnoticed import Unnoticed
+from runtime.workspace.workspace import Workspace
 from statemachines import daemon, lock
 from statemachines.tray import State, Trigger
-
-
-class IconStyle(StrEnum):
-    """Which picture the icon shows."""
-
-    HOLDING = auto()
-    WAITING = auto()
-    UNSURE = auto()
-    PAUSED = auto()
-    FAILED = auto()
-
+from tray.view_model import IconStyle, View
 
 # The look and the menu's first line. In a state of the tray that is not listed, the daemon's state decides.
 _TRAY_STATES = {
@@ -47,22 +35,6 @@ _DAEMON_STATES: dict[str, tuple[IconStyle, str]] = {
 }
 _STARTING = (IconStyle.WAITING, "Starting")
 _MENU_TRIGGERS = (Trigger.TORCH_ASKED, Trigger.PAUSE_ASKED, Trigger.RESUME_ASKED)
-
-
-@dataclass(frozen=True)
-class View:
-    """All that the icon and its menu show. It reaches the icon as JSON, so compare its enums there with `==`."""
-
-    look: IconStyle
-    state: str
-    torch: str
-    partners: list[str]
-    locks: list[str]
-    triggers: list[Trigger]
-    """The menu items that would do something now."""
-    log: str
-    timeline: str
-    """Where Open timeline writes the page that leads to the live one."""
 
 
 def view_of(

@@ -3,7 +3,7 @@ import sys
 from dataclasses import asdict
 
 from tests.world import posix
-from tray.view import View
+from tray.view_model import View
 
 
 @posix
