@@ -104,6 +104,7 @@ def test_the_examples_with_hooks_print_what_they_show(world):
         transcript.type(line)
     work_in_a_worktree(world, transcript, claude)
     wipe_and_write(world, transcript, claude, gemini)
+    transcript.type("bach undo claude")
 
     print(transcript.text)  # shown on a failure, to be copied into the page
     for page in PAGES:

@@ -168,7 +168,8 @@ class _Survey:
             partial(read_settings, self._settings),
         )
         if step := self._client.missing_trust(question):
-            return _Verdict(InstallState.UNCONFIRMED, f"its hook in {name} works; start it, {step}", hooks.sees_shell)
+            detail = f"its hook in {name} works; start {self._client.name}, {step}"
+            return _Verdict(InstallState.UNCONFIRMED, detail, hooks.sees_shell)
         detail = f"its hook in {name} has denied a test edit"
         if self._start is None and self._client.user_hooks_need_trust:
             detail += "; it runs only in folders that you trust"
