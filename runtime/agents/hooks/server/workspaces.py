@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from runtime.agents.hooks.run import open_workspace
 from runtime.config.settings import Settings
+from runtime.eventlog.engine import forget_decoded_rows
 from runtime.workspace.workspace import Workspace
 
 KEPT = 4
@@ -39,6 +40,8 @@ class WorkspacePool:
         except BaseException:
             workspace.close()
             raise
+        finally:
+            forget_decoded_rows()
         files = [old or new for old, new in zip(before, _inodes(settings), strict=True)]  # the call may have made one
         with self._mutex:
             self._kept.append(_Kept(workspace, files))
