@@ -11,6 +11,8 @@ from runtime.system.sharing import retry_while_shared
 
 TOKEN = re.compile("bach[0-9a-f]{12}")
 TOKEN_GLOB = "bach" + "[0-9a-f]" * 12
+STAGED_NAME = re.compile(rf"\.({TOKEN.pattern})\.tmp")
+"""Its group is the token."""
 
 
 def new_token() -> str:
@@ -22,7 +24,10 @@ def staged_path(folder: str, token: str) -> str:
 
 
 def stage(staged: str, content: bytes, like: str | int | None = None, durable: bool = False) -> None:
-    """`like` is a mode, or a file that lends its owner and permissions. The copy is never more readable."""
+    """Writes a file that must not exist yet.
+
+    `like` is a mode, or a file that lends its owner and permissions. The copy is never more readable.
+    """
     mode = 0o666 if like is None else 0o600
     with open(staged, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
         file.write(content)
@@ -38,19 +43,25 @@ def stage(staged: str, content: bytes, like: str | int | None = None, durable: b
 
 if sys.platform != "win32":
 
+    def copy_owner(original: os.stat_result, copy: str) -> None:
+        """Owner and group, or the group alone, as far as this user may give them."""
+        try:
+            os.chown(copy, original.st_uid, original.st_gid)
+        except PermissionError:
+            with suppress(PermissionError):
+                os.chown(copy, -1, original.st_gid)
+
     def _copy_permissions(original: str, copy: str) -> None:
         status = os.stat(original)
         mode = stat.S_IMODE(status.st_mode)
-        for owner in (status.st_uid, -1):
-            with suppress(PermissionError):
-                os.chown(copy, owner, status.st_gid)
-                break
+        copy_owner(status, copy)
         if sys.platform == "linux":
             with suppress(OSError):  # access control lists are among the attributes
                 for name in os.listxattr(original):
                     os.setxattr(copy, name, os.getxattr(original, name))
-        if os.stat(copy).st_gid != status.st_gid:
-            mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3  # another group gets what anyone gets
+        if os.stat(copy).st_gid != status.st_gid:  # another group gets no more than anyone gets
+            anyones_as_groups = (mode & stat.S_IRWXO) << 3
+            mode &= ~stat.S_IRWXG | anyones_as_groups
         with suppress(PermissionError):  # some file systems have no modes
             os.chmod(copy, mode)
 

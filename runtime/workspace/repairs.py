@@ -4,7 +4,6 @@ They take the settings and not a `Workspace`, since a database must be closed wh
 """
 
 import os
-import time
 from collections.abc import Collection
 from contextlib import closing, suppress
 from enum import Enum, auto
@@ -19,7 +18,7 @@ from runtime.history.repair import reconcile_history
 from runtime.locks.lockfile import MARK, LockFile
 from runtime.partners.request import Request
 from runtime.system import git_exclude
-from runtime.system.atomic_files import TOKEN, remove
+from runtime.system.atomic_files import STAGED_NAME, remove
 from runtime.system.paths import Target
 from runtime.workspace import sessions
 from runtime.workspace.drivers import Drivers
@@ -43,7 +42,7 @@ class StaleFiles(NamedTuple):
     locks: list[LockFile]
     """Lock files that any waiter could break."""
     staged: list[str]
-    """Temporary files that no write can still need, and marks of lock files that are gone."""
+    """Temporary files and marks whose locks are gone. Those of a stale lock go with it."""
 
     @property
     def paths(self) -> list[str]:
@@ -73,9 +72,10 @@ def find_stale_files(workspace: Workspace, request: Request, folder: str) -> Sta
     ended = [lock for lock in locks if lock.proven and inspector.is_over(lock)]
     # The file of a long edit looks stale while its claim holds.
     held = {claim.token for claim in drivers.claim_store.claims(State.LOCKED) if not inspector.has_ended(claim)}
+    cutoff = workspace.clock.now() - workspace.settings.lock_stale_seconds
     return StaleFiles(
         locks=[lock for lock in ended if lock.token not in held],
-        staged=_old_staged_files(folder, workspace.settings.lock_stale_seconds, {lock.token for lock in locks}),
+        staged=_old_staged_files(folder, cutoff, {*held, *(lock.token for lock in locks)}),
     )
 
 
@@ -92,23 +92,18 @@ def _remove_stale_files(workspace: Workspace, request: Request, folder: str) -> 
     return [path for path in stale.paths if not os.path.lexists(path)]
 
 
-def _old_staged_files(folder: str, stale_seconds: float, standing: set[str | None]) -> list[str]:
-    """`standing` are the tokens of the locks in the folder."""
+def _old_staged_files(folder: str, cutoff: float, tokens_in_use: set[str | None]) -> list[str]:
+    """With the marks. After a sleep or a step of the clock, those of a live holder look old too."""
     found = []
     for parent, _, names in os.walk(folder):
-        marks = [mark[0] for name in names if (mark := MARK.fullmatch(name)) and mark[1] not in standing]
-        for name in [*filter(_is_staged_name, names), *marks]:
-            path = os.path.join(parent, name)
-            with suppress(OSError):  # its write has just finished
-                if time.time() - os.lstat(path).st_mtime > stale_seconds:
-                    found.append(path)
+        for name in names:
+            match = STAGED_NAME.fullmatch(name) or MARK.fullmatch(name)
+            if match and match[1] not in tokens_in_use:
+                path = os.path.join(parent, name)
+                with suppress(OSError):  # its write has just finished
+                    if os.lstat(path).st_mtime < cutoff:
+                        found.append(path)
     return found
-
-
-def _is_staged_name(name: str) -> bool:
-    """Whether it has the form `.TOKEN.tmp`."""
-    token = name.removeprefix(".").removesuffix(".tmp")
-    return name == f".{token}.tmp" and TOKEN.fullmatch(token) is not None
 
 
 def _repair_lines(what: str, outcome: Repair) -> list[str]:
