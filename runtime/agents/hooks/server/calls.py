@@ -34,6 +34,7 @@ class Calls:
         return 0.0 if self._under_way else time.monotonic() - self._last_ended
 
     def start(self, listener: Listener, address: Address) -> None:
+        self._last_ended = time.monotonic()  # a slow start is no idleness
         threading.Thread(target=self._accept, args=(listener, address), daemon=True).start()
 
     def _accept(self, listener: Listener, address: Address) -> None:
