@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from runtime.agents.clients.client import AgentClient
-from runtime.system.git import checkout_of
+from runtime.system.place import project_checkout_at
 
 
 def project_of(client: AgentClient, cwd: str, environment: Mapping[str, str]) -> str:
@@ -12,5 +12,4 @@ def project_of(client: AgentClient, cwd: str, environment: Mapping[str, str]) ->
     if started_in := environment.get(client.project_variable):
         return os.path.realpath(started_in)
     folder = os.path.realpath(cwd)
-    checkout = checkout_of(os.path.join(folder, "any"))
-    return checkout if checkout and checkout != os.path.realpath(os.path.expanduser("~")) else folder
+    return project_checkout_at(folder) or folder

@@ -8,20 +8,13 @@ from contextlib import suppress
 from runtime.history.file_state import FileState
 from runtime.history.versions import History, sha256
 from runtime.locks.lockfile import MARK
-from runtime.system.paths import is_inside
+from runtime.system.atomic_files import STAGED_NAME
 
 SKIPPED_FOLDERS = (".git", ".hg", ".svn", ".tox", "node_modules", "__pycache__")
 _MARKS_OF_GENERATED = ("pyvenv.cfg", "CACHEDIR.TAG")
 
-_STAGED = re.compile(r"\.bach[0-9a-f]{12}\.tmp")
 _PROTOCOL_NAME = re.compile(r".+\.lock\..+|\.dirlock\..+|\..+_presence|\.handshake_.+|" + MARK.pattern, re.DOTALL)
 _PROTOCOL_LINE = re.compile(rb"^(agent: |protocol: V3)", re.MULTILINE)
-
-
-def is_too_wide(folder: str) -> bool:
-    """Whether it is a drive's root or a home folder, or has the home below it."""
-    home = os.path.realpath(os.path.expanduser("~"))
-    return os.path.dirname(folder) == folder or is_inside(home, folder)
 
 
 def is_generated(folder: str) -> bool:
@@ -59,7 +52,7 @@ def has_protocol_name(path: str) -> bool:
 def is_bachs_own(path: str, state: FileState | None, history: History) -> bool:
     """A lock, presence or handshake file, a file that is being written, or a `.bak` that bach has made."""
     name = os.path.basename(path)
-    if _STAGED.fullmatch(name):
+    if STAGED_NAME.fullmatch(name):
         return True
     if state is None:
         return False

@@ -59,6 +59,7 @@ class OwnFiles(NamedTuple):
 
 
 def jitter() -> float:
+    """A random factor around 1 for a pause, so that contenders fall out of step."""
     return 0.5 + os.urandom(1)[0] / 255
 
 
@@ -112,7 +113,11 @@ class LockFiles:
         return [lock for lock in locks if wanted.overlaps(lock.target)]
 
     def take(
-        self, specs: Sequence[LockFileSpec], ignore: LockFileTest, is_over: LockFileTest, may_break: LockFileTest = bool
+        self,
+        specs: Sequence[LockFileSpec],
+        ignore: LockFileTest,
+        is_over: LockFileTest,
+        may_break: LockFileTest = lambda _: True,
     ) -> Attempt:
         """One attempt at all the specs. If it fails, nothing of them is left standing.
 
@@ -128,7 +133,7 @@ class LockFiles:
             attempt.live = [rival for rival in rivals if not is_over(rival)]
             if attempt.live:
                 return attempt
-            for rival in filter(lambda rival: rival.proven, rivals):
+            for rival in [rival for rival in rivals if rival.proven]:
                 if not may_break(rival):
                     attempt.live = [rival]
                     return attempt
@@ -220,7 +225,10 @@ class LockFiles:
         return spec.content(file, self._clock.now(), self._clock.awake(), self.database)
 
     def _rewrite(self, spec: LockFileSpec, file: str) -> bool:
-        """A deleted lock is given up before the look. After it, a cleaner could take the mark that a rival has seen."""
+        """Makes a lock's files fresh, and says whether any was still its own.
+
+        A deleted lock is given up here, before the look. Later a cleaner could take the mark that a rival has seen.
+        """
         names = [file]
         if spec.twin:
             own = self.own_files(spec, file)
@@ -243,8 +251,9 @@ class LockFiles:
 
     def _create_beside(self, spec: LockFileSpec) -> str | None:
         try:
-            for unique, file in enumerate(spec.names_beside):
-                if self._disk.create(file, spec.token, self._content(spec, file), bool(unique)):
+            for file in spec.names_beside:
+                is_unique = file.endswith(spec.token)
+                if self._disk.create(file, spec.token, self._content(spec, file), is_unique):
                     return file
         except OSError as error:
             if error.errno not in NO_SUCH_PLACE:
@@ -292,12 +301,8 @@ class LockFiles:
             elif self.database and rival.database == self.database:  # it has moved with its folder, and left its twin
                 self._remove_marks(spec)
         # Its holder may have released it since the look, and a new contender taken the name.
-        if (
-            rival.file != rival.twin
-            and (again := self.read(rival.file))
-            and again.proven
-            and again.token == rival.token
-        ):
+        again = self.read(rival.file) if rival.file != rival.twin else None
+        if again and again.proven and again.token == rival.token:
             self._disk.remove_lock(rival.file, rival.token)
 
     def _others_on(

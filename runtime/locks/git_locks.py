@@ -13,7 +13,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from runtime.system.git import checkout_of
+from runtime.system import atomic_files
+from runtime.system.git import checkout_at
 from runtime.system.place import git_folder_of
 
 _FOLDER_NAME = "bach-locks"
@@ -53,10 +54,7 @@ class GitLocks(NamedTuple):
             os.mkdir(self.folder)
             if sys.platform != "win32":
                 like = os.stat(os.path.dirname(self.folder))
-                for owner in (like.st_uid, -1):
-                    with suppress(PermissionError):
-                        os.chown(self.folder, owner, like.st_gid)
-                        break
+                atomic_files.copy_owner(like, self.folder)
                 with suppress(PermissionError):  # some file systems have no modes
                     os.chmod(self.folder, stat.S_IMODE(like.st_mode))
 
@@ -79,18 +77,21 @@ def git_locks_for(folder: str) -> GitLocks | None:
 
     A home folder that is a checkout, as for dotfiles, is not the git folder of all below it.
     """
-    checkout = checkout_of(os.path.join(folder, "any"))
+    checkout = checkout_at(folder)
     if checkout is None or (found := git_locks_in(checkout)) is None:
         return None
     git_folder = os.path.dirname(found.folder)
     try:
         os.stat(os.path.join(git_folder, "HEAD"))
-        writers, readers = os.stat(checkout).st_mode & 0o022, os.stat(git_folder).st_mode & 0o044
+        is_shared_alike = _all_writers_can_read(os.stat(checkout).st_mode, os.stat(git_folder).st_mode)
     except OSError:
         return None
-    if writers << 1 & ~readers or _is_home(checkout):  # a read bit is to the left of its write bit
-        return None
-    return found
+    return found if is_shared_alike and not _is_home(checkout) else None
+
+
+def _all_writers_can_read(checkout_mode: int, git_folder_mode: int) -> bool:
+    rights = ((stat.S_IWGRP, stat.S_IRGRP), (stat.S_IWOTH, stat.S_IROTH))
+    return all(git_folder_mode & may_read for may_write, may_read in rights if checkout_mode & may_write)
 
 
 def _is_home(folder: str) -> bool:

@@ -4,14 +4,13 @@ A file beside a source makes development servers rebuild. So a lock that nobody 
 unless someone may be about who looks nowhere else.
 """
 
-import os
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from runtime.config.settings import Settings
 from runtime.locks.git_locks import GitLocks, git_locks_for
 from runtime.system.paths import Target
-from runtime.system.synced import sync_service
+from runtime.system.synced import sync_service_at
 from statemachines.lock import LockKind
 
 
@@ -54,6 +53,6 @@ class Placement:
 
     def has_readers_beside(self, target: Target) -> bool:
         """Whether anyone may look for its lock beside it, and nowhere else. A sync service may leave `.git` out."""
-        if self._is_always_beside or sync_service(os.path.join(target.lock_folder, "any")):
+        if self._is_always_beside or sync_service_at(target.lock_folder):
             return True
         return self._has_outsiders(target.lock_folder)

@@ -143,7 +143,7 @@ class Waiter:
             raise
 
     def _look(self) -> _Look | None:
-        """None means that things have moved, and another look is due at once."""
+        """Finds who is in the way, and creates the lock files if nobody is. None if another look is due at once."""
         blockers = self._blockers_among(self._store.claims(State.WAITING, State.LOCKED))
         look = _Look(blockers)
         if self._inspect(blockers):
@@ -255,8 +255,11 @@ class Waiter:
             self._files.remove(spec, file)
 
     def _pause(self, look: _Look) -> None:
-        """A look reads the whole queue. So between two, a waiter only watches one claim: the holder's if it is next,
-        and otherwise that of whoever is halfway to the front."""
+        """Sleeps until the next look is due.
+
+        A look reads the whole queue. So between two, a waiter only watches one claim: the holder's if it is next,
+        and otherwise that of whoever is halfway to the front.
+        """
         if not self._has_paused:
             self._has_paused = True
             self._store.tell_of_change(self._claims)

@@ -6,6 +6,7 @@ import time
 from datetime import UTC, datetime
 
 Mark = tuple[float, float]
+"""A moment by the time of day, and by the monotonic clock."""
 
 
 class Clock:
@@ -34,7 +35,7 @@ class Clock:
         return self.now(), self.monotonic()
 
     def since(self, mark: Mark) -> float:
-        """The monotonic clock stands still while some systems sleep, so both clocks are asked."""
+        """The seconds since a mark. Both clocks are asked, as the monotonic one stands still in some systems' sleep."""
         return max(self.now() - mark[0], self.monotonic() - mark[1])
 
 

@@ -31,7 +31,11 @@ class GitFailed(Exception):
 
 def checkout_of(path: str) -> str | None:
     """The nearest folder above the path that has a `.git`."""
-    folder = os.path.dirname(path)
+    return checkout_at(os.path.dirname(path))
+
+
+def checkout_at(folder: str) -> str | None:
+    """The folder itself if it has a `.git`, or else the nearest above it that has."""
     while not os.access(f"{folder.rstrip(os.sep)}{os.sep}.git", os.F_OK):
         folder, below = os.path.dirname(folder), folder
         if folder == below:

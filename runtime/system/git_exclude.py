@@ -17,9 +17,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
-from runtime.system.atomic_files import TOKEN, TOKEN_GLOB, new_token, remove, stage, staged_path
-from runtime.system.git import checkout_of
-from runtime.system.place import checkouts_of, git_folder_of, place_of
+from runtime.system.atomic_files import STAGED_NAME, TOKEN, TOKEN_GLOB, new_token, remove, stage, staged_path
+from runtime.system.git import checkout_at, checkout_of
+from runtime.system.place import checkouts_of, place_of, shared_git_folder_of
 from runtime.system.sharing import retry_while_shared
 
 DEAD_LINES = 8
@@ -93,23 +93,15 @@ def would_hide_another(path: str) -> bool:
 def tidy(folder: str) -> None:
     """Drops bach's lines for files that are gone from the list of the folder's repository."""
     with suppress(OSError):
-        if checkout := checkout_of(os.path.join(folder, "any")):
+        if checkout := checkout_at(folder):
             _tidy(checkout)
 
 
 def _entry_of(path: str) -> _Entry | None:
     if (checkout := checkout_of(path)) is None:
         return None
-    return _Entry(checkout, _shared_git_folder(checkout), path[len(os.path.join(checkout, "")) :].replace(os.sep, "/"))
-
-
-def _shared_git_folder(checkout: str) -> str:
-    if os.path.isdir(folder := os.path.join(checkout, ".git")):
-        return folder
-    folder = git_folder_of(checkout)
-    with suppress(FileNotFoundError), open(os.path.join(folder, "commondir"), "rb") as file:
-        folder = os.path.join(folder, os.fsdecode(file.read(4096)).strip())
-    return folder
+    relative = path.removeprefix(os.path.join(checkout, "")).replace(os.sep, "/")
+    return _Entry(checkout, shared_git_folder_of(checkout), relative)
 
 
 def _exclude_file(shared_git_folder: str) -> str:
@@ -176,7 +168,7 @@ def _replace_first_byte(file: BinaryIO, content: bytes, line: bytes, byte: bytes
 def _stop_tidyings(exclude: str, but: str | None = None) -> None:
     folder = os.path.dirname(exclude)
     for name in os.listdir(folder):
-        if name.endswith(".tmp") and TOKEN.fullmatch(name[1:-4]) and os.path.join(folder, name) != but:
+        if STAGED_NAME.fullmatch(name) and os.path.join(folder, name) != but:
             remove(os.path.join(folder, name))
 
 
@@ -196,7 +188,7 @@ def _tidy_if_due(checkout: str, content: bytes) -> None:
 
 def _tidy(checkout: str, least_lines: int = 0) -> None:
     """Unless that would drop fewer lines."""
-    exclude = _exclude_file(_shared_git_folder(checkout))
+    exclude = _exclude_file(shared_git_folder_of(checkout))
     with open(exclude, "rb") as file:
         content = file.read()
     tidied = _tidied(content, checkout)
@@ -230,7 +222,7 @@ def _tidied(content: bytes, checkout: str) -> bytes:
     above, header, below = content.partition(_HEADER)
     lines = re.findall(rb"[^\n]*\n|[^\n]+", below.replace(b"\n" + _HEADER, b"\n"))
     once_locked = {match[1] for line in lines if (match := _OLD_LOCK.fullmatch(line))}
-    shared = _shared_git_folder(checkout)
+    shared = shared_git_folder_of(checkout)
     checkouts, may_come_back = _checkouts(checkout, shared), _has_stashed_lately(shared)
     kept: list[bytes] = []
     own = set()

@@ -21,13 +21,13 @@ def path_key(path: str) -> str:
     return os.path.normcase(path)
 
 
-def is_within(key: str, outer: str) -> bool:
-    return key.startswith(outer) and (len(key) == len(outer) or os.sep in (key[len(outer)], outer[-1]))
+def _is_within(key: str, outer: str) -> bool:
+    return key == outer or key.startswith(outer if outer.endswith(os.sep) else outer + os.sep)
 
 
 def is_inside(path: str, folder: str) -> bool:
     """Whether the path is the folder, or lies below it."""
-    return is_within(path_key(path), path_key(folder))
+    return _is_within(path_key(path), path_key(folder))
 
 
 @lru_cache(maxsize=4096)
@@ -55,7 +55,7 @@ class Target(NamedTuple):
         return self.path if self.is_folder else os.path.dirname(self.path)
 
     def covers(self, other: "Target") -> bool:
-        return is_within(other.key, self.key)
+        return _is_within(other.key, self.key)
 
     def overlaps(self, other: "Target") -> bool:
         return self.covers(other) or other.covers(self)
@@ -155,6 +155,11 @@ def shown(path: str, folder: str) -> str:
     if folder and is_inside(path, folder):
         return os.path.relpath(path, folder)
     return path
+
+
+def home_folder() -> str:
+    """The user's, by its real path."""
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def current_folder() -> str:

@@ -7,8 +7,8 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from runtime.system.git import checkout_of
-from runtime.system.paths import Target, is_inside, path_key
+from runtime.system.git import checkout_at
+from runtime.system.paths import Target, home_folder, is_inside, path_key
 
 _LINE_LIMIT = 4096
 _BRANCH = "ref: refs/heads/"
@@ -35,13 +35,17 @@ class Place(NamedTuple):
         return own.overlaps(others)
 
 
+def project_checkout_at(folder: str) -> str | None:
+    """The checkout that a folder lies in. A home folder that is one, as for dotfiles, is no project of all below it."""
+    checkout = checkout_at(folder)
+    return None if checkout is None or checkout == home_folder() else checkout
+
+
 def place_of(folder: str) -> Place:
-    """A home folder that is a checkout, as for dotfiles, does not make one project of all below it."""
     folder = os.path.realpath(folder)
-    checkout = checkout_of(os.path.join(folder, "any"))
-    if checkout is None or checkout == os.path.realpath(os.path.expanduser("~")):
+    if (checkout := project_checkout_at(folder)) is None:
         return Place(folder, False, folder)
-    shared = _shared_git_folder(checkout)
+    shared = os.path.realpath(shared_git_folder_of(checkout))
     project = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
     return Place(project, True, checkout, _branch(_first_line(os.path.join(git_folder_of(checkout), "HEAD"))))
 
@@ -50,7 +54,7 @@ def is_no_project(place: Place) -> bool:
     """Whether it is a plain folder that holds many unrelated things: the home, a folder above it, or the like."""
     if place.is_repository:
         return False
-    folder, home = place.checkout, os.path.realpath(os.path.expanduser("~"))
+    folder, home = place.checkout, home_folder()
     if os.path.dirname(folder) == folder or is_inside(home, folder):
         return True
     collections = [os.path.join(home, name) for name in _COLLECTIONS] + list(_TEMP_FOLDERS)
@@ -58,26 +62,29 @@ def is_no_project(place: Place) -> bool:
 
 
 def git_folder_of(checkout: str) -> str:
-    """A worktree's `.git` is a file that names it."""
+    """Where git keeps the checkout's HEAD and index. A worktree's `.git` is a file that names it."""
     git_folder = os.path.join(checkout, ".git")
     if link := _first_line(git_folder):
         return os.path.join(checkout, link.removeprefix("gitdir: "))
     return git_folder
 
 
+def shared_git_folder_of(checkout: str) -> str:
+    """Where git keeps what all worktrees of the checkout's repository share."""
+    git_folder = git_folder_of(checkout)
+    if shared := _first_line(os.path.join(git_folder, "commondir")):
+        return os.path.join(git_folder, shared)
+    return git_folder
+
+
 def checkouts_of(place: Place) -> list[str]:
     """The main checkout of its repository, and the worktrees that are still there."""
     checkouts = [place.project]
-    with suppress(OSError), os.scandir(os.path.join(_shared_git_folder(place.checkout), "worktrees")) as entries:
+    with suppress(OSError), os.scandir(os.path.join(shared_git_folder_of(place.checkout), "worktrees")) as entries:
         for entry in entries:
             link = _first_line(os.path.join(entry.path, "gitdir"))
             checkouts.append(os.path.dirname(os.path.realpath(os.path.join(entry.path, link))))
     return [folder for folder in checkouts if os.path.exists(os.path.join(folder, ".git"))]
-
-
-def _shared_git_folder(checkout: str) -> str:
-    git_folder = git_folder_of(checkout)
-    return os.path.realpath(os.path.join(git_folder, _first_line(os.path.join(git_folder, "commondir"))))
 
 
 def place_after_move(known: Place, folder: str) -> Place:

@@ -4,6 +4,8 @@ import os
 import re
 from contextlib import suppress
 
+from runtime.system.paths import lineage
+
 _BY_NAME = {
     "OneDrive": re.compile(r"onedrive( ?-.*)?", re.IGNORECASE),
     "Dropbox": re.compile(r"dropbox( \(.*\)|-.*)?", re.IGNORECASE),
@@ -14,16 +16,19 @@ _CONFLICT = r"\.sync-conflict-.*| \(.*\)| \d+"
 
 
 def sync_service(path: str) -> str | None:
-    folder, below = os.path.split(os.path.realpath(path))
-    while below:
-        below = os.path.basename(folder)
+    """The name of the service that copies this file, if one does."""
+    return sync_service_at(os.path.dirname(os.path.realpath(path)))
+
+
+def sync_service_at(folder: str) -> str | None:
+    """The name of the service that copies the files in this folder, if one does."""
+    for each in lineage(os.path.realpath(folder)):
         for service, name in _BY_NAME.items():
-            if name.fullmatch(below):
+            if name.fullmatch(os.path.basename(each)):
                 return service
         for service, marker in _MARKERS.items():
-            if os.access(os.path.join(folder, marker), os.F_OK):
+            if os.access(os.path.join(each, marker), os.F_OK):
                 return service
-        folder = os.path.dirname(folder)
     return None
 
 

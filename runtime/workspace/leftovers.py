@@ -18,10 +18,10 @@ from runtime.system.atomic_files import remove
 from runtime.system.errors import BachError, DatabaseUnavailable
 from runtime.system.paths import Target
 from runtime.system.place import is_no_project, place_of
-from runtime.workspace.authorship import is_bachs_handshake, is_bachs_presence
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.presence_files import is_active, presence_path
 from runtime.workspace.workspace import Workspace
+from runtime.workspace.written_by_bach import is_bachs_handshake, is_bachs_presence
 
 FILES_SEARCHED = 500_000
 _PRESENCE = re.compile(r"\.(.+)_presence")

@@ -57,7 +57,6 @@ def _news(
     workspace: Workspace, request: Request, place: Place, changed: list[tuple[KnownFile, KnownFile]], occasion: Occasion
 ) -> tuple[list[str], list[KnownFile]]:
     """The words, and the files as the agent knows them then. One that is only counted is told with its next edit."""
-
     history = workspace.history
     _record_unrecorded(workspace, request, place, [new for _, new in changed])
     found = [

@@ -15,8 +15,8 @@ from runtime.locks.git_locks import git_locks_for
 from runtime.partners.names import KNOWN, fold
 from runtime.partners.rows import SessionRows
 from runtime.system.paths import lineage
-from runtime.workspace.authorship import is_signed
 from runtime.workspace.presence_files import NAMES, has_presence_keys, is_active
+from runtime.workspace.written_by_bach import is_signed
 from statemachines.partner import PARTNER, State
 
 SEES_GIT_FOLDER = "sees_git_folder"

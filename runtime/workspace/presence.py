@@ -23,14 +23,15 @@ from runtime.system import git_exclude
 from runtime.system.clock import local_text
 from runtime.system.errors import BachError, explaining
 from runtime.system.paths import Target
-from runtime.workspace.authorship import WRITTEN_BY, is_signed, signature
 from runtime.workspace.outsiders import SEES_GIT_FOLDER, Outsiders
 from runtime.workspace.presence_files import NAMES, has_presence_keys, presence_path, remove_presence, write_presence
+from runtime.workspace.written_by_bach import WRITTEN_BY, is_signed, signature
 from statemachines.lock import LockKind, State
 
 CALM_BEAT_SECONDS = 60
 """Half of the time after which BACH takes a presence for stale."""
 
+REDRAWS = 5
 NO_TASK = "active"
 """What BACH writes when there is no task."""
 
@@ -145,12 +146,13 @@ class Presences:
             self.redraw(partner, beating=folders)
 
     def redraw(self, partner: str, beating: Collection[str] = ()) -> None:
-        """Any process may do this. It repeats until what it wrote is still true, since another may be at it.
+        """Writes the partner's files as the database has it now.
 
+        Any process may do this. It repeats until what it wrote is still true, since another may be at it.
         `beating` are the folders in which the heartbeat is new.
         """
         written: dict[_Place, bytes] = {}
-        for _ in range(5):
+        for _ in range(REDRAWS):
             is_calm = {place: self._is_calm(partner, place) for place in self._places(partner)}
             wanted = {place: self._content(partner, place, "ACTIVE", is_calm[place]) for place in is_calm}
             if wanted == written:

@@ -31,5 +31,4 @@ def conflicts_of_own_changes(
 
 
 def _finder(workspace: Workspace) -> ConflictFinder:
-
     return ConflictFinder(workspace.history, LiveAgents(workspace.engine))

@@ -1,10 +1,9 @@
 """Checks on the project's folder: is it synced, and have agents left files in it."""
 
-import os
 from collections.abc import Iterator
 
 from runtime.partners.request import Request
-from runtime.system.synced import sync_service
+from runtime.system.synced import sync_service_at
 from runtime.views.checkup.finding import Check, Finding, ok, warning
 from runtime.workspace import repairs
 from runtime.workspace.leftovers import find_leftovers
@@ -14,7 +13,7 @@ NAMES_SHOWN = 5
 
 
 def sync(folder: str) -> Iterator[Finding]:
-    if service := sync_service(os.path.join(folder, "any")):
+    if service := sync_service_at(folder):
         detail = f"This folder is synced by {service}, so a lock reaches other PCs late."
         yield warning(Check.SYNC, detail, "Let the agents of only one PC work in it at a time.")
 
