@@ -143,7 +143,7 @@ class World:
         self.database = self.home / "data" / "bach.db"
         self.temp = self.root / "tmp"
         for folder in (self.project, self.home.parent, self.temp):
-            folder.mkdir()
+            folder.mkdir(exist_ok=True)
         self.dropped = [name for name in os.environ if name.startswith(_FOREIGN)]
         self.own = {
             **dict.fromkeys(("HOME", "USERPROFILE"), str(self.home.parent)),

@@ -21,7 +21,7 @@ from runtime.eventlog.tail import LogTail
 from runtime.partners.names import checked_name
 from runtime.system.clock import Clock, local_text, parse_time
 from runtime.system.paths import current_folder, resolve
-from runtime.views.words import parts_of
+from runtime.views.words import passed_guard
 from statemachines.catalog import MACHINES
 from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY
@@ -177,8 +177,8 @@ def local_time(event: Event) -> str:
 
 
 def event_line(event: Event, with_pc: bool) -> str:
-    _, guards = parts_of(event)
-    passed = "".join(f" [{name}]" for name, result in guards.items() if result)
+    guard = passed_guard(event)
+    passed = f" [{guard}]" if guard else ""
     by = f" by {event.actor}" if event.actor not in (None, event.partner, event.machine) else ""
     instance = (
         f"{event.pc}/{event.instance}" if with_pc or event.machine in (DAEMON.name, TRAY.name) else event.instance

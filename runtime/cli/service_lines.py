@@ -23,6 +23,11 @@ def daemon_lines(status: DaemonStatus) -> list[str]:
     from runtime.bridge.status import status_lines  # the tray's and the torch's lines need no bridge
 
     lines = [run_line("daemon", status.run)]
+    if pid := status.unrecorded_pid:
+        lines = [
+            f"A daemon is running (PID {pid}) that bach.db does not know: the file was deleted or replaced, "
+            "or it is BACH's or another home's. End it by its PID before you start one."
+        ]
     if status.torch:
         lines.append(torch_line(status.torch))
     if status.torch_trouble:

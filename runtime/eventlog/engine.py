@@ -194,6 +194,9 @@ class Engine:
         rows = self.database.rows("SELECT * FROM machine_events WHERE id = ?", (number,))
         return Event(*rows[0]) if rows else None
 
+    def is_pruned(self) -> bool:
+        return bool(self.database.rows("SELECT 1 FROM machine_prunings LIMIT 1"))
+
     def last_events_on(self, machine: AnyMachine, path: str, limit: int) -> list[Event]:
         """A machine's newest events about exactly this path."""
         query = "SELECT * FROM machine_events WHERE path = ? AND machine = ? ORDER BY id DESC LIMIT ?"

@@ -40,6 +40,11 @@ class Event(NamedTuple):
         return self.hash == seal(previous_hash, self[1:-1])
 
 
+def passed_among(guards: Facts) -> str | None:
+    """The name of the guard that passed, among an event's results. None if its edge has no guard."""
+    return next((name for name, result in guards.items() if result), None)
+
+
 _SEALED = "\0".join(["%s"] * (len(Event._fields) - 1))
 
 

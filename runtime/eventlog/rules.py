@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from runtime.eventlog.event import Event
+from runtime.eventlog.event import Event, passed_among
 from statemachines.catalog import MACHINES
 from statemachines.core import facts_read_by
 
@@ -29,7 +29,7 @@ class RuleCheck:
         self._changes: dict[tuple[str, ...], RuleChange] = {}
 
     def redecide(self, event: Event) -> None:
-        passed = next((name for name, result in json.loads(event.guards).items() if result), None)
+        passed = passed_among(json.loads(event.guards))
         then, today = _outcome(event.dest, passed), _decided_today(event)
         if today == then:
             return

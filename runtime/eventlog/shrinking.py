@@ -15,6 +15,7 @@ from runtime.eventlog.sizes import MEGABYTE, free_bytes_beside, megabytes, space
 
 PAUSE_SECONDS = 0.02
 """Between two transactions. A process that waits for the database looks every 10 ms."""
+STEP_SECONDS = 0.05
 MOST_PAGES_A_STEP = 1000
 FEWEST_PAGES_A_STEP = 8
 ROOM_FOR_A_PAGE = 32 * 1024
@@ -43,12 +44,23 @@ def shrink(database: Database) -> str | None:
 def shrink_in_steps(database: Database) -> None:
     """Moves the file's last pages into its free ones, and cuts it off. Does nothing to a file of release 0.1."""
     _empty_wal(database)
-    while _shrinks_in_steps(database) and space_in(database).free:
+    pages_left = _free_pages(database) if _shrinks_in_steps(database) else 0
+    while pages_left > 0:
         affordable = free_bytes_beside(database.path) // ROOM_FOR_A_PAGE
+        pages = min(pages_left, max(FEWEST_PAGES_A_STEP, min(MOST_PAGES_A_STEP, affordable)))
+        deadline = time.monotonic() + STEP_SECONDS
         with database:
-            database.rows(f"PRAGMA incremental_vacuum({max(FEWEST_PAGES_A_STEP, min(MOST_PAGES_A_STEP, affordable))})")
+            for _ in range(pages):
+                database.rows("PRAGMA incremental_vacuum(1)")  # asked for more, Python's sqlite3 stops after one too
+                pages_left -= 1
+                if time.monotonic() > deadline:
+                    break
         _empty_wal(database)
         time.sleep(PAUSE_SECONDS)
+
+
+def _free_pages(database: Database) -> int:
+    return int(database.rows("PRAGMA freelist_count")[0][0])
 
 
 def _shrinks_in_steps(database: Database) -> bool:
@@ -80,7 +92,7 @@ def _rewrite(path: str) -> str | None:
         with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
             connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
             deadline = time.monotonic() + REWRITE_SECONDS
-            connection.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
+            connection.set_progress_handler(lambda: time.monotonic() > deadline, 100)
             connection.execute("VACUUM")
     except sqlite3.Error as error:
         if result_code(error) == sqlite3.SQLITE_INTERRUPT:

@@ -4,6 +4,7 @@ import os
 import sqlite3
 
 from runtime.config.settings import make_private_folder
+from runtime.eventlog.repair.salvage import has_table
 from runtime.history.contents import ContentReader
 from runtime.history.deltas import Damaged
 from runtime.history.tables import VERSION_BYTES
@@ -15,9 +16,9 @@ def reconcile_history(new: sqlite3.Connection, _path: str, kept: str) -> list[st
     Such a version would keep the same content from being backed up again. A content that no version needs, not even as
     a base, has lost its file's name, and is written to a folder beside the kept copy.
     """
-    if not _has_table(new, "versions"):
+    if not has_table(new, "versions"):
         return []
-    has_deltas = _has_table(new, "usage")  # a history of release 0.1 is upgraded only at its next use
+    has_deltas = has_table(new, "usage")  # a history of release 0.1 is upgraded only at its next use
     base = "base" if has_deltas else "NULL"
     query = f"SELECT data, {base} FROM contents WHERE sha256 = ?"
     reader = ContentReader(lambda digest: new.execute(query, (digest,)).fetchall())
@@ -34,10 +35,6 @@ def reconcile_history(new: sqlite3.Connection, _path: str, kept: str) -> list[st
     if nameless:
         losses.append(f"{nameless} contents have lost their file's name. They are in {folder}.")
     return losses
-
-
-def _has_table(new: sqlite3.Connection, name: str) -> bool:
-    return bool(new.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchall())
 
 
 def _drop_unreadable_contents(new: sqlite3.Connection, reader: ContentReader) -> None:

@@ -73,3 +73,8 @@ def v2_deltas(database: Database) -> None:
     database.table("versions").create_index(["at"])
     database.execute("CREATE INDEX versions_of_partner ON versions (partner, at) WHERE partner IS NOT NULL")
     database.execute("CREATE INDEX versions_of_command ON versions (command) WHERE command IS NOT NULL")
+
+
+def v2_unclear_versions(database: Database) -> None:
+    """Finds the few changes whose author is unclear, among which a filter by partner has to look too."""
+    database.execute("CREATE INDEX versions_unclear ON versions (candidates) WHERE candidates IS NOT NULL")

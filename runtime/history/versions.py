@@ -16,12 +16,12 @@ from runtime.history.deltas import Damaged
 from runtime.history.expiry import TOTAL_LIMIT, Expiry
 from runtime.history.file_state import FileState
 from runtime.history.origin import Certainty, Origin, Via
-from runtime.history.tables import v1_history, v2_deltas, v2_origins
+from runtime.history.tables import v1_history, v2_deltas, v2_origins, v2_unclear_versions
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError
 from runtime.system.paths import path_key
 
-SCHEMA = Schema("bach-coord-history", (v1_history, v2_origins, v2_deltas, v2_changes))
+SCHEMA = Schema("bach-coord-history", (v1_history, v2_origins, v2_deltas, v2_changes, v2_unclear_versions))
 _RECORD = f"id, ifnull(spelling, path), at, sha256, size, mode, created, {', '.join(Origin._fields)}"
 
 

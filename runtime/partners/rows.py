@@ -38,7 +38,8 @@ class SessionRows:
         return rows[0] if rows else None
 
     def all_online(self) -> dict[str, SessionRow]:
-        return {row.name: row for row in self._select("WHERE status = 'online' ORDER BY rowid")}
+        # Without the +, SQLite would go through every session that there has ever been, to have them in order.
+        return {row.name: row for row in self._select("WHERE status = 'online' ORDER BY +rowid")}
 
     def names_online(self) -> set[str]:
         rows = self._database.rows("SELECT partner_name FROM partner_presence WHERE status = 'online'")

@@ -11,6 +11,7 @@ from runtime.eventlog.engine import Engine
 from runtime.exchange.choice import WhyOff, why_off
 from runtime.partners.addresses import address_of, is_same_pc
 from runtime.partners.deliveries import UNSENT, Deliveries
+from runtime.partners.names import NOTICE_SENDER
 from runtime.partners.parcels import PREVIEW, Parcel, Parcels
 from runtime.partners.peers import Peer, Peers
 from runtime.partners.roster import Colleague
@@ -37,7 +38,7 @@ class PcStatus:
 
 @dataclass(frozen=True)
 class Undelivered:
-    """A message that has left neither for good nor for certain."""
+    """A message that is not yet known to have reached the other PC, or the chat."""
 
     message: int | None
     """Its id in `bach msg`, if it is a partner's."""
@@ -63,10 +64,14 @@ class ExchangeStatus:
 
 
 def pc_status(peer: Peer) -> PcStatus:
-    state = State.STOPPED if peer.status.is_stopped else State.SILENT
+    state = State.SILENT
+    if peer.is_running:
+        state = State.RUNNING
+    elif peer.status.is_stopped:
+        state = State.STOPPED
     return PcStatus(
         name=peer.pc,
-        state=State.RUNNING if peer.is_running else state,
+        state=state,
         news_age=peer.age,
         holds_torch=peer.is_running and peer.status.epoch is not None,
         connectors=[chat.connector for chat in peer.status.chats],
@@ -109,7 +114,7 @@ def _undelivered(engine: Engine) -> list[Undelivered]:
             if each.extras.original is None and each.connector not in sent_from_here:
                 mail = next(iter(deliveries.mail_of(each)), None)
                 age, text = _age(engine, each.written), start_of(each.text, PREVIEW)
-                found.append(Undelivered(mail, each.sender or "bach", each.address, age, text))
+                found.append(Undelivered(mail, each.sender or NOTICE_SENDER, each.address, age, text))
     return sorted(found, key=lambda each: -each.age)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Final, Literal
 
 from runtime.config.settings import Settings
 from runtime.eventlog.engine import Engine, Instance
+from runtime.service.instance_lock import lock_path
 from runtime.service.runs import live_run, torch_here_since
 from runtime.system.errors import BachError
 from runtime.system.processes import is_alive, pid_of
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from runtime.views.pcs import ExchangeStatus
 
 TORCH_EXPIRED: Final = "expired"
+_START_TIME_SECONDS = 2
+"""How far off the time can be at which the system says that a process has started."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class DaemonStatus:
     """This PC's daemon, with the torch and the chat bridge that it works for."""
 
     run: RunStatus
+    unrecorded_pid: int | None
+    """A process that holds the daemon's lock on this PC, though this database knows of no running daemon."""
     torch: TorchStatus | None
     torch_trouble: str | None
     """Why the store could not be read, in which case `torch` is None."""
@@ -99,24 +104,52 @@ def daemon_status(engine: Engine, *, is_store_given: bool = False) -> DaemonStat
 
     torch, torch_trouble = None, None
     warnings: list[str] = []
-    try:
-        torch, warnings = torch_status(engine, is_store_given=is_store_given)
-    except StoreUnreachable as error:
-        torch_trouble = error.cause
+    mistakes = []
     try:
         connectors, _ = statuses(engine)
     except BachError as error:
         connectors = []
-        warnings.append(f"{error.cause} {error.remedy}")
+        mistakes.append(f"{error.cause} {error.remedy}")
     run = _run_status(live_run(engine, DAEMON))
     with closing(_store_in_use(engine, is_store_given)) as store:
+        try:
+            torch, warnings = _read_torch(engine.settings, store)
+        except StoreUnreachable as error:
+            torch_trouble = error.cause
         exchange = exchange_status(engine, store.name)
         unread = _unread_chats(engine, store, exchange, [each.name for each in connectors])
-    warnings += unread
+    warnings += mistakes + unread
     if exchange.trouble:
         warnings.append(f"Mail between PCs: {exchange.trouble}")
-    trouble = responder_trouble(engine)
-    return DaemonStatus(run, torch, torch_trouble, connectors, trouble, warnings, store.name, exchange, unread)
+    return DaemonStatus(
+        run=run,
+        unrecorded_pid=None if run.running else _pid_in_lock_file(),
+        torch=torch,
+        torch_trouble=torch_trouble,
+        connectors=connectors,
+        responder_trouble=responder_trouble(engine),
+        warnings=warnings,
+        store=store.name,
+        exchange=exchange,
+        unread_chats=unread,
+    )
+
+
+def _pid_in_lock_file() -> int | None:
+    """The process that holds the daemon's instance lock. Testing the lock itself would turn a starting daemon away."""
+    try:
+        with open(lock_path(DAEMON.name), "rb") as file:
+            pid, written = int(file.read(20)), os.fstat(file.fileno()).st_mtime
+    except (OSError, ValueError, BachError):
+        return None
+    import psutil
+
+    with suppress(psutil.Error, ValueError, OverflowError):
+        process = psutil.Process(pid)
+        # A killed daemon leaves the file, and a later process may have its PID.
+        if process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= written + _START_TIME_SECONDS:
+            return pid
+    return None
 
 
 def _unread_chats(engine: Engine, store: Store, exchange: "ExchangeStatus", connectors: list[str]) -> list[str]:
@@ -146,11 +179,14 @@ def torch_status(engine: Engine, *, is_store_given: bool = False) -> tuple[Torch
     It reads the store that the running daemon was started with. It reads the one in the settings if no daemon runs,
     or if `is_store_given` says that the person named it with `--torch`.
     """
-    settings = engine.settings
     with closing(_store_in_use(engine, is_store_given)) as store:
-        record = None
-        if store.name != "sqlite" or os.path.exists(settings.database):
-            record = store.read()
+        return _read_torch(engine.settings, store)
+
+
+def _read_torch(settings: Settings, store: Store) -> tuple[TorchStatus, list[str]]:
+    record = None
+    if store.name != "sqlite" or os.path.exists(settings.database):
+        record = store.read()
     warnings = conflict_warnings(settings, store)
     if warning := sync_warning(settings, store.name):
         warnings.insert(0, warning)

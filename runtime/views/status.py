@@ -31,7 +31,8 @@ class Status:
         daemon = self.daemon
         is_torch_free = daemon.torch is not None and daemon.torch.holder is None
         has_chat = bool(daemon.connectors or daemon.responder_trouble)
-        return is_torch_free and not (daemon.run.running or self.tray.running or has_chat or daemon.exchange.peers)
+        is_any_running = daemon.run.running or daemon.unrecorded_pid is not None or self.tray.running
+        return is_torch_free and not (is_any_running or has_chat or daemon.exchange.peers)
 
 
 def read_status(workspace: Workspace, request: Request) -> Status:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any
 
-from runtime.eventlog.event import Event
+from runtime.eventlog.event import Event, passed_among
 from runtime.system.text import duration
 from runtime.views.templates import template_for
 from statemachines import daemon, parcel
@@ -116,11 +116,7 @@ def parts_of(event: Event) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def passed_guard(event: Event) -> str | None:
     """The name of the guard of the edge that the event took, if that has one."""
-    return _passed(parts_of(event)[1])
-
-
-def _passed(guards: dict[str, Any]) -> str | None:
-    return next((name for name, result in guards.items() if result), None)
+    return passed_among(parts_of(event)[1])
 
 
 def pc_of(event: Event) -> str:
@@ -133,7 +129,7 @@ def pc_of(event: Event) -> str:
 def sentence(event: Event, shown: Callable[[str], str] = str) -> str:
     """What happened, without a capital or a full stop, so that sentences can be chained. `shown` shortens a path."""
     facts, guards = parts_of(event)
-    if template := template_for(event.machine, event.trigger, _passed(guards)):
+    if template := template_for(event.machine, event.trigger, passed_among(guards)):
         with suppress(LookupError, TypeError, ValueError):  # an event of an older table may lack a fact
             return template.format_map(_Phrases(event, facts, shown))
     return _general_sentence(event)

@@ -17,6 +17,7 @@ from tests.benchmarks import (
     locks,
     takeover,
     timeline,
+    year,
 )
 from tests.world import World
 
@@ -48,6 +49,7 @@ BENCHMARKS = {
     "timeline": timeline.timeline,
     "timeline-page": timeline.timeline_page,
     "timeline-live": timeline.timeline_live,
+    "year": year.year,
 }
 
 for name in sys.argv[1:] or BENCHMARKS:

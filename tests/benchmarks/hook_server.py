@@ -24,7 +24,7 @@ class Agent:
     def __init__(self, world, session, folder=None, **env):
         self._hooks = json.loads((world.project / ".claude/settings.local.json").read_text())["hooks"]
         self._session, self._folder = session, folder or world.project
-        self._env = world.env(CLAUDE_PID=os.getpid(), **env)
+        self._env = world.env(**{"CLAUDE_PID": os.getpid(), **env})
         self.times = defaultdict(list)
         self.failures = []
         self._event("start", "SessionStart")
@@ -37,6 +37,13 @@ class Agent:
         self._tool(
             "edit", "Edit", {"file_path": str(path)}, lambda: path.write_text(f"{next(_calls)}\n"), may_be_denied
         )
+
+    def change(self, name, effect):
+        path = self._folder / name
+        self._tool("edit", "Edit", {"file_path": str(path)}, lambda: effect(path))
+
+    def leave(self):
+        self._event("end", "SessionEnd")
 
     def read(self, name):
         self._tool("read", "Read", {"file_path": str(self._folder / name)})

@@ -98,17 +98,17 @@ def test_a_home_that_cannot_be_made_is_refused(world):
     world.attempt("llm", "lock", "a", BACH_HOME=world.file("a-file") / "home").refuses("Cannot create")
 
 
-def on_a_small_disk(world, script):
-    """Runs a shell script in which $DISK is a file system of 1 MiB, and `fill` leaves no room on it."""
+def on_a_small_disk(world, script, size="1m"):
+    """Runs a shell script in which $DISK is a file system of this size, and `fill` leaves no room on it."""
     namespace = ["unshare", "-rm"]
     needs(shutil.which("unshare") and not subprocess.run([*namespace, "true"]).returncode, "user namespaces")
     (disk := world.root / "disk").mkdir()
     prelude = """
-        mount -t tmpfs -o size=1m none "$DISK" || exit 99
+        mount -t tmpfs -o size="$SIZE" none "$DISK" || exit 99
         bach() { "$PYTHON" -P -c "$MAIN" "$@"; }
         fill() { cat /dev/zero > "$DISK/filler" 2>/dev/null; }
     """
-    return world.run([*namespace, "sh", "-c", prelude + script], DISK=disk, PYTHON=BACH[0], MAIN=BACH[-1])
+    return world.run([*namespace, "sh", "-c", prelude + script], DISK=disk, SIZE=size, PYTHON=BACH[0], MAIN=BACH[-1])
 
 
 @linux

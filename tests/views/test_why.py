@@ -31,6 +31,8 @@ def test_who_overwrote_this(world):
         "To see or undo the last change: bach llm diff a, bach llm restore a",
     ]
     assert "nobody_in_the_way(holders=[], ahead=[])" in world.bach("why", "a").out
+    world.file("a", "three")
+    assert summary(world, "a")[-1] == "To see or undo the last change: bach llm diff a, bach undo --change 2"
 
 
 def test_why_is_my_agent_waiting(world):

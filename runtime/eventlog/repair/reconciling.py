@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from runtime.eventlog.event import Event, remember
 from runtime.eventlog.reader import Filter
-from runtime.eventlog.repair.salvage import reserve_ids
+from runtime.eventlog.repair.salvage import has_table, reserve_ids
 from runtime.eventlog.replay import BrokenLog, replay_database
 from runtime.eventlog.states import InstanceKey, InstanceState, rows_of, seal_checkpoint
 from runtime.system.clock import Clock, utc_text
@@ -20,7 +20,7 @@ from statemachines.catalog import MACHINES
 
 def reconcile_log(new: sqlite3.Connection, path: str, _kept: str) -> list[str]:
     """The `Reconcile` of bach.db. Returns what it cost, in sentences."""
-    if not _has_table(new, "machine_events"):
+    if not has_table(new, "machine_events"):
         return []
     used = {version for (version,) in new.execute("SELECT DISTINCT table_version FROM machine_events")}
     tables = [(machine.version, machine.declaration) for machine in MACHINES.values() if machine.version in used]
@@ -34,15 +34,11 @@ def reconcile_log(new: sqlite3.Connection, path: str, _kept: str) -> list[str]:
         if not _replays(path):
             last = _store_checkpoint(new, states)
             losses.append(f"The event log up to event {last} is incomplete or altered. Replay now begins after it.")
-    if _has_table(new, "deliveries"):
+    if has_table(new, "deliveries"):
         losses += _reconcile_deliveries(new)
-    if _has_table(new, "parcels"):
+    if has_table(new, "parcels"):
         losses += _reconcile_parcels(new)
     return losses
-
-
-def _has_table(new: sqlite3.Connection, name: str) -> bool:
-    return bool(new.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchall())
 
 
 def _replays(path: str) -> bool:
@@ -138,7 +134,7 @@ def _reconcile_deliveries(new: sqlite3.Connection) -> list[str]:
     instances = "SELECT CAST(instance AS INTEGER) AS id FROM machine_states WHERE machine = 'delivery'"
     used_ids = [("deliveries", instances), ("messages", "SELECT message AS id FROM delivery_mail")]
     for details in ("delivery_extras", "sent_parts"):
-        if _has_table(new, details):
+        if has_table(new, details):
             used_ids.append(("deliveries", f"SELECT delivery AS id FROM {details}"))
     for table, references in used_ids:
         ((highest,),) = new.execute(f"SELECT max(id) FROM ({references})")

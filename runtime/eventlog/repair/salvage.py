@@ -192,6 +192,10 @@ def _as_entry(row: Row | Gap) -> Entry | None:
     return None
 
 
+def has_table(new: sqlite3.Connection, name: str) -> bool:
+    return bool(new.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", (name,)).fetchall())
+
+
 def reserve_ids(new: sqlite3.Connection, table: str, highest: int) -> None:
     """Keeps the ids of lost rows from being given out again, since other rows and people may still refer to them."""
     if not new.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (highest, table)).rowcount:

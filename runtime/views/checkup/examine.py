@@ -27,7 +27,8 @@ def examine(settings: Settings, request: Request, folder: str, progress: Progres
         history = settings.data("history.db")
         databases = [settings.database, history]
         findings += _run(Check.HISTORY, storage.integrity(Check.HISTORY, history))
-        findings += _run(Check.HOME_SIZE, home_size.home_size(workspace))
+        if has_database:
+            findings += _run(Check.HOME_SIZE, home_size.home_size(workspace))
         findings += _run(Check.DISK, storage.disks(databases, folder))
         findings += _run(Check.NETWORK_DISK, storage.network_disks(databases))
         findings += _run(Check.TORCH, services.torch(settings, has_database))

@@ -16,6 +16,10 @@ _BEFORE = """SELECT own.id, earlier.id, earlier.sha256 FROM versions AS own JOIN
 # As for `bach changes`, a file's first version is no change. But one whose predecessor has expired still has an author.
 _IS_SHOWN = """NOT pinned AND (created OR partner IS NOT NULL OR EXISTS (SELECT 1 FROM versions AS earlier
     WHERE earlier.path = versions.path AND earlier.id < versions.id AND NOT earlier.pinned))"""
+# As lists of ids, so that SQLite uses the indexes and does not go through all versions in order.
+_OF_PARTNER = """id IN (SELECT id FROM versions WHERE partner = ? UNION ALL
+    SELECT id FROM versions WHERE candidates IS NOT NULL AND ? IN (SELECT value FROM json_each(candidates)))"""
+_AT_OR_BELOW = "id IN (SELECT id FROM versions WHERE path = ? OR path BETWEEN ? AND ?)"
 
 
 class FileChange(NamedTuple):
@@ -53,12 +57,12 @@ def newest_changes(history: History, matching: Filter, after: int, through: int,
     """The newest between two ids that pass the filter's partner, path and times. Oldest first."""
     conditions, values = [_IS_SHOWN, "id > ? AND id <= ?"], list[object]((after, through))
     if matching.partner:
-        conditions.append("(partner = ? OR ? IN (SELECT value FROM json_each(candidates)))")
+        conditions.append(_OF_PARTNER)
         values += [matching.partner, matching.partner]
     if matching.path:
         below = os.path.join(path_key(matching.path), "")
-        conditions.append("(path = ? OR substr(path, 1, ?) = ?)")
-        values += [path_key(matching.path), len(below), below]
+        conditions.append(_AT_OR_BELOW)
+        values += [path_key(matching.path), below, f"{below}\U0010ffff"]
     for comparison, moment in ((">=", matching.since), ("<=", matching.until)):
         if moment is not None:
             conditions.append(f"+at {comparison} ?")

@@ -42,7 +42,10 @@ def change_lines(history: History, target: Target, name: str) -> list[str]:
     lines += reversed(recorded[-VERSIONS_SHOWN:])
     if len(lines) > 1:
         word = shell_word(name)
-        lines.append(f"To see or undo the last change: bach llm diff {word}, bach llm restore {word}")
+        undo = f"bach llm restore {word}"
+        if versions[-1].partner and not unrecorded:
+            undo = f"bach undo --change {versions[-1].id}"
+        lines.append(f"To see or undo the last change: bach llm diff {word}, {undo}")
     return lines
 
 

@@ -5,12 +5,14 @@ from itertools import islice, pairwise
 from runtime.eventlog.engine import Engine, Instance
 from runtime.eventlog.event import Event
 from runtime.partners.request import Request
+from runtime.system.clock import local_seconds
 from runtime.system.processes import is_alive, pid_of
 from runtime.views.why.chains import newest, runs_of
 from runtime.views.why.explanation import EVENTS_SHOWN, Explanation, dated_sentence
 from runtime.views.words import parts_of
 from statemachines import daemon, tray
 from statemachines.connector import CONNECTOR
+from statemachines.connector import State as ConnectorState
 from statemachines.core import AnyMachine
 from statemachines.daemon import DAEMON
 from statemachines.tray import TRAY
@@ -31,7 +33,10 @@ def explain_service(engine: Engine, request: Request, machine: AnyMachine) -> Ex
     """Of the daemon or the tray: its newest run, and how the few before it ended."""
     runs = runs_of(engine, machine)
     if not runs:
-        return Explanation(machine.name, machine.name, "none", [f"No {machine.name} has ever run here."], [])
+        line = f"No {machine.name} has ever run here."
+        if engine.is_pruned():
+            line = f"No {machine.name} has run here as far back as the log goes."
+        return Explanation(machine.name, machine.name, "none", [line], [])
     run, *earlier = runs
     causes = _causes(engine, run)
     summary = _run_lines(machine, run, _joined(causes, request) or "its events have been pruned")
@@ -49,7 +54,9 @@ def explain_connector(engine: Engine, request: Request, name: str) -> Explanatio
     connector = engine.instance(CONNECTOR, name)
     events = newest(engine, [connector], EVENTS_SHOWN)
     line = f"{name} was last {connector.state}"
-    if events:
+    if events and connector.state == ConnectorState.LISTENING:
+        line = f"Every poll of {name} has been good since {local_seconds(connector.beat)}"
+    elif events:
         line += f": {dated_sentence(events[-1], request.shown)}"
     summary = [f"{line}.", "For its last good poll, see: bach connector list"]
     return Explanation("connector", name, connector.state, summary, events)
@@ -62,7 +69,8 @@ def _run_lines(machine: AnyMachine, run: Instance, reason: str) -> list[str]:
         return [f"No {machine.name} is running: {reason}."]
     if is_alive(process) is False:
         return [f"No {machine.name} is running. It was killed, or the PC went down, after {reason}."]
-    return [f"The {machine.name} (PID {pid_of(process)}) is in {run.state}, since {reason}.", state.meaning]
+    meaning = f"{run.state}: {state.meaning}"
+    return [f"The {machine.name} (PID {pid_of(process)}) is in {run.state}, since {reason}.", meaning]
 
 
 def _joined(causes: list[Event], request: Request) -> str:
