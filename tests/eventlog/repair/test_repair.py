@@ -47,7 +47,10 @@ def repaired(database):
 
 
 def test_a_file_that_is_cut_off_keeps_every_message_that_is_still_in_it(world):
-    send_mail(500)
+    send_mail(480)
+    for number in range(480, 500):  # these alone, so that the file's last page is one of messages
+        columns = "messages (direction, sender, recipient, body)"
+        world.sql(f"INSERT INTO {columns} VALUES ('inbox', 'a', 'b', ?)", f"message {number} " + "x" * 300)
     before = everything(world.database)
     cut_off(world.database)
     readable = {int(number) + 1 for number in re.findall(rb"message (\d+) x{300}", world.database.read_bytes())}
