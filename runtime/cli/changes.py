@@ -81,7 +81,8 @@ def undo(call: Call) -> int:
         began = utc_text(workspace.clock.now())
         done = undos.undo(workspace, request, selection, arguments.dry_run, arguments.partial, arguments.timeout)
     lines = wording.undone_lines(done.files, arguments.dry_run, shown_here)
-    lines += [wording.overlap_line(overlap, shown_here) for overlap in done.overlaps]
+    overlaps = [wording.overlap_line(overlap, shown_here) for overlap in done.overlaps]
+    lines += overlaps[1:] if done.refused else overlaps  # the error below has the first
     if done.unclear:
         lines.append(f"{wording.unclear_line(done.unclear)} To undo one: bach undo --change ID")
     if done.files and not arguments.dry_run:
@@ -90,12 +91,11 @@ def undo(call: Call) -> int:
         lines.append(f"To take this back: bach undo {selecting}")
         if any(file.is_only_likely for file in done.files):
             lines.append("A likely change may have been yours or another's. To bring one file back, add --path FILE.")
-    call.report(
-        {"partner": request.partner, **asdict(done), "dry_run": arguments.dry_run}, lines or ["Nothing to undo."]
-    )
+    if not lines and not done.refused:
+        lines = ["Nothing to undo."]
+    call.report({"partner": request.partner, **asdict(done), "dry_run": arguments.dry_run}, lines)
     if done.refused:
-        first = wording.overlap_line(done.overlaps[0], shown_here)
         by_git = done.overlaps[0].later_via == Via.GIT
         way = "HEAD has moved since. Switch back" if by_git else "Undo the later change too"
-        complain(BachError(f"Nothing was undone. {first}", f"{way}, or add --partial for the rest."))
+        complain(BachError(f"Nothing was undone. {overlaps[0]}", f"{way}, or add --partial for the rest."))
     return 1 if done.refused else 0

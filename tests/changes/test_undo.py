@@ -45,7 +45,7 @@ def test_an_overlap_changes_nothing_and_names_lines_and_author_and_partial_does_
     before = tree(world.project)
     refused = world.attempt("undo", "claude", "--json").refuses("a, line 2", "by gemini", "--partial").json
     assert (refused["refused"], refused["files"], tree(world.project)) == (True, [], before)
-    world.attempt("undo", "claude", "--dry-run").refuses("by gemini")
+    assert world.attempt("undo", "claude", "--dry-run").refuses("by gemini").out == ""
     with Partner() as me, pytest.raises(UndoRefused, match="a, line 2"):
         me.undo("claude")
     world.bach("undo", "claude", "--partial")
