@@ -5,7 +5,8 @@ import os
 import re
 import signal
 import subprocess
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.agents.hooked import Hooked, context
@@ -34,6 +35,14 @@ class Client(Hooked):
         briefing = context(self.event("SessionStart", source="startup")) or ""
         if told := re.search(r"You are ([\w-]+)", briefing):
             self.name = told[1]
+
+    def end(self):
+        """Until bach has heard it. This process lives on, so bach could not tell that the conversation is over."""
+        while True:
+            with suppress(Unguarded):
+                self.event("SessionEnd", reason="other")
+                return
+            time.sleep(0.1)
 
     def run_program(self, command, text="", **env):
         env |= {"CLAUDE_PID": str(os.getpid())} if self.client == "claude" else {}

@@ -161,5 +161,4 @@ while True:
     client = Client(client_name, note)
     with suppress(Unguarded):
         converse(client)
-    with suppress(Unguarded):
-        client.event("SessionEnd", reason="other")
+    client.end()
