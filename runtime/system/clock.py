@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 
 Mark = tuple[float, float]
 """A moment by the time of day, and by the monotonic clock."""
+_LEAST_STEP_SECONDS = 0.1
+"""Less may be the time between reading the two clocks."""
 
 
 class Clock:
@@ -37,6 +39,13 @@ class Clock:
     def since(self, mark: Mark) -> float:
         """The seconds since a mark. Both clocks are asked, as the monotonic one stands still in some systems' sleep."""
         return max(self.now() - mark[0], self.monotonic() - mark[1])
+
+    def set_back_since(self, moment: float, awake_then: float | None) -> float:
+        """By how many seconds the clock has been set back since a moment, which is given by `now` and by `awake`."""
+        if awake_then is None:
+            return 0.0
+        seconds = (self.awake() - awake_then) - (self.now() - moment)
+        return seconds if seconds > _LEAST_STEP_SECONDS else 0.0
 
 
 class SleepDetector:
