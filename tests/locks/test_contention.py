@@ -7,7 +7,9 @@ import time
 import pytest
 
 from runtime.api import Partner
-from tests.world import BACH, WINE, finish, freeze, linux, posix, thaw, until
+from runtime.eventlog.reader import Filter
+from runtime.eventlog.replay import replay_database
+from tests.world import BACH, WINE, finish, freeze, linux, posix, sql, thaw, until
 
 PROCESSES, ROUNDS = (3, 60) if WINE else (8, 200)  # Wine's file calls are slow
 
@@ -31,15 +33,13 @@ def longest_wait(values):
     return max(later - earlier - 1 for earlier, later in zip([-1, *values], values, strict=False))
 
 
-@pytest.mark.parametrize(
-    ("databases", "same_name"), [(1, False), (2, False), (1, True), pytest.param(2, True, marks=pytest.mark.core)]
-)
+@pytest.mark.parametrize("databases", [1, pytest.param(2, marks=pytest.mark.core)])
 @pytest.mark.slow
-def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases, same_name):
+def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases):
+    """All ask for one name. So each has rivals of other names, and in another database one of its own."""
     counter = world.file("counter", "0")
     workers = [
-        world.python(COUNT, "claude" if same_name else f"p{n}", ROUNDS, BACH_DB=world.root / f"{n % databases}.db")
-        for n in range(PROCESSES)
+        world.python(COUNT, "claude", ROUNDS, BACH_DB=world.root / f"{n % databases}.db") for n in range(PROCESSES)
     ]
     for worker in workers:
         assert worker.stdout.readline() == "ready\n", worker.stderr.read()
@@ -50,8 +50,11 @@ def test_a_shared_counter_loses_no_update_and_no_waiter_starves(world, databases
     assert counter.read_text() == str(PROCESSES * ROUNDS)
     assert max(map(longest_wait, turns)) < PROCESSES * ROUNDS / 4
     assert world.litter() == []
-    for number in range(databases):
-        world.bach("replay", BACH_DB=world.root / f"{number}.db")
+    names = []
+    for database in world.root.glob("*.db"):
+        replay_database(str(database), Filter())
+        names += sql(database, "SELECT DISTINCT partner FROM machine_events WHERE machine = 'lock'")
+    assert (len(names), names.count(("claude",))) == (PROCESSES, databases)
 
 
 EDIT_AND_COUNT = """
@@ -142,9 +145,11 @@ def test_forked_children_take_turns(world):
                 me.append("tally", "x")
         with Partner("claude") as me:
             children = [multiprocessing.get_context("fork").Process(target=count) for _ in range(3)]
-            [child.start() for child in children]
+            for child in children:
+                child.start()
             count()
-            [child.join() for child in children]
+            for child in children:
+                child.join()
     """
     finish(world.python(script)).expect(0)
     assert (world.project / "tally").read_text() == "x" * 120
@@ -192,7 +197,10 @@ def test_a_killed_or_stopped_waiter_blocks_nobody_for_more_than_2_seconds(world,
     world.until_waiting("unlucky")
     later = world.start("llm", "lock", "a", "--partner=later")
     world.until_waiting("later")
-    unlucky.kill() if fate == "killed" else freeze(unlucky, world.database)
+    if fate == "killed":
+        unlucky.kill()
+    else:
+        freeze(unlucky, world.database)
     world.bach("llm", "unlock", "--partner=holder")
     assert later.wait(timeout=2) == 0
     if fate == "stopped":
@@ -352,13 +360,13 @@ def test_a_waiter_struck_just_after_creating_its_lock_file_blocks_nobody(world, 
         link = os.link
         def link_then_fall(*paths):
             link(*paths)
-            print("planted")
+            print("created")
             os.kill(os.getpid(), getattr(signal, sys.argv[1]))
         os.link = link_then_fall
         main(["llm", "lock", "a", "--partner=gemini"])
     """
     world.bach("--startup")
-    assert world.python(script, fate, BACH_DB=world.database.with_name(database)).stdout.readline() == "planted\n"
+    assert world.python(script, fate, BACH_DB=world.database.with_name(database)).stdout.readline() == "created\n"
     world.bach("llm", "lock", "a", "--timeout=2")
     assert world.litter() == ["a.lock.user"]
 
