@@ -52,7 +52,8 @@ def test_the_change_under_a_lock_file_from_elsewhere_begins_where_that_lock_did(
     lock, path = world.hand_lock("a", "gemini", age=400), targets("a")[0].path
     if fate == "died":
         lock.write_text(f"{lock.read_text()}token: bach{'0' * 12}\nprocess: {this_process()}0\n")
-    for workspace.clock.slept, content in ((-500, b"whole"), (-300, b"half")):
+    for age, content in ((500, b"whole"), (300, b"half")):
+        workspace.clock.slept = -age
         workspace.history.record(path, FileState(content, None), Origin("gemini", "edited"))
     workspace.clock.slept, notices = 0, []
     request = sessions.resolve_partner(workspace, request_of_this_process(notices.append, "claude"))

@@ -1,3 +1,5 @@
+"""Protocol files give back what was written, whatever the text."""
+
 import os
 
 from hypothesis import given

@@ -23,14 +23,14 @@ GIT = GitLocks(FOLDER.path, os.path.join(FOLDER.path, ".git", "locks"))
 
 
 class Asked(BaseException):
-    pass
+    """Stops an actor at the first operation that has no answer yet."""
 
 
 class Script:
     """Stands in for the disk, with the operations `enter`, `leave`, `stage` and `land` for the judge."""
 
     def __init__(self, answers, git_locks):
-        self.answers = iter(answers)
+        self.answers = list(answers)
         self.question = None
         self.git_locks = git_locks
 
@@ -49,7 +49,8 @@ class Script:
 
     def __getattr__(self, operation):
         def ask(*arguments):
-            for answer in self.answers:
+            if self.answers:
+                answer = self.answers.pop(0)
                 return Document(parse(answer), NOW, NOW) if operation == "read" and answer else answer
             self.question = self.question or (operation, *arguments)
             raise Asked
@@ -58,6 +59,8 @@ class Script:
 
 
 class TwoTries(Clock):
+    """One pause uses up the time for which a contest is tried again."""
+
     elapsed = 0
 
     def now(self):
@@ -103,7 +106,9 @@ def answer(files, inside, operation, *arguments):
         case "holds":
             return arguments[1].encode() in files.get(path, b""), inside
         case "create":
-            return path not in files and bool(files.setdefault(path, arguments[2])), inside
+            if is_free := path not in files:
+                files[path] = arguments[2]
+            return is_free, inside
         case "rewrite":
             if found := arguments[1].encode() in files.get(path, b""):
                 files[path] = arguments[2]
@@ -143,7 +148,8 @@ def explore(actors, files, protocol=LockFiles, git_locks=None):
                 files = dict(disk)
                 reply, now_inside = answer(files, inside, *asked)
                 history = (*histories[at], reply)
-                holders |= {at} if asked[0] in ("enter", "land") else set()
+                if asked[0] in ("enter", "land"):
+                    holders.add(at)
                 state = (frozenset(files.items()), now_inside, (*histories[:at], history, *histories[at + 1 :]))
                 if state not in seen:
                     seen.add(state)

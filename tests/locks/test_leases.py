@@ -1,3 +1,5 @@
+"""Leases through the command line: taking, renewing, losing and breaking them."""
+
 import json
 import os
 import time

@@ -68,9 +68,10 @@ def me():
 
 @pytest.fixture
 def far_from_utc(monkeypatch):
+    tzset = getattr(time, "tzset", lambda: None)  # Windows has none
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "EAST-5:30")
-        (tzset := getattr(time, "tzset", lambda: None))()
+        tzset()
         yield
     tzset()
 

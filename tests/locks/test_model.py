@@ -58,14 +58,16 @@ class Leases(RuleBasedStateMachine):
         self.lost -= asked
         refused = not gets_lease(self.workspace, partner, *map(self.path, wanted))
         assert refused == self.blocked(partner, wanted)
-        self.held |= set() if refused else asked
+        if not refused:
+            self.held |= asked
 
     @rule(partner=partners)
     def unlock_all(self, partner):
         freed, refusals = locking.unlock(self.workspace, request_of(partner), [])
         assert sorted(freed) == sorted(self.path(path) for holder, path in self.held if holder == partner)
         assert len(refusals) == sum(holder == partner for holder, _ in self.lost)
-        self.held, self.lost = ({lease for lease in leases if lease[0] != partner} for leases in (self.held, self.lost))
+        self.held = {lease for lease in self.held if lease[0] != partner}
+        self.lost = {lease for lease in self.lost if lease[0] != partner}
 
     @rule(path=paths)
     def force(self, path):
@@ -81,7 +83,11 @@ class Leases(RuleBasedStateMachine):
     @rule(partner=partners, path=files, content=st.binary(max_size=4))
     def write(self, partner, path, content):
         lost = {lease for lease in self.lost if lease[0] == partner and covers(lease[1], path)}
-        expected = LockLost if lost else LockTimeout if self.blocked(partner, [path]) else None
+        expected = None
+        if lost:
+            expected = LockLost
+        elif self.blocked(partner, [path]):
+            expected = LockTimeout
         try:
             file_operations.write(self.workspace, request_of(partner), self.path(path), content, None, 0)
             self.contents[path], outcome = content, None

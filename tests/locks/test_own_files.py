@@ -30,8 +30,9 @@ def lose_the_claims(world):
         file.unlink()
 
 
-MISHAPS = {"old": [rename_folder, rename_folder_and_sweep], "new": [lose_the_claims]}
-each_mishap = pytest.mark.parametrize(("folder", "mishap"), [(f, each) for f in MISHAPS for each in MISHAPS[f]])
+each_mishap = pytest.mark.parametrize(
+    ("folder", "mishap"), [("old", rename_folder), ("old", rename_folder_and_sweep), ("new", lose_the_claims)]
+)
 
 
 @each_mishap

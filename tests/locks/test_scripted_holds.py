@@ -5,13 +5,7 @@ import os
 import pytest
 
 from runtime.api import Partner
-from tests.locks.scripted import Scripted
 from tests.world import fields, until
-
-
-@pytest.fixture
-def pc(world, monkeypatch):
-    return Scripted(world, monkeypatch)
 
 
 def test_a_renewal_waits_until_a_contender_has_withdrawn(world, pc):
@@ -39,7 +33,8 @@ def test_a_stale_contender_does_not_hold_up_a_renewal(world, pc):
 
 @pytest.mark.parametrize("path", ["a", "no folder/a"])
 def test_a_renewed_lease_counts_its_age_anew(world, pc, path):
-    for pc.elapsed in (0, 100):
+    for seconds in (0, 100):
+        pc.elapsed = seconds
         pc.lock("claude", path).expect(0)
     pc.elapsed = 110
     pc.lock("gemini", path).refuses("(10 s ago)")

@@ -9,24 +9,21 @@ import pytest
 from runtime.eventlog.engine import Engine
 from runtime.system.clock import Clock
 from tests.locks.in_process import bind, drivers_of, open_workspace
-from tests.locks.scripted import Scripted
 from tests.world import fields
 
 each_database = pytest.mark.parametrize("database", ["bach.db", "other.db"])
 
 
 @pytest.fixture
-def pc(world, monkeypatch):
-    return Scripted(world, monkeypatch)
-
-
-@pytest.fixture
-def after_planting(monkeypatch):
+def after_creating(monkeypatch):
     """Calls an action with the name of each lock file that has just been created."""
 
     def arrange(action):
-        real = os.link
-        monkeypatch.setattr(os, "link", lambda staged, file: (real(staged, file), action(os.path.basename(file))))
+        def link(staged, file, real=os.link):
+            real(staged, file)
+            action(os.path.basename(file))
+
+        monkeypatch.setattr(os, "link", link)
 
     return arrange
 
@@ -36,14 +33,14 @@ def triggers(world, partner):
 
 
 @each_database
-def test_a_waiter_takes_the_lock_promptly_and_plants_no_files_meanwhile(world, pc, after_planting, database):
-    planted = []
+def test_a_waiter_takes_the_lock_promptly_and_creates_no_files_meanwhile(world, pc, after_creating, database):
+    created = []
     pc.lock("claude", "a", database=database).expect(0)
-    after_planting(planted.append)
+    after_creating(created.append)
     pc.at(2, lambda: pc.llm("claude", "unlock", "a", database=database).expect(0))
     pc.lock("gemini", "a", timeout=5).expect(0)
     assert 2 <= pc.elapsed < 2.1
-    assert len(planted) == (1 if database == "bach.db" else 2)
+    assert len(created) == (1 if database == "bach.db" else 2)
     assert triggers(world, "gemini") == ["requested", "looked"]
 
 
@@ -144,35 +141,35 @@ def test_a_waiter_whose_request_was_closed_while_it_was_stopped_asks_again(world
     assert triggers(world, "gemini") == ["requested", "inspected", "requested", "looked"]
 
 
-def test_a_taker_that_stalls_with_its_file_planted_is_cleared_away_and_asks_again(world, pc, after_planting):
+def test_a_taker_that_stalls_after_creating_its_file_is_cleared_away_and_asks_again(world, pc, after_creating):
     def stall(file):
         if file == "a.lock.claude" and not pc.elapsed:
             pc.elapsed = 1.5
             pc.lock("gemini", "a", timeout=1).expect(0)
             pc.llm("gemini", "unlock").expect(0)
 
-    after_planting(stall)
+    after_creating(stall)
     pc.lock("claude", "a", timeout=5).expect(0)
     assert triggers(world, "claude") == ["requested", "inspected", "requested", "looked"]
     assert world.litter() == ["a.lock.claude"]
 
 
 @pytest.mark.parametrize("timeout", [0, 3])
-def test_a_taker_that_is_overtaken_in_the_database_withdraws_its_files(world, pc, after_planting, timeout):
+def test_a_taker_that_is_overtaken_in_the_database_withdraws_its_files(world, pc, after_creating, timeout):
     def overtake(_):
         if not pc.elapsed:
             pc.elapsed = 1.5
             pc.lock("gemini", "no folder/b").expect(0)
 
     meanwhile = []
-    after_planting(overtake)
+    after_creating(overtake)
     pc.at(1.5, lambda: meanwhile.extend(world.litter()))
     pc.lock("claude", "a", "no folder/b", timeout=timeout).refuses("locked by gemini")
     assert (meanwhile, world.litter()) == ([], [])
 
 
-def test_a_lock_file_that_always_vanishes_is_reported(world, pc, after_planting):
-    after_planting(os.unlink)
+def test_a_lock_file_that_always_vanishes_is_reported(world, pc, after_creating):
+    after_creating(os.unlink)
     pc.lock("claude", "a").refuses("vanishes as soon as it is written")
     assert triggers(world, "claude") == ["requested", "gave_up"]
 
@@ -238,14 +235,14 @@ def test_a_holder_does_not_pass_those_who_wait_for_another(pc):
     pc.lock("gemini", "b", "c", timeout=5).expect(0)
 
 
-def test_a_request_of_which_one_path_was_closed_is_not_granted_in_part(world, pc, after_planting):
+def test_a_request_of_which_one_path_was_closed_is_not_granted_in_part(world, pc, after_creating):
     def stall(file):
         if file == "b.lock.claude" and not pc.elapsed:
             pc.elapsed = 1.5
             pc.lock("gemini", "a", timeout=1).expect(0)
             pc.llm("gemini", "unlock").expect(0)
 
-    after_planting(stall)
+    after_creating(stall)
     pc.lock("claude", "a", "b", timeout=5).expect(0)
     assert triggers(world, "claude").count("requested") == 4
     assert world.litter() == ["a.lock.claude", "b.lock.claude"]

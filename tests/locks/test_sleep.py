@@ -104,6 +104,7 @@ class ByHand(Clock):
 def test_a_loop_knows_how_long_it_has_been_awake(day, ticks):
     detector = SleepDetector(clock := ByHand(), 1.5)
     answers = []
-    for clock.day, clock.ticks in ((1, 1), (2, 2), (2 + day, 2 + ticks), (3 + day, 3 + ticks)):
+    for moment in ((1, 1), (2, 2), (2 + day, 2 + ticks), (3 + day, 3 + ticks)):
+        clock.day, clock.ticks = moment
         answers.append(detector.awake_for())
     assert answers == [None, None, 0, 1]

@@ -17,13 +17,7 @@ from runtime.workspace.drivers import Drivers
 from runtime.workspace.read_tracker import ReadTracker
 from statemachines.lock import Trigger
 from tests.locks.in_process import bind, drivers_of, gets_lease, open_workspace, request_of, targets
-from tests.locks.scripted import Scripted
 from tests.world import fields
-
-
-@pytest.fixture
-def pc(world, monkeypatch):
-    return Scripted(world, monkeypatch)
 
 
 @pytest.fixture

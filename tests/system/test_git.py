@@ -1,3 +1,5 @@
+"""bach's own files in a checkout: hidden from git, and no copy of what git ignores."""
+
 import pytest
 
 from runtime.api import Partner

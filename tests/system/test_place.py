@@ -1,3 +1,5 @@
+"""The project, checkout and branch of a folder."""
+
 import os
 
 import pytest

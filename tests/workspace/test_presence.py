@@ -1,3 +1,5 @@
+"""Presence and handshake files, between partners of bach and with agents that write them by hand."""
+
 import shutil
 from datetime import datetime
 
@@ -31,9 +33,8 @@ def test_presence_writes_the_file_and_the_row_and_keeps_its_start_and_task(world
     first = fields(world.project / ".claude_presence")
     world.bach("llm", "presence", "--partner=claude")
     second = fields(world.project / ".claude_presence")
-    assert [second[key] for key in ("agent", "status", "working_on", "current_file", "lock_status", "started")] == [
-        *("claude", "ACTIVE", "split the parser", "none", "FREE", first["started"])
-    ]
+    shown = [second[key] for key in ("agent", "status", "working_on", "current_file", "lock_status", "started")]
+    assert shown == ["claude", "ACTIVE", "split the parser", "none", "FREE", first["started"]]
     assert second["heartbeat"] > first["heartbeat"]
     assert world.sql("SELECT current_task FROM partner_presence") == [("split the parser",)]
     assert "claude: ACTIVE" in world.bach("llm", "check").out
@@ -107,9 +108,8 @@ def test_status_shows_the_locks_of_agents_without_bach(world):
     world.hand_lock("b", "ollama", age=400)
     world.file("src/.dirlock.copilot", f"agent: copilot\nlocked_at: {ago(0)}\ntype: directory\ntarget: src\n")
     locks = world.bach("llm", "status", "--json").json["locks"]
-    assert sorted((lock["partner"], lock["state"]) for lock in locks) == [
-        *(("copilot", "locked"), ("gemini", "locked"), ("ollama", "stale"))
-    ]
+    states = sorted((lock["partner"], lock["state"]) for lock in locks)
+    assert states == [("copilot", "locked"), ("gemini", "locked"), ("ollama", "stale")]
 
 
 def test_a_folder_that_has_gone_does_not_fail_later_commands(world):

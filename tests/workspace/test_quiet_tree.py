@@ -70,9 +70,8 @@ def test_a_conversation_makes_one_event_at_its_start_and_one_at_its_end(checkout
 def test_without_git_only_an_edits_lock_makes_events_between_them(world):
     world.file("src/a", "one")
     events = events_by_step(world)
-    assert [step for step, seen in events.items() if seen] == [
-        *("start", "edit", "subagent", "refused edit", "compaction", "end")
-    ]
+    with_events = [step for step, seen in events.items() if seen]
+    assert with_events == ["start", "edit", "subagent", "refused edit", "compaction", "end"]
     assert not [path for path, _ in events["edit"] if "presence" in path]
 
 
