@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -116,6 +117,7 @@ def plain_key(spelling: str) -> str:
 
 
 def config_text(path: str) -> str:
+    """The text of config.toml, with the line ends that TOML wants and without a byte order mark."""
     with explaining(f"read {path}"), open(path, "rb") as file:
         raw = file.read(CONFIG_LIMIT + 1)
     if len(raw) > CONFIG_LIMIT:
@@ -172,30 +174,52 @@ def parse_seconds(value: object) -> float | None:
 
 
 def _checked(key: str, value: object, origin: str) -> str | float | bool:
+    """The value as `Settings` holds it. `origin` is the file, variable or flag that has given it."""
     if key in _SWITCHES:
-        if (is_on := _SWITCH_WORDS.get(str(value).strip().lower())) is None:
-            raise BachError(f"{origin}: {key} is {value!r}, not true or false.", f"Write it as {key} = false.")
-        return is_on
-    if choices := _CHOICES.get(key):
-        if (word := str(value).strip().lower()) not in choices:
-            listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
-            raise BachError(f"{origin}: {key} is {value!r}, not {listed}.", f'Write it as {key} = "{choices[1]}".')
-        return word
+        return _checked_switch(key, value, origin)
+    if key in _CHOICES:
+        return _checked_choice(key, value, origin)
     if key.endswith("_seconds"):
-        seconds = parse_seconds(value)
-        if seconds is None or (seconds == 0 and key != "lock_wait_seconds"):
-            raise BachError(
-                f"{origin}: {key} is {value!r}, not a positive number of seconds.", "Give a number such as 60 or 0.5."
-            )
-        return seconds
-    if key == "prune_after_days":
-        days = parse_seconds(value)
-        if days is None or days > MOST_DAYS:
-            raise BachError(
-                f"{origin}: {key} is {value!r}, not a number of days up to {MOST_DAYS}.",
-                "Give a number such as 30, or 0 to keep every event.",
-            )
-        return days
+        return _checked_seconds(key, value, origin)
+    if key.endswith("_days"):
+        return _checked_days(key, value, origin)
+    return _checked_text(key, value, origin)
+
+
+def _checked_switch(key: str, value: object, origin: str) -> bool:
+    if (is_on := _SWITCH_WORDS.get(str(value).strip().lower())) is None:
+        raise BachError(f"{origin}: {key} is {value!r}, not true or false.", f"Write it as {key} = false.")
+    return is_on
+
+
+def _checked_choice(key: str, value: object, origin: str) -> str:
+    choices = _CHOICES[key]
+    if (word := str(value).strip().lower()) not in choices:
+        listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+        raise BachError(f"{origin}: {key} is {value!r}, not {listed}.", f'Write it as {key} = "{choices[1]}".')
+    return word
+
+
+def _checked_seconds(key: str, value: object, origin: str) -> float:
+    seconds = parse_seconds(value)
+    if seconds is None or (seconds == 0 and key != "lock_wait_seconds"):
+        raise BachError(
+            f"{origin}: {key} is {value!r}, not a positive number of seconds.", "Give a number such as 60 or 0.5."
+        )
+    return seconds
+
+
+def _checked_days(key: str, value: object, origin: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (days := float(str(value))) <= MOST_DAYS:
+            return days
+    raise BachError(
+        f"{origin}: {key} is {value!r}, not a number of days up to {MOST_DAYS}.",
+        "Give a number such as 30, or 0 to keep every event.",
+    )
+
+
+def _checked_text(key: str, value: object, origin: str) -> str:
     if not isinstance(value, str) or not value.strip():
         raise BachError(f"{origin}: {key} must be text, and not empty.", f'Write it as {key} = "...".')
     if not value.strip().isprintable():

@@ -66,10 +66,10 @@ class Journal(Generic[StateT, TriggerT]):
 
         Only the first write may create it. A file that is away for a moment must find its place free.
         """
-        reader = self._engine
-        reader.database.close()
-        database = Database(reader.database.path, SCHEMA, busy_seconds=busy_seconds, may_create=not self._has_written)
-        writer = Engine(reader.settings, reader.clock, actor=reader.actor, run=reader.run, database=database)
+        engine = self._engine
+        engine.database.close()
+        database = Database(engine.database.path, SCHEMA, busy_seconds=busy_seconds, may_create=not self._has_written)
+        writer = Engine(engine.settings, engine.clock, actor=engine.actor, run=engine.run, database=database)
         try:
             with closing(database), database:
                 recorded = writer.instance(self._machine, self._name).context.get("step", 0)

@@ -87,7 +87,7 @@ def _pieces_of_work(number):
 def speed(used):
     """Both homes first get the same 60 edits, so that each command has as much to print in one as in the other."""
     with tempfile.TemporaryDirectory() as folder, closing_world(World(Path(folder))) as empty:
-        commit_leftovers(used)
+        _commit_leftovers(used)
         shutil.copytree(used.project / "src", empty.project / "src")
         empty.git("init", "-q")
         commit_all(empty)
@@ -114,7 +114,7 @@ def _ratio_line(label, used, empty):
     return f"{label}: {ours * 1000:.0f} ms, {ours / theirs:.2f}x an empty home; CPU time {cpu:.2f}x"
 
 
-def commit_leftovers(world):
+def _commit_leftovers(world):
     if world.git("status", "--porcelain"):
         commit_all(world)
 

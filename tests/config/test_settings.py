@@ -16,6 +16,7 @@ def test_everything_has_a_default(world, monkeypatch):
     assert (settings.heartbeat_seconds, settings.torch_expiry_seconds, settings.beat_seconds) == (60, 300, 30)
     assert (settings.lock_stale_seconds, settings.lock_wait_seconds) == (300, 60)
     assert (settings.presence_seconds, settings.partner_seconds) == (120, 300)
+    assert settings.prune_after_days == 0
 
 
 def test_a_flag_beats_the_environment_which_beats_the_file(world, monkeypatch):
@@ -47,6 +48,7 @@ def test_a_config_as_editors_save_it_reads_as_a_clean_one(world, content):
         ("lock_wait_seconds = true", ["lock_wait_seconds", "number"]),
         ("lock_stale_seconds = 0", ["lock_stale_seconds", "positive"]),
         ("presence_seconds = nan", ["presence_seconds", "number"]),
+        ("prune_after_days = '30d'", ["prune_after_days", "number of days", "such as 30"]),
         ("pc_name = 7", ["pc_name", "text"]),
         ("pc_name = 'a'\nPC_NAME = 'b'", ["pc_name", "twice"]),
         ("heartbeat_seconds = 300", ["heartbeat_seconds", "torch_expiry_seconds", "Lower"]),
@@ -71,8 +73,7 @@ def test_a_bad_variable_is_named(monkeypatch):
 
 @pytest.mark.parametrize(("text", "is_on"), [("false", False), ('" Off "', False), ("0", False), ('"yes"', True)])
 def test_a_switch_is_read_as_people_write_it(world, text, is_on):
-    world.home.mkdir()
-    (world.home / "config.toml").write_text(f"Wake-Agents = {text}")
+    configure(world, f"Wake-Agents = {text}")
     assert load_settings().wake_agents is is_on
 
 

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from runtime.eventlog.sizes import space_in
 from runtime.history.expiry import (
     AGE_LIMIT_SECONDS,
     MOST_MEASURED_VERSIONS,
@@ -30,12 +31,8 @@ def history(world, clock):
         yield history
 
 
-def pages(history, which="page_count"):
-    return history.database.rows(f"PRAGMA {which}")[0][0]
-
-
-def used_bytes(history):
-    return (pages(history) - pages(history, "freelist_count")) * pages(history, "page_size")
+def pages(history):
+    return history.database.rows("PRAGMA page_count")[0][0]
 
 
 def test_a_backlog_drains_a_step_at_a_time_and_its_space_is_used_again(history, clock):
@@ -104,7 +101,7 @@ def test_a_large_or_busy_file_makes_room_from_its_own_versions(history, clock, s
     clock.time += 1
     keep(history, "/other", b"text")
     assert {path: kept(history, path) for path in work} == work
-    assert used_bytes(history) <= LIMIT
+    assert space_in(history.database).used <= LIMIT
 
 
 def test_a_file_with_too_many_versions_to_measure_gives_up_a_step_of_them(history, clock):
@@ -136,7 +133,7 @@ def test_a_large_file_that_is_renamed_still_counts_as_large(history, clock):
         keep(history, f"/download{number}", noise(500_000, number), None)
         keep(history, f"/renamed{number}", noise(500_000, number))
     assert kept(history, "/work") == [b"first", b"second"]
-    assert used_bytes(history) <= LIMIT + 510_000  # the file that came last stays until the next step
+    assert space_in(history.database).used <= LIMIT + 510_000  # the file that came last stays until the next step
 
 
 @pytest.mark.parametrize("seed", range(3))

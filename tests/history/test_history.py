@@ -1,6 +1,5 @@
 import os
 import random
-import time
 from contextlib import closing
 
 import pytest
@@ -10,8 +9,8 @@ from runtime.history.expiry import AGE_LIMIT_SECONDS
 from runtime.history.file_state import FILE_LIMIT, FileState
 from runtime.history.origin import FOUND
 from runtime.history.versions import History
-from runtime.system.clock import Clock
 from tests.agents.hooked import Hooked, denial
+from tests.history.stored import StillClock
 from tests.world import posix, sql
 
 
@@ -130,15 +129,8 @@ def test_a_bak_that_cannot_be_replaced_without_loss_is_left_alone(world, kind):
     assert (world.project / "a").read_text() == "one"
 
 
-class Later(Clock):
-    by = 0
-
-    def now(self):
-        return time.time() + self.by
-
-
 def test_history_keeps_equal_content_once_and_stays_under_its_limits(world):
-    history = History(str(world.root / "history.db"), clock := Later(), total_limit=2**20)
+    history = History(str(world.root / "history.db"), clock := StillClock(), total_limit=2**20)
     contents = [random.Random(n).randbytes(100_000) for n in range(30)]
     with closing(history.database):
         history.pin("/pinned", b"for good", 0o600)
@@ -150,7 +142,7 @@ def test_history_keeps_equal_content_once_and_stays_under_its_limits(world):
         kept = [history.content(version)[0] for version in history.versions("/a")]
         assert 5 < len(kept) <= 10
         assert kept == contents[-len(kept) :]
-        clock.by = AGE_LIMIT_SECONDS + 1
+        clock.time += AGE_LIMIT_SECONDS + 1
         history.record("/a", FileState(contents[-1], None), FOUND)
         history.record("/a", FileState(b"a month later", None), FOUND)
         assert [history.content(version)[0] for version in history.versions("/a")] == [contents[-1], b"a month later"]

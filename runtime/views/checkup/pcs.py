@@ -18,7 +18,7 @@ def other_pcs(engine: Engine) -> Iterator[Finding]:
     yield from _chats(status)
 
 
-def _exchange(exchange: ExchangeStatus, store: str, patience: float) -> Iterator[Finding]:
+def _exchange(exchange: ExchangeStatus, store: str, late_after_seconds: float) -> Iterator[Finding]:
     if exchange.why_off and can_carry_mail(store):
         yield warning(Check.OTHER_PCS, *exchange.why_off)
     elif exchange.why_off:
@@ -30,7 +30,7 @@ def _exchange(exchange: ExchangeStatus, store: str, patience: float) -> Iterator
     else:
         heard = ", ".join(f"{each.pc} ({news_words(each)})" for each in exchange.peers)
         yield ok(Check.OTHER_PCS, f"mail is exchanged; known are: {heard or 'none yet'}")
-    if late := [each for each in exchange.undelivered if each.age > patience]:
+    if late := [each for each in exchange.undelivered if each.age > late_after_seconds]:
         detail = f"Undelivered messages: {len(late)}, the oldest for {duration(late[0].age)}."
         yield warning(Check.OTHER_PCS, detail, "See bach pc list. Give up a PC that is gone with: bach pc forget PC")
 
