@@ -56,9 +56,8 @@ main(sys.argv[2:])
 
 
 @pytest.fixture
-def repository(world, repository):
-    """A hook is to die in its own process."""
-    world.own["BACH_HOOK_SERVER"] = "false"
+def hook_server():
+    """None, since a hook is to die in its own process."""
 
 
 def each_kill(world, *words, stdin="", **env):

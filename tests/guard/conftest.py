@@ -1,3 +1,3 @@
-from tests.changes.conftest import claude, gemini, repository
+from tests.changes.conftest import claude, gemini, hook_server, repository
 
-__all__ = ["claude", "gemini", "repository"]
+__all__ = ["claude", "gemini", "hook_server", "repository"]
