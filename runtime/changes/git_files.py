@@ -74,6 +74,17 @@ class GitFiles:
     def head(self) -> str:
         return run_git(self._checkout, ["rev-parse", "HEAD"], self._seconds).decode().strip()
 
+    def has_only_committed_since(self, commit: str) -> bool:
+        """Whether HEAD has come from that commit by `git commit` alone, and by no switch, merge, pull or the like."""
+        reflog = ["log", "--walk-reflogs", "--max-count=50", "-z", "--no-show-signature", "--format=%H %gs"]
+        for entry in self._entries(reflog):
+            reached, _, how = entry.decode(errors="replace").partition(" ")
+            if reached == commit:
+                return True
+            if not how.startswith(("commit: ", "commit (amend): ")):
+                return False
+        return False
+
     def fork_point(self, commit: str) -> str:
         """The last commit that HEAD and this one have in common."""
         return run_git(self._checkout, ["merge-base", "HEAD", commit], self._seconds).decode().strip()

@@ -39,6 +39,7 @@ from runtime.history.versions import History, Record
 from runtime.system.git import GitFailed
 from runtime.system.paths import lineage
 from runtime.system.place import Place, is_no_project
+from statemachines.command import UNDER_WAY
 
 UNLISTED_LIMIT = 100
 """So many clean files are looked at again, before git is asked which of them can be forgotten."""
@@ -75,6 +76,7 @@ class Scan:
         self._history = history
         self._place = place
         self._named = dict.fromkeys(path for each in commands for path in each.footprint.written)
+        self._has_command_run = any(each.instance.state in UNDER_WAY for each in commands)
         self._spared = spared
         self._deadline = deadline
         self._bounds = CheckoutBounds(place.checkout)
@@ -91,6 +93,8 @@ class Scan:
         self._listing: Listing | None = None
         self._moved: dict[str, Blob | None] = {}
         """The files that differ between the last scan's HEAD and this one's, with their earlier blobs."""
+        self._written_and_committed: set[str] = set()
+        """Those of them that have been changed here, and committed during a command before any scan could see that."""
         self._left_out: list[LeftOut] = []
         self._stored: dict[Via, list[int]] = {Via.SHELL: [], Via.GIT: []}
         self._mover = FOUND
@@ -160,9 +164,15 @@ class Scan:
             self._left_out.append(LeftOut("a folder that is no project, such as the home folder, is never scanned", []))
         else:
             self._listing = Listing(None, dict.fromkeys(files_below(checkout, FILES_LIMIT, self._home)))
-        if self._head_move:
+        if self._last and self._head_move:
+            old, new = self._head_move
             with suppress(GitFailed):  # the old commit may be gone
-                self._moved = self._git.differing(*self._head_move)
+                self._moved = self._git.differing(old, new)
+                if self._has_command_run and self._git.has_only_committed_since(old):
+                    since = self._last.at  # an older file was ignored before, and has only been added
+                    self._written_and_committed = {
+                        path for path in self._moved if has_arrived_since(path, checkout, since)
+                    }
 
     def _paths_to_look_at(self, about_to_remove: Iterable[str]) -> list[str]:
         """The most needed first, should they be too many."""
@@ -174,7 +184,8 @@ class Scan:
                 if lost := [folder for folder in ignored_folders if not is_generated(folder)]:
                     self._left_out.append(LeftOut("git ignores the whole folder", lost))
         moved = self._moved.keys() & self._memory.versioned_since(0).keys() if self._moved else ()
-        wanted = [path for path in (*self._named, *self._edited, *moved) if path in self._bounds]
+        written = (*self._named, *self._edited, *self._written_and_committed)
+        wanted = [path for path in (*written, *moved) if path in self._bounds]
         tracked = [path for path, blob in self._listed.items() if blob]
         rest = [*self._listed, *self._seen]
         if len(rest) > FILES_LIMIT:
@@ -208,6 +219,10 @@ class Scan:
         at_head = self._committed(self._listed, [path for path in states if self._came_from_head(path, newest[path])])
         at_head |= {path: None for path in at_head if newest[path] is None and path in self._seen}  # seen to be absent
         at_head |= self._with_own_line_ends(at_head, states)
+        never_seen = [path for path in states if newest[path] is None and path not in self._seen]
+        before_commit = self._committed(
+            self._moved, [each for each in never_seen if each in self._written_and_committed]
+        )
         at_old_head = self._committed(self._moved, [path for path in at_head if path in self._moved])
         attribution = Attribution(self._engine, self._history)  # after the files, so that it knows of every writer
         found = []
@@ -220,6 +235,8 @@ class Scan:
                 steps = [(state, FOUND)]
             elif record and path not in self._listed and self._has_moved_while_clean(path):
                 steps = [(state, _BY_GIT)]
+            elif path in before_commit:
+                steps = [(before_commit[path], FOUND), (state, attribution.of_change(path, state, self._place))]
             elif record is None and path not in at_head:
                 steps = [(state, FOUND)]
             elif record is None and path in at_old_head and _are_alike(at_old_head[path], state):
@@ -254,9 +271,10 @@ class Scan:
         return is_in_named_folder or has_arrived_since(path, self._place.checkout, self._last.at)
 
     def _has_moved_while_clean(self, path: str) -> bool:
-        """A file that a command names is that command's work, even if it has also committed it."""
+        """Whether git has given the file another commit's content. What a command writes and commits is its work."""
         was_uncommitted = path in self._seen and self._seen[path].standing is Standing.UNCOMMITTED
-        return path in self._moved and not (was_uncommitted or path in self._edited or path in self._named)
+        was_written = path in self._edited or path in self._named or path in self._written_and_committed
+        return path in self._moved and not (was_uncommitted or was_written)
 
     def _committed(self, blobs: dict[str, Blob | None], paths: list[str]) -> dict[str, FileState | None]:
         """The states of these paths in a commit, without those that git cannot give."""

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -184,6 +185,28 @@ def test_a_pull_and_an_edit_in_one_command_are_told_apart(world, claude):
 def test_what_a_command_writes_by_name_and_commits_at_once_is_its_work(world, claude):
     claude.bash("sed -i s/two/2/ a; echo new > c; git add -A; git commit -qm both")
     assert (kinds(world), len(authors(world, "claude"))) == ({"a": "modified", "c": "created"}, 2)
+
+
+@pytest.mark.parametrize("commit", ["git commit -qm all", "git commit -q --amend -m all; echo five >> a"])
+def test_what_a_script_writes_and_commits_at_once_is_its_work(world, claude, commit):
+    world.file("known", "one\n")
+    world.file(".env", "SECRET=1\n")
+    changes(world)
+    commit_all(world)
+    before = tree(world.project)
+    time.sleep(0.05)  # a tick of the file system's clock
+    script = "echo four >> a; rm b; echo new > c; echo two >> known; git add -A; git add -f .env"
+    claude.bash(f"eval '{script}; {commit}'")
+    assert kinds(world) == {"a": "modified", "b": "deleted", "c": "created", "known": "modified"}
+    assert {each[1:] for each in authors(world)} == {("claude", "shell", "likely")}
+    world.bach("undo", "claude")
+    assert tree(world.project) == before
+
+
+def test_what_a_script_merges_before_it_commits_is_not_its_work(world, claude):
+    world.run(["sh", "-ec", "git switch -qc side; echo four >> a; git commit -qam four; git switch -q -"]).expect(0)
+    claude.bash("eval 'git merge -q side; git commit -q --allow-empty -m merged'")
+    assert (changes(world), "four" in (world.project / "a").read_text()) == ([], True)
 
 
 def test_a_plain_folder_that_a_command_makes_a_repository_has_no_changes_in_its_git_folder(world):

@@ -157,10 +157,9 @@ def test_a_scripted_day(world):
     assert (undo.overlapped, undo.brought_back) == (set(), {day.main / "docs/faq.md"})
     assert all((day.main / path).exists() for path in ("drafts/idea.md", "docs/install.md"))
     assert not any((day.main / path).exists() for path in ("docs/setup.md", "shop/rewrite.py", "docs/old.md"))
-    # What bach cannot know: a save during a test run, and what is committed before any scan sees it.
+    # What bach cannot know: a save during a test run, and what the person commits before any scan sees it.
     assert [(verdict, real.author, real.path.name) for verdict, real, _ in judgement.wrong_and_missed()] == [
         (Verdict.WRONG_LIKELY, PERSON, "faq.md"),
-        (Verdict.MISSED, "claude", "coupons.py"),
         (Verdict.WRONG_LIKELY, PERSON, "taxes.py"),
         (Verdict.MISSED, PERSON, "users.py"),
     ]
@@ -185,7 +184,8 @@ def judged(day, undo):
     judgement = day.judgement()
     print(f"\n{judgement.report()}")
     assert judgement.having(Verdict.WRONG_CERTAIN) == []
-    assert [each for each in judgement.changes if each.verdict is Verdict.WRONG_OUTSIDE] == []
+    unknown = [each for each in judgement.changes if each.verdict in (Verdict.WRONG_OUTSIDE, Verdict.MISSED)]
+    assert [each for each in unknown if each.real.author != PERSON] == []
     assert {author_of(mark) for mark in judge.missing_marks(day.witness)} == {undo.agent}
     assert judge.left_by_undo(undo.agent, judgement, day.witness) <= undo.overlapped | undo.brought_back
     return judgement
