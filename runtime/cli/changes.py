@@ -17,6 +17,7 @@ from runtime.system.paths import current_folder, resolve_file, resolve_unfollowe
 from runtime.workspace import changes, collisions, undos
 
 IDS_SHOWN = 10
+NEWEST_SHOWN = 50
 _WHO = "its latest conversation in this project; or a conversation's id from bach changes"
 
 
@@ -47,9 +48,21 @@ def show(call: Call) -> int:
     with opened(call) as (workspace, request):
         if arguments.patch:
             return call.report_patch({}, "patch", changes.patch(workspace, request, selection))
+        if not selection.who and selection.since is None:
+            selection = selection._replace(newest=NEWEST_SHOWN + 1)
         found, moves = changes.listed(workspace, request, selection)
-    data = {"changes": [*map(_with_times_as_text, found)], "head_moves": [*map(_with_times_as_text, moves)]}
-    return call.report(data, wording.change_lines(found, moves, shown_here))
+    heading = []
+    has_more = len(found) == selection.newest
+    if has_more:
+        found = found[1:]
+        moves = [move for move in moves if move.at >= found[0].at]
+        heading = [f"These are the newest {NEWEST_SHOWN} changes. For earlier ones, add --since, as in --since 7d."]
+    data = {
+        "changes": [*map(_with_times_as_text, found)],
+        "head_moves": [*map(_with_times_as_text, moves)],
+        "has_more": has_more,
+    }
+    return call.report(data, heading + wording.change_lines(found, moves, shown_here))
 
 
 def blame(call: Call) -> int:

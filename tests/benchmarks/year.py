@@ -97,6 +97,7 @@ def speed(used):
             home.world.git("status")
             for name in FILES:
                 home.agent.change(name, change_a_line)
+            home.agent.shell("make", "make test")  # the first scan after a commit reads all that the commit has
         for number in range(ROUNDS):
             for label, work in _pieces_of_work(number):
                 for home in homes if number % 2 else homes[::-1]:

@@ -11,21 +11,25 @@ from runtime.eventlog.engine import Engine, Instance
 from runtime.history.versions import History
 from runtime.system.clock import local_seconds
 from runtime.system.errors import DatabaseUnavailable
-from runtime.system.paths import Target
+from runtime.system.paths import Target, lineage, path_key
 from runtime.system.text import first_of, start_of
 from runtime.views.why.explanation import dated_sentence
 from statemachines.collision import COLLISION
 
-COLLISIONS_SEARCHED = 300
+COLLISIONS_SEARCHED = 200
 COLLISIONS_SHOWN = 3
 FILES_NAMED = 5
 
 
 def collisions_on(engine: Engine, target: Target) -> list[Instance]:
     """Oldest first, like those of a partner."""
-    return [
-        each for each in _recent(engine) if any(target.overlaps(Target(path, False)) for path in each.context["paths"])
-    ]
+    at_or_above, below = set(lineage(target.key)), os.path.join(target.key, "")
+
+    def is_about_target(collision: Instance) -> bool:
+        """As `Target.overlaps`, which would take too long for thousands of paths."""
+        return any(key in at_or_above or key.startswith(below) for key in map(path_key, collision.context["paths"]))
+
+    return list(filter(is_about_target, _recent(engine)))
 
 
 def collisions_of(engine: Engine, partner: str) -> list[Instance]:
