@@ -65,6 +65,9 @@ class PC:
         return psutil.Process().children(recursive=True)
 
     def hook_servers(self):
+        """None while one starts. If that were killed, hooks would work alone for 30 s before they tried again."""
+        if list(self.data.glob("hook-servers/*/starting")):
+            return []
         return [process for process in self.everyone() if "hook-servers" in _last_argument(process)]
 
     def revive(self):
