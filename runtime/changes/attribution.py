@@ -52,7 +52,7 @@ class Attribution:
         self._written: dict[str, set[str]] = {}
 
     def of_holder(self, claim: Claim, action: str, state: FileState | None) -> Origin:
-        """For the state that a lock leaves. A lease lasts long, so better evidence comes before it."""
+        """The origin of the state that a lock leaves. A lease lasts long, so better evidence comes before it."""
         if claim.is_lease:
             return self.of_change(claim.target.path, state)
         is_edit = claim.kind is LockKind.EDIT
@@ -61,7 +61,7 @@ class Attribution:
         return origin._replace(event=claim.ticket)
 
     def of_change(self, path: str, state: FileState | None, place: Place | None = None) -> Origin:
-        """For a state that differs from the file's newest version."""
+        """The origin of a state that differs from the file's newest version."""
         place = place or place_of(os.path.dirname(path))
         time = change_time(path, place.checkout)
         running = [each for each in self._under_way if each.works_in(place) and _ran_at(each, time)]
@@ -162,7 +162,7 @@ class Attribution:
         return claim.kind is not LockKind.EDIT or activity in (None, conversation.State.WORKING)
 
     def _may_be_the_holders(self, lease: Claim, time: ChangeTime) -> bool:
-        """An agent changes nothing between its turns, whatever it holds."""
+        """Whether the change fell within the lease, and in a turn: an agent changes nothing between its turns."""
         if lease.target.is_folder and time.moment < self._time_of(lease.ticket, lease) - TICK_SECONDS:
             return False  # a lease on a file has kept that file as it found it
         if (own := conversation_behind(self._engine, lease.partner)) is None:
@@ -217,7 +217,7 @@ def _words_in(state: FileState) -> Counter[bytes]:
 
 
 def look_at_files(engine: Engine, history: History, paths: Iterable[str]) -> None:
-    """For files that history knows, wherever they are. One that can no longer be kept is passed over."""
+    """Records what has changed in files that history knows, wherever they are. It skips those that it cannot keep."""
     attribution, reader = Attribution(engine, history), PatientReader(engine.clock)
     for path in paths:
         newest = history.newest(path)
@@ -246,14 +246,14 @@ def _runs_under(open_command: OpenCommand, claim: Claim | None) -> bool:
 
 
 def _of_running(commands: list[OpenCommand]) -> Origin:
-    """For a change that none of them names. One in the background is too little evidence for that."""
+    """The origin of a change that none of them names. One in the background is too little evidence for an author."""
     if all(each.is_in_background for each in commands):
         return _unclear(each.author.partner for each in commands)
     return _of_commands(commands, Certainty.LIKELY)
 
 
 def _of_commands(commands: list[OpenCommand], certainty: Certainty) -> Origin:
-    """Unclear, unless they are all one agent's. Then it is the latest, and one in the foreground comes first."""
+    """Credits the latest of them, and one in the foreground first. If they are of several agents, it is unclear."""
     if len(_agents_of(commands)) > 1:
         return _unclear(each.author.partner for each in commands)
     latest = ([each for each in commands if not each.is_in_background] or commands)[-1]

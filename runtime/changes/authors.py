@@ -19,7 +19,7 @@ class ChangeAuthor(NamedTuple):
 
 
 def conversation_behind(engine: Engine, name: str) -> Instance | None:
-    """Also of a session that has just ended, since its last work enters history then."""
+    """A partner's conversation, if it has hooks. Also one that has just ended, whose last work enters history then."""
     facts = engine.instance(PARTNER, name).context
     if facts.get("opened_by") not in (Opener.STARTUP, Opener.FIRST_COMMAND) or facts["owner"].startswith(TERMINAL):
         return None
@@ -28,7 +28,10 @@ def conversation_behind(engine: Engine, name: str) -> Instance | None:
 
 
 def author_now(engine: Engine, partner: str) -> ChangeAuthor:
-    """A subagent's changes belong to its parent's conversation and turn, so that undoing the parent includes them."""
+    """Whom a partner's change is filed under just now.
+
+    A subagent's changes belong to its parent's conversation and turn, so that undoing the parent includes them.
+    """
     roster = Roster(engine)
     conversation = conversation_behind(engine, partner)
     if conversation is None:

@@ -65,7 +65,7 @@ class OpenCommand(NamedTuple):
         return not (self.footprint.may_take_long or self.is_in_background)
 
     def works_in(self, place: Place) -> bool:
-        """Plain folders may lie in each other. A worktree that lies in a checkout is no part of it."""
+        """Whether it runs there. Plain folders may lie in each other, but a worktree is no part of a checkout."""
         if place.is_repository or self.place.is_repository:
             return self.place.checkout == place.checkout
         return Target(self.place.checkout, True).overlaps(Target(place.checkout, True))
@@ -82,7 +82,7 @@ class Commands:
     def announce(
         self, request: Request, place: Place, call: str, text: str, footprint: Footprint, is_read_only: bool
     ) -> Step | None:
-        """None if the table has no use for the command."""
+        """Tells the machine of a command that is about to run. None if the table has no use for it."""
         if COMMAND.decide(State.NEW, Trigger.ANNOUNCED, {"is_read_only": is_read_only}) is None:
             return None
         now, author = self._clock.now(), author_now(self._engine, request.partner)
@@ -106,7 +106,7 @@ class Commands:
         return self._engine.fire(COMMAND, name, Trigger.ANNOUNCED, facts, partner=author.partner, path=place.checkout)
 
     def keep_text(self, text: str, call: str = "", task: str | None = None, footprint: Footprint | None = None) -> str:
-        """Returns the name under which it is kept."""
+        """Stores a command's text, and returns the name under which it is kept."""
         name, now = f"command_{os.urandom(6).hex()}", self._clock.now()
         storable = text[:TEXT_LIMIT].encode(errors="replace").decode()
         with self._texts:
@@ -117,7 +117,7 @@ class Commands:
         return name
 
     def open(self, **facts: str) -> list[OpenCommand]:
-        """Oldest first. One whose text is lost with history counts as unreadable."""
+        """The open commands with these facts, oldest first. One whose text is lost counts as unreadable."""
         commands = []
         for instance in sorted(self._engine.instances(COMMAND, *OPEN, **facts), key=lambda each: each.context["began"]):
             rows = self._texts.rows("SELECT call, task, reading FROM commands WHERE id = ?", (instance.name,))
@@ -149,7 +149,7 @@ class Commands:
             self.fire(instance, Trigger.INSPECTED, self.observe(instance))
 
     def fire(self, command: Instance, trigger: Trigger, facts: Facts) -> tuple[str, ...]:
-        """Returns the effects. Nothing happens if the command has moved since it was read."""
+        """Fires a trigger and returns the effects. Nothing happens if the command has moved since it was read."""
         if COMMAND.is_late(command.state, trigger) or not (decision := COMMAND.decide(command.state, trigger, facts)):
             return ()
         if decision.edge.dest == State.ENDED:

@@ -48,15 +48,18 @@ class FileHistory:
         return undone
 
     def lines(self) -> FileLines:
-        """Reads every version once."""
+        """The file with the identity of each line. It reads every version once."""
         first, *later = self.records
-        lines = FileLines(None) if first.created else FileLines(self._step(first))
-        for record in self.records if first.created else later:
+        if first.created:
+            lines, later = FileLines(None), self.records
+        else:
+            lines = FileLines(self._step(first))
+        for record in later:
             lines.add(self._step(record))
         return lines
 
     def blame(self) -> list[BlamedLine]:
-        """Lines that came with a rename keep the authors that they had under the old name."""
+        """Who wrote each line. Lines that came with a rename keep the authors that they had under the old name."""
         lines = [self._blamed(number, *line) for number, line in enumerate(self.lines().blame(), start=1)]
         for record in self.records:
             if record.created and (source := self._renamed_from(record)):
@@ -67,9 +70,8 @@ class FileHistory:
         """The history, up to then, of a file with this content that the same command has removed."""
         removed = "SELECT path FROM versions WHERE command = ?1 AND sha256 IS NULL"
         query = f"sha256 = ?2 AND id < ?3 AND path IN ({removed}) ORDER BY id DESC LIMIT 1"
-        for last in self._history.select(query, creation.origin.command, creation.sha256, creation.id):
-            return FileHistory(self._history, last.path, until=last.id)
-        return None
+        found = self._history.select(query, creation.origin.command, creation.sha256, creation.id)
+        return FileHistory(self._history, found[0].path, until=found[0].id) if found else None
 
     def _blamed(self, number: int, text: bytes, step: int) -> BlamedLine:
         record = self.record(step)

@@ -29,12 +29,12 @@ class ChangeTime(NamedTuple):
 
 
 def is_surely_before(stamp: float, moment: float) -> bool:
-    """For a file's time stamp, given how finely its file system counts."""
+    """Whether a file's time stamp is before the moment, given how finely its file system counts."""
     return stamp < moment - (COARSEST_TICK_SECONDS if stamp.is_integer() else TICK_SECONDS)
 
 
 def change_time(path: str, top: str) -> ChangeTime:
-    """`top` is the checkout, which itself does not move."""
+    """When the path last changed, or a folder between it and `top`. That is the checkout, which does not move."""
     times: list[float | None] = []
     for each in lineage(path):
         if len(each) <= len(top) and any(times):

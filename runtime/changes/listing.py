@@ -59,7 +59,7 @@ class HeadMove:
 
 
 def describe(history: History, commands: Commands, records: list[Record]) -> list[Change]:
-    """Oldest first. It reads file by file, so that each content is unpacked once."""
+    """The records as changes, oldest first. It reads file by file, so that each content is unpacked once."""
     text_of = cache(commands.text_of)
     changes = []
     for path, own in by_file(records).items():
@@ -76,7 +76,7 @@ def describe(history: History, commands: Commands, records: list[Record]) -> lis
                     at=record.at,
                     partner=origin.partner,
                     path=record.path,
-                    kind=kind_of(before.sha256 if before else None, record.sha256),
+                    kind=kind_of_change(before.sha256 if before else None, record.sha256),
                     via=version.via,
                     certainty=version.certainty,
                     candidates=origin.candidates,
@@ -92,7 +92,7 @@ def describe(history: History, commands: Commands, records: list[Record]) -> lis
     return sorted(changes, key=lambda change: change.id)
 
 
-def kind_of(old_sha256: str | None, new_sha256: str | None) -> str:
+def kind_of_change(old_sha256: str | None, new_sha256: str | None) -> str:
     if old_sha256 is None:
         return "created"
     if new_sha256 is None:

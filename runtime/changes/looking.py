@@ -1,4 +1,4 @@
-"""Brings history up to date with the disk: for a whole checkout."""
+"""Runs the scans of a checkout one at a time, and tells the commands that wait for one."""
 
 import os
 import zlib

@@ -48,7 +48,7 @@ class FileNews(NamedTuple):
 
 
 def news_of(history: History, known: KnownState, now: str | None, partner: str) -> FileNews | None:
-    """None if the file has come to the content `now` by the partner's own work alone."""
+    """What others have done to a file that now has the content `now`. None if it is all the partner's own work."""
     match history.versions(known.path, limit=2):
         case [before, newest] if (before.sha256, newest.sha256, newest.partner) == (known.sha256, now, partner):
             return None  # as after each of its own edits, however long the file's history is

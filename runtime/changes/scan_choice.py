@@ -55,14 +55,14 @@ class FileOnDisk(NamedTuple):
 
 
 def smallest_folders_first(paths: list[str], checkout: str) -> list[str]:
-    """So that a folder of data or of packages, and not the work beside it, is what a limit leaves out."""
+    """Sorts the paths so that a limit leaves out a folder of data or of packages, and not the work beside it."""
     tops = {path: path[len(checkout) + 1 :].partition(os.sep)[0] for path in paths}
     sizes = Counter(tops.values())
     return sorted(tops, key=lambda path: (sizes[tops[path]], path.count(os.sep)))
 
 
 def within_limits(paths: list[str]) -> tuple[list[FileOnDisk], list[LeftOut]]:
-    """Of too many paths the last are left out, and of too many bytes the largest files."""
+    """The files to read, and those left out: of too many paths the last, and of too many bytes the largest."""
     left_out = {f"a scan takes {FILES_LIMIT:,} uncommitted files at most": paths[FILES_LIMIT:]}
     files, total = [], 0
     is_link_or_below = cache(lambda folder: is_below_link(os.path.join(folder, "any")))
@@ -86,7 +86,7 @@ def within_limits(paths: list[str]) -> tuple[list[FileOnDisk], list[LeftOut]]:
 
 
 def batches(files: list[FileOnDisk]) -> Iterator[list[FileOnDisk]]:
-    """Each is small enough for the memory, and for one transaction."""
+    """The files in groups that are small enough for the memory, and for one transaction."""
     batch: list[FileOnDisk] = []
     size = 0
     for file in files:

@@ -45,6 +45,7 @@ UNLISTED_LIMIT = 100
 """So many clean files are looked at again, before git is asked which of them can be forgotten."""
 
 _BY_GIT = Origin(None, "found", Via.GIT)
+_States = dict[str, FileState | None]
 _Steps = list[tuple[FileState | None, Origin]]
 """The states that a file has gone through since the last scan, and their origins."""
 
@@ -100,8 +101,9 @@ class Scan:
         self._mover = FOUND
 
     def run(self, about_to_remove: Iterable[str], may_be_long: bool = True) -> list[LeftOut]:
-        """`about_to_remove` are the paths that a command will remove, folders together with their ignored files.
+        """Records what has changed, and returns what it could not keep.
 
+        `about_to_remove` are the paths that a command will remove, folders together with their ignored files.
         Unless it `may_be_long`, it raises LongScan before it reads more than one batch of files.
         """
         self._list()
@@ -216,14 +218,7 @@ class Scan:
             except CannotKeep as reason:
                 self._left_out.append(LeftOut(f"it {reason}", [file.path]))
         newest = {path: self._history.newest(path) for path in states}
-        at_head = self._committed(self._listed, [path for path in states if self._came_from_head(path, newest[path])])
-        at_head |= {path: None for path in at_head if newest[path] is None and path in self._seen}  # seen to be absent
-        at_head |= self._with_own_line_ends(at_head, states)
-        never_seen = [path for path in states if newest[path] is None and path not in self._seen]
-        before_commit = self._committed(
-            self._moved, [each for each in never_seen if each in self._written_and_committed]
-        )
-        at_old_head = self._committed(self._moved, [path for path in at_head if path in self._moved])
+        earlier = self._earlier_states(states, newest)
         attribution = Attribution(self._engine, self._history)  # after the files, so that it knows of every writer
         found = []
         for file in [file for file in batch if file.path in states]:
@@ -235,17 +230,28 @@ class Scan:
                 steps = [(state, FOUND)]
             elif record and path not in self._listed and self._has_moved_while_clean(path):
                 steps = [(state, _BY_GIT)]
-            elif path in before_commit:
-                steps = [(before_commit[path], FOUND), (state, attribution.of_change(path, state, self._place))]
-            elif record is None and path not in at_head:
+            elif record is None and path not in earlier:
                 steps = [(state, FOUND)]
-            elif record is None and path in at_old_head and _are_alike(at_old_head[path], state):
-                steps = [(state, FOUND)]  # only HEAD has moved, as by `git reset --soft`
             else:
-                steps = [(at_head[path], _BY_GIT if record else FOUND)] if path in at_head else []
+                steps = [(earlier[path], _BY_GIT if record else FOUND)] if path in earlier else []
                 steps.append((state, attribution.of_change(path, state, self._place)))
             found.append(_Found(file, steps))
         return found
+
+    def _earlier_states(self, states: _States, newest: dict[str, Record | None]) -> _States:
+        """What the files held before they changed, where history lacks that and git or the last scan can tell."""
+        earlier = self._committed(self._listed, [path for path in states if self._came_from_head(path, newest[path])])
+        unrecorded = [path for path in states if newest[path] is None]
+        earlier |= {path: None for path in unrecorded if path in earlier and path in self._seen}  # seen to be absent
+        earlier |= self._with_own_line_ends(earlier, states)
+        committed_unseen = {path for path in unrecorded if path in self._written_and_committed} - self._seen.keys()
+        moved = [path for path in unrecorded if path in self._moved and (path in earlier or path in committed_unseen)]
+        for path, at_old_head in self._committed(self._moved, moved).items():
+            if path in committed_unseen:
+                earlier[path] = at_old_head
+            elif _are_alike(at_old_head, states[path]):  # only HEAD has moved, as by `git reset --soft`
+                del earlier[path]
+        return earlier
 
     def _read_file(self, path: str) -> FileState | None:
         state = read_state(path)
@@ -276,16 +282,14 @@ class Scan:
         was_written = path in self._edited or path in self._named or path in self._written_and_committed
         return path in self._moved and not (was_uncommitted or was_written)
 
-    def _committed(self, blobs: dict[str, Blob | None], paths: list[str]) -> dict[str, FileState | None]:
+    def _committed(self, blobs: dict[str, Blob | None], paths: list[str]) -> _States:
         """The states of these paths in a commit, without those that git cannot give."""
-        states: dict[str, FileState | None] = {path: None for path in paths if blobs.get(path) is None}
+        states: _States = {path: None for path in paths if blobs.get(path) is None}
         with suppress(GitFailed):
             states.update(self._git.states({path: blob for path in paths if (blob := blobs.get(path))}))
         return states
 
-    def _with_own_line_ends(
-        self, committed: dict[str, FileState | None], found: dict[str, FileState | None]
-    ) -> dict[str, FileState]:
+    def _with_own_line_ends(self, committed: _States, found: _States) -> dict[str, FileState]:
         """Git is asked only where a file's line ends are not those that it would write."""
         doubtful = {
             path: old
@@ -323,15 +327,17 @@ class Scan:
     def _finish(self) -> None:
         """Forgets the files that need no more looks, and notes where HEAD stands."""
         standings = {path: self._standing(path) for path in self._seen}
-        spare = [path for path in self._seen if standings[path] is not Standing.UNCOMMITTED and path not in self._named]
-        forgotten = {path for path in spare if self._seen[path].signature == ABSENT}
-        unasked = {path for path in spare if standings[path] is Standing.UNLISTED} - forgotten
+        needless = [
+            path for path in self._seen if standings[path] is not Standing.UNCOMMITTED and path not in self._named
+        ]
+        forgotten = {path for path in needless if self._seen[path].signature == ABSENT}
+        unasked = {path for path in needless if standings[path] is Standing.UNLISTED} - forgotten
         if self._listing and self._place.is_repository and len(unasked) > UNLISTED_LIMIT:
             with suppress(GitFailed):
                 ignored = self._git.ignored_among(unasked)
                 standings.update(dict.fromkeys(ignored, Standing.IGNORED))
                 forgotten |= unasked - ignored
-        restanding = {
+        with_new_standing = {
             path: seen._replace(standing=standings[path])
             for path, seen in self._seen.items()
             if seen.standing is not standings[path]
@@ -339,7 +345,7 @@ class Scan:
         if self._head_move:
             self._mover = Attribution(self._engine, self._history).of_head_move(self._place)
         with self._history.database:
-            self._memory.note_files(restanding)
+            self._memory.note_files(with_new_standing)
             self._memory.forget_files(forgotten)
             if self._head_move:
                 self._memory.note_head_move(self._began, *self._head_move, self._mover)

@@ -68,7 +68,7 @@ class Selector:
         return Whose(name, None)
 
     def changes(self, selection: Selection) -> list[Record]:
-        """Oldest first. With an author, also the unclear changes for which it is a candidate."""
+        """The selected changes, oldest first. With an author, also the unclear ones for which it is a candidate."""
         whose = self.whose(selection.who) if selection.who else None
         if whose:
             found = self._of(whose)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from runtime.changes.file_history import FileHistory, by_file
-from runtime.changes.listing import kind_of
+from runtime.changes.listing import kind_of_change
 from runtime.history.file_state import FileState
 from runtime.history.origin import Via
 from runtime.history.versions import History, Record, sha256
@@ -51,7 +51,7 @@ class FilePlan(NamedTuple):
         return sha256(self.state.content) if self.state else None
 
     def summary(self, change: int | None, only_likely: set[int]) -> UndoneFile:
-        kind = kind_of(self.newest.sha256, self.digest)
+        kind = kind_of_change(self.newest.sha256, self.digest)
         return UndoneFile(self.newest.path, kind, self.undoes, change, not only_likely.isdisjoint(self.undoes))
 
 
@@ -73,7 +73,5 @@ def plan_undo(history: History, records: list[Record]) -> tuple[list[FilePlan], 
 def _without_own_undos(records: list[Record]) -> list[int]:
     """An undo of changes that are to go anyway must stay, or they would come back."""
     selected = {record.id for record in records}
-    is_redo = {
-        record.id: record.origin.via is Via.UNDO and selected.issuperset(record.origin.undoes) for record in records
-    }
-    return [number for number in sorted(selected) if not is_redo[number]]
+    own_undos = {each.id for each in records if each.origin.via is Via.UNDO and selected.issuperset(each.origin.undoes)}
+    return sorted(selected - own_undos)

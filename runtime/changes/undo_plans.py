@@ -37,7 +37,7 @@ class UndoPlans:
         return [PlannedFile(*file) for (files,) in rows for file in json.loads(files)]
 
     def mark_recorded(self, undo: str) -> None:
-        """To be called in the transaction that adds its versions."""
+        """Notes that the undo's versions are in history. Call it in the transaction that adds them."""
         self._database.change("UPDATE undo_plans SET is_recorded = 1 WHERE id = ?", (undo,))
 
     def is_recorded(self, undo: str) -> bool:

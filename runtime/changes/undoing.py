@@ -36,7 +36,7 @@ class UndoDriver:
     def run(
         self, files: list[FilePlan], facts: Facts, token: str, confirm_locks: Callable[[], None]
     ) -> tuple[str, ...]:
-        """Returns what the table has decided for the plan. `confirm_locks` raises if one is lost."""
+        """Writes the files if the table allows it, and returns its effects. `confirm_locks` raises if one is lost."""
         name = f"undo_{os.urandom(6).hex()}"
         planned = [PlannedFile(each.newest.path, each.newest.id, each.digest, list(each.undoes)) for each in files]
         self._plans.keep(name, planned)

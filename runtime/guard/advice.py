@@ -22,7 +22,7 @@ def force_advice(is_posix: bool) -> str:
 
 
 def advice_lines(stakes: Stakes, request: Request, folder: str, held: list[str]) -> list[str]:
-    """`folder` is where the command starts. Files that are `held` by others are not offered."""
+    """What to do instead. `folder` is where the command starts. Files that are `held` by others are not offered."""
     lines = []
     if stakes.files:
         harm = stakes.files[0].taking.harm
@@ -51,11 +51,12 @@ def _narrower(own: list[Taking], request: Request, folder: str) -> str:
     if len(own) > OWN_FILES_NAMED:
         changes = request.suggest(f"bach changes {shell_word(request.partner)}", "changes")
         return f"This is fine: {command.format('FILE...')}, with your own files from {changes}"
-    is_elsewhere = command.startswith("git") and checkout != place_of(folder).checkout
-    git, folder = (f"git -C {shell_word(checkout)}", checkout) if is_elsewhere else ("git", folder)
-    line = command.format(_arguments(own, command, folder))
-    if is_elsewhere:
-        line = git + line.removeprefix("git")
+    if command.startswith("git") and checkout != place_of(folder).checkout:
+        git, folder = f"git -C {shell_word(checkout)}", checkout
+        line = git + command.format(_arguments(own, command, folder)).removeprefix("git")
+    else:
+        git = "git"
+        line = command.format(_arguments(own, command, folder))
     if untracked := [taking for taking in own if taking.is_untracked]:
         line = f"{git} add -- {_arguments(untracked, command, folder)} && {line}"
     return f"This takes only your own work, and is fine: {line}"

@@ -64,7 +64,7 @@ class ConflictFinder:
         return [conflict for one, other in pairs for conflict in self._between(one, other, self._changed_in(one))]
 
     def of_files(self, paths: Collection[str]) -> list[ComingConflict]:
-        """For these files, whose checkout is the first side of each."""
+        """The coming conflicts in these files, whose checkout is the first side of each."""
         conflicts = []
         for one, other in permutations(self._places, 2):
             own = [path for path in paths if is_inside(path, one.checkout)]

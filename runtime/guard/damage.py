@@ -50,7 +50,7 @@ class DamageFinder:
         self._counted: set[tuple[str, int]] = set()
 
     def damage_in(self, records: list[Record], moved: list[Record], locks: list[Lock]) -> list[Damage]:
-        """`moved` went from one commit's content to another's, so nothing uncommitted was lost in them."""
+        """What the changes have done to others. Those that are `moved` came from a commit, so they can wipe nothing."""
         for harmed, record in self._wipes(records):
             self._counted.add((harmed, record.id))
             self._damage_to(harmed, record).wiped.append(record)
@@ -70,8 +70,7 @@ class DamageFinder:
         )
 
     def _suspects(self, record: Record, harmed: str) -> tuple[str, ...]:
-        names = record.origin.candidates or (record.origin.partner or "",)
-        return tuple(name for name in names if not self._agents.speaks_for(name, harmed))
+        return tuple(name for name in _possible_authors(record) if not self._agents.speaks_for(name, harmed))
 
     def _wipes(self, records: list[Record]) -> Iterator[tuple[str, Record]]:
         """If time runs out, a command that has wiped an agent's work is taken to have wiped the rest of it too."""
@@ -106,13 +105,17 @@ class DamageFinder:
         return {author.name for each in work for author in each.authors}
 
     def _has_met(self, record: Record, lock: Lock) -> bool:
-        """Not if the holder may have made the change itself, or has locked the file only after it."""
+        """Whether the change is to a file under the lock, came after it, and cannot be the holder's own."""
         if not lock.target.covers(Target(record.path, False)):
             return False
-        if len(self._suspects(record, lock.partner)) < max(1, len(record.origin.candidates)):
+        if any(self._agents.speaks_for(name, lock.partner) for name in _possible_authors(record)):
             return False
         asked = self._engine.event(lock.claim.ticket) if lock.claim else None
         return not (asked and change_time(record.path, record.path).is_before(parse_time(asked.at) or 0))
+
+
+def _possible_authors(record: Record) -> tuple[str, ...]:
+    return record.origin.candidates or (record.origin.partner or "",)
 
 
 def _is_gone(words: Words, left: Words, is_replaced: bool) -> bool:

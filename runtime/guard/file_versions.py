@@ -35,7 +35,7 @@ class FileBatch:
         self._ignored: set[str] | None = None
 
     def state(self, path: str, side: Side) -> FileState | None:
-        """None also for a file that is too large to keep, of which history knows nothing either."""
+        """The file as that side has it. None if it has none, or one that is too large for history."""
         if side is Side.DISK:
             with suppress(CannotKeep):
                 return read_state(path)
@@ -48,7 +48,7 @@ class FileBatch:
         return self._states[side].get(path)
 
     def is_ignored(self, path: str) -> bool:
-        """Also a log, or a file in a cache, which git lists where nobody has told it not to."""
+        """Whether git ignores it, or it is a log or in a cache, which git lists where nobody has told it not to."""
         if self._ignored is None:
             self._ignored = self._git.ignored_among(self.paths) if self._git else set()
         folders = [folder for folder in lineage(path)[1:] if len(folder) > len(self._checkout or "")]
@@ -56,7 +56,7 @@ class FileBatch:
 
 
 def batches_of(paths: Iterable[str], clock: Clock, deadline: float) -> Iterator[FileBatch]:
-    """Until the deadline. The first comes in any case."""
+    """The files in batches of one checkout each, until the deadline. The first comes in any case."""
     by_folder: dict[str, list[str]] = {}
     for path in paths:
         by_folder.setdefault(os.path.dirname(path), []).append(path)

@@ -261,7 +261,8 @@ class GitEffects:
             path = name.rstrip(os.sep)
             if has_protocol_name(path):
                 continue
-            if name == path or (takes_folders and (takes_repositories or not _is_repository(path))):
+            is_file = not name.endswith(os.sep)
+            if is_file or (takes_folders and (takes_repositories or not _is_repository(path))):
                 selects = None if takes_repositories else _outside_repositories_below(path)
                 self._effects.file_actions.append(FileAction(FileEffect.REMOVE, path, selects))
 
@@ -279,7 +280,8 @@ class GitEffects:
         form = action.arguments[0] if action.arguments and not action.arguments[0].startswith("-") else None
         if form not in (None, "push", "save"):
             return
-        pathspecs = {None: options.operands, "push": options.operands[1:], "save": []}[form] or _EVERYTHING
+        operands = options.operands[1:] if form else options.operands
+        pathspecs = operands if operands and form != "save" else _EVERYTHING  # `save` takes a message instead
         with_untracked = options.has("-u --include-untracked -a --all")
         paths = self._uncommitted(action, pathspecs, with_untracked)
         narrower = "git stash push -u -- {}" if with_untracked else "git stash push -- {}"

@@ -25,7 +25,7 @@ class GitQuestions:
         return set(self._listed(words, pathspecs))
 
     def untracked(self, pathspecs: Sequence[str], options: Sequence[str]) -> list[str]:
-        """With the options of `ls-files`. A folder's path ends in a separator."""
+        """The untracked paths that `ls-files` lists with these options. A folder's path ends in a separator."""
         return self._listed(["--others", *options], pathspecs)
 
     def commit_named(self, word: str) -> str | None:
@@ -41,7 +41,7 @@ class GitQuestions:
         return self._line(["config", "--get", name])
 
     def alias(self, command: str) -> list[str]:
-        """Empty unless it stands for another git command."""
+        """The words that an alias stands for. Empty unless that is another git command."""
         with suppress(GitFailed, ValueError):
             if not (meaning := self.setting(f"alias.{command}")).startswith("!"):
                 return shlex.split(meaning)

@@ -22,7 +22,7 @@ class Lock(NamedTuple):
 
 
 def locks_on(targets: list[Target], held: list[Claim], files: LockFiles, inspector: Inspector) -> list[Lock]:
-    """`held` are the database's claims. A folder of packages is not searched for lock files."""
+    """The live locks on the targets. `held` are the database's. A folder of packages is not searched for lock files."""
     if not targets:
         return []
     wanted = TargetSet(targets)
@@ -36,7 +36,7 @@ def locks_on(targets: list[Target], held: list[Claim], files: LockFiles, inspect
 
 
 def written_targets(effects: Effects) -> list[Target]:
-    """A folder stands for those of its files that the action selects."""
+    """What the command would write. A folder stands for those of its files that the action selects."""
     targets = [Target(action.path, os.path.isdir(action.path)) for action in effects.file_actions]
     return list(dict.fromkeys(targets + [Target(path, False) for path in effects.written_by_git]))
 

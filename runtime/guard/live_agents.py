@@ -52,7 +52,10 @@ class LiveAgents:
         return bool(own == others or own.startswith(others + SUBAGENT))
 
     def authors_of(self, record: Record) -> list[LiveAgent]:
-        """One at most, unless the change is unclear. The work of a subagent that has ended is its parent's."""
+        """The live agents that a change belongs to: one at most, unless it is unclear.
+
+        The work of a subagent that has ended is its parent's.
+        """
         origin = record.origin
         present = [agent for agent in self.all if agent.began <= record.at]
         if origin.candidates:

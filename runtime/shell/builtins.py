@@ -18,7 +18,7 @@ def assign(name: str, value: str, scope: Scope, findings: Findings, *, exports: 
 
 
 def check_subscripts(text: str, findings: Findings) -> None:
-    """Where bash expects a number or a name, it runs the substitution in `a[$(...)]` even if that was quoted."""
+    """Notes a text with `a[$(...)]` as unread: where bash expects a number or a name, it runs that even if quoted."""
     if "[$(" in text or "[`" in text:
         findings.unread()
 

@@ -9,7 +9,7 @@ _TESTS: Mapping[str, Callable[[str], bool]] = {"-e": os.path.exists, "-f": os.pa
 
 
 def result_of_test(words: Sequence[str], folder: str, findings: Findings) -> bool | None:
-    """For the words of a `test`. None if they ask something else, or about a path that the command has written."""
+    """Whether a `test` for a file succeeds. None if it asks something else, or about a path that the command writes."""
     match words:
         case ["!", *rest] if (result := result_of_test(rest[:2], folder, findings)) is not None and len(rest) == 2:
             return not result

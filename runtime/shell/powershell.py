@@ -68,7 +68,7 @@ _CMDLETS = (
     _Cmdlet("move-item mi mv move", "mv", "path destination", switches="force"),
     _Cmdlet("copy-item cpi cp copy", "cp", "path destination", switches="force recurse r"),
     _Cmdlet("set-content", "write", "path value", "encoding", "force nonewline"),
-    _Cmdlet("add-content" + " ac" * IS_WINDOWS, "append", "path value", "encoding", "force nonewline"),
+    _Cmdlet("add-content ac" if IS_WINDOWS else "add-content", "append", "path value", "encoding", "force nonewline"),
     _Cmdlet("out-file", "write", "filepath encoding", "path inputobject width", "force nonewline append"),
 )
 
@@ -233,9 +233,11 @@ class _Walk:
         if len(target) > 1:
             return self._unread(scope)
         for path in paths:
-            # Move-Item replaces a file only with -Force, and Copy-Item takes a folder's files only with -Recurse.
-            keeps = {"mv": "force" not in given, "cp": not recurses and findings.is_folder(path, folder)}
-            options = ["-r"] * recurses + ["-n"] * keeps.get(cmdlet.does, False)
+            options = ["-r"] if recurses else []
+            if cmdlet.does == "mv" and "force" not in given:  # without it, Move-Item replaces no file
+                options.append("-n")
+            if cmdlet.does == "cp" and not recurses and findings.is_folder(path, folder):  # it copies none of its files
+                options.append("-n")
             walk_call(Call([cmdlet.does, *options, "--", path, *target], folder, scope.environment), findings)
         return scope
 
@@ -263,6 +265,8 @@ def _bind(cmdlet: _Cmdlet, arguments: Sequence[Argument]) -> dict[str, list[str]
             given[name] = value.values
         else:
             return None
-    has_path = not given.keys().isdisjoint(("path", "filepath", "literalpath"))
-    free = [name for name in cmdlet.positional.split()[has_path:] if name not in given]
+    positional = cmdlet.positional.split()
+    if not given.keys().isdisjoint(("path", "filepath", "literalpath")):
+        del positional[0]  # the path, under whichever of its names
+    free = [name for name in positional if name not in given]
     return None if len(operands) > len(free) else given | dict(zip(free, operands, strict=False))

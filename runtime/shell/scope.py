@@ -36,7 +36,7 @@ class Scope(NamedTuple):
         return self._replace(variables={**named, **values})
 
     def forgetting(self) -> "Scope":
-        """After something that may have changed any variable and the folder, such as `eval`."""
+        """The state after something that may have changed any variable and the folder, such as `eval`."""
         return self._replace(folder=UNKNOWN, variables={}, pushed_folders=())
 
     def either(self, other: "Scope") -> "Scope":

@@ -87,7 +87,7 @@ class Walk:
             if after_any and (follows_or or pipeline.condition == "||"):
                 scope = after_any
             follows_or = pipeline.condition == "||"
-            is_skipped = result is not None and result == follows_or
+            is_skipped = result is True if follows_or else result is False
             if not is_skipped:
                 is_sure_to_run = result is not None or not pipeline.condition
                 result = self._result_of(pipeline, scope) if is_sure_to_run else None

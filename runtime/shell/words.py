@@ -51,7 +51,7 @@ class Expander:
         self._findings = findings
 
     def arguments(self, nodes: Sequence[Node]) -> list[str]:
-        """Where an unknown word may become several, an `UNKNOWN` follows it."""
+        """The arguments that these words give. Where an unknown word may become several, an `UNKNOWN` follows it."""
         arguments: list[str] = []
         for pieces in group_words(nodes, self._source):
             for pattern in expand_braces(self._pattern(pieces, splits=True)):

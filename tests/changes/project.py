@@ -16,9 +16,13 @@ def changes(world, *words):
 def authors(world, *words):
     """(path, partner, via, certainty) of each change. The candidates stand for the partner of an unclear one."""
     return [
-        (os.path.relpath(each["path"], world.project), each["partner"] or each["candidates"] or None, *how)
+        (
+            os.path.relpath(each["path"], world.project),
+            each["partner"] or each["candidates"] or None,
+            each["via"],
+            each["certainty"],
+        )
         for each in changes(world, *words)
-        for how in [(each["via"], each["certainty"])]
     ]
 
 

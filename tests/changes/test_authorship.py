@@ -288,7 +288,8 @@ def test_a_command_whose_first_hook_was_killed_is_recorded_all_the_same(world, c
 def test_a_command_whose_checkout_nobody_scans_again_is_given_up(world, claude, later):
     claude.begin_command("make")
     claude.die()
-    for later.clock.waited in (0, 8 * 86400):
+    for seconds in (0, 8 * 86400):
+        later.clock.waited = seconds
         commands.scan(later, request_of("user"), place_of(str(world.temp)))
     assert world.steps("command")[-2:] == [("inspected", "ended"), ("inspected", "recorded")]
 

@@ -74,7 +74,10 @@ def each_kill(world, *words, stdin="", **env):
         replay_database(str(world.database), Filter())
         for folder, saved in folders.items():
             for entry in folder.iterdir():
-                shutil.rmtree(entry) if entry.is_dir() and not entry.is_symlink() else entry.unlink()
+                if entry.is_dir() and not entry.is_symlink():
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink()
             shutil.copytree(saved, folder, symlinks=True, dirs_exist_ok=True)
 
 

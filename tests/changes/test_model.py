@@ -50,7 +50,9 @@ class Model:
         self.random, self.numbers, self.files = random.Random(seed), iter(range(10**6)), {}
         for name, end in (("unix", b"\n"), ("windows", b"\r\n"), ("unended", b"\n")):
             texts = [self.random.choice([*REPEATED, self.new_text(), self.new_text()]) + end for _ in range(25)]
-            self.files[name] = File("base", texts + [b"no newline"] * (name == "unended"), end)
+            if name == "unended":
+                texts.append(b"no newline")
+            self.files[name] = File("base", texts, end)
         self.files["binary"] = File("base", [b"\0" + self.new_text()], None)
 
     def new_text(self):
