@@ -32,6 +32,7 @@ posix = pytest.mark.skipif(WINDOWS, reason="needs POSIX signals, modes, links or
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 _FOREIGN = ("BACH_", "GIT_", "XDG_", "DBUS_", "DISPLAY", "WAYLAND", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "PG")
 _FOREIGN += ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+_SERVER_EVENTS = "SELECT trigger, dest, facts FROM machine_events WHERE machine = 'hook_server' ORDER BY id"
 
 _SHELL = """
 import json, subprocess, sys
@@ -56,10 +57,12 @@ def needs_linux(available, what):
 
 
 def until(condition, seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
+    """Returns the condition's first true value. It asks less often as the wait grows."""
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"still waiting after {seconds} s"
-        time.sleep(min(0.1, 0.01 + (time.monotonic() - deadline + seconds) / 20))
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still waiting after {seconds} s"
+        time.sleep(min(0.1, 0.01 + waited / 20))
     return result
 
 
@@ -283,9 +286,14 @@ class World:
         """Has a hook start the server, and returns that once it answers."""
         self.own["BACH_HOOK_SERVER"] = "true"
         nobody_leaves = json.dumps({"hook_event_name": "SessionEnd", "session_id": "nobody"})
-        self.run([*hook, "claude"], nobody_leaves, **env).expect(0)
+        # On a crowded machine a hook may run out of time. It says so, and starts no server.
+        until(lambda: not self.run([*hook, "claude"], nobody_leaves, **env).expect(0).err)
         folders = Path(self.env(**env)["BACH_HOME"]) / "data" / "hook-servers"
-        until(lambda: list(folders.glob("*/address")) and not list(folders.glob("*/starting")))
+        try:
+            until(lambda: list(folders.glob("*/address")) and not list(folders.glob("*/starting")))
+        except AssertionError as error:
+            error.add_note(f"Its events: {self.sql(_SERVER_EVENTS)}. Its files: {list(folders.glob('*/*'))}")
+            raise
         return max(self.hook_servers(), key=psutil.Process.create_time)
 
     def end(self):
