@@ -26,7 +26,7 @@ from runtime.system.clock import Clock, utc_text
 from runtime.system.errors import BachError, explaining
 from statemachines.catalog import MACHINES
 
-MOST_EVENTS_A_STEP = 3000
+MOST_EVENTS_A_STEP = 2000
 FEWEST_EVENTS_A_STEP = 10
 ROOM_FOR_AN_EVENT = 32 * 1024
 """Deleting takes disk space at first, for the journal. This is several times what one event needs."""
@@ -131,7 +131,7 @@ class _Pruner:
         """A repair leaves events behind the checkpoint, and so does a pruning of release 0.1 that was cut off."""
         delete = "DELETE FROM machine_events WHERE id IN (SELECT id FROM machine_events WHERE id <= ? LIMIT ?)"
         while self._database.change(delete, (self._replay.pruned, self._step_size())).rowcount:
-            self._pause()
+            self._after_step()
 
     def _drop_finished_earlier(self) -> None:
         """Those that were too young or still needed when their events went."""
@@ -162,7 +162,7 @@ class _Pruner:
         if not self._dry_run:
             while revived := self._store(keys, dropped):
                 dropped -= revived
-            self._pause()
+            self._after_step()
         for key in dropped:
             del self._checkpoint[key], self._replay.states[key]
         self._dropped += len(dropped)
@@ -216,11 +216,10 @@ class _Pruner:
         affordable = free_bytes_beside(self._database.path) // ROOM_FOR_AN_EVENT
         return max(FEWEST_EVENTS_A_STEP, min(MOST_EVENTS_A_STEP, affordable))
 
-    def _pause(self) -> None:
-        """Gives other writers their turn. A nearly full disk gets its space back now, and not only at the end."""
+    def _after_step(self) -> None:
+        """Gives other writers their turn, and the disk what the last step has freed."""
         self._clock.sleep(PAUSE_SECONDS)
-        if self._step_size() < MOST_EVENTS_A_STEP:
-            shrink_in_steps(self._database)
+        shrink_in_steps(self._database)
 
     def _add_missing_indexes(self) -> None:
         """A long log of release 0.1 has none."""

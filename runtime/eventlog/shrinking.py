@@ -42,7 +42,10 @@ def shrink(database: Database) -> str | None:
 
 
 def shrink_in_steps(database: Database) -> None:
-    """Moves the file's last pages into its free ones, and cuts it off. Does nothing to a file of release 0.1."""
+    """Moves the file's last pages into its free ones, and cuts it off. Does nothing to a file of release 0.1.
+
+    For each page SQLite searches its list of free ones, so this is far quicker after every deletion than after many.
+    """
     _empty_wal(database)
     pages_left = _free_pages(database) if _shrinks_in_steps(database) else 0
     while pages_left > 0:

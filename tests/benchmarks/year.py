@@ -143,7 +143,7 @@ def pruning(used):
             while pruner.poll() is None:
                 agent.change("a.py", change_a_line)
                 time.sleep(0.2)
-            finish(pruner).expect(0)
+            lines += finish(pruner).expect(0).out.splitlines()
             took = time.perf_counter() - started
             hooks = sorted(seconds for each in agent.times.values() for seconds in each)
             lines.append(
