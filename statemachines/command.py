@@ -162,6 +162,7 @@ COMMAND = Machine(
         "checkout",
         "is_repository",
         "began",
+        "began_awake",
         "ended",
         "is_in_doubt",
         "in_background",

@@ -25,7 +25,7 @@ from runtime.history.patient_reader import PatientReader
 from runtime.history.versions import History, Record, sha256
 from runtime.locks.claim import Claim, read_claims
 from runtime.partners.conversations import ConversationLookup
-from runtime.system.clock import parse_time
+from runtime.system.clock import Clock, parse_time
 from runtime.system.errors import BachError
 from runtime.system.paths import lineage, path_key
 from runtime.system.place import Place, place_of
@@ -64,7 +64,7 @@ class Attribution:
         """The origin of a state that differs from the file's newest version."""
         place = place or place_of(os.path.dirname(path))
         time = change_time(path, place.checkout)
-        running = [each for each in self._under_way if each.works_in(place) and _ran_at(each, time)]
+        running = [each for each in self._under_way if each.works_in(place) and _ran_at(each, time, self._engine.clock)]
         has_several_agents = len(_agents_of(running)) > 1
         held = [claim for key in lineage(path_key(path)) for claim in self._claims.get(key, ())]
         edit = next((claim for claim in held if not claim.is_lease and self._is_at_work(claim, path, time)), None)
@@ -155,7 +155,7 @@ class Attribution:
         if not claim.backup:
             return False
         # A file that is just being truncated is empty before its time stamp moves. The lock's backup knows better.
-        locked_at = self._time_of(claim.event, claim)
+        locked_at = self._time_of(claim.event, claim) - self._engine.clock.set_back_since(claim.beat, claim.awake)
         if time.moment < locked_at - TICK_SECONDS and not self._history.has_seen_since(path, locked_at):
             return False
         activity = ConversationLookup(self._engine).activity_of_holder(claim.partner)
@@ -233,11 +233,13 @@ def look_at_files(engine: Engine, history: History, paths: Iterable[str]) -> Non
                     history.record(path, state, origin)
 
 
-def _ran_at(open_command: OpenCommand, time: ChangeTime) -> bool:
+def _ran_at(open_command: OpenCommand, time: ChangeTime, clock: Clock) -> bool:
+    """If the clock was set back meanwhile, the file may have been stamped before that step or after it."""
     facts = open_command.instance.context
-    if time.is_before(facts["began"]):
+    step = clock.set_back_since(facts["began"], facts.get("began_awake"))
+    if time.is_before(facts["began"] - step):
         return False
-    return facts["ended"] is None or time.earliest is None or time.earliest <= facts["ended"] + TICK_SECONDS
+    return facts["ended"] is None or time.earliest is None or time.earliest <= facts["ended"] + step + TICK_SECONDS
 
 
 def _runs_under(open_command: OpenCommand, claim: Claim | None) -> bool:

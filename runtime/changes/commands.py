@@ -85,7 +85,8 @@ class Commands:
         """Tells the machine of a command that is about to run. None if the table has no use for it."""
         if COMMAND.decide(State.NEW, Trigger.ANNOUNCED, {"is_read_only": is_read_only}) is None:
             return None
-        now, author = self._clock.now(), author_now(self._engine, request.partner)
+        now, awake = self._clock.now(), self._clock.awake()
+        author = author_now(self._engine, request.partner)
         name = self.keep_text(text, call, author.task, footprint)
         facts = {
             "is_read_only": is_read_only,
@@ -98,6 +99,7 @@ class Commands:
             "checkout": place.checkout,
             "is_repository": place.is_repository,
             "began": now,
+            "began_awake": awake,
             "ended": None,
             "is_in_doubt": True,
             "in_background": False,

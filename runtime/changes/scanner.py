@@ -166,15 +166,12 @@ class Scan:
             self._left_out.append(LeftOut("a folder that is no project, such as the home folder, is never scanned", []))
         else:
             self._listing = Listing(None, dict.fromkeys(files_below(checkout, FILES_LIMIT, self._home)))
-        if self._last and self._head_move:
+        if self._head_move:
             old, new = self._head_move
             with suppress(GitFailed):  # the old commit may be gone
                 self._moved = self._git.differing(old, new)
                 if self._has_command_run and self._git.has_only_committed_since(old):
-                    since = self._last.at  # an older file was ignored before, and has only been added
-                    self._written_and_committed = {
-                        path for path in self._moved if has_arrived_since(path, checkout, since)
-                    }
+                    self._written_and_committed = set(filter(self._has_arrived_since_last_scan, self._moved))
 
     def _paths_to_look_at(self, about_to_remove: Iterable[str]) -> list[str]:
         """The most needed first, should they be too many."""
@@ -272,9 +269,15 @@ class Scan:
             return self._seen[path].signature == ABSENT and not is_from_commit
         if self._last is None or path not in self._listed:
             return False
-        # An older file that is new to the list was ignored before, or was past a limit. Nobody has created it.
         is_in_named_folder = not self._named.keys().isdisjoint(set(lineage(path)) - set(lineage(self._place.checkout)))
-        return is_in_named_folder or has_arrived_since(path, self._place.checkout, self._last.at)
+        return is_in_named_folder or self._has_arrived_since_last_scan(path)
+
+    def _has_arrived_since_last_scan(self, path: str) -> bool:
+        """An older file that is new to git was ignored before, or was past a limit. Nobody has created it."""
+        if self._last is None:
+            return False
+        is_clock_set_back = self._last.at > self._began  # then the file's time tells nothing
+        return is_clock_set_back or has_arrived_since(path, self._place.checkout, self._last.at)
 
     def _has_moved_while_clean(self, path: str) -> bool:
         """Whether git has given the file another commit's content. What a command writes and commits is its work."""

@@ -10,7 +10,7 @@ from runtime.shell.file_tools import move
 from runtime.shell.findings import UNKNOWN, Call, Findings, absolute
 from runtime.shell.options import Options, may_have, parse_options
 from runtime.shell.programs import names
-from runtime.system.git import checkout_of
+from runtime.system.git import checkout_at
 from runtime.system.place import checkouts_of, place_of
 
 _GLOBAL_VALUED = "-C -c"
@@ -129,7 +129,7 @@ def checkout_top(folder: str) -> str:
     """The top of the folder's checkout."""
     if folder == UNKNOWN:
         return UNKNOWN
-    return checkout_of(os.path.join(folder, ".git")) or UNKNOWN
+    return checkout_at(folder) or UNKNOWN
 
 
 def _paths(pathspecs: Sequence[str], options: Options, folder: str) -> list[str]:

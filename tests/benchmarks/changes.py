@@ -89,7 +89,8 @@ def _reports_on(world, files, versions):
                 workspace.history.record(str(path), FileState("".join(lines).encode(), None), origin)
             world.file(str(name), "".join(lines))
     world.bach("changes")
-    return {words[0]: _time_and_memory(world, words) for words in (["changes"], ["blame", "0"], ["undo", "claude"])}
+    reports = (["changes", "--since", "1d"], ["blame", "0"], ["undo", "claude"])
+    return {words[0]: _time_and_memory(world, words) for words in reports}
 
 
 def _time_and_memory(world, words):
