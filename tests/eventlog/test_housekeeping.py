@@ -20,6 +20,7 @@ from runtime.workspace.dependents import StoredDependents
 from runtime.workspace.workspace import Workspace
 from statemachines.lock import LOCK
 from tests.benchmarks.working_day import InProcessAgent
+from tests.bridge.stations import Station, hears
 from tests.changes.project import commit_all
 from tests.eventlog.test_database import on_a_small_disk
 from tests.world import backdate, finish, linux
@@ -245,6 +246,23 @@ def test_no_hook_fails_while_everything_is_pruned_again_and_again(world, workspa
     assert finish(pruner).expect(0).out.count("Pruned") > 1
     agent.leave()
     assert len(world.bach("changes", "claude", "--json").json["changes"]) == edits
+
+
+@pytest.mark.slow
+def test_a_daemon_works_on_while_its_database_is_pruned_and_rewritten(world, workspace, telegram, monkeypatch):
+    lock_and_release(workspace, range(300))
+    workspace.close()
+    with closing(sqlite3.connect(world.database)) as connection:
+        connection.executescript("PRAGMA auto_vacuum = NONE; VACUUM")  # as release 0.1 has made it
+    station = Station(world, telegram)
+    daemon = station.start()
+    monkeypatch.setattr(shrinking, "REWRITE_SECONDS", 60)
+    assert prune(workspace).why_not_freed is None
+    assert world.sql("PRAGMA auto_vacuum") == [(2,)]
+    station.bach("msg", "send", "telegram", "after the pruning", "--partner=claude")
+    assert hears(telegram, "after the pruning") == "[claude] after the pruning"
+    station.ask("--stop").expect(0)
+    assert daemon.wait() == 0
 
 
 @linux
