@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from runtime.changes.file_history import FileHistory
 from runtime.changes.undo_plans import PlannedFile, UndoPlans
 from runtime.changes.undoing import UndoDriver
 from runtime.eventlog.engine import Instance
@@ -62,18 +63,35 @@ def recover(workspace: Workspace, request: Request, undo: Instance) -> None:
 
 def _tell_authors(workspace: Workspace, drivers: Drivers, undoer: str, files: list[PlannedFile]) -> None:
     """Each conversation hears it with its next hook, also after a resume. It is not woken, lest it do them again."""
-    undone: list[Record] = [
-        record for file in files for number in file.undoes for record in workspace.history.select("id = ?", number)
-    ]
-    paths_by_author: dict[tuple[str, str | None], dict[str, None]] = {}
-    for record in undone:
-        if record.origin.partner not in (None, undoer):
-            author = (record.origin.partner or "", record.origin.conversation)
-            paths_by_author.setdefault(author, {})[record.path] = None
-    for (partner, conversation), paths in paths_by_author.items():
+    paths_by_notice: dict[tuple[str, str | None, bool], dict[str, None]] = {}
+    for file in files:
+        history = FileHistory(workspace.history, file.path)
+        undone = history.undone_ids()
+        for change in _changes_to_tell_of(history, file.undoes):
+            if change.origin.partner and change.origin.partner != undoer:
+                notice = (change.origin.partner, change.origin.conversation, change.id in undone)
+                paths_by_notice.setdefault(notice, {})[change.path] = None
+    for (partner, conversation, is_undone), paths in paths_by_notice.items():
         kept = drivers.engine.instance(CONVERSATION, conversation or "").context
         if kept.get("partner") == undoer or not (conversation or drivers.roster.find_online(partner)):
             continue
         names = ", ".join(first_of([shown(path, kept.get("checkout", "")) for path in paths], FILES_NAMED))
-        text = f"{undoer} has undone your changes to {names}. Read them again, and do not redo that work unasked."
+        if is_undone:
+            text = f"{undoer} has undone your changes to {names}. Read them again, and do not redo that work unasked."
+        else:
+            text = f"{undoer} has brought back your changes to {names}, which had been undone. Read them again."
         drivers.mail.notify(Author(NOTICE_SENDER), kept.get("partner", partner), conversation, text)
+
+
+def _changes_to_tell_of(history: FileHistory, named: Sequence[int]) -> list[Record]:
+    """The changes that an undo has named. Where one is itself an undo, also the work that it was about.
+
+    An author who had undone their own work hears only what has become of that work.
+    """
+    reached = set(named)
+    for record in reversed(history.records):
+        if record.id in reached:
+            reached.update(record.origin.undoes)
+    work = [record for record in history.records if record.id in reached and not record.origin.undoes]
+    authors = {record.origin.partner for record in work}
+    return work + [record for record in history.records if record.id in named and record.origin.partner not in authors]
