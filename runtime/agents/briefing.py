@@ -8,6 +8,7 @@ from runtime.partners.descriptions import full_line
 from runtime.partners.mail import Message
 from runtime.partners.names import NOTICE_SENDER
 from runtime.partners.request import Request
+from runtime.partners.routes import is_users_name
 from runtime.system.place import Place
 from runtime.system.text import first_of, one_line, printable
 from runtime.workspace import folders, messages, sessions
@@ -28,9 +29,14 @@ class Other(NamedTuple):
 
 
 def others_of(workspace: Workspace, request: Request, place: Place, folder: str) -> dict[str, Other]:
-    """The partners in the same project, and agents that only the presence files in `folder` show."""
+    """The partners in the same project, and agents that only the presence files in `folder` show.
+
+    A person's command, such as `bach undo`, clocks them in as `user`. That counts only once they have set a task.
+    """
     others = {}
     for colleague in sessions.others_in_project(workspace, request, place):
+        if is_users_name(colleague.name) and not colleague.task:
+            continue
         detail = full_line(colleague, with_task=False) if colleague.activity else None
         others[colleague.name] = Other(colleague.task, detail)
     for agent in folders.active_others(workspace, request, folder):

@@ -203,6 +203,15 @@ def test_a_newcomer_is_announced_once(world):
     assert agent.event("UserPromptSubmit") is None
 
 
+def test_a_person_is_announced_only_once_they_have_set_a_task(world):
+    agent = Hooked(world, "claude")
+    world.bach("undo", "claude")
+    assert world.sql("SELECT status FROM partner_presence WHERE partner_name = 'user'") == [("online",)]
+    assert agent.event("UserPromptSubmit") is None
+    world.bach("llm", "presence", ".", "the docs")
+    assert context(agent.event("UserPromptSubmit")) == 'bach: Also here: user (task: "the docs").'
+
+
 def test_copilot_is_one_agent_through_both_settings_files_and_in_both_spellings(world):
     copilot = Hooked(world, "copilot")
     call = {"sessionId": copilot.session, "cwd": str(world.project), "toolName": "edit", "toolArgs": '{"path": "a"}'}
