@@ -43,7 +43,10 @@ def install(call: Call) -> int:
     if for_user and not arguments.clients:
         clients = [client for client in clients if locations.user_has(client) and locations.of_user(client)]
         if not clients:
-            raise BachError("Found no agent client on this PC.", "Name yours: bach agents install --user CLIENT")
+            raise BachError(
+                f"Found no agent client: none of {', '.join(CLIENTS)} is on the PATH or has a settings folder.",
+                "Name yours: bach agents install --user CLIENT. To see bach at work without one: bach demo",
+            )
     installation = Installation(settings, locations)
     for client in clients:
         if arguments.user:

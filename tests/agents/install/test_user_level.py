@@ -20,7 +20,7 @@ def home(world):
 
 
 def test_it_writes_only_for_the_clients_that_the_user_has_and_nothing_into_the_project(world, home):
-    world.attempt("agents", "install", "--user").refuses("no agent client")
+    world.attempt("agents", "install", "--user").refuses("no agent client", "claude, gemini", "PATH", "bach demo")
     repository(world)
     (home / ".gemini").mkdir()
     world.own["PATH"] = path_with(world, claude="exit 1")
