@@ -6,7 +6,7 @@ from typing import Any
 
 from runtime.changes import wording
 from runtime.changes.selection import Selection
-from runtime.cli.call import Call, complain, number
+from runtime.cli.call import Call, complain, number, tell
 from runtime.cli.lines import shown_here
 from runtime.cli.opening import opened, opened_as_partner
 from runtime.cli.times import TIMES, time_argument
@@ -14,6 +14,7 @@ from runtime.history.origin import Via
 from runtime.system.clock import utc_text
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder, resolve_file, resolve_unfollowed
+from runtime.system.place import place_of
 from runtime.workspace import changes, collisions, undos
 
 IDS_SHOWN = 10
@@ -32,6 +33,14 @@ def _selection(call: Call, arguments: argparse.Namespace, ids: list[int]) -> Sel
         call.error("--turn needs a PARTNER")
     below = None if arguments.path is None else resolve_unfollowed(arguments.path, current_folder())
     return Selection(arguments.who, ids, arguments.turn, arguments.since, below)
+
+
+def _explain_no_match(call: Call, selection: Selection) -> None:
+    """A name finds nothing in the wrong folder, or once the agent has begun a new conversation."""
+    is_name_alone = selection.who and selection == Selection(selection.who, ids=[])
+    if is_name_alone and not call.as_json:
+        project = place_of(current_folder()).project
+        tell(f"A name means its latest conversation in this project, {project}. For earlier ones, see: bach changes")
 
 
 def _with_times_as_text(record: Any) -> dict[str, Any]:
@@ -62,7 +71,10 @@ def show(call: Call) -> int:
         "head_moves": [*map(_with_times_as_text, moves)],
         "has_more": has_more,
     }
-    return call.report(data, heading + wording.change_lines(found, moves, shown_here))
+    call.report(data, heading + wording.change_lines(found, moves, shown_here))
+    if not found:
+        _explain_no_match(call, selection)
+    return 0
 
 
 def blame(call: Call) -> int:
@@ -93,6 +105,7 @@ def undo(call: Call) -> int:
             selection = selection._replace(ids=[*selection.ids, *collisions.changes_of_wipe(workspace, arguments.wipe)])
         began = utc_text(workspace.clock.now())
         done = undos.undo(workspace, request, selection, arguments.dry_run, arguments.partial, arguments.timeout)
+        has_match = bool(done.files or done.overlaps or changes.select(workspace, request, selection))
     lines = wording.undone_lines(done.files, arguments.dry_run, shown_here)
     overlaps = [wording.overlap_line(overlap, shown_here) for overlap in done.overlaps]
     lines += overlaps[1:] if done.refused else overlaps  # the error below has the first
@@ -107,6 +120,8 @@ def undo(call: Call) -> int:
     if not lines and not done.refused:
         lines = ["Nothing to undo."]
     call.report({"partner": request.partner, **asdict(done), "dry_run": arguments.dry_run}, lines)
+    if not has_match:
+        _explain_no_match(call, selection)
     if done.refused:
         by_git = done.overlaps[0].later_via == Via.GIT
         way = "HEAD has moved since. Switch back" if by_git else "Undo the later change too"
