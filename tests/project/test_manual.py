@@ -46,7 +46,7 @@ def test_the_terminal_examples_print_what_they_show(world, page):
 
 def test_the_readmes_python_example_runs(world):
     world.run([sys.executable, "-c", *blocks(PAGES[0], "python")]).expect(0)
-    assert re.fullmatch(r"1\. lexer\n\[.....\] \[Claude\] lexer is done\n", (world.project / "PLAN.md").read_text())
+    assert re.fullmatch(r"1\. lexer\n\[.....\] \[Planner\] lexer is done\n", (world.project / "PLAN.md").read_text())
 
 
 def test_ci_runs_the_readmes_test_command():
