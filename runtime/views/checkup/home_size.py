@@ -8,7 +8,6 @@ from pathlib import Path
 from runtime.config.settings import Settings
 from runtime.eventlog.database import Database
 from runtime.eventlog.sizes import MEGABYTE, megabytes, size_on_disk, space_in
-from runtime.history.expiry import TOTAL_LIMIT
 from runtime.views.checkup.finding import Check, Finding, ok, warning
 from runtime.workspace.workspace import Workspace
 
@@ -21,8 +20,7 @@ def home_size(workspace: Workspace) -> Iterator[Finding]:
     log, history = size_on_disk(settings.database), size_on_disk(workspace.history.database.path)
     others = _other_sizes(settings, (settings.database, workspace.history.database.path))
     rest = sum(others.values())
-    parts = f"bach.db takes {megabytes(log)}, history.db {megabytes(history)}"
-    parts += f" of at most {megabytes(TOTAL_LIMIT)}, and the rest {megabytes(rest)}"
+    parts = f"bach.db takes {megabytes(log)}, history.db {megabytes(history)}, and the rest {megabytes(rest)}"
     if log > LARGE_BYTES:
         yield _large_database(workspace.engine.database, parts, settings)
     if rest > LARGE_BYTES:
