@@ -64,7 +64,11 @@ class Selector:
         if latest and (latest.state in LIVE or not self._without_hooks(name, since=latest.beat)):
             return Whose(name, latest)
         if not Roster(self._engine).knows(name) and not self._without_hooks(name, since=0):
-            raise BachError(f"No partner is called {who[:100]}.", "See who has changed what: bach changes")
+            raise BachError(
+                f"No partner is called {who[:100]}.",
+                "See who has changed what: bach changes. For one file, add --path FILE. "
+                "To undo one change: bach undo --change ID",
+            )
         return Whose(name, None)
 
     def changes(self, selection: Selection) -> list[Record]:

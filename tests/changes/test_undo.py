@@ -144,7 +144,7 @@ def test_an_undo_waits_for_locks_and_takes_all_or_none(world, both):
 def test_bad_requests_are_refused(world, both):
     world.attempt("undo").refuses("PARTNER", code=64)
     world.attempt("changes", "--turn").refuses("PARTNER", code=64)
-    world.attempt("undo", "cluade").refuses("No partner is called cluade")
+    world.attempt("undo", "cluade").refuses("No partner is called cluade", "--path FILE", "--change ID")
     world.attempt("undo", "--change", "999").refuses("no change 999")
     world.attempt("blame", "missing").refuses("no file missing")
     world.attempt("blame", world.file("binary", b"\0")).refuses("not text")
