@@ -35,7 +35,8 @@ def prune(workspace: Workspace, until: Filter, dry_run: bool, progress: Progress
     pruned = pruning.prune(log, until, StoredDependents(workspace), dry_run, progress)
     if dry_run or not (pruned.through or pruned.left):
         return Cleanup(pruned)
-    _drop_old_sessions(log, workspace.clock.now())
+    if _has_only_own_sessions(workspace):
+        _drop_old_sessions(log, workspace.clock.now())
     why_not_freed = shrink(log)
     if os.path.exists(history.path):
         shrink(history)
@@ -43,13 +44,14 @@ def prune(workspace: Workspace, until: Filter, dry_run: bool, progress: Progress
     return Cleanup(pruned, max(0, freed), space_in(log).free, why_not_freed)
 
 
-def _drop_old_sessions(database: Database, now: float) -> None:
-    """Deletes the rows of sessions that ended before the oldest event. A name that is still known keeps its last.
+def _has_only_own_sessions(workspace: Workspace) -> bool:
+    """BACH may keep its sessions in a database that `BACH_DB` names, even in one that bach was the first to open."""
+    log = workspace.engine.database
+    return log.path == workspace.engine.settings.data("bach.db") and is_made_by_bach(log)
 
-    In a database of BACH the table is BACH's, and stays as it is.
-    """
-    if not is_made_by_bach(database):
-        return
+
+def _drop_old_sessions(database: Database, now: float) -> None:
+    """Deletes the rows of sessions that ended before the oldest event. A name that is still known keeps its last."""
     cutoff = now - PARTNER.finished.kept_days * 86400
     for (oldest,) in database.rows("SELECT at FROM machine_events ORDER BY id LIMIT 1"):
         cutoff = min(cutoff, parse_time(oldest) or 0)

@@ -23,7 +23,7 @@ from tests.benchmarks.working_day import InProcessAgent
 from tests.bridge.stations import Station, hears
 from tests.changes.project import commit_all
 from tests.eventlog.test_database import on_a_small_disk
-from tests.world import backdate, finish, linux
+from tests.world import backdate, finish, linux, sql
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.1"
 
@@ -146,6 +146,15 @@ def test_a_database_of_bach_is_not_rewritten_and_keeps_its_sessions(world, works
     world.sql("INSERT INTO partner_presence (partner_name, clocked_out) VALUES ('ollama', '2001-01-01T00:00:00')")
     assert "BACH's" in prune(workspace).why_not_freed
     assert (world.sql("PRAGMA auto_vacuum"), len(world.sql("SELECT * FROM partner_presence"))) == ([(0,)], 1)
+
+
+def test_sessions_stay_in_a_shared_database_even_if_bach_has_made_it(world, monkeypatch):
+    monkeypatch.setenv("BACH_DB", str(shared := world.root / "shared.db"))
+    with closing(Workspace.open(load_settings())) as workspace:
+        lock_and_release(workspace, "a")
+        sql(shared, "INSERT INTO partner_presence (partner_name, clocked_out) VALUES ('ollama', '2001-01-01T00:00:00')")
+        prune(workspace)
+    assert sql(shared, "SELECT partner_name FROM partner_presence") == [("ollama",)]
 
 
 @pytest.mark.slow
