@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.soak.journal import Journal
 
-REST = 4
+REST = 8
 """It rests so many times as long as it has run, since each run replays the whole log."""
 
 note = Journal(sys.argv[1]).note

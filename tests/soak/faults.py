@@ -30,7 +30,9 @@ OTHERS = (
     "clock_back",
 )
 KINDS = (*KILLS, *OTHERS)
-ROUND = (*Counter(KILLS).elements(), *OTHERS)
+FIRST_ROUND = (*Counter(KILLS).elements(), *OTHERS)
+LATER_ROUND = (*Counter(KILLS).elements(), *FIRST_ROUND)
+"""With twice the kills, since most of the other faults hold up all work."""
 SECONDS = (0.1, 0.3, 0.3, 1.2, 1.2, 4)
 STEP_SECONDS = (2, 40, 600, 3600, 6 * 3600)
 
@@ -44,7 +46,7 @@ class Faults:
 
     def __init__(self, pc, seed):
         self._pc, self._chance = pc, random.Random(seed)
-        self._due = []
+        self._due = self._shuffled(FIRST_ROUND)
         self.counts = Counter()
 
     @property
@@ -53,7 +55,7 @@ class Faults:
 
     def strike(self):
         """A fault that finds no victim is tried again at the end of its round."""
-        self._due = self._due or self._chance.sample(ROUND, len(ROUND))
+        self._due = self._due or self._shuffled(LATER_ROUND)
         kind = self._due.pop(0)
         self._pc.journal.note("fault", kind)
         try:
@@ -113,7 +115,7 @@ class Faults:
             stopped |= running
         time.sleep(self._chance.choice([3.5, 3.5, 3.5, 9]))
         clock.step(self._pc.clock_steps, self._chance.choice([600, 3600]))
-        self._signal(self._chance.sample(list(stopped), len(stopped)), psutil.Process.resume)
+        self._signal(self._shuffled(stopped), psutil.Process.resume)
 
     def clock_forward(self):
         clock.step(self._pc.clock_steps, self._chance.choice(STEP_SECONDS))
@@ -144,6 +146,9 @@ class Faults:
         if not (alive := [process for process in processes if process.status() != psutil.STATUS_ZOMBIE]):
             raise NoVictim
         return self._chance.choice(alive)
+
+    def _shuffled(self, things):
+        return self._chance.sample(list(things), len(things))
 
     def _seconds(self):
         return self._chance.choice(SECONDS)

@@ -1,7 +1,10 @@
-"""`python -m tests.soak.hooked_agent JOURNAL SEED CLIENT`: an agent whose edits, commands and undos have hooks.
+"""`python -m tests.soak.hooked_agent JOURNAL SEED CLIENT REST`: an agent that works through hooks.
 
-It works for ever, and notes in the journal what its hooks have covered. It shares the counter `b` with the agents of
-the Python API, and the files in `shared` with the other hooked ones. Those in `own` are this process's alone.
+It edits, runs commands and undoes for ever, and notes in the journal what its hooks have covered. After a turn it rests
+about REST times as long as that took.
+
+It shares the counter `b` with the agents of the Python API, and the files in `shared` with the other hooked ones. Those
+in `own` are this process's alone.
 """
 
 import errno
@@ -18,6 +21,8 @@ from tests.soak.journal import Journal, digest, period
 
 EDIT_SECONDS = 25
 """An edit's lock is promised for so long."""
+LONGEST_TURN_SECONDS = 4
+"""A turn that takes longer has met a fault, and earns no more rest."""
 COMMANDS = (
     "echo {word} >> {path}",
     "echo {word} > {path}",
@@ -29,7 +34,7 @@ COMMANDS = (
     "cat {path}",
 )
 
-journal_path, seed, client_name = sys.argv[1:]
+journal_path, seed, client_name, rest = sys.argv[1:]
 note, chance = Journal(journal_path).note, random.Random(seed)
 
 
@@ -146,6 +151,7 @@ def converse(client):
     """A warning is given once in a conversation, so after one this agent starts the next."""
     client.start()
     while client.name and chance.random() > 0.02:
+        began = time.monotonic()
         client.event("UserPromptSubmit", prompt=f"work on {new_word()}")
         try:
             with suppress(Refused):
@@ -154,6 +160,7 @@ def converse(client):
             if error.errno not in (errno.ENOSPC, errno.ENOENT):  # an undo removes the folder that it has emptied
                 raise
         client.event("Stop", stop_hook_active=True)
+        time.sleep(chance.uniform(0, 2 * float(rest)) * min(time.monotonic() - began, LONGEST_TURN_SECONDS))
 
 
 note("started")

@@ -12,15 +12,25 @@ from tests.soak.history_reader import recoverable
 
 def findings(entries, project, data):
     """All of them. `data` is the folder of the databases."""
-    yield from overlaps(entries)
+    yield from wrong_entries(entries)
+    yield from overlaps_and_losses(entries, project, data)
+    for database in data.glob("*.db"):
+        yield from damage(database)
+
+
+def wrong_entries(entries):
+    """What one entry shows by itself. So any part of a journal will do."""
     yield from crashes(entries)
     yield from wrong_undos(entries)
     yield from needless_repairs(entries)
-    yield from damage(data / "bach.db")
+
+
+def overlaps_and_losses(entries, project, data):
+    """For a journal from its start. The soak may still be running."""
+    yield from overlaps(entries)
     yield from lost_writes(entries, project)
     yield from lost_mail(entries, data / "bach.db")
     if _details(entries, "kept"):
-        yield from damage(data / "history.db")
         yield from lost_contents(entries, project, data / "history.db")
 
 

@@ -33,11 +33,15 @@ _WORKS = 'while :; do echo "$$ works $BACH_TORCH_EPOCH" >> "$0"; sleep 0.1; done
 
 
 class PC:
-    """`lock` is `bach`, or `naive` for a PC that has only agents of the Python API, with a lock that is wrong."""
+    """`lock` is `bach`, or `naive` for a PC that has only agents of the Python API, with a lock that is wrong.
 
-    def __init__(self, root, lock, seed):
+    `hooked_rest` is how long a hooked agent rests, as a multiple of the time that it works.
+    """
+
+    def __init__(self, root, lock, seed, hooked_rest):
         assert os.getpid() == 1, "a soak needs namespaces of its own"
         self.root, self._lock, self._chance = root, lock, random.Random(seed)
+        self._hooked_rest = hooked_rest
         self.disk, self.clock_steps = root / "disk", root / "clock-steps"
         self.project, self.data = self.disk / "project", self.disk / "home" / "data"
         self.journal = Journal(root / "journal")
@@ -122,7 +126,7 @@ class PC:
         if role in API_AGENTS:
             return [self._python, "-P", "-m", "tests.soak.api_agent", journal, seed, role, self._lock]
         if role in HOOKED_AGENTS:
-            return [self._python, "-P", "-m", "tests.soak.hooked_agent", journal, seed, role]
+            return [self._python, "-P", "-m", "tests.soak.hooked_agent", journal, seed, role, str(self._hooked_rest)]
         if role == "doctor":
             return [self._python, "-P", "-m", "tests.soak.doctor", journal]
         if role == "tray":

@@ -22,7 +22,11 @@ def soak(world, lock, seed, operations, kills):
 
 @pytest.mark.timeout(24 * 3600)  # a soak that is stuck ends by itself
 def test_nothing_overlaps_and_nothing_is_lost(world, long):
-    assert soak(world, "bach", 9, *((200_000, 2000) if long else (300, 16)))["findings"] == []
+    operations, kills = (200_000, 2000) if long else (300, 16)
+    result = soak(world, "bach", 9, operations, kills)
+    assert result["findings"] == []
+    assert result["operations"] >= operations
+    assert result["kills"] >= kills
 
 
 def test_the_judge_condemns_the_lock_that_lists_first_and_creates_second(world):
