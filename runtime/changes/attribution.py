@@ -142,7 +142,7 @@ class Attribution:
         """Whether it may not have run, or its user has had time to edit files while it waited for their permission."""
         if open_command.instance.state == command.State.ENDED:
             return bool(open_command.instance.context["is_in_doubt"])
-        return self._commands.has_waited_long(open_command)
+        return self._commands.has_waited_long(open_command) or self._commands.is_overdue(open_command)
 
     def _has_rival_command(self, edit: Claim) -> bool:
         """Whether another's brief command is changing the file too. A command holds no lock that keeps an edit out."""

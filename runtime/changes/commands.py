@@ -145,6 +145,11 @@ class Commands:
         has_asked = own is not None and own.context["since"] > kept["began"]
         return has_asked and self._clock.now() - kept["began"] > PROMPT_SECONDS
 
+    def is_overdue(self, command: OpenCommand) -> bool:
+        """Whether a brief command should long have returned. Its client may have refused it, and told no hook."""
+        kept = command.instance.context
+        return command.is_brief and kept["is_hooked"] and self._clock.now() - kept["began"] > PROMPT_SECONDS
+
     def inspect_all(self) -> None:
         """Ends those whose agents are idle or gone."""
         for instance in self._engine.instances(COMMAND, *OPEN):

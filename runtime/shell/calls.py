@@ -87,7 +87,10 @@ def _known_name(word: str) -> str:
 
 
 def _waits(name: str, arguments: Sequence[str]) -> bool:
-    return name == "sleep" or (name == "tail" and may_have(arguments, "-f -F --follow"))
+    """bach's own commands wait for locks, answers and mail."""
+    if name == "tail":
+        return may_have(arguments, "-f -F --follow")
+    return name in ("sleep", "bach") or (name in programs.FORMATTERS and "--watch" in arguments)
 
 
 def _only_prints(name: str, arguments: Sequence[str]) -> bool:

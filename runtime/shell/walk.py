@@ -147,6 +147,7 @@ class Walk:
             case "for_statement":
                 return self._for(node, scope)
             case "while_statement":
+                self._findings.may_take_long = True  # it may wait for something
                 return self._repeat(node.children, scope)
             case "c_style_for_statement":
                 body = node.children_by_field_name("body")

@@ -120,6 +120,14 @@ def test_a_command_whose_user_has_long_been_asked_is_no_certain_author_before_it
     assert authors(world) == [("a", "gemini", "shell", "likely")]
 
 
+def test_a_brief_command_that_should_long_have_returned_is_no_certain_author(world, gemini, later):
+    gemini.begin_command("sed -i s/one/1/ a")  # which its client then refuses
+    world.file("a", "by hand")
+    later.clock.waited = 11
+    commands.scan(later, request_of("user"), place_of("."))
+    assert authors(world) == [("a", "gemini", "shell", "likely")]
+
+
 def test_a_lease_is_evidence_only_where_nothing_better_is_known_and_only_within_its_holders_turn(world, claude, gemini):
     claude.shell("llm", "lock", "a").expect(0)
     gemini.bash("python3 -c \"open('a', 'a').write('gemini')\"")

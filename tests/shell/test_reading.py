@@ -110,6 +110,10 @@ def test_what_goes_on_after_the_command_returns(read, command, goes_on):
         ("ruff format src && git commit -am hooks", True),
         ("touch a; sleep 60", True),
         ("touch a; tail -f log", True),
+        ("touch a; timeout 600 bach msg watch", True),
+        ("touch a; bach llm lock b", True),
+        ("touch a; until [ -f done ]; do :; done", True),
+        ("ruff check --fix --watch src", True),
     ],
 )
 def test_which_commands_may_take_long(read, command, is_long):
