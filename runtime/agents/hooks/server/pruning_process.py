@@ -1,18 +1,18 @@
 """Prunes by age in a process of its own, so that the hook server stays small and answers hooks meanwhile."""
 
 import os
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from runtime.agents.hooks.server.lifecycle import start_detached
-from runtime.config.settings import Settings, load_settings
+from runtime.config.settings import Settings
 from runtime.system.atomic_files import put
 from runtime.system.clock import Clock
 
 if TYPE_CHECKING:
     import subprocess
 
-_PRUNE = "from runtime.agents.hooks.server.pruning_process import prune; prune(float(sys.argv[2]))"
+_PRUNE = "from runtime.agents.hooks.server.pruning_job import prune; prune(float(sys.argv[2]))"
 
 
 class PruningProcess:
@@ -39,19 +39,3 @@ class PruningProcess:
             with suppress(OSError):
                 started = os.path.getmtime(settings.pruning_report)
         return None if started is None else round(self._clock.now() - started)
-
-
-def prune(days: float) -> None:
-    """Runs as the process's one job. It leaves the cause of a failure in the report, for `bach doctor`."""
-    from runtime.eventlog.reader import Filter
-    from runtime.system.errors import BachError
-    from runtime.workspace import housekeeping
-    from runtime.workspace.workspace import Workspace
-
-    settings = load_settings()
-    with closing(Workspace.open(settings)) as workspace:
-        try:
-            until = Filter(until=workspace.clock.now() - days * 86400)
-            housekeeping.prune(workspace, until, dry_run=False, progress=lambda _done, _total: None)
-        except BachError as error:
-            put(settings.pruning_report, error.cause.encode(), like=0o600)
