@@ -25,6 +25,8 @@ def hook_of(source):
 ROOT = Path(__file__).parent.parent
 BACH = [sys.executable, "-P", "-c", "import sys; from runtime.cli import main; sys.exit(main())"]
 HOOK = hook_of(ROOT)
+RELEASE_01 = "fde1f21"
+"""The commit of release 0.1."""
 PATIENCE = 30
 WINDOWS = sys.platform == "win32"
 WINE = "BACH_TEST_WINE" in os.environ
@@ -54,6 +56,13 @@ def needs_linux(available, what):
     if sys.platform != "linux":
         pytest.skip(f"{what}: set up on Linux only")
     needs(available, what)
+
+
+def unshared(*flags):
+    """A prefix that runs a command in new namespaces, which the test needs."""
+    prefix = ["unshare", *flags]
+    needs_linux(shutil.which("unshare") and not subprocess.run([*prefix, "true"]).returncode, "namespaces")
+    return prefix
 
 
 def until(condition, seconds=PATIENCE):

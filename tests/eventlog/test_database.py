@@ -1,7 +1,5 @@
-import shutil
 import sqlite3
 import stat
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -12,7 +10,7 @@ from runtime.eventlog.engine import Engine
 from runtime.eventlog.schema import SCHEMA
 from runtime.system.errors import DatabaseUnavailable
 from statemachines.partner import PARTNER
-from tests.world import BACH, bound_by_permissions, finish, linux, needs, posix
+from tests.world import BACH, bound_by_permissions, finish, linux, posix, unshared
 
 
 @pytest.mark.slow
@@ -100,8 +98,7 @@ def test_a_home_that_cannot_be_made_is_refused(world):
 
 def on_a_small_disk(world, script, size="1m"):
     """Runs a shell script in which $DISK is a file system of this size, and `fill` leaves no room on it."""
-    namespace = ["unshare", "-rm"]
-    needs(shutil.which("unshare") and not subprocess.run([*namespace, "true"]).returncode, "user namespaces")
+    namespace = unshared("-rm")
     (disk := world.root / "disk").mkdir()
     prelude = """
         mount -t tmpfs -o size="$SIZE" none "$DISK" || exit 99

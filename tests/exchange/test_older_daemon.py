@@ -8,17 +8,17 @@ import pytest
 
 from tests.daemon.pcs import PC
 from tests.exchange.pcs import Peer
-from tests.world import ROOT, needs_linux, until
+from tests.world import RELEASE_01, ROOT, needs_linux, until
 
 pytestmark = pytest.mark.slow
-
-RELEASE = "fde1f21"
 
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE, "runtime", "statemachines"], capture_output=True)
-    needs_linux(archive.returncode == 0, f"the commit {RELEASE}")
+    archive = subprocess.run(
+        ["git", "-C", ROOT, "archive", RELEASE_01, "runtime", "statemachines"], capture_output=True
+    )
+    needs_linux(archive.returncode == 0, f"the commit {RELEASE_01}")
     folder = tmp_path_factory.mktemp("release")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")

@@ -11,11 +11,10 @@ from pathlib import Path
 import pytest
 
 from tests.agents.hooked import Hooked, denial
-from tests.world import ROOT, finish, needs_linux, until
+from tests.world import RELEASE_01, ROOT, finish, needs_linux, until
 
 pytestmark = pytest.mark.slow
 
-RELEASE = "fde1f21"
 OUTER_ENVIRONMENT = dict(os.environ)
 """As it is before `world` replaces the home, in which uv has its settings and its cache."""
 
@@ -51,8 +50,8 @@ def client_with_the_entry_in(world, settings):
 
 
 def test_the_steps_keep_the_data_and_bring_the_guard_on_commands(world):
-    has_release = not subprocess.run(["git", "-C", ROOT, "cat-file", "-e", RELEASE], capture_output=True).returncode
-    needs_linux(has_release, f"the commit {RELEASE}")
+    has_release = not subprocess.run(["git", "-C", ROOT, "cat-file", "-e", RELEASE_01], capture_output=True).returncode
+    needs_linux(has_release, f"the commit {RELEASE_01}")
     del world.own["PYTHONPATH"]
     world.dropped.append("PYTHONPATH")
     world.own["PATH"] = f"{world.root / 'bin'}:{os.environ['PATH']}"
@@ -64,7 +63,7 @@ def test_the_steps_keep_the_data_and_bring_the_guard_on_commands(world):
     def sh(line):
         return world.run(["sh", "-ec", line]).expect(0).out
 
-    install(world, f"git+{ROOT.as_uri()}@{RELEASE}")
+    install(world, f"git+{ROOT.as_uri()}@{RELEASE_01}")
     assert sh("bach --version") == "bach 0.1.0\n"
     sh("bach agents install claude")
     before = client_with_the_entry_in(world, world.project / ".claude/settings.local.json")

@@ -6,8 +6,6 @@ The hook entries of 0.1 are in tests/agents/install/test_released_entries.py.
 import json
 import shutil
 import sqlite3
-import subprocess
-import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -24,7 +22,7 @@ from runtime.torch.choice import choose_store
 from tests.bridge.stations import Station, hears
 from tests.exchange.sites import SECRET
 from tests.released.record import CLIENTS, PARSER, RECORDED_PROGRAM, with_program
-from tests.world import ROOT, linux, needs_linux, sql, until
+from tests.world import ROOT, linux, sql, unshared, until
 
 FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"))
 since_02 = pytest.mark.parametrize("released", FOLDERS[1:], ids=lambda folder: folder.name, indirect=True)
@@ -88,8 +86,7 @@ def test_its_public_surface_is_still_pinned(released):
 
 @since_02
 def test_its_changes_keep_their_authors_and_can_be_undone(world, released):
-    needs_linux(sys.platform == "linux" and not subprocess.run(["unshare", "-rm", "true"]).returncode, "namespaces")
-    in_srv = ["unshare", "-rm", "sh", "-c", 'mount --bind "$0" /srv && cd /srv/project && exec "$@"', world.root]
+    in_srv = [*unshared("-rm"), "sh", "-c", 'mount --bind "$0" /srv && cd /srv/project && exec "$@"', world.root]
     for file in (released / "project").iterdir():
         shutil.copy(file, world.project / file.stem)
     sql(world.database.with_name("history.db"), "UPDATE versions SET seen = ?", time.time())  # or they would expire

@@ -1,17 +1,15 @@
 import json
-import subprocess
 import sys
 
 import pytest
 
-from tests.world import needs_linux
+from tests.world import unshared
 
 pytestmark = [pytest.mark.by_chance, pytest.mark.slow]
 
 
 def soak(world, lock, seed, operations, kills):
-    namespace = ["unshare", "--map-root-user", "--pid", "--mount-proc", "--kill-child"]
-    needs_linux(sys.platform == "linux" and not subprocess.run([*namespace, "true"]).returncode, "namespaces")
+    namespace = unshared("--map-root-user", "--pid", "--mount-proc", "--kill-child")
     print(f"Progress and evidence are in {world.root}")
     process = world.spawn([*namespace, sys.executable, "-m", "tests.soak", world.root, lock, seed, operations, kills])
     out, err = process.communicate()

@@ -1,8 +1,6 @@
 """A repair that is killed, or runs out of space, has changed nothing and can be run again."""
 
 import json
-import shutil
-import subprocess
 import sys
 
 import pytest
@@ -12,7 +10,7 @@ from runtime.eventlog.repair.reconciling import reconcile_log
 from runtime.eventlog.schema import SCHEMA
 from runtime.views.checkup.storage import integrity
 from tests.eventlog.damage import cut_off, everything, overwrite, send_mail
-from tests.world import finish, needs_linux, posix, sql
+from tests.world import finish, posix, sql, unshared
 
 pytestmark = pytest.mark.slow
 
@@ -97,9 +95,7 @@ print(json.dumps(runs))
 
 
 def test_a_full_disk_is_reported_and_a_repair_waits_for_room(world):
-    namespace = ["unshare", "-rm"]
-    has_namespaces = shutil.which("unshare") and not subprocess.run([*namespace, "true"]).returncode
-    needs_linux(has_namespaces, "mount namespaces")
+    namespace = unshared("-rm")
     send_mail(100)
     cut_off(world.database)
     (disk := world.root / "disk").mkdir()
