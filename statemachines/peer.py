@@ -21,7 +21,7 @@ class Trigger(StrEnum):
     """What a driver can report."""
 
     LOOKED = auto()
-    REPLACED = auto()
+    NAME_SHARED = auto()
     FORGET_ASKED = auto()
 
 
@@ -47,7 +47,13 @@ def is_running(is_stopped: bool, age: float, limit: float) -> bool:
     return not is_stopped and age <= limit
 
 
+def is_replaced(has_this_pcs_name: bool, later_one_runs: bool) -> bool:
+    """The installation that now has its name is running."""
+    return has_this_pcs_name or later_one_runs
+
+
 _ABSENT = (State.SILENT, State.STOPPED)
+_PASS_ON = (Effect.PASS_PARCELS_ON,)
 
 PEER = Machine(
     "peer",
@@ -69,14 +75,14 @@ PEER = Machine(
         *(Edge(s, Trigger.LOOKED, State.RUNNING, when=is_running) for s in State if s != State.RUNNING),
         *(Edge(s, Trigger.LOOKED, State.STOPPED, when=has_stopped) for s in State if s != State.STOPPED),
         *(Edge(s, Trigger.LOOKED, State.SILENT, when=fell_silent) for s in State if s != State.SILENT),
-        *(Edge(s, Trigger.REPLACED, State.UNKNOWN, then=(Effect.PASS_PARCELS_ON,)) for s in _ABSENT),
+        *(Edge(s, Trigger.NAME_SHARED, State.UNKNOWN, when=is_replaced, then=_PASS_ON) for s in _ABSENT),
         *(Edge(s, Trigger.FORGET_ASKED, State.UNKNOWN, then=(Effect.DROP_PARCELS,)) for s in (State.RUNNING, *_ABSENT)),
     ),
     triggers={
         Trigger.LOOKED: "The daemon has looked at the newest status of that PC.",
-        Trigger.REPLACED: "A later installation runs under its name.",
+        Trigger.NAME_SHARED: "This installation, or one that was heard later, has the same name.",
         Trigger.FORGET_ASKED: "`bach pc forget`.",
     },
     keeps=("peer_pc",),
-    may_come_late={Trigger.REPLACED: "It runs too, so two PCs have one name. The status warns of that."},
+    may_come_late={Trigger.NAME_SHARED: "It runs too, so two PCs have one name. The status warns of that."},
 )

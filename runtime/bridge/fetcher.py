@@ -4,6 +4,7 @@ import mimetypes
 import os
 import threading
 from contextlib import suppress
+from functools import partial
 
 from runtime.bridge.connector_session import ConnectorSession
 from runtime.bridge.connectors.connector import ConnectorError
@@ -16,7 +17,7 @@ from runtime.partners.chat_files import RECEIVED_LIMIT, forget_old_files, receiv
 from runtime.partners.deliveries import Deliveries, Delivery
 from runtime.partners.extras import ChatFile
 from runtime.system.text import mebibytes
-from statemachines.delivery import DELIVERY, State, Trigger
+from statemachines.delivery import DELIVERY, Effect, State, Trigger
 
 TRIES = 6
 _EXTENSIONS = {"audio/ogg": ".ogg", "image/webp": ".webp", "text/markdown": ".md", "text/x-signal-plain": ".txt"}
@@ -43,12 +44,17 @@ class Fetcher:
             return
         message = waiting[0]
         forget_old_files(self._engine.settings)
-        files = tuple(self._fetch(file) for file in message.extras.files)
+        files = []
+        for file in message.extras.files:
+            if (fetched := self._fetch(message, file)) is None:
+                return
+            files.append(fetched)
         if not self._tenure.is_over:
-            self._tenure.retry_until_recorded(lambda: self._record(message, files), self._session.complain)
+            self._tenure.retry_until_recorded(lambda: self._record(message, tuple(files)), self._session.complain)
             self._router.route(self._session.name)
 
-    def _fetch(self, file: ChatFile) -> ChatFile:
+    def _fetch(self, message: Delivery, file: ChatFile) -> ChatFile | None:
+        """The file with its path or its trouble. None if the tenure is over, or the message waits for it no more."""
         if (file.attachment.size or 0) > RECEIVED_LIMIT:
             return file._replace(trouble=f"It is over the limit of {mebibytes(RECEIVED_LIMIT)}.")
         name = os.urandom(6).hex() + _extension(file.attachment.media_type)
@@ -62,10 +68,22 @@ class Fetcher:
                 with suppress(OSError):
                     os.unlink(path)
                 failures += 1
-                if error.lasting or failures == TRIES:
+                report = partial(self._report_failure, message, error, failures)
+                effects = self._tenure.retry_until_recorded(report, self._session.complain)
+                if Effect.GIVE_UP_FILE in effects:
                     return file._replace(trouble=error.cause)
+                if Effect.FETCH_AGAIN not in effects:
+                    return None
                 self._tenure.sleep(max(self._session.pause_after(failures), error.retry_after))
-        return file
+        return None
+
+    def _report_failure(self, message: Delivery, error: ConnectorError, try_number: int) -> tuple[str, ...]:
+        """Returns the effects."""
+        facts = {"cause": error.cause, "lasting": error.lasting, "try_number": try_number, "tries": TRIES}
+        with self._engine.transaction(DELIVERY):
+            now = self._deliveries.get(message.id)
+            moved = self._deliveries.fire(now, Trigger.FETCH_FAILED, facts) if now else None
+        return moved.effects if moved else ()
 
     def _download(self, file: ChatFile, path: str) -> None:
         with self._session.calling():
@@ -82,8 +100,8 @@ class Fetcher:
         fetched = sum(bool(file.path) for file in files)
         facts = {"length": len(message.text.strip()), "files": fetched, "missing": len(files) - fetched}
         with self._engine.transaction(DELIVERY):
-            if (now := self._deliveries.get(message.id)) and now.event == message.event:
-                amended = self._deliveries.amend(message, message.text, message.extras._replace(files=files))
+            if (now := self._deliveries.get(message.id)) and not DELIVERY.is_late(now.state, Trigger.FETCHED):
+                amended = self._deliveries.amend(now, now.text, now.extras._replace(files=files))
                 handlers = self._router.handlers_for(self._router.meaning_of(amended))
                 self._deliveries.fire(amended, Trigger.FETCHED, facts, handlers)
 

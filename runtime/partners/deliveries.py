@@ -19,6 +19,8 @@ TEXT_LIMIT = 2**16
 UNSENT = (State.PENDING, State.WAITING, State.SENDING, State.LENT)
 
 _SLOW_EFFECTS = (
+    Effect.FETCH_AGAIN,
+    Effect.GIVE_UP_FILE,
     Effect.SEND,
     Effect.SEND_AS_REPEAT,
     Effect.RUN_RESPONDER,
@@ -26,7 +28,7 @@ _SLOW_EFFECTS = (
     Effect.CARRY_OUT_UNDO,
     Effect.DISCARD_FILES,
 )
-"""These call a service or a program, or cannot be rolled back. They follow the transaction."""
+"""These call a service or a program, end such calls, or cannot be rolled back. They follow the transaction."""
 
 _EXTRAS = "(SELECT extras FROM delivery_extras WHERE delivery = d.id)"
 _SELECT = (

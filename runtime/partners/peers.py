@@ -178,12 +178,22 @@ class Peers:
         latest: dict[str, Peer] = {}
         for peer in self.known():
             heir = latest.setdefault(fold(peer.pc), peer)
-            is_replaced = is_same_pc(peer.pc, self._pc) or (heir is not peer and heir.is_running)
-            if is_replaced and not PEER.is_late(self._engine.instance(PEER, peer.id).state, Trigger.REPLACED):
-                with self._engine.transaction(PEER):
-                    step = self._engine.fire(PEER, peer.id, Trigger.REPLACED, {"peer_pc": peer.pc})
-                    if step and Effect.PASS_PARCELS_ON in step.effects:
-                        pass_parcels_on(peer, heir)
+            if heir is not peer or is_same_pc(peer.pc, self._pc):
+                self._report_shared_name(peer, heir, pass_parcels_on)
+
+    def _report_shared_name(self, peer: Peer, heir: Peer, pass_parcels_on: Callable[[Peer, Peer], None]) -> None:
+        """It takes the write lock only when an edge would be taken."""
+        facts = {
+            "peer_pc": peer.pc,
+            "has_this_pcs_name": is_same_pc(peer.pc, self._pc),
+            "later_one_runs": heir is not peer and heir.is_running,
+        }
+        state = self._engine.instance(PEER, peer.id).state
+        if not PEER.is_late(state, Trigger.NAME_SHARED) and PEER.decide(state, Trigger.NAME_SHARED, facts):
+            with self._engine.transaction(PEER):
+                step = self._engine.fire(PEER, peer.id, Trigger.NAME_SHARED, facts)
+                if step and Effect.PASS_PARCELS_ON in step.effects:
+                    pass_parcels_on(peer, heir)
 
     def forget(self, peer: Peer, drop_parcels: Callable[[Peer], None]) -> None:
         with self._engine.transaction(PEER):

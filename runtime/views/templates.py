@@ -264,6 +264,10 @@ _DELIVERY: _Templates = {
     ),
     (delivery.Trigger.READ, None): "{chat_message} waited for the responder",
     (delivery.Trigger.POLL_ENDED, None): "{chat_message} waited for no more parts",
+    (delivery.Trigger.FETCH_FAILED, from_chat.worth_another_try): (
+        "a file of {chat_message} could not be fetched at try {try_number}: {cause}"
+    ),
+    (delivery.Trigger.FETCH_FAILED, None): "a file of {chat_message} was given up: {cause}",
     (delivery.Trigger.FETCHED, from_chat.nothing_left): (
         "{chat_message} had no text, and none of its files could be fetched"
     ),
@@ -376,7 +380,7 @@ _PEER: _Templates = {
     (peer.Trigger.LOOKED, peer.is_running): "{pc} heard from {peer_pc}",
     (peer.Trigger.LOOKED, peer.has_stopped): "{pc} heard that the daemon on {peer_pc} had stopped",
     (peer.Trigger.LOOKED, peer.fell_silent): "{pc} had heard nothing from {peer_pc} for {age:d}",
-    (peer.Trigger.REPLACED, None): "{pc} found {peer_pc} installed anew",
+    (peer.Trigger.NAME_SHARED, None): "{pc} found {peer_pc} installed anew",
     (peer.Trigger.FORGET_ASKED, None): "{pc} was told to forget {peer_pc}",
 }
 

@@ -76,6 +76,11 @@ def has_files_to_fetch(unfetched: int = 0) -> bool:
     return unfetched > 0
 
 
+def worth_another_try(lasting: bool, try_number: int, tries: int) -> bool:
+    """The fault may pass, and this was not the file's last try."""
+    return not lasting and try_number < tries
+
+
 def nothing_left(length: int, files: int) -> bool:
     """It has no text, and none of its files could be fetched."""
     return length == 0 and files == 0
@@ -251,6 +256,8 @@ EDGES = (
     Edge(State.ACCEPTED, Trigger.READ, State.GATHERING, when=may_go_on),
     Edge(State.GATHERING, Trigger.POLL_ENDED, State.ACCEPTED, when=no_more_parts),
     Edge(State.ACCEPTED, Trigger.READ, State.FETCHING, when=has_files_to_fetch),
+    Edge(State.FETCHING, Trigger.FETCH_FAILED, State.FETCHING, when=worth_another_try, then=(Effect.FETCH_AGAIN,)),
+    Edge(State.FETCHING, Trigger.FETCH_FAILED, State.FETCHING, then=(Effect.GIVE_UP_FILE,)),
     Edge(State.FETCHING, Trigger.FETCHED, State.ANSWERED, when=nothing_left, then=_MISSING),
     Edge(State.FETCHING, Trigger.FETCHED, State.ACCEPTED, when=files_missing, then=_MISSING),
     Edge(State.FETCHING, Trigger.FETCHED, State.ACCEPTED),

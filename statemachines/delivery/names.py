@@ -42,6 +42,7 @@ class Trigger(StrEnum):
     LOOKED_UP = auto()
     READ = auto()
     POLL_ENDED = auto()
+    FETCH_FAILED = auto()
     FETCHED = auto()
     TURN_CAME = auto()
     RESPONDED = auto()
@@ -70,6 +71,9 @@ class Effect(StrEnum):
     RELAY = auto()
     """Each other PC that it concerns gets it. There may be none."""
     ADD_TO_FIRST_PART = auto()
+    FETCH_AGAIN = auto()
+    """After a pause."""
+    GIVE_UP_FILE = auto()
     OBEY_COMMAND = auto()
     EXECUTE_COMMAND = auto()
     CARRY_OUT_UNDO = auto()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from runtime.api import Partner
-from runtime.bridge.connectors.connector import Batch, Incoming
+from runtime.bridge.connectors.connector import Batch, ConnectorError, Incoming
 from runtime.bridge.fetcher import TRIES, Fetcher
 from runtime.partners.chat_files import RECEIVED_LIMIT, received_folder
 from runtime.system.chat_parts import Attachment
@@ -62,7 +62,7 @@ def test_a_file_that_cannot_be_fetched_is_refused_aloud_and_its_caption_goes_on(
     assert "Nobody was given" in answer_to(telegram, "@codex see", file=("a.txt", b"a", "text/plain")).text
     assert until(pc.mail)[0][2] == 'see\n\nThe file "a.txt" could not be fetched.'
     assert os.listdir(pc.home / "data" / "files" / "received") == []
-    assert "s3cret" not in pc.log + "".join(telegram.sent)
+    assert "s3cret" not in pc.log + "".join(telegram.sent) + pc.bach("log", "--json").out
 
 
 @pytest.mark.quick
@@ -83,6 +83,23 @@ def test_a_full_disk_is_tried_again_and_named_if_it_lasts(holder, full_for, trou
     Fetcher(holder.engine, holder.router, holder.session, holder.tenure).run_once()
     assert [file.trouble for file in holder.deliveries.get(1).extras.files] == [trouble]
     assert [path.read_bytes() for path in Path(received_folder(holder.engine.settings)).iterdir()] == kept
+    failed_tries = "SELECT count(*) FROM machine_events WHERE trigger = 'fetch_failed'"
+    assert holder.engine.database.rows(failed_tries) == [(full_for,)]
+
+
+@pytest.mark.quick
+def test_a_file_that_the_service_refuses_for_good_is_asked_for_once(holder):
+    asked = []
+
+    def download(file, into, limit):
+        asked.append(file)
+        raise ConnectorError("It is gone.", lasting=True)
+
+    holder.connector.download = download
+    holder.connector.batch = Batch([Incoming("key", "chat", "key", ("111",), "see", files=(Attachment("1", "a"),))])
+    holder.listener.run_once()
+    Fetcher(holder.engine, holder.router, holder.session, holder.tenure).run_once()
+    assert (len(asked), [file.trouble for file in holder.deliveries.get(1).extras.files]) == (1, ["It is gone."])
 
 
 def test_a_download_that_a_crash_cuts_off_is_repeated_holds_up_no_stop_and_clears_old_files(world, telegram):
