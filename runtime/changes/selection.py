@@ -14,8 +14,9 @@ from runtime.partners.conversations import place_in
 from runtime.partners.names import fold
 from runtime.partners.roster import Roster
 from runtime.system.errors import BachError
-from runtime.system.paths import Target, path_key
-from runtime.system.place import Place
+from runtime.system.paths import Target, is_inside, path_key
+from runtime.system.place import Place, place_of
+from runtime.system.text import shell_word
 from statemachines.conversation import CONVERSATION, LIVE
 from statemachines.partner import PARTNER
 
@@ -37,6 +38,8 @@ class Selection(NamedTuple):
     below: Target | None = None
     newest: int | None = None
     """At most so many, the newest. It applies only without `who` and `ids`."""
+    is_typed: bool = False
+    """The ids were typed. They count across all projects, so a slip would name a change in another."""
 
 
 class Whose(NamedTuple):
@@ -81,6 +84,8 @@ class Selector:
                 found = [each for each in found if each.id in selection.ids or each.origin.cause in selection.ids]
         elif selection.ids:
             found = self._by_ids(selection.ids)
+            if selection.is_typed and not selection.below:
+                self._refuse_other_projects(found)
         else:
             found = self._of_everyone(selection)
         if selection.last_turn:
@@ -140,6 +145,17 @@ class Selector:
     def _refuse_missing(self, ids: Sequence[int], found: list[Record], whose: str) -> None:
         if missing := set(ids) - {each.id for each in found}:
             raise BachError(f"There is no change {min(missing)}{whose}.", "See the ids with: bach changes")
+
+    def _refuse_other_projects(self, found: list[Record]) -> None:
+        """An undo is let through, so that it can be taken back from where it was asked for."""
+        for change in found:
+            if change.origin.via is Via.UNDO or is_inside(change.path, self._place.checkout):
+                continue
+            if not place_of(os.path.dirname(change.path)).shares_project_with(self._place):
+                raise BachError(
+                    f"Change {change.id} is not in this project, but in {change.path}.",
+                    f"If you mean that one, add: --path {shell_word(change.path)}",
+                )
 
     def _without_hooks(self, name: str, since: float) -> list[Record]:
         """Release 0.1 noted no conversations, so of its changes only those of the name's last session count."""

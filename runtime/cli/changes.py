@@ -1,11 +1,14 @@
 """`bach changes`, `bach blame` and `bach undo`."""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from runtime.changes import wording
+from runtime.changes.scan_choice import CheckoutBounds
 from runtime.changes.selection import Selection
+from runtime.changes.undo_planning import UndoneFile
 from runtime.cli.call import Call, complain, number, tell
 from runtime.cli.lines import shown_here
 from runtime.cli.opening import opened, opened_as_partner
@@ -14,8 +17,8 @@ from runtime.history.origin import Via
 from runtime.system.clock import utc_text
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder, resolve_file, resolve_unfollowed
-from runtime.system.place import place_of
-from runtime.workspace import changes, collisions, undos
+from runtime.system.place import Place, place_of
+from runtime.workspace import changes, collisions, commands, undos
 
 IDS_SHOWN = 10
 NEWEST_SHOWN = 50
@@ -32,7 +35,7 @@ def _selection(call: Call, arguments: argparse.Namespace, ids: list[int]) -> Sel
     if arguments.turn and not arguments.who:
         call.error("--turn needs a PARTNER")
     below = None if arguments.path is None else resolve_unfollowed(arguments.path, current_folder())
-    return Selection(arguments.who, ids, arguments.turn, arguments.since, below)
+    return Selection(arguments.who, ids, arguments.turn, arguments.since, below, is_typed=bool(ids))
 
 
 def _explain_no_match(call: Call, selection: Selection) -> None:
@@ -86,6 +89,14 @@ def blame(call: Call) -> int:
     return call.report(data, wording.blame_lines(lines))
 
 
+def _words_that_select(undone: Sequence[UndoneFile], partner: str, began: str, place: Place) -> str:
+    """For the changes that an undo has made. A name and a time are shorter than many ids, but reach one checkout."""
+    bounds = CheckoutBounds(place.checkout)
+    if len(undone) > IDS_SHOWN and all(file.path in bounds for file in undone):
+        return f"{partner} --since {began}"
+    return f"--change {' '.join(str(file.id) for file in undone)}"
+
+
 def undo(call: Call) -> int:
     call.add_argument("who", nargs="?", metavar="PARTNER", help=_WHO)
     call.add_argument(
@@ -105,6 +116,7 @@ def undo(call: Call) -> int:
             selection = selection._replace(ids=[*selection.ids, *collisions.changes_of_wipe(workspace, arguments.wipe)])
         began = utc_text(workspace.clock.now())
         done = undos.undo(workspace, request, selection, arguments.dry_run, arguments.partial, arguments.timeout)
+        place = commands.place_for(workspace, request, request.folder)
         has_match = bool(done.files or done.overlaps or changes.select(workspace, request, selection))
     lines = wording.undone_lines(done.files, arguments.dry_run, shown_here)
     overlaps = [wording.overlap_line(overlap, shown_here) for overlap in done.overlaps]
@@ -112,9 +124,7 @@ def undo(call: Call) -> int:
     if done.unclear:
         lines.append(f"{wording.unclear_line(done.unclear)} To undo one: bach undo --change ID")
     if done.files and not arguments.dry_run:
-        ids = [str(file.id) for file in done.files]
-        selecting = f"--change {' '.join(ids)}" if len(ids) <= IDS_SHOWN else f"{request.partner} --since {began}"
-        lines.append(f"To take this back: bach undo {selecting}")
+        lines.append(f"To take this back: bach undo {_words_that_select(done.files, request.partner, began, place)}")
         if any(file.is_only_likely for file in done.files):
             lines.append("A likely change may have been yours or another's. To bring one file back, add --path FILE.")
     if not lines and not done.refused:

@@ -1,5 +1,7 @@
 """`changes`, `blame`, `undo` and `restore` on every face."""
 
+import re
+
 import pytest
 
 from runtime.api import Partner, UndoRefused
@@ -13,6 +15,11 @@ pytestmark = posix
 
 def text(world, name="a"):
     return (world.project / name).read_text()
+
+
+def way_back(output):
+    """The words of the command that an undo has named for taking it back."""
+    return re.search("To take this back: bach (.*)", output)[1].split()
 
 
 @pytest.fixture
@@ -186,3 +193,34 @@ def test_changes_made_through_bach_are_undone_without_git_and_without_hooks(worl
         assert [each.kind for each in other.undo("script").files] == ["deleted", "modified"]
         assert "other has undone your changes" in script.inbox()[0].body
     assert text(world, "sub/a") == "one\nthree\n"
+
+
+def test_a_mistyped_id_does_not_reach_into_another_project(world, both):
+    made = changes(world, "--path", "a")[-1]
+    other = world.root / "other"
+    other.mkdir()
+    world.git("init", "-q", str(other))
+    elsewhere = {"prefix": ["env", "-C", other]}
+    before = tree(world.project)
+    world.attempt("undo", "--change", made["id"], **elsewhere).refuses("not in this project", f"--path {made['path']}")
+    assert tree(world.project) == before
+    assert f"bach undo --change {made['id']} --path {made['path']}" in world.bach("why", made["path"], **elsewhere).out
+    undone = world.bach("undo", "--change", made["id"], "--path", made["path"], **elsewhere).out
+    assert text(world) == "one\n2\nthree\n"
+    world.bach(*way_back(undone), **elsewhere)
+    assert tree(world.project) == before
+
+
+@pytest.mark.parametrize("where", ["project", "worktree"])
+def test_the_command_that_takes_back_an_undo_of_many_files_reaches_them(world, repository, where):
+    folder = world.root / where
+    if where == "worktree":
+        world.git("worktree", "add", "-q", str(folder))
+    agent = Hooked(world, "claude", folder=folder)
+    agent.event("UserPromptSubmit", prompt="make files")
+    agent.bash("for n in $(seq 12); do echo $n > new$n; done")
+    made = tree(folder)
+    undone = world.bach("undo", "claude").out
+    assert len(tree(folder)) == len(made) - 12
+    world.bach(*way_back(undone))
+    assert tree(folder) == made

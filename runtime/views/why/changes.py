@@ -45,6 +45,8 @@ def change_lines(history: History, target: Target, name: str) -> list[str]:
         undo = f"bach llm restore {word}"
         if versions[-1].partner and not unrecorded:
             undo = f"bach undo --change {versions[-1].id}"
+            if os.path.isabs(name):  # it may be in another project
+                undo += f" --path {word}"
         lines.append(f"To see or undo the last change: bach llm diff {word}, {undo}")
     return lines
 
