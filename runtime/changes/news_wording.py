@@ -5,7 +5,7 @@ from collections.abc import Callable
 from runtime.changes.news import FileNews, steps_of
 from runtime.history.diffs import is_binary, unified_hunks
 from runtime.history.versions import History
-from runtime.system.text import first_of, printable
+from runtime.system.text import counted, first_of, printable
 
 DIFFS_BYTES = 2600
 NAMES_BYTES = 600
@@ -58,7 +58,7 @@ def _diff(history: History, file: FileNews) -> str:
         return _NO_DIFF
     shortened = [printable(line.removesuffix("\r")[:LINE_LENGTH]) for line in lines[:DIFF_LINES]]
     if len(lines) > DIFF_LINES:
-        shortened.append(f"({len(lines) - DIFF_LINES} more lines of diff. Read it again.)")
+        shortened.append(f"({counted(len(lines) - DIFF_LINES, 'more line')} of diff. Read it again.)")
     return "\n".join([":", *shortened])
 
 

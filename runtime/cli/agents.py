@@ -41,10 +41,11 @@ def install(call: Call) -> int:
     settings = load_settings()
     for_user = arguments.user or locations.is_home
     if for_user and not arguments.clients:
+        sought = ", ".join(client.name for client in clients)
         clients = [client for client in clients if locations.user_has(client) and locations.of_user(client)]
         if not clients:
             raise BachError(
-                f"Found no agent client: none of {', '.join(CLIENTS)} is on the PATH or has a settings folder.",
+                f"Found no agent client: none of {sought} is on the PATH or has a settings folder.",
                 "Name yours: bach agents install --user CLIENT. To see bach at work without one: bach demo",
             )
     installation = Installation(settings, locations)

@@ -21,6 +21,7 @@ from runtime.eventlog.tail import LogTail
 from runtime.partners.names import checked_name
 from runtime.system.clock import Clock, local_text, parse_time
 from runtime.system.paths import current_folder, resolve
+from runtime.system.text import counted
 from runtime.views.words import passed_guard
 from statemachines.catalog import MACHINES
 from statemachines.daemon import DAEMON
@@ -157,12 +158,12 @@ def _pruning_lines(cleanup: "Cleanup", dry_run: bool) -> Iterator[str]:
     pruned = cleanup.pruned
     if pruned.event_count:
         verb = "Would prune" if dry_run else "Pruned"
-        yield f"{verb} {pruned.event_count} events, up to event {pruned.through}, leaving {pruned.left}."
+        yield f"{verb} {counted(pruned.event_count, 'event')}, up to event {pruned.through}, leaving {pruned.left:,}."
     else:
         yield "No event is that old."
     if pruned.instance_count:
         verb = "Would drop" if dry_run else "Dropped"
-        yield f"{verb} {pruned.instance_count} finished locks, commands and the like."
+        yield f"{verb} {counted(pruned.instance_count, 'finished item')}, such as locks and commands."
     if cleanup.freed_bytes >= MEGABYTE:
         yield f"Gave {megabytes(cleanup.freed_bytes)} back to the disk."
     if cleanup.reusable_bytes >= MEGABYTE:

@@ -14,7 +14,7 @@ from runtime.eventlog.reader import Filter
 from runtime.eventlog.replay import Replay
 from runtime.eventlog.rules import RuleChange
 from runtime.system.clock import local_seconds, parse_time
-from runtime.system.text import duration, first_of
+from runtime.system.text import counted, duration, first_of
 from runtime.views.across_pcs import AcrossPcs, CrossCheck, MissingMail, TwoHolders
 from runtime.views.replays import ReplayedLog, replay_log, story_of
 from runtime.views.words import sentence
@@ -136,7 +136,7 @@ def _replay_lines(replayed: Replay) -> Iterator[str]:
     verdict = "all legal, unaltered and complete"
     if replayed.is_partial:
         verdict = "filtered or redacted, so checked for legality only"
-    yield f"Replayed {replayed.events} events from {replayed.source}: {verdict}."
+    yield f"Replayed {counted(replayed.events, 'event')} from {replayed.source}: {verdict}."
 
 
 def _instance_lines(replayed: Replay) -> Iterator[str]:

@@ -10,6 +10,7 @@ from runtime.cli.progress import progress_of
 from runtime.config.settings import load_settings
 from runtime.eventlog.reader import Filter
 from runtime.partners.request import request_of_this_process
+from runtime.system.text import counted
 from runtime.views.timeline.contents import (
     Contents,
     add_diffs,
@@ -18,7 +19,6 @@ from runtime.views.timeline.contents import (
     opened_for_reading,
 )
 from runtime.views.timeline.writing import write_page
-from runtime.views.words import counted
 
 OUTPUT = "timeline.html"
 

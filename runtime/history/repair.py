@@ -8,6 +8,7 @@ from runtime.eventlog.repair.salvage import has_table
 from runtime.history.contents import ContentReader
 from runtime.history.deltas import Damaged
 from runtime.history.tables import VERSION_BYTES
+from runtime.system.text import counted
 
 
 def reconcile_history(new: sqlite3.Connection, _path: str, kept: str) -> list[str]:
@@ -80,7 +81,7 @@ def _doubt_authors_after_gaps(new: sqlite3.Connection) -> None:
 def _drop_versions_without_content(new: sqlite3.Connection) -> list[str]:
     empty = "FROM versions WHERE sha256 IS NOT NULL AND sha256 NOT IN (SELECT sha256 FROM contents)"
     losses = [
-        f"{path}: the content of {count} versions is lost, of which {pinned} were kept from a .bak."
+        f"{path}: the content of {counted(count, 'version')} is lost, {pinned} of them kept from a .bak."
         for path, count, pinned in new.execute(f"SELECT path, count(*), sum(pinned) {empty} GROUP BY path")
     ]
     new.execute(f"DELETE {empty}")

@@ -35,6 +35,11 @@ def first_of(entries: list[str], limit: int, hint: str = "") -> list[str]:
     return [*entries[:limit], f"and {len(entries) - limit} more{hint}"]
 
 
+def counted(count: int, noun: str) -> str:
+    """As in "1 event" and "2,000 events"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def duration(seconds: float) -> str:
     for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from runtime.eventlog.event import Event, passed_among
-from runtime.system.text import duration
+from runtime.system.text import counted, duration
 from runtime.views.templates import template_for
 from statemachines import daemon, parcel
 from statemachines.catalog import MACHINES
@@ -100,10 +100,6 @@ class _Phrases:
 
     def parcel(self) -> str:
         return _PARCEL_WORDS.get(str(self._facts.get("kind")), "something")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def parts_of(event: Event) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -45,7 +45,7 @@ def test_an_end_that_is_ambiguous_or_not_yet_reached_prunes_nothing(story, until
 def test_a_dry_run_says_what_pruning_then_does(story):  # noqa: F811
     for until, outcome in (
         ("#3", "3 events, up to event 3, leaving 4."),
-        ("0s", "4 events, up to event 7, leaving 0.\n{} 1 finished locks, commands and the like."),
+        ("0s", "4 events, up to event 7, leaving 0.\n{} 1 finished item, such as locks and commands."),
     ):
         dry = story.bach("log", "prune", "--until", until, "--dry-run").out
         assert dry == f"Would prune {outcome.format('Would drop')}\n"

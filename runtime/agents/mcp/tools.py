@@ -15,7 +15,7 @@ from runtime.system.clock import local_seconds
 from runtime.system.errors import BachError, explaining
 from runtime.system.paths import Target, is_inside, resolve, resolve_file
 from runtime.system.place import place_of
-from runtime.system.text import duration, first_of, one_line, printable
+from runtime.system.text import counted, duration, first_of, one_line, printable
 from runtime.workspace import changes, collisions, conversations, files, folders, locking, messages, news, undos
 from runtime.workspace.read_tracker import fingerprint
 from runtime.workspace.workspace import Workspace
@@ -165,7 +165,7 @@ class Tools:
     def inbox(self) -> str:
         lines = take_mail(self._workspace, self._request) or ["No unread messages."]
         if more := len(messages.unread(self._workspace, self._request)):
-            lines.append(f"{more} more are unread; call this again.")
+            lines.append(f"Call this again for {counted(more, 'more unread message')}.")
         return "\n".join(lines)
 
     def _own_changes(self, ids: list[int], turn: bool, path: str | None) -> Selection:

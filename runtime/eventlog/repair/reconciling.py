@@ -15,6 +15,7 @@ from runtime.eventlog.repair.salvage import has_table, reserve_ids
 from runtime.eventlog.replay import BrokenLog, replay_database
 from runtime.eventlog.states import InstanceKey, InstanceState, rows_of, seal_checkpoint
 from runtime.system.clock import Clock, utc_text
+from runtime.system.text import counted
 from statemachines.catalog import MACHINES
 
 
@@ -30,7 +31,7 @@ def reconcile_log(new: sqlite3.Connection, path: str, _kept: str) -> list[str]:
         states, unknown = _recover_states(new)
         _store_states(new, states)
         if unknown:
-            losses.append(f"The state of {len(unknown)} locks, sessions or chat messages is lost.")
+            losses.append(f"Locks, sessions or chat messages whose state is lost: {len(unknown)}.")
         if not _replays(path):
             last = _store_checkpoint(new, states)
             losses.append(f"The event log up to event {last} is incomplete or altered. Replay now begins after it.")
@@ -149,5 +150,5 @@ def _reconcile_parcels(new: sqlite3.Connection) -> list[str]:
     """A parcel whose state is lost could never be confirmed."""
     undelivered = "SELECT instance FROM machine_states WHERE machine = 'parcel' AND state = 'undelivered'"
     if dropped := new.execute(f"DELETE FROM parcels WHERE 'out_' || id NOT IN ({undelivered})").rowcount:
-        return [f"{dropped} messages to other PCs are left out, since it is not known whether they were delivered."]
+        return [f"Left out {counted(dropped, 'message')} to other PCs, which may or may not have been delivered."]
     return []

@@ -12,6 +12,7 @@ from runtime.eventlog.repair import header
 from runtime.eventlog.repair.own_schema import MIGRATIONS, Entry, OwnSchema
 from runtime.eventlog.repair.pages import Gap, Pages, Row
 from runtime.eventlog.repair.table import SalvagedTable
+from runtime.system.text import counted
 
 
 class Salvage:
@@ -163,7 +164,7 @@ class Salvage:
             elif row.id is not None and not _as_entry(row):
                 unplaced += 1
         if unplaced:
-            self._losses.append(f"{unplaced} rows could be read, but not told which table they belong to.")
+            self._losses.append(f"{counted(unplaced, 'row')} could be read, but not assigned to a table.")
 
     def _is_own_step(self, row: Row) -> bool:
         return any(list(row.values[1:3]) == list(step[:2]) for step in self._own.steps)

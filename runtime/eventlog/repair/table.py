@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlite_utils.db import quote_identifier
 
 from runtime.eventlog.repair.pages import HIGHEST_ID, Gap, Row, Value
+from runtime.system.text import counted
 
 _VIRTUAL_COLUMN, _STORED_COLUMN = 2, 3
 """What `hidden` says of a generated column."""
@@ -84,13 +85,13 @@ class SalvagedTable:
             return None
         ((kept,),) = self._new.execute(f"SELECT count(*) FROM {self._quoted}")
         if not self._has_ids or (highest_id is None and any(gap.last == HIGHEST_ID for gap in self.gaps)):
-            return f"{self.name}: {kept} rows were saved, and an unknown number may be lost."
+            return f"{self.name}: saved {counted(kept, 'row')}, and may have lost an unknown number."
         lost = 0
         for gap in self.gaps:
             first, last = max(gap.first, 1), min(gap.last, highest_id or gap.last)
             query = f"SELECT count(*) FROM {self._quoted} WHERE _rowid_ BETWEEN ? AND ?"
             lost += max(0, last - first + 1 - self._new.execute(query, (first, last)).fetchone()[0])
-        return f"{self.name}: {kept} rows were saved, and up to {lost} are lost." if lost else None
+        return f"{self.name}: saved {counted(kept, 'row')}, and lost up to {lost:,}." if lost else None
 
     def _insert(self, width: int) -> tuple[str, list[int]]:
         """The statement for a record of this many values, and which of them it takes.

@@ -9,6 +9,7 @@ from runtime.config.settings import Settings
 from runtime.eventlog.engine import Engine
 from runtime.system.clock import Clock
 from runtime.system.errors import BachError
+from runtime.system.text import counted
 from runtime.torch.choice import choose_store, conflict_warnings, sync_warning
 from runtime.views.checkup.finding import Check, Finding, detail_and_remedy, ok, problem, warning
 from runtime.views.services import hook_servers
@@ -91,5 +92,5 @@ def _connector(status: ConnectorStatus) -> Iterator[Finding]:
     else:
         yield ok(Check.CONNECTORS, f"{status.name} is {status.state}")
     if status.dead:
-        detail = f"{status.dead} messages to {status.name} could not be sent."
+        detail = f"{counted(status.dead, 'message')} to {status.name} could not be sent."
         yield warning(Check.CONNECTORS, detail, "See bach connector list, then: bach connector retry")

@@ -14,6 +14,7 @@ from runtime.eventlog.repair.rebuild import loss_reports
 from runtime.eventlog.replay import BrokenLog, Progress, replay_database
 from runtime.system.errors import explaining
 from runtime.system.sqlite_uri import sqlite_uri
+from runtime.system.text import counted
 from runtime.views.checkup.finding import Check, Finding, ok, problem, warning
 
 REPAIR = "bach doctor --fix keeps a copy, and repairs it with all that can be read."
@@ -101,6 +102,6 @@ def replay(settings: Settings, progress: Progress) -> Iterator[Finding]:
     """Whether the log's events lead to the stored state."""
     try:
         replayed = replay_database(settings.database, Filter(), progress)
-        yield ok(Check.REPLAY, f"{replayed.events} events lead to the stored state")
+        yield ok(Check.REPLAY, f"the stored state follows from {counted(replayed.events, 'event')}")
     except BrokenLog as error:
         yield problem(Check.REPLAY, error.cause, REPAIR)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from runtime.eventlog.event import Event
 from runtime.eventlog.merging import events_in
 from runtime.eventlog.reader import Filter, reading
+from runtime.system.text import counted
 from runtime.views.words import passed_guard
 from statemachines.core import AnyEdge, AnyMachine
 
@@ -37,7 +38,7 @@ class Route:
     @property
     def summary(self) -> str:
         """The line below the caption, which has no text of anyone's."""
-        parts = ["1 step" if self.length == 1 else f"{self.length} steps"]
+        parts = [counted(self.length, "step")]
         if not self.is_whole:
             parts.append("after earlier ones that the log lacks")
         if unknown := self.length - sum(map(len, self.steps.values())):

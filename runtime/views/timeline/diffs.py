@@ -6,10 +6,9 @@ from typing import NamedTuple
 from runtime.history.diffs import is_binary, unified_hunks
 from runtime.history.versions import History
 from runtime.system.errors import BachError, DatabaseUnavailable
-from runtime.system.text import printable
+from runtime.system.text import counted, printable
 from runtime.views.timeline.changes import FileChange
 from runtime.views.timeline.window import Progress
-from runtime.views.words import counted
 
 DIFF_LINES = 2000
 DIFF_CHARACTERS = 100_000

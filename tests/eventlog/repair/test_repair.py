@@ -55,7 +55,7 @@ def test_a_file_that_is_cut_off_keeps_every_message_that_is_still_in_it(world):
     cut_off(world.database)
     readable = {int(number) + 1 for number in re.findall(rb"message (\d+) x{300}", world.database.read_bytes())}
     assert 480 < len(readable) < 500
-    assert f"messages: {len(readable)} rows were saved, and up to {500 - len(readable)} are lost." in (
+    assert f"messages: saved {len(readable)} rows, and lost up to {500 - len(readable)}." in (
         world.bach("doctor", "--fix").out
     )
     assert everything(world.database) == before | {"messages": {m for m in before["messages"] if m[0] in readable}}
@@ -258,7 +258,7 @@ def test_contents_whose_versions_are_lost_become_files(world, history):
 def test_a_damaged_content_is_named_and_backed_up_again(world, history):
     ((data,),) = sql(history, "SELECT data FROM contents ORDER BY rowid DESC LIMIT 1")
     overwrite(history, page_with(history, data[-40:]))
-    assert "notes: the content of 1 versions is lost" in world.bach("doctor", "--fix").out
+    assert "notes: the content of 1 version is lost" in world.bach("doctor", "--fix").out
     newest = (world.project / "notes").read_text()
     world.bach("llm", "write", "notes", stdin="a mistake")
     world.bach("llm", "restore", "notes")
