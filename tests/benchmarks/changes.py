@@ -1,7 +1,6 @@
 """What scans cost beside `git status`, and how `changes`, `blame` and `undo` grow."""
 
 import json
-import os
 import shutil
 import statistics
 import subprocess
@@ -16,8 +15,7 @@ from runtime.shell.reading import read_command
 from runtime.system.place import place_of
 from runtime.workspace import commands
 from runtime.workspace.workspace import Workspace
-from tests.benchmarks.history import seconds
-from tests.benchmarks.locks import beside, timed
+from tests.benchmarks.measuring import beside, seconds, seconds_and_megabytes, timed
 from tests.world import BACH, HOOK
 
 
@@ -90,15 +88,7 @@ def _reports_on(world, files, versions):
             world.file(str(name), "".join(lines))
     world.bach("changes")
     reports = (["changes", "--since", "1d"], ["blame", "0"], ["undo", "claude"])
-    return {words[0]: _time_and_memory(world, words) for words in reports}
-
-
-def _time_and_memory(world, words):
-    started = time.perf_counter()
-    process = subprocess.Popen([*BACH, *words], cwd=world.project, env=world.env(), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss // 1024
+    return {words[0]: seconds_and_megabytes(world, *words) for words in reports}
 
 
 def diff(world):

@@ -2,12 +2,9 @@
 
 import statistics
 
-from tests.benchmarks.locks import timed
 from tests.benchmarks.logs import fill
+from tests.benchmarks.measuring import seconds_and_megabytes, timed
 from tests.world import BACH
-
-_PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
-_PEAK += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 
 
 def log(world):
@@ -21,10 +18,8 @@ def log(world):
         return list(map(statistics.median, zip(*times, strict=True)))
 
     small, large = medians(3, "replay")
-    peak = int(world.run([BACH[0], "-c", _PEAK, *BACH, "replay"], BACH_HOME=homes[1]).expect(0).out) / 1000
-    results = [
-        f"replay {sizes[1] / large:.0f} events a second, {large / small:.1f}x the time for a tenth, {peak:.0f} MB"
-    ]
+    _, peak = seconds_and_megabytes(world, "replay", BACH_HOME=homes[1])
+    results = [f"replay {sizes[1] / large:.0f} events a second, {large / small:.1f}x the time for a tenth, {peak} MB"]
     for words in (["status"], ["why", "file7"], ["why", "agent1"]):
         small, large = medians(11, *words)
         results.append(f"{' '.join(words)} {large * 1000:.0f} ms, {large / small:.2f}x")

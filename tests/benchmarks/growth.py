@@ -2,8 +2,9 @@
 
 import statistics
 
-from tests.benchmarks.locks import beside, contend, say
+from tests.benchmarks.locks import contend, say
 from tests.benchmarks.logs import fill
+from tests.benchmarks.measuring import beside
 
 BATCHES = """
     os.chdir(sys.argv[1])

@@ -1,20 +1,13 @@
 """What history costs with large files, many versions and a backlog of expired ones."""
 
 import statistics
-import time
 import zlib
 from contextlib import closing
 
 from runtime.history.versions import History, sha256
 from runtime.system.clock import Clock
-from tests.benchmarks.locks import beside
+from tests.benchmarks.measuring import beside, seconds
 from tests.history.stored import add_old_versions, bytes_on_disk, edits, keep, noise, record_as_a_hook
-
-
-def seconds(function, *arguments):
-    started = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - started
 
 
 def space(world):

@@ -10,8 +10,8 @@ import time
 from collections import defaultdict
 from itertools import count
 
-from tests.benchmarks.locks import beside
 from tests.benchmarks.logs import fill
+from tests.benchmarks.measuring import beside
 from tests.changes.project import commit_all
 
 BARE = [sys.executable, "-c", "pass"]

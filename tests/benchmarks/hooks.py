@@ -2,8 +2,7 @@ import statistics
 import time
 
 from tests.agents.hooked import Hooked, denial
-from tests.benchmarks.history import seconds
-from tests.benchmarks.locks import beside
+from tests.benchmarks.measuring import beside, seconds
 from tests.changes.project import commit_all
 
 

@@ -4,6 +4,7 @@ import statistics
 import sys
 import time
 
+from tests.benchmarks.measuring import beside, timed
 from tests.world import BACH, finish
 
 FLOOR = [sys.executable, "-c", "import transitions, sqlite3, json"]
@@ -48,18 +49,6 @@ TURNS = """
             input()
             print(time.time())
 """
-
-
-def timed(world, line, stdin="", **env):
-    started = time.perf_counter()
-    result = world.run(line, stdin, **env)
-    seconds = time.perf_counter() - started
-    result.expect(0)
-    return seconds
-
-
-def beside(ours, theirs, peer):
-    return f"{ours * 1000:.2f} ms, {ours / theirs:.2f}x {peer} ({theirs * 1000:.2f} ms)"
 
 
 def cycle(world):

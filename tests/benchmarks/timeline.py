@@ -9,17 +9,12 @@ import psutil
 from runtime.api import Partner
 from runtime.config.settings import settings_of
 from tests.benchmarks.logs import fill
+from tests.benchmarks.measuring import seconds_and_megabytes
 from tests.browser import chromium
 from tests.views.timeline.day import tell_of_a_busy_evening
 from tests.views.timeline.served import Served
-from tests.world import BACH, until
+from tests.world import until
 
-_MEASURED = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(f"{time.perf_counter() - started:.1f} s, {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MiB")
-"""
 _PAINTED = "return new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
 _SHOWN = """return new Promise((done) => {
     const isShown = () => byId("detail-body").textContent.includes(arguments[0]);
@@ -31,7 +26,8 @@ CYCLES = 16_660
 
 
 def _written(world, *words):
-    return world.run([BACH[0], "-c", _MEASURED, *BACH, "timeline", *words]).expect(0).out.strip()
+    took, peak = seconds_and_megabytes(world, "timeline", *words)
+    return f"{took:.1f} s, {peak} MB"
 
 
 def timeline(world):
