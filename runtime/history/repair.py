@@ -34,7 +34,7 @@ def reconcile_history(new: sqlite3.Connection, _path: str, kept: str) -> list[st
         _count_usage(new)
     new.commit()
     if nameless:
-        losses.append(f"{nameless} contents have lost their file's name. They are in {folder}.")
+        losses.append(f"Saved {counted(nameless, 'content')} without a file's name, in {folder}.")
     return losses
 
 

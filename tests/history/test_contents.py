@@ -148,7 +148,7 @@ def test_repair_drops_what_was_based_on_a_lost_content_and_doubts_the_author_aft
     overwrite(database, page_with(database, lost[0][25_000:25_020]))
     report = world.bach("doctor", "--fix").out
     assert "a: the content of 3 versions is lost" in report
-    assert "lost their file's name" not in report
+    assert "without a file's name" not in report
     history = reopened(history)
     assert (kept(history, "/a"), kept(history, "/b")) == ([b"first", b"last"], others[1:])
     assert [(each.partner, each.candidates) for each in history.versions("/a")] == [("claude", ()), (None, ("claude",))]

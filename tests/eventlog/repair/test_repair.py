@@ -251,7 +251,7 @@ def test_one_damaged_table_of_history_costs_no_version(world, history, name):
 
 def test_contents_whose_versions_are_lost_become_files(world, history):
     overwrite(history, root_of(history, "versions"))
-    assert "6 contents have lost their file's name" in world.bach("doctor", "--fix").out
+    assert "Saved 6 contents without a file's name" in world.bach("doctor", "--fix").out
     assert {"first", "my own backup"} < {file.read_text() for file in history.parent.glob("*.contents/*")}
 
 
