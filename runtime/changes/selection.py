@@ -15,8 +15,8 @@ from runtime.partners.names import fold
 from runtime.partners.roster import Roster
 from runtime.system.errors import BachError
 from runtime.system.paths import Target, is_inside, path_key
-from runtime.system.place import Place, place_of
-from runtime.system.text import shell_word
+from runtime.system.place import Place, place_of, project_checkout_at
+from runtime.system.text import path_word
 from statemachines.conversation import CONVERSATION, LIVE
 from statemachines.partner import PARTNER
 
@@ -81,7 +81,8 @@ class Selector:
             found = self._of(whose)
             if selection.ids:
                 self._refuse_missing(selection.ids, found, f" of {whose.partner}")
-                found = [each for each in found if each.id in selection.ids or each.origin.cause in selection.ids]
+                ids = set(selection.ids)
+                found = [each for each in found if each.id in ids or each.origin.cause in ids]
         elif selection.ids:
             found = self._by_ids(selection.ids)
             if selection.is_typed and not selection.below:
@@ -104,7 +105,10 @@ class Selector:
         return latest or next(filter(self._is_here, self._engine.latest(CONVERSATION, partner=name)), None)
 
     def _of_everyone(self, selection: Selection) -> list[Record]:
-        """The changes in the checkout, through whichever index narrows them most. A `+` keeps SQLite from another."""
+        """The changes in the checkout, or at a path outside it.
+
+        They are found through whichever index narrows them most. A `+` keeps SQLite from another.
+        """
         below = selection.below or Target(self._place.checkout, is_folder=True)
         values = (selection.since or 0, below.key, f"{os.path.join(below.key, '')}\U0010ffff")
         if selection.below:
@@ -114,7 +118,9 @@ class Selector:
         else:
             condition = "+at >= ? AND +path BETWEEN ? AND ?"  # from the newest backwards, until there are enough
         found = self._history.newest_first(f"{condition} AND {_IS_CHANGE}", *values, page=selection.newest)
-        wanted = (each for each in found if each.path in self._bounds and below.covers(Target(each.path, False)))
+        wanted = (each for each in found if below.covers(Target(each.path, False)))
+        if is_inside(below.path, self._place.checkout):
+            wanted = (each for each in wanted if each.path in self._bounds)
         return list(islice(wanted, selection.newest))
 
     def _of(self, whose: Whose) -> list[Record]:
@@ -131,8 +137,11 @@ class Selector:
         unclear = self._select(
             "partner IS NULL AND certainty = ? AND at BETWEEN ? AND ?", Certainty.UNCLEAR, began, ended
         )
-        checkout = CheckoutBounds(conversation.context["checkout"]) if conversation else self._bounds
-        return own + [each for each in unclear if name in each.origin.candidates and each.path in checkout]
+        unclear = [each for each in unclear if name in each.origin.candidates]
+        if conversation is None:
+            return own + [each for each in unclear if each.path in self._bounds]
+        checkout = CheckoutBounds(conversation.context["checkout"])
+        return own + [each for each in unclear if each.path in checkout or not project_checkout_at(each.path)]
 
     def _by_ids(self, ids: Sequence[int]) -> list[Record]:
         """With what a formatter has added to them."""
@@ -152,9 +161,10 @@ class Selector:
             if change.origin.via is Via.UNDO or is_inside(change.path, self._place.checkout):
                 continue
             if not place_of(os.path.dirname(change.path)).shares_project_with(self._place):
+                word = path_word(change.path)
                 raise BachError(
-                    f"Change {change.id} is not in this project, but in {change.path}.",
-                    f"If you mean that one, add: --path {shell_word(change.path)}",
+                    f"Nothing was undone. Change {change.id} is not in this project, but in {change.path}.",
+                    f"If you mean that one, undo it alone: bach undo --change {change.id} --path {word}",
                 )
 
     def _without_hooks(self, name: str, since: float) -> list[Record]:

@@ -1,15 +1,13 @@
 """`bach changes`, `bach blame` and `bach undo`."""
 
 import argparse
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from runtime.changes import wording
-from runtime.changes.scan_choice import CheckoutBounds
 from runtime.changes.selection import Selection
-from runtime.changes.undo_planning import UndoneFile
 from runtime.cli.call import Call, complain, number, tell
+from runtime.cli.id_ranges import IDS_LIMIT, as_ranges, id_range
 from runtime.cli.lines import shown_here
 from runtime.cli.opening import opened, opened_as_partner
 from runtime.cli.times import TIMES, time_argument
@@ -17,11 +15,11 @@ from runtime.history.origin import Via
 from runtime.system.clock import utc_text
 from runtime.system.errors import BachError
 from runtime.system.paths import current_folder, resolve_file, resolve_unfollowed
-from runtime.system.place import Place, place_of
-from runtime.workspace import changes, collisions, commands, undos
+from runtime.system.place import place_of
+from runtime.workspace import changes, collisions, undos
 
-IDS_SHOWN = 10
 NEWEST_SHOWN = 50
+_IDS = "ids from bach changes, or ranges such as 7-18"
 _WHO = "its latest conversation in this project; or a conversation's id from bach changes"
 
 
@@ -89,19 +87,9 @@ def blame(call: Call) -> int:
     return call.report(data, wording.blame_lines(lines))
 
 
-def _words_that_select(undone: Sequence[UndoneFile], partner: str, began: str, place: Place) -> str:
-    """For the changes that an undo has made. A name and a time are shorter than many ids, but reach one checkout."""
-    bounds = CheckoutBounds(place.checkout)
-    if len(undone) > IDS_SHOWN and all(file.path in bounds for file in undone):
-        return f"{partner} --since {began}"
-    return f"--change {' '.join(str(file.id) for file in undone)}"
-
-
 def undo(call: Call) -> int:
     call.add_argument("who", nargs="?", metavar="PARTNER", help=_WHO)
-    call.add_argument(
-        "--change", nargs="+", action="extend", default=[], type=number, metavar="ID", help="ids from bach changes"
-    )
+    call.add_argument("--change", nargs="+", action="extend", default=[], type=id_range, metavar="ID", help=_IDS)
     call.add_argument("--wipe", type=number, metavar="ID", help="bring back wiped work, by the number in its notice")
     _add_filters(call)
     call.add_argument("--partial", action="store_true", help="where later work overlaps, undo the rest")
@@ -110,13 +98,13 @@ def undo(call: Call) -> int:
     arguments = call.parse()
     if not (arguments.who or arguments.change or arguments.wipe):
         call.error("give a PARTNER, or --change ID")
-    selection = _selection(call, arguments, arguments.change)
+    if sum(map(len, arguments.change)) > IDS_LIMIT:
+        call.error(f"--change takes {IDS_LIMIT:,} ids at most")
+    selection = _selection(call, arguments, [each for ids in arguments.change for each in ids])
     with opened_as_partner(call) as (workspace, request):
         if arguments.wipe:
             selection = selection._replace(ids=[*selection.ids, *collisions.changes_of_wipe(workspace, arguments.wipe)])
-        began = utc_text(workspace.clock.now())
         done = undos.undo(workspace, request, selection, arguments.dry_run, arguments.partial, arguments.timeout)
-        place = commands.place_for(workspace, request, request.folder)
         has_match = bool(done.files or done.overlaps or changes.select(workspace, request, selection))
     lines = wording.undone_lines(done.files, arguments.dry_run, shown_here)
     overlaps = [wording.overlap_line(overlap, shown_here) for overlap in done.overlaps]
@@ -124,7 +112,7 @@ def undo(call: Call) -> int:
     if done.unclear:
         lines.append(f"{wording.unclear_line(done.unclear)} To undo one: bach undo --change ID")
     if done.files and not arguments.dry_run:
-        lines.append(f"To take this back: bach undo {_words_that_select(done.files, request.partner, began, place)}")
+        lines.append(f"To take this back: bach undo --change {as_ranges(file.id for file in done.files if file.id)}")
         if any(file.is_only_likely for file in done.files):
             lines.append("A likely change may have been yours or another's. To bring one file back, add --path FILE.")
     if not lines and not done.refused:

@@ -6,7 +6,7 @@ from pathlib import Path
 from runtime.cli.call import Call, output_path
 from runtime.config.settings import load_settings
 from runtime.system.errors import BachError
-from runtime.system.text import shell_word
+from runtime.system.text import path_word
 from runtime.views.diagrams.files import SUFFIXES, drawn, folder_of, has_graphviz, is_current, write_all
 from runtime.views.diagrams.pages import page
 from runtime.views.diagrams.route import Route, route_in, route_in_export
@@ -71,7 +71,7 @@ def _route(machine: AnyMachine, run: str, export: str | None) -> Route:
     route = route_in_export(machine, name, export) if export else route_in(machine, name, load_settings().database)
     if route is None:
         wanted = f"the {machine.name} {run}" if name else f"any {machine.name}"
-        log_command = f"bach log {shell_word(export)}" if export else "bach log"
+        log_command = f"bach log {path_word(export)}" if export else "bach log"
         raise BachError(
             f"{export or 'The log'} has no event of {wanted}.",
             f"See its instances: {log_command} --machine {machine.name}",

@@ -11,7 +11,7 @@ from runtime.shell.actions import FORCE_VARIABLE
 from runtime.system.clock import utc_text
 from runtime.system.paths import shown
 from runtime.system.place import place_of
-from runtime.system.text import printable, shell_word
+from runtime.system.text import path_word, printable, shell_word
 
 OWN_FILES_NAMED = 30
 
@@ -77,7 +77,7 @@ def _for_shared_files(shared: list[Stake], request: Request, folder: str) -> lis
     first, me = shared[0], shell_word(request.partner)
     names = names_of([stake.taking.path for stake in shared], folder)
     selection = (
-        f"--path {shell_word(shown(first.taking.path, folder))} --since {utc_text((first.own_since or 0) - 0.001)}"
+        f"--path {path_word(shown(first.taking.path, folder))} --since {utc_text((first.own_since or 0) - 0.001)}"
     )
     if first.taking.harm is Harm.DISCARD:
         undo = request.suggest(f"bach undo {me} {selection}", "undo")

@@ -18,7 +18,7 @@ from runtime.system import git, git_exclude
 from runtime.system.atomic_files import put, remove
 from runtime.system.clock import Clock
 from runtime.system.errors import DatabaseUnavailable, explaining
-from runtime.system.text import shell_word
+from runtime.system.text import path_word
 from statemachines.lock import LockKind
 
 
@@ -165,5 +165,5 @@ class HistoryBackups:
         bak = self._shown(f"{path}.bak")
         self._warn(
             f"{bak} was not written by bach. Its content is kept for good; to get it back: "
-            f"bach llm restore {shell_word(bak)} --version {version}"
+            f"bach llm restore {path_word(bak)} --version {version}"
         )

@@ -4,7 +4,7 @@ from runtime.history.origin import Via
 from runtime.history.versions import History, Record, Version, sha256
 from runtime.system.errors import BachError
 from runtime.system.paths import Target
-from runtime.system.text import shell_word
+from runtime.system.text import path_word
 
 BEFORE_CREATION = 0
 """Stands for a version's id, where a file's first version is its creation."""
@@ -17,7 +17,7 @@ def choose_version(history: History, target: Target, name: str, number: int | No
     """
     records = history.records(target.path)
     absence = Version(BEFORE_CREATION, records[0].at, None, "found", None, 0) if _was_created(records) else None
-    remedy = f"See what is kept: bach llm history {shell_word(name)}"
+    remedy = f"See what is kept: bach llm history {path_word(name)}"
     if number == BEFORE_CREATION and absence:
         return absence
     if number is not None:

@@ -11,7 +11,7 @@ from runtime.eventlog.database import Database
 from runtime.partners.request import Request
 from runtime.system.clock import Clock
 from runtime.system.paths import Target, lineage, path_key
-from runtime.system.text import first_of, shell_word
+from runtime.system.text import first_of, path_word
 
 KEPT_SECONDS = 30 * 86400
 NOTICES_SHOWN = 10
@@ -81,4 +81,4 @@ def _notice(lock: AbandonedLock, request: Request, version: int | None) -> str:
         return f"{news} History has no earlier content of it, so look it over, in a checkout with: git diff"
     if not request.can_run_bach:
         return f"{news} It began with version {version}, which bach's restore tool can put back."
-    return f"{news} See the change: bach llm diff {shell_word(name)} --version {version}"
+    return f"{news} See the change: bach llm diff {path_word(name)} --version {version}"

@@ -13,7 +13,7 @@ from runtime.partners.request import Request
 from runtime.system.errors import BachError, LockLost
 from runtime.system.paths import Target
 from runtime.system.processes import pid_of
-from runtime.system.text import shell_word
+from runtime.system.text import path_word
 from statemachines.lock import State, Trigger
 
 
@@ -103,7 +103,7 @@ class Unlocker:
         partner, name = self._partner, self._request.shown(target.path)
         remedy = "Wait for it."
         if self._request.can_run_bach:
-            remedy = f"Wait for it, or break it on record: bach llm unlock --force {shell_word(name)}"
+            remedy = f"Wait for it, or break it on record: bach llm unlock --force {path_word(name)}"
         claims = [claim for claim in self._store.claims(State.LOCKED) if claim.target.overlaps(target)]
         for claim in claims:
             place = self._request.shown(claim.target.path)
@@ -111,7 +111,7 @@ class Unlocker:
                 return BachError(f"The lock on {place} is bound to process {pid_of(claim.process)}.", remedy)
             if claim.partner == partner:
                 return BachError(
-                    f"{partner}'s lock is on {place}, not on {name}.", f"bach llm unlock {shell_word(place)}"
+                    f"{partner}'s lock is on {place}, not on {name}.", f"bach llm unlock {path_word(place)}"
                 )
         holders = [(claim.partner, claim.target) for claim in claims]
         holders += [

@@ -58,6 +58,11 @@ def shell_word(text: str) -> str:
     return shlex.quote(text)
 
 
+def path_word(path: str) -> str:
+    """As `shell_word`, and no program takes it for an option."""
+    return shell_word(f"./{path}" if path.startswith("-") else path)
+
+
 def without_urls(text: str) -> str:
     """For repeating what was typed in the wrong place: a URL may hold a password."""
     return re.sub(r"://\S+", "://...", text)

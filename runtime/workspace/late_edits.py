@@ -15,7 +15,7 @@ from runtime.partners.request import Request
 from runtime.partners.routes import Author
 from runtime.system.errors import BachError, DatabaseUnavailable
 from runtime.system.paths import shown
-from runtime.system.text import shell_word
+from runtime.system.text import path_word
 from runtime.workspace.drivers import Drivers
 from runtime.workspace.read_tracker import MISSING
 from statemachines.lock import LOCK, Effect, State, Trigger
@@ -124,6 +124,6 @@ class LateEdits:
         return f"{news} Your edit may have overwritten that. {kept} {self._how_to_look(claim, before)}"
 
     def _how_to_look(self, claim: Claim, before: Version | None = None) -> str:
-        name = shell_word(self._request.shown(claim.target.path))
+        name = path_word(self._request.shown(claim.target.path))
         command = f"bach llm diff {name} --version {before.id}" if before else f"bach llm history {name}"
         return f"See: {self._request.suggest(command, 'history')}"

@@ -211,16 +211,36 @@ def test_a_mistyped_id_does_not_reach_into_another_project(world, both):
     assert tree(world.project) == before
 
 
-@pytest.mark.parametrize("where", ["project", "worktree"])
-def test_the_command_that_takes_back_an_undo_of_many_files_reaches_them(world, repository, where):
-    folder = world.root / where
-    if where == "worktree":
-        world.git("worktree", "add", "-q", str(folder))
-    agent = Hooked(world, "claude", folder=folder)
-    agent.event("UserPromptSubmit", prompt="make files")
+def test_the_command_that_takes_back_an_undo_of_many_files_reaches_a_worktree_and_nothing_later(world, repository):
+    side = world.root / "side"
+    world.git("worktree", "add", "-q", str(side))
+    agent = Hooked(world, "claude", folder=side)
     agent.bash("for n in $(seq 12); do echo $n > new$n; done")
-    made = tree(folder)
+    made = tree(side)
     undone = world.bach("undo", "claude").out
-    assert len(tree(folder)) == len(made) - 12
+    assert len(tree(side)) == len(made) - 12
+    world.bach("llm", "write", "later", stdin="mine")
+    assert way_back(undone) == ["undo", "--change", "13-24"]
     world.bach(*way_back(undone))
-    assert tree(folder) == made
+    assert (tree(side), text(world, "later")) == (made, "mine")
+
+
+@pytest.mark.parametrize(
+    ("word", "cause"), [("9-3", "lower id first"), ("3-", "not a whole number"), ("1-999999999", "100,000 ids at most")]
+)
+def test_a_wrong_range_is_named(world, word, cause):
+    assert cause in world.attempt("undo", "--change", word).expect(64).err
+
+
+def test_the_commands_that_why_offers_work_for_a_mode_an_odd_name_and_a_link(world, claude):
+    claude.bash("chmod +x a; echo one > ./-z; ln -s a link")
+    claude.bash("echo two >> ./-z; ln -sf b link")
+    outputs = []
+    for subject in ("a", "./-z", "link"):
+        for offered in re.findall(r"bach ((?:undo|llm diff|changes) [^,\n]*)", world.bach("why", subject).out):
+            outputs.append(world.bach(*offered.split()).out)
+    mode, diff, undone, link = outputs
+    assert " a (undoing #" in mode
+    assert "+two" in diff
+    assert "Changed -z" in undone
+    assert "modified link" in link

@@ -7,7 +7,7 @@ from runtime.history.origin import Via, author_words
 from runtime.history.versions import History, Version, sha256
 from runtime.system.clock import local_seconds
 from runtime.system.paths import Target
-from runtime.system.text import shell_word
+from runtime.system.text import path_word
 
 VERSIONS_SHOWN = 3
 _VERBS = {
@@ -41,13 +41,16 @@ def change_lines(history: History, target: Target, name: str) -> list[str]:
     recorded = [_version_line(before, version) for before, version in zip(befores, versions, strict=True)]
     lines += reversed(recorded[-VERSIONS_SHOWN:])
     if len(lines) > 1:
-        word = shell_word(name)
+        word = path_word(name)
         undo = f"bach llm restore {word}"
         if versions[-1].partner and not unrecorded:
             undo = f"bach undo --change {versions[-1].id}"
             if os.path.isabs(name):  # it may be in another project
                 undo += f" --path {word}"
-        lines.append(f"To see or undo the last change: bach llm diff {word}, {undo}")
+        if not unrecorded and versions[-2].sha256 == versions[-1].sha256:  # only its mode has changed
+            lines.append(f"To undo the last change: {undo}")
+        else:
+            lines.append(f"To see or undo the last change: bach llm diff {word}, {undo}")
     return lines
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from runtime.partners.names import CONNECTORS, fold
 from runtime.partners.request import Request
 from runtime.system.paths import resolve
+from runtime.system.text import path_word
 from runtime.views.unnoticed import Unnoticed
 from runtime.views.why.claims import ClaimDescriber
 from runtime.views.why.explanation import Explanation
@@ -50,6 +51,9 @@ def _explain(workspace: Workspace, request: Request, subject: str) -> Explanatio
     paths = PathExplainer(drivers, request, workspace.history, claims)
     target = resolve(subject, request.folder)
     found = paths.explain(target)
+    if os.path.islink(os.path.join(request.folder, subject)):
+        link = f"{subject} is a link. For changes of the link itself: bach changes --path {path_word(subject)}"
+        return replace(found, summary=[*found.summary, link])
     if has_file or found.events or paths.has_lock_file_or_version(target):
         return found
     return replace(found, summary=[f"No partner is called {subject}, no such file exists, and it was never locked."])
