@@ -64,7 +64,8 @@ class Attribution:
         """The origin of a state that differs from the file's newest version."""
         place = place or place_of(os.path.dirname(path))
         time = change_time(path, place.checkout)
-        running = [each for each in self._under_way if each.works_in(place) and _ran_at(each, time, self._engine.clock)]
+        reaching = [each for each in self._under_way if self._reaches(each, path, place)]
+        running = [each for each in reaching if _ran_at(each, time, self._engine.clock)]
         has_several_agents = len(_agents_of(running)) > 1
         held = [claim for key in lineage(path_key(path)) for claim in self._claims.get(key, ())]
         edit = next((claim for claim in held if not claim.is_lease and self._is_at_work(claim, path, time)), None)
@@ -120,6 +121,12 @@ class Attribution:
         if name not in self._written:
             self._written[name] = set(map(path_key, open_command.footprint.written))
         return self._written[name]
+
+    def _reaches(self, open_command: OpenCommand, path: str, place: Place) -> bool:
+        """Whether it runs where the file is. Outside the repositories, it also reaches what it names from elsewhere."""
+        if open_command.works_in(place):
+            return True
+        return not place.is_repository and not self._written_by(open_command).isdisjoint(lineage(path_key(path)))
 
     def _names_file(self, open_command: OpenCommand, path: str) -> bool:
         return path_key(path) in self._written_by(open_command)

@@ -24,7 +24,7 @@ class Look(NamedTuple):
 
     left_out: list[LeftOut]
     inner_checkouts: list[str]
-    """Those inside its own that a command which is about to run may wipe."""
+    """Those that a command which is about to run may wipe without naming them."""
     changed_by_commands: list[Record]
     moved_by_commands: list[Record]
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections import deque
 from contextlib import suppress
+from typing import NamedTuple
 
 from runtime.history.file_state import FileState
 from runtime.history.versions import History, sha256
@@ -17,31 +18,42 @@ _PROTOCOL_NAME = re.compile(r".+\.lock\..+|\.dirlock\..+|\..+_presence|\.handsha
 _PROTOCOL_LINE = re.compile(rb"^(agent: |protocol: V3)", re.MULTILINE)
 
 
+class FolderContents(NamedTuple):
+    """What lies below a folder."""
+
+    files: list[str]
+    repositories: list[str]
+
+
 def is_generated(folder: str) -> bool:
     """Whether it holds packages or a cache, which a tool can make again."""
     has_mark = any(os.path.exists(os.path.join(folder, name)) for name in _MARKS_OF_GENERATED)
     return has_mark or os.path.basename(folder) in SKIPPED_FOLDERS
 
 
-def files_below(top: str, limit: int, but: str) -> list[str]:
-    """Those nearest the top first, until there are more than `limit`. `but` is a folder to leave out.
+def contents_of(top: str, limit: int, but: str) -> FolderContents:
+    """The files nearest the top first, until there are more than `limit`. `but` is a folder to leave out.
 
-    Repositories, virtual environments and caches are left out too, as git would ignore them.
+    The files of repositories, virtual environments and caches are left out too, as git would ignore them.
     """
     files: list[str] = []
+    repositories: list[str] = []
     folders, visited = deque([top]), 0
     while folders and len(files) <= limit and visited <= limit:
         folder, visited = folders.popleft(), visited + 1
         with suppress(OSError), os.scandir(folder) as found:
             entries = list(found)
-            if folder != top and any(entry.name in (".git", *_MARKS_OF_GENERATED) for entry in entries):
+            if folder != top and any(entry.name == ".git" for entry in entries):
+                repositories.append(folder)
+                continue
+            if folder != top and any(entry.name in _MARKS_OF_GENERATED for entry in entries):
                 continue
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):
                     files.append(entry.path)
                 elif entry.name not in SKIPPED_FOLDERS and entry.path != but:
                     folders.append(entry.path)
-    return files
+    return FolderContents(files, repositories)
 
 
 def has_protocol_name(path: str) -> bool:

@@ -18,6 +18,7 @@ BYTES_LIMIT = 256 * 2**20
 BATCH_FILES = 200
 BATCH_BYTES = 8 * 2**20
 TOO_LARGE = f"a file may have {mebibytes(FILE_LIMIT)} at most"
+NO_PROJECT = "a folder that is no project, such as the home folder, is never scanned"
 OUT_OF_TIME = "the scan has run out of time, and the next goes on"
 
 

@@ -21,6 +21,8 @@ class Standing(StrEnum):
     IGNORED = auto()
     UNLISTED = auto()
     """It is clean or ignored, and git has not been asked which."""
+    OUTSIDE = auto()
+    """It is in no checkout, and an open command names it or a folder above it."""
 
 
 class SeenFile(NamedTuple):

@@ -2,14 +2,14 @@
 
 After a scan, every uncommitted state in the checkout can be recovered. Git says which files those are. A clean file's
 content is taken from git when it first changes. Files that git ignores are looked at only if history knows them
-already, or a command names them.
+already, or a command names them. Files outside every checkout are looked at only while a command names them.
 
 A scan stores its findings in small transactions, each with the memory of those files. So one that is killed, or runs
 out of time, loses nothing, and the next goes on from there.
 """
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -17,9 +17,11 @@ from runtime.changes.attribution import Attribution
 from runtime.changes.commands import OpenCommand
 from runtime.changes.file_times import has_arrived_since, is_surely_before
 from runtime.changes.git_files import Blob, GitFiles, Listing
-from runtime.changes.plain_files import files_below, is_bachs_own, is_generated
+from runtime.changes.outside_files import OutsideFiles
+from runtime.changes.plain_files import contents_of, is_bachs_own, is_generated
 from runtime.changes.scan_choice import (
     FILES_LIMIT,
+    NO_PROJECT,
     OUT_OF_TIME,
     TOO_LARGE,
     CheckoutBounds,
@@ -81,6 +83,7 @@ class Scan:
         self._spared = spared
         self._deadline = deadline
         self._bounds = CheckoutBounds(place.checkout)
+        self._outside = OutsideFiles(self._named, place.checkout)
         self._memory = ScanMemory(history, place.checkout)
         self._reader = PatientReader(self._clock)
         self._home = os.path.realpath(engine.settings.home)
@@ -92,6 +95,8 @@ class Scan:
         self._edited = {path for path, number in versioned.items() if number != self._version_seen(path)}
         """The files that have had a version since the last scan."""
         self._listing: Listing | None = None
+        self._repositories_outside: list[str] = []
+        """Those below a folder outside the checkout that a command is about to remove."""
         self._moved: dict[str, Blob | None] = {}
         """The files that differ between the last scan's HEAD and this one's, with their earlier blobs."""
         self._written_and_committed: set[str] = set()
@@ -100,13 +105,14 @@ class Scan:
         self._stored: dict[Via, list[int]] = {Via.SHELL: [], Via.GIT: []}
         self._mover = FOUND
 
-    def run(self, about_to_remove: Iterable[str], may_be_long: bool = True) -> list[LeftOut]:
+    def run(self, about_to_remove: Collection[str], may_be_long: bool = True) -> list[LeftOut]:
         """Records what has changed, and returns what it could not keep.
 
         `about_to_remove` are the paths that a command will remove, folders together with their ignored files.
         Unless it `may_be_long`, it raises LongScan before it reads more than one batch of files.
         """
         self._list()
+        self._forget_outside_files()
         files, past_limits = within_limits(self._paths_to_look_at(about_to_remove))
         self._left_out += past_limits
         self._note_as_existing([path for each in past_limits if each.reason == TOO_LARGE for path in each.paths])
@@ -121,13 +127,13 @@ class Scan:
         return self._left_out
 
     def inner_checkouts(self, about_to_remove: Collection[str]) -> list[str]:
-        """After `run`: the repositories inside this one whose uncommitted work a command may wipe."""
+        """After `run`: the other repositories whose uncommitted work a command may wipe without naming them."""
         if self._listing is None:
-            return []
+            return self._repositories_outside
         doomed = [
             path for path in self._listing.inner_repositories if not set(lineage(path)).isdisjoint(about_to_remove)
         ]
-        return [*self._listing.changed_submodules, *doomed]
+        return [*self._listing.changed_submodules, *doomed, *self._repositories_outside]
 
     def changed_by_commands(self) -> list[Record]:
         """After `run`: the changes that it has credited to shell commands."""
@@ -163,9 +169,10 @@ class Scan:
             except GitFailed as error:
                 self._left_out.append(LeftOut(f"git cannot list them ({error})", []))
         elif is_no_project(self._place):
-            self._left_out.append(LeftOut("a folder that is no project, such as the home folder, is never scanned", []))
+            self._left_out.append(LeftOut(NO_PROJECT, []))
         else:
-            self._listing = Listing(None, dict.fromkeys(files_below(checkout, FILES_LIMIT, self._home)))
+            files, repositories = contents_of(checkout, FILES_LIMIT, self._home)
+            self._listing = Listing(None, dict.fromkeys(files), inner_repositories=tuple(repositories))
         if self._head_move:
             old, new = self._head_move
             with suppress(GitFailed):  # the old commit may be gone
@@ -173,7 +180,15 @@ class Scan:
                 if self._has_command_run and self._git.has_only_committed_since(old):
                     self._written_and_committed = set(filter(self._has_arrived_since_last_scan, self._moved))
 
-    def _paths_to_look_at(self, about_to_remove: Iterable[str]) -> list[str]:
+    def _forget_outside_files(self) -> None:
+        """Those that no open command names any more."""
+        outside = [path for path, seen in self._seen.items() if seen.standing is Standing.OUTSIDE]
+        if forgotten := [path for path in outside if path not in self._outside]:
+            self._memory.forget_files(forgotten)
+            for path in forgotten:
+                del self._seen[path]
+
+    def _paths_to_look_at(self, about_to_remove: Collection[str]) -> list[str]:
         """The most needed first, should they be too many."""
         doomed: list[str] = []
         folders = [path for path in about_to_remove if os.path.isdir(path) and os.path.join(path, "a") in self._bounds]
@@ -189,8 +204,11 @@ class Scan:
         rest = [*self._listed, *self._seen]
         if len(rest) > FILES_LIMIT:
             rest = smallest_folders_first(rest, self._place.checkout)
+        doomed_outside, left_out = self._outside.in_folders(about_to_remove, but=self._home)
+        self._repositories_outside = doomed_outside.repositories
+        self._left_out += left_out
         home = os.path.join(self._home, "")
-        paths = dict.fromkeys([*wanted, *tracked, *doomed, *rest])
+        paths = dict.fromkeys([*wanted, *self._outside.named, *tracked, *doomed, *rest, *doomed_outside.files])
         return [path for path in paths if not path.startswith(home) and path not in self._spared]
 
     def _note_as_existing(self, paths: list[str]) -> None:
@@ -231,7 +249,8 @@ class Scan:
                 steps = [(state, FOUND)]
             else:
                 steps = [(earlier[path], _BY_GIT if record else FOUND)] if path in earlier else []
-                steps.append((state, attribution.of_change(path, state, self._place)))
+                place = None if path in self._outside else self._place
+                steps.append((state, attribution.of_change(path, state, place)))
             found.append(_Found(file, steps))
         return found
 
@@ -325,14 +344,15 @@ class Scan:
         before = self._seen[path].standing if path in self._seen else Standing.UNLISTED
         if path in self._listed:
             return Standing.UNCOMMITTED
+        if path in self._outside:
+            return Standing.OUTSIDE
         return before if before is Standing.IGNORED or self._listing is None else Standing.UNLISTED
 
     def _finish(self) -> None:
         """Forgets the files that need no more looks, and notes where HEAD stands."""
         standings = {path: self._standing(path) for path in self._seen}
-        needless = [
-            path for path in self._seen if standings[path] is not Standing.UNCOMMITTED and path not in self._named
-        ]
+        needed = (Standing.UNCOMMITTED, Standing.OUTSIDE)
+        needless = [path for path in self._seen if standings[path] not in needed and path not in self._named]
         forgotten = {path for path in needless if self._seen[path].signature == ABSENT}
         unasked = {path for path in needless if standings[path] is Standing.UNLISTED} - forgotten
         if self._listing and self._place.is_repository and len(unasked) > UNLISTED_LIMIT:

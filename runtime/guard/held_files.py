@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from runtime.changes.plain_files import files_below, is_generated
+from runtime.changes.plain_files import contents_of, is_generated
 from runtime.changes.scan_choice import FILES_LIMIT
 from runtime.guard.effects import Effects
 from runtime.locks.claim import Claim
@@ -59,4 +59,4 @@ def written_under(lock: Lock, effects: Effects) -> list[Target]:
 def _reaches(action: FileAction, target: Target) -> bool:
     if not target.is_folder or action.selects is None:
         return action.reaches(target.path)
-    return any(map(action.reaches, files_below(target.path, FILES_LIMIT, but="")))
+    return any(map(action.reaches, contents_of(target.path, FILES_LIMIT, but="").files))

@@ -50,6 +50,12 @@ def place_of(folder: str) -> Place:
     return Place(project, True, checkout, _branch(_first_line(os.path.join(git_folder_of(checkout), "HEAD"))))
 
 
+def temp_folders() -> list[str]:
+    """The usual ones, and any that this process's environment names."""
+    named = [os.environ.get(variable) for variable in ("TMPDIR", "TEMP")]
+    return [*_TEMP_FOLDERS, *(os.path.realpath(folder) for folder in named if folder)]
+
+
 def is_no_project(place: Place) -> bool:
     """Whether it is a plain folder that holds many unrelated things: the home, a folder above it, or the like."""
     if place.is_repository:

@@ -15,8 +15,8 @@ from runtime.history.versions import Record
 from runtime.partners.conversations import place_in
 from runtime.partners.request import Request
 from runtime.system.errors import BachError
-from runtime.system.paths import StrPath, resolve_file
-from runtime.system.place import Place, place_of
+from runtime.system.paths import StrPath, is_inside, resolve_file
+from runtime.system.place import Place, place_of, project_checkout_at
 from runtime.system.text import first_of
 from runtime.workspace import commands, recovery
 from runtime.workspace.drivers import Drivers
@@ -57,7 +57,12 @@ def listed(workspace: Workspace, request: Request, selection: Selection) -> Chan
 def patch(workspace: Workspace, request: Request, selection: Selection) -> bytes:
     """The selected changes, as `git apply` takes them. With an author, unclear ones are left out."""
     records = [each for each in select(workspace, request, selection) if each.origin.partner or not selection.who]
-    text, inexact = listing.patch_of(workspace.history, records, commands.place_for(workspace, request, request.folder))
+    place = commands.place_for(workspace, request, request.folder)
+    if not selection.below and (outside := _outside_every_checkout(records, place)):
+        names = ", ".join(first_of(sorted(outside), 10))
+        request.warn(f"The patch leaves out what is in no checkout: {names}. To see such a file, ask for its path.")
+        records = [each for each in records if each.path not in outside]
+    text, inexact = listing.patch_of(workspace.history, records, place)
     if inexact:
         names = ", ".join(first_of([request.shown(path) for path in inexact], 10))
         request.warn(f"Later work overlaps in {names}. There the patch goes from the first change to the last.")
@@ -83,6 +88,11 @@ def blame(workspace: Workspace, request: Request, path: StrPath) -> list[BlamedL
     if file.records:
         return file.blame()
     return [nobodys_line(number, line) for number, line in enumerate(split_lines(state.content), start=1)]
+
+
+def _outside_every_checkout(records: list[Record], own: Place) -> set[str]:
+    paths = {each.path for each in records if not is_inside(each.path, own.checkout)}
+    return {path for path in paths if not project_checkout_at(path)}
 
 
 def _look(workspace: Workspace, request: Request, place: Place) -> None:

@@ -8,7 +8,7 @@ import os
 import re
 from contextlib import suppress
 
-from runtime.changes.plain_files import files_below
+from runtime.changes.plain_files import contents_of
 from runtime.history.file_state import CannotKeep, read_state
 from runtime.history.versions import History, sha256
 from runtime.locks.document import read_document
@@ -36,7 +36,8 @@ def find_leftovers(workspace: Workspace, request: Request, folder: str) -> list[
     """
     judge = _Judge(workspace, request)
     limit = 0 if is_no_project(place_of(folder)) else FILES_SEARCHED
-    found = [path for path in files_below(folder, limit, but=workspace.settings.home) if judge.is_leftover(path)]
+    files = contents_of(folder, limit, but=workspace.settings.home).files
+    found = [path for path in files if judge.is_leftover(path)]
     return sorted(_untracked(found))
 
 
