@@ -5,7 +5,8 @@ another agent's, credits what it finds to the commands that are under way. A com
 
 Clients skip the hook after a command that was refused or cut off. It then ends with its turn, or when somebody sees
 that its agent is idle or gone. It stays a candidate until a scan has looked at what it left. It `is_in_doubt`
-if it may never have run, or if its user had time to edit files while it waited for their permission.
+if it may never have run, or if its user had time to edit files while it waited for their permission. It is no
+certain author either if the scan before it ran `out_of_time`.
 
 The command's text may hold secrets. It is in history.db, under the instance's name.
 """
@@ -165,6 +166,7 @@ COMMAND = Machine(
         "began_awake",
         "ended",
         "is_in_doubt",
+        "out_of_time",
         "in_background",
         "background_task",
     ),

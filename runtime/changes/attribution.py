@@ -62,8 +62,20 @@ class Attribution:
 
     def of_change(self, path: str, state: FileState | None, place: Place | None = None) -> Origin:
         """The origin of a state that differs from the file's newest version."""
-        place = place or place_of(os.path.dirname(path))
-        time = change_time(path, place.checkout)
+        if place is None:
+            place = place_of(os.path.dirname(path))
+            if not place.is_repository:
+                return self.of_change_outside(path, state, top=place.checkout)
+        return self._of_change(path, state, place, change_time(path, place.checkout))
+
+    def of_change_outside(self, path: str, state: FileState | None, top: str) -> Origin:
+        """The same for a file in no known project, which a command that runs beside it has nothing to do with.
+
+        `top` is a folder above it that has not moved.
+        """
+        return self._of_change(path, state, Place(path, False, path), change_time(path, top))
+
+    def _of_change(self, path: str, state: FileState | None, place: Place, time: ChangeTime) -> Origin:
         reaching = [each for each in self._under_way if self._reaches(each, path, place)]
         running = [each for each in reaching if _ran_at(each, time, self._engine.clock)]
         has_several_agents = len(_agents_of(running)) > 1
@@ -146,7 +158,12 @@ class Attribution:
         return not has_only_grown
 
     def _is_in_doubt(self, open_command: OpenCommand) -> bool:
-        """Whether it may not have run, or its user has had time to edit files while it waited for their permission."""
+        """Whether it may not have run, or a change may be from before it.
+
+        Its user may have edited files while it waited for their permission, or the scan before it was cut short.
+        """
+        if open_command.instance.context.get("out_of_time"):
+            return True
         if open_command.instance.state == command.State.ENDED:
             return bool(open_command.instance.context["is_in_doubt"])
         return self._commands.has_waited_long(open_command) or self._commands.is_overdue(open_command)

@@ -1,61 +1,88 @@
-"""Chooses what a scan keeps outside every checkout: the files that a command names there, such as `~/.bashrc`.
+"""Chooses what a scan looks at outside every project: the files that a command names there, such as `~/.bashrc`.
 
-Their neighbours are never read, since those may be anything, from keys to films. Only a folder that is about to be
-removed or moved is kept whole.
+Their neighbours are never read, since those may be anything, from keys to films. A folder is looked into only if it is
+about to be removed or moved, or if the command has made it.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping
 
-from runtime.changes.plain_files import FolderContents, contents_of, is_generated
-from runtime.changes.scan_choice import FILES_LIMIT, NO_PROJECT, LeftOut
+from runtime.changes.plain_files import contents_of, has_name_of_output, is_generated
+from runtime.changes.scan_choice import NO_PROJECT, LeftOut
+from runtime.changes.scan_memory import ABSENT, SeenFile, Standing
 from runtime.system.paths import home_folder, is_inside, lineage, path_key
 from runtime.system.place import Place, is_no_project, project_checkout_at, temp_folders
 
+FOLDER_LIMIT = 2000
+"""So many files are kept of one folder."""
 _DEVICE_FOLDERS = ("/dev", "/proc", "/sys")
+_CACHE_NAMES = (".cache", "Caches")
 
 
 class OutsideFiles:
-    """The paths among those `named` by commands that are neither in the `checkout` nor in any repository."""
+    """The files outside its own place that one scan is to look at. `bach_home` is left out of every folder."""
 
-    def __init__(self, named: Iterable[str], checkout: str) -> None:
-        self._checkout = checkout
-        self.named = {path: None for path in named if not is_inside(path, checkout) and _is_worth_keeping(path)}
+    def __init__(self, place: Place, bach_home: str) -> None:
+        self._place = place
+        self._bach_home = bach_home
+        self.paths: dict[str, str] = {}
+        """Each with the path by which a command names it: its own, or that of a folder above it."""
+        self.in_new_folders: set[str] = set()
+        self.repositories: list[str] = []
+        """Those below the folders that are about to be removed."""
+        self.left_out: list[LeftOut] = []
+        self.no_longer_named: list[str] = []
 
-    def __contains__(self, path: str) -> bool:
-        """Whether it is one of them, or lies below one."""
-        if not self.named or is_inside(path, self._checkout):
+    def find(self, named: Collection[str], about_to_remove: Collection[str], seen: Mapping[str, SeenFile]) -> None:
+        """Fills the attributes. `named` is what the open commands write, and `seen` what earlier scans have noted."""
+        seen_outside = {path: each for path, each in seen.items() if each.standing is Standing.OUTSIDE}
+        for path in seen_outside:
+            if name := next((each for each in lineage(path) if each in named), None):
+                self.paths[path] = name
+            else:
+                self.no_longer_named.append(path)
+        for path in filter(self._is_worth_keeping, named):
+            if os.path.islink(path) or not os.path.isdir(path):
+                self.paths[path] = path
+            elif path in about_to_remove:
+                self._add_folder(path, is_new=False)
+            elif path in seen_outside and seen_outside[path].signature == ABSENT:
+                self._add_folder(path, is_new=True)
+
+    def _add_folder(self, folder: str, is_new: bool) -> None:
+        if is_no_project(Place(folder, False, folder)):
+            self.left_out.append(LeftOut(NO_PROJECT, [folder]))
+            return
+        files, repositories = contents_of(folder, FOLDER_LIMIT, but=self._bach_home)
+        files = [path for path in files if not self._is_in_own_project(path)]
+        if len(files) > FOLDER_LIMIT:
+            reason = f"only {FOLDER_LIMIT:,} files are kept of a folder outside the project"
+            self.left_out.append(LeftOut(reason, []))
+        self.paths.update(dict.fromkeys(files[:FOLDER_LIMIT], folder))
+        if is_new:
+            self.in_new_folders.update(files)
+        else:
+            self.repositories += repositories
+
+    def _is_worth_keeping(self, path: str) -> bool:
+        """A repository has scans of its own."""
+        if self._is_in_own_project(path) or is_inside(path, self._bach_home):
             return False
-        return not self.named.keys().isdisjoint(lineage(path))
+        return not _is_throwaway(path) and project_checkout_at(path) is None
 
-    def in_folders(self, about_to_remove: Iterable[str], but: str) -> tuple[FolderContents, list[LeftOut]]:
-        """What the folders among these paths hold, and the folders that are not looked into."""
-        found, refused = FolderContents([], []), []
-        for folder in about_to_remove:
-            is_folder = os.path.isdir(folder) and not os.path.islink(folder)
-            if folder not in self.named or not is_folder or is_generated(folder):
-                continue
-            if is_no_project(Place(folder, False, folder)):
-                refused.append(folder)
-                continue
-            contents = contents_of(folder, FILES_LIMIT, but)
-            found.files.extend(path for path in contents.files if path in self)
-            found.repositories.extend(contents.repositories)
-        return found, [LeftOut(NO_PROJECT, refused)] if refused else []
+    def _is_in_own_project(self, path: str) -> bool:
+        return is_inside(path, self._place.checkout) and not is_no_project(self._place)
 
 
-def _is_worth_keeping(path: str) -> bool:
-    """A repository has scans of its own."""
-    return not _is_short_lived(path) and project_checkout_at(path) is None
-
-
-def _is_short_lived(path: str) -> bool:
-    """Agents put their logs and throw-away scripts in the temp folder, which may lie in the home or above it."""
-    short_lived = set(map(path_key, (*temp_folders(), *_DEVICE_FOLDERS)))
+def _is_throwaway(path: str) -> bool:
+    """A log, a device, or something in a cache or in the temp folder, which may lie in the home or above it."""
+    if has_name_of_output(path):
+        return True
+    without_work = set(map(path_key, (*temp_folders(), *_DEVICE_FOLDERS)))
     home = path_key(home_folder())
-    for folder in lineage(path_key(path)):
-        if folder in short_lived:
-            return True
-        if folder == home:
+    for folder in lineage(path):
+        if path_key(folder) == home:
             return False
+        if path_key(folder) in without_work or os.path.basename(folder) in _CACHE_NAMES or is_generated(folder):
+            return True
     return False

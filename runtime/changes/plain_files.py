@@ -13,6 +13,7 @@ from runtime.system.atomic_files import STAGED_NAME
 
 SKIPPED_FOLDERS = (".git", ".hg", ".svn", ".tox", "node_modules", "__pycache__")
 _MARKS_OF_GENERATED = ("pyvenv.cfg", "CACHEDIR.TAG")
+_OUTPUT_ENDINGS = (".log", ".out", ".tmp", ".pid", ".pyc", ".coverage", ".tsbuildinfo", ".DS_Store")
 
 _PROTOCOL_NAME = re.compile(r".+\.lock\..+|\.dirlock\..+|\..+_presence|\.handshake_.+|" + MARK.pattern, re.DOTALL)
 _PROTOCOL_LINE = re.compile(rb"^(agent: |protocol: V3)", re.MULTILINE)
@@ -29,6 +30,11 @@ def is_generated(folder: str) -> bool:
     """Whether it holds packages or a cache, which a tool can make again."""
     has_mark = any(os.path.exists(os.path.join(folder, name)) for name in _MARKS_OF_GENERATED)
     return has_mark or os.path.basename(folder) in SKIPPED_FOLDERS
+
+
+def has_name_of_output(path: str) -> bool:
+    """Whether it is named as a log is, or another file that programs leave behind."""
+    return path.endswith(_OUTPUT_ENDINGS)
 
 
 def contents_of(top: str, limit: int, but: str) -> FolderContents:

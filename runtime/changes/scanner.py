@@ -83,10 +83,10 @@ class Scan:
         self._spared = spared
         self._deadline = deadline
         self._bounds = CheckoutBounds(place.checkout)
-        self._outside = OutsideFiles(self._named, place.checkout)
         self._memory = ScanMemory(history, place.checkout)
         self._reader = PatientReader(self._clock)
         self._home = os.path.realpath(engine.settings.home)
+        self._outside = OutsideFiles(place, self._home)
         self._began = self._clock.now()
         self._newest_version = self._memory.newest_version()
         self._last = self._memory.last_scan()
@@ -95,8 +95,6 @@ class Scan:
         self._edited = {path for path, number in versioned.items() if number != self._version_seen(path)}
         """The files that have had a version since the last scan."""
         self._listing: Listing | None = None
-        self._repositories_outside: list[str] = []
-        """Those below a folder outside the checkout that a command is about to remove."""
         self._moved: dict[str, Blob | None] = {}
         """The files that differ between the last scan's HEAD and this one's, with their earlier blobs."""
         self._written_and_committed: set[str] = set()
@@ -112,10 +110,10 @@ class Scan:
         Unless it `may_be_long`, it raises LongScan before it reads more than one batch of files.
         """
         self._list()
-        self._forget_outside_files()
-        files, past_limits = within_limits(self._paths_to_look_at(about_to_remove))
-        self._left_out += past_limits
-        self._note_as_existing([path for each in past_limits if each.reason == TOO_LARGE for path in each.paths])
+        self._list_outside(about_to_remove)
+        # The files outside have limits of their own and come last, so they never crowd out the project's.
+        files = self._within_limits(self._paths_to_look_at(about_to_remove))
+        files += self._within_limits(list(self._outside.paths))
         due = list(batches([file for file in files if self._may_have_changed(file)]))
         if len(due) > 1 and not may_be_long:
             raise LongScan
@@ -129,11 +127,11 @@ class Scan:
     def inner_checkouts(self, about_to_remove: Collection[str]) -> list[str]:
         """After `run`: the other repositories whose uncommitted work a command may wipe without naming them."""
         if self._listing is None:
-            return self._repositories_outside
+            return self._outside.repositories
         doomed = [
             path for path in self._listing.inner_repositories if not set(lineage(path)).isdisjoint(about_to_remove)
         ]
-        return [*self._listing.changed_submodules, *doomed, *self._repositories_outside]
+        return [*self._listing.changed_submodules, *doomed, *self._outside.repositories]
 
     def changed_by_commands(self) -> list[Record]:
         """After `run`: the changes that it has credited to shell commands."""
@@ -180,12 +178,12 @@ class Scan:
                 if self._has_command_run and self._git.has_only_committed_since(old):
                     self._written_and_committed = set(filter(self._has_arrived_since_last_scan, self._moved))
 
-    def _forget_outside_files(self) -> None:
-        """Those that no open command names any more."""
-        outside = [path for path, seen in self._seen.items() if seen.standing is Standing.OUTSIDE]
-        if forgotten := [path for path in outside if path not in self._outside]:
-            self._memory.forget_files(forgotten)
-            for path in forgotten:
+    def _list_outside(self, about_to_remove: Collection[str]) -> None:
+        self._outside.find(self._named, about_to_remove, self._seen)
+        self._left_out += self._outside.left_out
+        if self._outside.no_longer_named:
+            self._memory.forget_files(self._outside.no_longer_named)
+            for path in self._outside.no_longer_named:
                 del self._seen[path]
 
     def _paths_to_look_at(self, about_to_remove: Collection[str]) -> list[str]:
@@ -204,12 +202,15 @@ class Scan:
         rest = [*self._listed, *self._seen]
         if len(rest) > FILES_LIMIT:
             rest = smallest_folders_first(rest, self._place.checkout)
-        doomed_outside, left_out = self._outside.in_folders(about_to_remove, but=self._home)
-        self._repositories_outside = doomed_outside.repositories
-        self._left_out += left_out
         home = os.path.join(self._home, "")
-        paths = dict.fromkeys([*wanted, *self._outside.named, *tracked, *doomed, *rest, *doomed_outside.files])
-        return [path for path in paths if not path.startswith(home) and path not in self._spared]
+        paths = dict.fromkeys([*wanted, *tracked, *doomed, *rest])
+        return [path for path in paths if not path.startswith(home) and path not in self._outside.paths]
+
+    def _within_limits(self, paths: list[str]) -> list[FileOnDisk]:
+        files, past_limits = within_limits([path for path in paths if path not in self._spared])
+        self._left_out += past_limits
+        self._note_as_existing([path for each in past_limits if each.reason == TOO_LARGE for path in each.paths])
+        return files
 
     def _note_as_existing(self, paths: list[str]) -> None:
         """So that a small file in the place of one that was too large to keep does not count as a creation."""
@@ -249,10 +250,14 @@ class Scan:
                 steps = [(state, FOUND)]
             else:
                 steps = [(earlier[path], _BY_GIT if record else FOUND)] if path in earlier else []
-                place = None if path in self._outside else self._place
-                steps.append((state, attribution.of_change(path, state, place)))
+                steps.append((state, self._origin_of(path, state, attribution)))
             found.append(_Found(file, steps))
         return found
+
+    def _origin_of(self, path: str, state: FileState | None, attribution: Attribution) -> Origin:
+        if name := self._outside.paths.get(path):
+            return attribution.of_change_outside(path, state, top=os.path.dirname(name))
+        return attribution.of_change(path, state, self._place)
 
     def _earlier_states(self, states: _States, newest: dict[str, Record | None]) -> _States:
         """What the files held before they changed, where history lacks that and git or the last scan can tell."""
@@ -286,6 +291,8 @@ class Scan:
         if path in self._seen:
             is_from_commit = path not in self._listed and self._has_moved_while_clean(path)
             return self._seen[path].signature == ABSENT and not is_from_commit
+        if path in self._outside.in_new_folders:
+            return True
         if self._last is None or path not in self._listed:
             return False
         is_in_named_folder = not self._named.keys().isdisjoint(set(lineage(path)) - set(lineage(self._place.checkout)))
@@ -344,7 +351,7 @@ class Scan:
         before = self._seen[path].standing if path in self._seen else Standing.UNLISTED
         if path in self._listed:
             return Standing.UNCOMMITTED
-        if path in self._outside:
+        if path in self._outside.paths:
             return Standing.OUTSIDE
         return before if before is Standing.IGNORED or self._listing is None else Standing.UNLISTED
 

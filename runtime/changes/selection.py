@@ -1,7 +1,7 @@
 """Finds the changes that a caller means: those of one conversation, of a turn, since a time, below a path, by id."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ class Selection(NamedTuple):
     """At most so many, the newest. It applies only without `who` and `ids`."""
     is_typed: bool = False
     """The ids were typed. They count across all projects, so a slip would name a change in another."""
+    may_be_missing: Collection[int] = ()
+    """Those of the ids that lie inside a range. Not every id is a change's."""
 
 
 class Whose(NamedTuple):
@@ -80,11 +82,11 @@ class Selector:
         if whose:
             found = self._of(whose)
             if selection.ids:
-                self._refuse_missing(selection.ids, found, f" of {whose.partner}")
+                self._refuse_missing(selection, found, f" of {whose.partner}")
                 ids = set(selection.ids)
                 found = [each for each in found if each.id in ids or each.origin.cause in ids]
         elif selection.ids:
-            found = self._by_ids(selection.ids)
+            found = self._by_ids(selection)
             if selection.is_typed and not selection.below:
                 self._refuse_other_projects(found)
         else:
@@ -143,16 +145,17 @@ class Selector:
         checkout = CheckoutBounds(conversation.context["checkout"])
         return own + [each for each in unclear if each.path in checkout or not project_checkout_at(each.path)]
 
-    def _by_ids(self, ids: Sequence[int]) -> list[Record]:
+    def _by_ids(self, selection: Selection) -> list[Record]:
         """With what a formatter has added to them."""
-        found = {each.id: each for number in ids if 0 <= number < 2**63 for each in self._select("id = ?", number)}
-        self._refuse_missing(ids, list(found.values()), "")
+        ids = [number for number in selection.ids if 0 <= number < 2**63]
+        found = {each.id: each for number in ids for each in self._select("id = ?", number)}
+        self._refuse_missing(selection, list(found.values()), "")
         for edit in list(found.values()):
             found |= {each.id: each for each in self._select("path = ? AND cause = ?", path_key(edit.path), edit.id)}
         return list(found.values())
 
-    def _refuse_missing(self, ids: Sequence[int], found: list[Record], whose: str) -> None:
-        if missing := set(ids) - {each.id for each in found}:
+    def _refuse_missing(self, selection: Selection, found: list[Record], whose: str) -> None:
+        if missing := set(selection.ids) - set(selection.may_be_missing) - {each.id for each in found}:
             raise BachError(f"There is no change {min(missing)}{whose}.", "See the ids with: bach changes")
 
     def _refuse_other_projects(self, found: list[Record]) -> None:

@@ -29,11 +29,16 @@ def _add_filters(call: Call) -> None:
     call.add_argument("--path", metavar="PATH", help="only this file, or what is below this folder")
 
 
-def _selection(call: Call, arguments: argparse.Namespace, ids: list[int]) -> Selection:
+def _selection(call: Call, arguments: argparse.Namespace, ranges: list[range]) -> Selection:
     if arguments.turn and not arguments.who:
         call.error("--turn needs a PARTNER")
     below = None if arguments.path is None else resolve_unfollowed(arguments.path, current_folder())
-    return Selection(arguments.who, ids, arguments.turn, arguments.since, below, is_typed=bool(ids))
+    if sum(map(len, ranges)) > IDS_LIMIT:
+        call.error(f"--change takes {IDS_LIMIT:,} ids at most")
+    ids = [number for each in ranges for number in each]
+    inner = [number for each in ranges for number in each[1:-1]]
+    selection = Selection(arguments.who, ids, arguments.turn, arguments.since, below)
+    return selection._replace(is_typed=True, may_be_missing=inner) if ids else selection
 
 
 def _explain_no_match(call: Call, selection: Selection) -> None:
@@ -98,9 +103,7 @@ def undo(call: Call) -> int:
     arguments = call.parse()
     if not (arguments.who or arguments.change or arguments.wipe):
         call.error("give a PARTNER, or --change ID")
-    if sum(map(len, arguments.change)) > IDS_LIMIT:
-        call.error(f"--change takes {IDS_LIMIT:,} ids at most")
-    selection = _selection(call, arguments, [each for ids in arguments.change for each in ids])
+    selection = _selection(call, arguments, arguments.change)
     with opened_as_partner(call) as (workspace, request):
         if arguments.wipe:
             selection = selection._replace(ids=[*selection.ids, *collisions.changes_of_wipe(workspace, arguments.wipe)])

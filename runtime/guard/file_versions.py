@@ -6,14 +6,13 @@ from contextlib import suppress
 from enum import Enum, auto
 
 from runtime.changes.git_files import GitFiles
-from runtime.changes.plain_files import is_generated
+from runtime.changes.plain_files import has_name_of_output, is_generated
 from runtime.history.file_state import CannotKeep, FileState, read_state
 from runtime.system.clock import Clock
 from runtime.system.paths import lineage
 from runtime.system.place import place_of
 
 BATCH_FILES = 200
-_OUTPUT_ENDINGS = (".log", ".out", ".tmp", ".pid", ".pyc", ".coverage", ".tsbuildinfo", ".DS_Store")
 
 
 class Side(Enum):
@@ -52,7 +51,7 @@ class FileBatch:
         if self._ignored is None:
             self._ignored = self._git.ignored_among(self.paths) if self._git else set()
         folders = [folder for folder in lineage(path)[1:] if len(folder) > len(self._checkout or "")]
-        return path in self._ignored or path.endswith(_OUTPUT_ENDINGS) or any(map(is_generated, folders))
+        return path in self._ignored or has_name_of_output(path) or any(map(is_generated, folders))
 
 
 def batches_of(paths: Iterable[str], clock: Clock, deadline: float) -> Iterator[FileBatch]:

@@ -1,8 +1,8 @@
 """The operation that takes changes back."""
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -57,14 +57,17 @@ def undo(
         else:
             records.append(record)
     paths = sorted({record.path for record in records})
-    for path in paths:
-        check_path(path)
+    with _offering_own_folder(paths, request.folder):
+        for path in paths:
+            check_path(path)
     if dry_run or not paths:
         files, overlaps = plan_undo(history, records)
         decision = UNDO.decide(State.NEW, Trigger.PLANNED, _facts(len(files), len(overlaps), is_partial))
         effects = decision.edge.then if decision else ()
     else:
-        with files_locked(workspace, request, paths, timeout) as hold:
+        with ExitStack() as locked:
+            with _offering_own_folder(paths, request.folder):
+                hold = locked.enter_context(files_locked(workspace, request, paths, timeout))
             look_at_files(drivers.engine, history, paths)  # whoever held them may have changed them
             files, overlaps = plan_undo(history, records)
             facts = _facts(len(files), len(overlaps), is_partial)
@@ -77,6 +80,18 @@ def undo(
     if Effect.APPLY not in effects:
         done = ()
     return Undone(done, tuple(overlaps), tuple(unclear), refused=Effect.REFUSE in effects)
+
+
+@contextmanager
+def _offering_own_folder(paths: list[str], folder: str) -> Iterator[None]:
+    """One file elsewhere, such as in /etc, can stand in the way of all. The error then tells how to leave it out."""
+    try:
+        yield
+    except BachError as error:
+        if len({is_inside(path, folder) for path in paths}) < 2:
+            raise
+        remedy = f'{error.remedy} To undo only what is below this folder, give "." as the path.'
+        raise type(error)(error.cause, remedy.strip()) from error
 
 
 def _may_be_anothers(history: History, change: Record) -> bool:

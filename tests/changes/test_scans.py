@@ -10,6 +10,7 @@ import pytest
 from runtime.api import Partner
 from runtime.changes import scan_choice, scanner
 from runtime.history.file_state import FILE_LIMIT
+from runtime.shell.reading import read_command
 from runtime.system.place import place_of
 from runtime.workspace import commands
 from tests.agents.hooked import Hooked, context
@@ -327,6 +328,18 @@ def test_a_scan_that_runs_out_of_time_leaves_its_command_to_the_next(world, clau
         (notice,) = commands.scan(workspace, request_of("user")._replace(deadline=0), place_of(".")).values()
     assert ("out of time" in notice, world.steps("command")[-1]) == (True, ("inspected", "ended"))
     assert authors(world) == [("c", "claude", "shell", "likely")]
+
+
+def test_a_command_is_no_certain_author_if_the_scan_before_it_ran_out_of_time(world, claude):
+    claude.bash("touch c")
+    world.file("a", "the person's\n")
+    request, text = request_of("script"), "echo more >> a"
+    with closing(open_workspace(world.database, ShiftedClock())) as workspace:
+        reading = read_command(text, str(world.project), {})
+        commands.begin(workspace, request._replace(deadline=0), place_of("."), "call", text, reading)
+        world.run(["sh", "-c", text])
+        commands.finish(workspace, request, "call", commands.Ending())
+    assert authors(world, "--path", "a") == [("a", "script", "shell", "likely")]
 
 
 def test_clean_files_are_forgotten_and_ignored_ones_are_not(world, claude, monkeypatch):

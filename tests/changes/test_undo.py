@@ -225,6 +225,16 @@ def test_the_command_that_takes_back_an_undo_of_many_files_reaches_a_worktree_an
     assert (tree(side), text(world, "later")) == (made, "mine")
 
 
+def test_a_range_may_span_ids_that_are_no_changes_and_must_end_on_one(world, claude):
+    before = tree(world.project)
+    for name in "abc":
+        claude.bash(f"echo more >> {name}")
+    assert [each["id"] for each in changes(world)] == [2, 4, 5]
+    world.attempt("undo", "--change", "2-50").refuses("There is no change 50.")
+    world.bach("undo", "--change", "2-5")
+    assert tree(world.project) == before
+
+
 @pytest.mark.parametrize(
     ("word", "cause"), [("9-3", "lower id first"), ("3-", "not a whole number"), ("1-999999999", "100,000 ids at most")]
 )

@@ -5,16 +5,16 @@ CREATE TABLE "_sqlite_migrations" (
    "name" TEXT,
    "applied_at" TEXT
 );
-INSERT INTO "_sqlite_migrations" VALUES(1,'bach-coord-history','v1_history','2027-01-01 01:58:00+00:00');
-INSERT INTO "_sqlite_migrations" VALUES(2,'bach-coord-history','v2_origins','2027-01-01 01:58:00+00:00');
-INSERT INTO "_sqlite_migrations" VALUES(3,'bach-coord-history','v2_deltas','2027-01-01 01:58:00+00:00');
-INSERT INTO "_sqlite_migrations" VALUES(4,'bach-coord-history','v2_changes','2027-01-01 01:58:00+00:00');
-INSERT INTO "_sqlite_migrations" VALUES(5,'bach-coord-history','v2_unclear_versions','2027-01-01 01:58:00+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(1,'bach-coord-history','v1_history','2027-01-01 02:21:55+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(2,'bach-coord-history','v2_origins','2027-01-01 02:21:55+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(3,'bach-coord-history','v2_deltas','2027-01-01 02:21:55+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(4,'bach-coord-history','v2_changes','2027-01-01 02:21:55+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(5,'bach-coord-history','v2_unclear_versions','2027-01-01 02:21:55+00:00');
 CREATE TABLE "absent_files" (
    "path" TEXT PRIMARY KEY,
    "seen" REAL
 );
-INSERT INTO "absent_files" VALUES('/srv/project/held',1.79876868912841963773e+09);
+INSERT INTO "absent_files" VALUES('/srv/project/held',1.79877012318356680874e+09);
 CREATE TABLE "bak_files" (
    "path" TEXT,
    "sha256" TEXT,
@@ -29,8 +29,8 @@ CREATE TABLE "commands" (
    "task" TEXT,
    "reading" TEXT
 );
-INSERT INTO "commands" VALUES('command_d8c3b5ea8865',1.79876868428071427343e+09,'"sed -i ''2s/line 2/second/'' parser.py && echo notes > notes.txt"','sed -i ''2s/line 2/second/'' parser.py && echo notes > notes.txt','name the second line','[["/srv/project/parser.py", "/srv/project/notes.txt"], [], false, false, false]');
-INSERT INTO "commands" VALUES('command_2f346afcfdfb',1.79876868445933151248e+09,'','git reset --hard',NULL,'null');
+INSERT INTO "commands" VALUES('command_ce2eccc9d9a6',1.79877011895913314822e+09,'"sed -i ''2s/line 2/second/'' parser.py && echo notes > notes.txt"','sed -i ''2s/line 2/second/'' parser.py && echo notes > notes.txt','name the second line','[["/srv/project/parser.py", "/srv/project/notes.txt"], [], false, false, false]');
+INSERT INTO "commands" VALUES('command_011ba453d12a',1.79877011908116865154e+09,'','git reset --hard',NULL,'null');
 CREATE TABLE "contents" (
    "sha256" TEXT PRIMARY KEY,
    "data" BLOB
@@ -56,7 +56,7 @@ CREATE TABLE "scanned_checkouts" (
    "at" REAL,
    "last_version" INTEGER
 );
-INSERT INTO "scanned_checkouts" VALUES('/srv/project','5dcbb9ce0b831df44d27492a8d804cb24c081ffe',1.79876868468606424334e+09,6);
+INSERT INTO "scanned_checkouts" VALUES('/srv/project','951d467cb668e20968025b536de515733d236d6c',1.79877011932901024818e+09,6);
 CREATE TABLE scanned_files (
             checkout TEXT NOT NULL,
             path TEXT NOT NULL,
@@ -65,9 +65,9 @@ CREATE TABLE scanned_files (
             standing TEXT NOT NULL,
             PRIMARY KEY (checkout, path)
         ) WITHOUT ROWID;
-INSERT INTO "scanned_files" VALUES('/srv/project','/srv/project/PLAN.md','4 88 33188 1798768680955217693 1798768680955261305',2,'uncommitted');
-INSERT INTO "scanned_files" VALUES('/srv/project','/srv/project/notes.txt','6 256 33188 1798768684306030262 1798768684306030262',5,'uncommitted');
-INSERT INTO "scanned_files" VALUES('/srv/project','/srv/project/parser.py','878 255 33188 1798768684302353958 1798768684302353958',6,'uncommitted');
+INSERT INTO "scanned_files" VALUES('/srv/project','/srv/project/PLAN.md','4 88 33188 1798770115277076680 1798770115277138506',2,'uncommitted');
+INSERT INTO "scanned_files" VALUES('/srv/project','/srv/project/notes.txt','6 268 33188 1798770118974425353 1798770118974425353',5,'uncommitted');
+INSERT INTO "scanned_files" VALUES('/srv/project','/srv/project/parser.py','878 267 33188 1798770118974125742 1798770118974125742',6,'uncommitted');
 CREATE TABLE "undo_plans" (
    "id" TEXT PRIMARY KEY,
    "at" REAL,
@@ -93,13 +93,13 @@ CREATE TABLE versions (
             mode INTEGER,
             pinned INTEGER NOT NULL
         , "spelling" TEXT, "created" INTEGER, "via" TEXT, "certainty" TEXT, "conversation" TEXT, "turn" REAL, "task" TEXT, "command" TEXT, "event" INTEGER, "candidates" TEXT, "cause" INTEGER, "undoes" TEXT);
-INSERT INTO "versions" VALUES(1,'/srv/project/PLAN.md',1.79876868094009518626e+09,1.79876868094009518626e+09,NULL,'found','2c8b08da5ce60398e1f19af0e5dccc744df274b826abe585eaba68c525434806',4,420,0,NULL,0,'outside',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "versions" VALUES(2,'/srv/project/PLAN.md',1.79876868095946621894e+09,1.79876868429539608952e+09,'user','write','27dd8ed44a83ff94d557f9fd0412ed5a8cbca69ea04922d88c01184a07300a5a',4,420,0,NULL,0,'write','certain',NULL,NULL,NULL,NULL,3,NULL,NULL,NULL);
-INSERT INTO "versions" VALUES(3,'/srv/project/parser.py',1.79876868415119123461e+09,1.79876868415119123461e+09,NULL,'found','d782ac1cf1e61a2147d58a97cdbcd5b91403ff486b257cf8546c40611c3fc65f',871,420,0,NULL,0,'outside',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "versions" VALUES(4,'/srv/project/parser.py',1.7987686841922430992e+09,1.79876868429552865024e+09,'claude','edited','2532a3f3231d1e0399de6dd17852d955ce38e8c366ab3242b4c48254a04cdcf7',878,420,0,NULL,0,'edit','certain','conversation_53f5cc1d90e6',1.79876868411225271219e+09,'name the first line',NULL,25,NULL,NULL,NULL);
-INSERT INTO "versions" VALUES(5,'/srv/project/notes.txt',1.79876868434161210057e+09,1.79876868434161210057e+09,'gemini','edited','444e0fffbd825e9610ff5b199485707a0c895339ae80c15cc8a8aee41b106fda',6,420,0,NULL,1,'shell','certain','conversation_064e1a11b43a',1.79876868422548770909e+09,'name the second line','command_d8c3b5ea8865',30,NULL,NULL,NULL);
-INSERT INTO "versions" VALUES(6,'/srv/project/parser.py',1.7987686843419795036e+09,1.7987686843419795036e+09,'gemini','edited','da84e0669ecba006a1cdcc49e51c503a00bf99153a080f1c299e6312d4e02b1d',878,420,0,NULL,0,'shell','certain','conversation_064e1a11b43a',1.79876868422548770909e+09,'name the second line','command_d8c3b5ea8865',30,NULL,NULL,NULL);
-INSERT INTO "versions" VALUES(7,'/srv/project/notes.txt',1.79876868470653319357e+09,1.79876868470653319357e+09,'user','undo',NULL,0,NULL,0,NULL,0,'undo','certain',NULL,NULL,NULL,NULL,35,NULL,NULL,'[5]');
+INSERT INTO "versions" VALUES(1,'/srv/project/PLAN.md',1.79877011526921248441e+09,1.79877011526921248441e+09,NULL,'found','2c8b08da5ce60398e1f19af0e5dccc744df274b826abe585eaba68c525434806',4,420,0,NULL,0,'outside',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "versions" VALUES(2,'/srv/project/PLAN.md',1.79877011528818535803e+09,1.79877011896735739711e+09,'user','write','27dd8ed44a83ff94d557f9fd0412ed5a8cbca69ea04922d88c01184a07300a5a',4,420,0,NULL,0,'write','certain',NULL,NULL,NULL,NULL,3,NULL,NULL,NULL);
+INSERT INTO "versions" VALUES(3,'/srv/project/parser.py',1.79877011884436726566e+09,1.79877011884436726566e+09,NULL,'found','d782ac1cf1e61a2147d58a97cdbcd5b91403ff486b257cf8546c40611c3fc65f',871,420,0,NULL,0,'outside',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "versions" VALUES(4,'/srv/project/parser.py',1.79877011887982678414e+09,1.79877011896748661987e+09,'claude','edited','2532a3f3231d1e0399de6dd17852d955ce38e8c366ab3242b4c48254a04cdcf7',878,420,0,NULL,0,'edit','certain','conversation_f538bf375aea',1798770118.77778,'name the first line',NULL,25,NULL,NULL,NULL);
+INSERT INTO "versions" VALUES(5,'/srv/project/notes.txt',1.7987701190061933994e+09,1.7987701190061933994e+09,'gemini','edited','444e0fffbd825e9610ff5b199485707a0c895339ae80c15cc8a8aee41b106fda',6,420,0,NULL,1,'shell','certain','conversation_21a12d9b7657',1.79877011891689157479e+09,'name the second line','command_ce2eccc9d9a6',30,NULL,NULL,NULL);
+INSERT INTO "versions" VALUES(6,'/srv/project/parser.py',1.79877011900658106803e+09,1.79877011900658106803e+09,'gemini','edited','da84e0669ecba006a1cdcc49e51c503a00bf99153a080f1c299e6312d4e02b1d',878,420,0,NULL,0,'shell','certain','conversation_21a12d9b7657',1.79877011891689157479e+09,'name the second line','command_ce2eccc9d9a6',30,NULL,NULL,NULL);
+INSERT INTO "versions" VALUES(7,'/srv/project/notes.txt',1.79877011936157536501e+09,1.79877011936157536501e+09,'user','undo',NULL,0,NULL,0,NULL,0,'undo','certain',NULL,NULL,NULL,NULL,35,NULL,NULL,'[5]');
 CREATE UNIQUE INDEX "idx__sqlite_migrations_migration_set_name"
     ON "_sqlite_migrations" ("migration_set", "name");
 CREATE INDEX "idx_versions_path"
