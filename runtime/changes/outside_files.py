@@ -57,7 +57,7 @@ class OutsideFiles:
         files = [path for path in files if not self._is_in_own_project(path)]
         if len(files) > FOLDER_LIMIT:
             reason = f"only {FOLDER_LIMIT:,} files are kept of a folder outside the project"
-            self.left_out.append(LeftOut(reason, []))
+            self.left_out.append(LeftOut(reason, files[FOLDER_LIMIT:]))
         self.paths.update(dict.fromkeys(files[:FOLDER_LIMIT], folder))
         if is_new:
             self.in_new_folders.update(files)

@@ -152,7 +152,7 @@ def test_files_outside_have_their_own_limits_and_leave_the_projects_alone(world,
     reading = read_command("rm -r ~/papers", str(world.project), world.env())
     with closing(open_workspace(world.database, Clock())) as workspace:
         (notice,) = commands.begin(workspace, request_of("claude"), place_of("."), "call", "rm", reading).values()
-    assert "files are kept of a folder outside the project" in notice
+    assert notice.startswith(f"Changes to {home / 'papers/old/b'} are not recorded")
     assert paths_in_history(world) == {str(world.project / "b"), str(home / "papers/a")}
 
 
