@@ -25,6 +25,7 @@ BENCHMARKS = {
     "cycle": locks.cycle,
     "command": locks.command,
     "hook": hook_server.hook,
+    "hook-0.1": hook_server.beside_first_release,
     "busy": hook_server.busy,
     "lasting": hook_server.lasting,
     "guard": hooks.guard,

@@ -13,6 +13,8 @@ from itertools import count
 from tests.benchmarks.logs import fill
 from tests.benchmarks.measuring import beside
 from tests.changes.project import commit_all
+from tests.released.source import unpack_first_release
+from tests.world import World
 
 BARE = [sys.executable, "-c", "pass"]
 _calls = count()
@@ -114,6 +116,26 @@ def hook(world):
         lines.append(f"{label}: {', '.join(ratios)}")
     whole = [sum(agent.hooks_of("edit").values()) for agent in (served, alone)]
     return "\n  ".join([*lines, f"all hooks of an edit {beside(*whole, 'the server off')}"])
+
+
+def beside_first_release(world):
+    """All hooks of an edit, beside those of release 0.1. Both have a new home, and are alone in it."""
+    (world.root / "old").mkdir()
+    old_world = World(world.root / "old")
+    old_world.own["PYTHONPATH"] = str(unpack_first_release(world.root / "release"))
+    for each in (world, old_world):
+        each.file("a.py", "number = 1\n" * 100)
+        each.git("init", "-q")
+        commit_all(each)
+        each.bach("agents", "install", "claude")
+    world.warm_up()
+    agents = [Agent(each, "session") for each in (world, old_world)]
+    for _ in range(41):
+        for agent in agents:
+            agent.edit("a.py")
+    assert not any(agent.failures for agent in agents)
+    assert old_world.steps("lock")
+    return beside(*(sum(agent.hooks_of("edit").values()) for agent in agents), "release 0.1")
 
 
 def busy(world):

@@ -1,28 +1,18 @@
 """The daemon of release 0.1, taken from this repository's history, on a store that carries mail."""
 
-import io
-import subprocess
-import tarfile
-
 import pytest
 
 from tests.daemon.pcs import PC
 from tests.exchange.pcs import Peer
-from tests.world import RELEASE_01, ROOT, needs_linux, until
+from tests.released.source import unpack_first_release
+from tests.world import until
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    archive = subprocess.run(
-        ["git", "-C", ROOT, "archive", RELEASE_01, "runtime", "statemachines"], capture_output=True
-    )
-    needs_linux(archive.returncode == 0, f"the commit {RELEASE_01}")
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return folder
+    return unpack_first_release(tmp_path_factory.mktemp("release"))
 
 
 @pytest.mark.parametrize("store", ["folder", "postgres"])
