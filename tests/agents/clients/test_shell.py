@@ -52,6 +52,16 @@ def test_git_clean_takes_even_the_hooks_and_all_comes_back(world, name):
     assert tree(world.project) == before
 
 
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_a_file_in_the_home_folder(world, name):
+    client = with_work(world, name)
+    profile = world.file(client.home / "profile", "mine\n")
+    run(world, client, Shell("echo oops > ~/profile"))
+    assert authors(world, name) == [(f"../client-{name}/home/profile", name, "shell", "certain")]
+    world.bach("undo", name)
+    assert profile.read_text() == "mine\n"
+
+
 @pytest.mark.parametrize("name", ["claude", "gemini", "copilot"])
 def test_a_background_command(world, name):
     client = with_work(world, name)
