@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import portalocker
@@ -34,6 +35,7 @@ def look_at_checkout(
     history: History,
     place: Place,
     deadline: float,
+    environment: Mapping[str, str],
     preparing: Instance | None = None,
     may_be_long: bool = True,
 ) -> Look:
@@ -52,7 +54,8 @@ def look_at_checkout(
             commands.inspect_all()
             open_here = [each for each in commands.open() if each.works_in(place)]
             own = [each for each in open_here if preparing and each.instance.name == preparing.name]
-            scan = Scan(engine, history, place, open_here, UndoPlans(engine, history).paths_in_use(), deadline)
+            spared = UndoPlans(engine, history).paths_in_use()
+            scan = Scan(engine, history, place, open_here, spared, deadline, environment)
             about_to_remove = [path for each in own for path in each.footprint.removed]
             left_out = scan.run(about_to_remove, may_be_long)
             facts = {

@@ -6,6 +6,7 @@ about to be removed or moved, or if the command has made it.
 
 import os
 from collections.abc import Collection, Mapping
+from functools import cached_property
 
 from runtime.changes.plain_files import contents_of, has_name_of_output, is_generated
 from runtime.changes.scan_choice import NO_PROJECT, LeftOut
@@ -20,11 +21,16 @@ _CACHE_NAMES = (".cache", "Caches")
 
 
 class OutsideFiles:
-    """The files outside its own place that one scan is to look at. `bach_home` is left out of every folder."""
+    """The files outside its own place that one scan is to look at.
 
-    def __init__(self, place: Place, bach_home: str) -> None:
+    `bach_home` is left out of every folder. `environment` is the caller's, since the hook server's own has another
+    temp folder.
+    """
+
+    def __init__(self, place: Place, bach_home: str, environment: Mapping[str, str]) -> None:
         self._place = place
         self._bach_home = bach_home
+        self._environment = environment
         self.paths: dict[str, str] = {}
         """Each with the path by which a command names it: its own, or that of a folder above it."""
         self.in_new_folders: set[str] = set()
@@ -68,21 +74,27 @@ class OutsideFiles:
         """A repository has scans of its own."""
         if self._is_in_own_project(path) or is_inside(path, self._bach_home):
             return False
-        return not _is_throwaway(path) and project_checkout_at(path) is None
+        return not self._is_throwaway(path) and project_checkout_at(path) is None
 
     def _is_in_own_project(self, path: str) -> bool:
         return is_inside(path, self._place.checkout) and not is_no_project(self._place)
 
-
-def _is_throwaway(path: str) -> bool:
-    """A log, a device, or something in a cache or in the temp folder, which may lie in the home or above it."""
-    if has_name_of_output(path):
-        return True
-    without_work = set(map(path_key, (*temp_folders(), *_DEVICE_FOLDERS)))
-    home = path_key(home_folder())
-    for folder in lineage(path):
-        if path_key(folder) == home:
-            return False
-        if path_key(folder) in without_work or os.path.basename(folder) in _CACHE_NAMES or is_generated(folder):
+    def _is_throwaway(self, path: str) -> bool:
+        """A log, a device, or something in a cache or in the temp folder, which may lie in the home or above it."""
+        if has_name_of_output(path):
             return True
-    return False
+        for folder in lineage(path):
+            key = path_key(folder)
+            if key == self._home_key:
+                return False
+            if key in self._temp_and_device_keys or os.path.basename(folder) in _CACHE_NAMES or is_generated(folder):
+                return True
+        return False
+
+    @cached_property
+    def _home_key(self) -> str:
+        return path_key(home_folder())
+
+    @cached_property
+    def _temp_and_device_keys(self) -> set[str]:
+        return set(map(path_key, (*temp_folders(self._environment), *_DEVICE_FOLDERS)))

@@ -9,7 +9,7 @@ out of time, loses nothing, and the next goes on from there.
 """
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -73,6 +73,7 @@ class Scan:
         commands: list[OpenCommand],
         spared: set[str],
         deadline: float,
+        environment: Mapping[str, str],
     ) -> None:
         self._engine = engine
         self._clock = engine.clock
@@ -86,7 +87,7 @@ class Scan:
         self._memory = ScanMemory(history, place.checkout)
         self._reader = PatientReader(self._clock)
         self._home = os.path.realpath(engine.settings.home)
-        self._outside = OutsideFiles(place, self._home)
+        self._outside = OutsideFiles(place, self._home, environment)
         self._began = self._clock.now()
         self._newest_version = self._memory.newest_version()
         self._last = self._memory.last_scan()

@@ -4,6 +4,7 @@ Every hook asks this, so it is read from git's files, which takes a hundredth of
 """
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -50,9 +51,9 @@ def place_of(folder: str) -> Place:
     return Place(project, True, checkout, _branch(_first_line(os.path.join(git_folder_of(checkout), "HEAD"))))
 
 
-def temp_folders() -> list[str]:
-    """The usual ones, and any that this process's environment names."""
-    named = [os.environ.get(variable) for variable in ("TMPDIR", "TEMP")]
+def temp_folders(environment: Mapping[str, str]) -> list[str]:
+    """The usual ones, and any that a caller's environment names."""
+    named = [environment.get(variable) for variable in ("TMPDIR", "TEMP")]
     return [*_TEMP_FOLDERS, *(os.path.realpath(folder) for folder in named if folder)]
 
 

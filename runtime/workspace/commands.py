@@ -163,7 +163,9 @@ def _look(workspace: Workspace, request: Request, place: Place, preparing: Insta
 
     deadline = workspace.clock.monotonic() + SCAN_SECONDS if request.deadline is None else request.deadline
     engine = workspace.engine.acting_as(request.partner or None)
-    look = look_at_checkout(engine, workspace.history, place, deadline, preparing, request.has_own_process)
+    look = look_at_checkout(
+        engine, workspace.history, place, deadline, request.environment, preparing, request.has_own_process
+    )
     if look.changed_by_commands or look.moved_by_commands:
         from runtime.workspace.damage_reports import report_damage
 

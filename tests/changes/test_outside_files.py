@@ -69,6 +69,13 @@ def test_neighbours_logs_caches_and_temporary_files_are_not_kept(world, claude, 
     assert paths_in_history(world) == {str(home / ".ssh/config")}
 
 
+def test_the_temp_folder_is_the_agents_and_not_the_hook_servers(world, repository, home):
+    (home / "scratch").mkdir()
+    Hooked(world, "claude", TMPDIR=home / "scratch").bash('ls > "$TMPDIR/list"; ls > ~/list')
+    assert (home / "scratch/list").exists()
+    assert paths_in_history(world) == {str(home / "list")}
+
+
 @pytest.mark.parametrize("has_git", [True, False])
 def test_the_persons_later_change_is_not_the_work_of_a_command_that_does_not_name_the_file(world, home, has_git):
     world.project = world.file(home / "code/a", "text").parent
