@@ -36,9 +36,10 @@ def _selection(call: Call, arguments: argparse.Namespace, ranges: list[range]) -
     if sum(map(len, ranges)) > IDS_LIMIT:
         call.error(f"--change takes {IDS_LIMIT:,} ids at most")
     ids = [number for each in ranges for number in each]
-    inner = [number for each in ranges for number in each[1:-1]]
-    selection = Selection(arguments.who, ids, arguments.turn, arguments.since, below)
-    return selection._replace(is_typed=True, may_be_missing=inner) if ids else selection
+    inner = tuple(number for each in ranges for number in each[1:-1])
+    return Selection(
+        arguments.who, ids, arguments.turn, arguments.since, below, is_typed=bool(ids), may_be_missing=inner
+    )
 
 
 def _explain_no_match(call: Call, selection: Selection) -> None:

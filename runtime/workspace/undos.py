@@ -88,7 +88,8 @@ def _offering_own_folder(paths: list[str], folder: str) -> Iterator[None]:
     try:
         yield
     except BachError as error:
-        if len({is_inside(path, folder) for path in paths}) < 2:
+        elsewhere = [path for path in paths if not is_inside(path, folder)]
+        if not elsewhere or elsewhere == paths:
             raise
         remedy = f'{error.remedy} To undo only what is below this folder, give "." as the path.'
         raise type(error)(error.cause, remedy.strip()) from error

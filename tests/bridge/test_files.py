@@ -20,6 +20,14 @@ pytestmark = pytest.mark.slow
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
 
 
+def fetch_a_file(holder, download):
+    """A message with one file arrives, and `download` plays the service."""
+    holder.connector.download = download
+    holder.connector.batch = Batch([Incoming("key", "chat", "key", ("111",), "see", files=(Attachment("1", "a"),))])
+    holder.listener.run_once()
+    Fetcher(holder.engine, holder.router, holder.session, holder.tenure).run_once()
+
+
 @pytest.mark.quick
 def test_a_file_arrives_under_a_name_of_ours_and_one_goes_back(world, messenger):
     pc = Station(world, messenger)
@@ -77,10 +85,7 @@ def test_a_full_disk_is_tried_again_and_named_if_it_lasts(holder, full_for, trou
         if failures:
             raise failures.pop()
 
-    holder.connector.download = download
-    holder.connector.batch = Batch([Incoming("key", "chat", "key", ("111",), "see", files=(Attachment("1", "a"),))])
-    holder.listener.run_once()
-    Fetcher(holder.engine, holder.router, holder.session, holder.tenure).run_once()
+    fetch_a_file(holder, download)
     assert [file.trouble for file in holder.deliveries.get(1).extras.files] == [trouble]
     assert [path.read_bytes() for path in Path(received_folder(holder.engine.settings)).iterdir()] == kept
     failed_tries = "SELECT count(*) FROM machine_events WHERE trigger = 'fetch_failed'"
@@ -95,10 +100,7 @@ def test_a_file_that_the_service_refuses_for_good_is_asked_for_once(holder):
         asked.append(file)
         raise ConnectorError("It is gone.", lasting=True)
 
-    holder.connector.download = download
-    holder.connector.batch = Batch([Incoming("key", "chat", "key", ("111",), "see", files=(Attachment("1", "a"),))])
-    holder.listener.run_once()
-    Fetcher(holder.engine, holder.router, holder.session, holder.tenure).run_once()
+    fetch_a_file(holder, download)
     assert (len(asked), [file.trouble for file in holder.deliveries.get(1).extras.files]) == (1, ["It is gone."])
 
 
